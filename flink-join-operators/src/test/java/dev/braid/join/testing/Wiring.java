@@ -1,0 +1,43 @@
+package dev.braid.join.testing;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Gives a job definition its inputs in place of sources, and takes its outputs in place of sinks. */
+public final class Wiring {
+    final StreamExecutionEnvironment environment;
+    final Map<Integer, String> inletsByNode = new HashMap<>();
+    final Map<Integer, String> outletsByNode = new HashMap<>();
+
+    Wiring(Configuration configuration) {
+        environment = new StreamExecutionEnvironment(
+                configuration, Thread.currentThread().getContextClassLoader());
+    }
+
+    /** The stream of what the test sends to {@code inlet}. Ask once for each inlet; the stream can be used often. */
+    public <T> DataStream<T> input(Inlet<T> inlet) {
+        DataGeneratorSource<T> neverRun = new DataGeneratorSource<>(index -> null, 0, inlet.type());
+        DataStream<T> stream = environment
+                .fromSource(neverRun, WatermarkStrategy.noWatermarks(), inlet.name(), inlet.type())
+                .setParallelism(1);
+        register(inletsByNode, stream, inlet.name());
+        return stream;
+    }
+
+    /** Lets the test read {@code stream} from {@code outlet}. */
+    public <T> void output(Outlet<T> outlet, DataStream<T> stream) {
+        register(outletsByNode, stream.map(row -> row, stream.getType()).setParallelism(1), outlet.name());
+    }
+
+    private static void register(Map<Integer, String> names, DataStream<?> placeholder, String name) {
+        if (names.containsValue(name)) {
+            throw new IllegalArgumentException("The name '" + name + "' is wired twice; use each name once");
+        }
+        names.put(placeholder.getId(), name);
+    }
+}
