@@ -1,0 +1,103 @@
+package dev.braid.ttl.internal.keys;
+
+import dev.braid.ttl.internal.types.Varints;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's key as its serialized bytes, a stand-in for a null key, or an anchor for a key group's bookkeeping.
+ *
+ * <p>Comparing and hashing bytes makes every backend agree on which keys are equal, and allows keys whose own {@code
+ * hashCode} differs between JVMs, such as enums. The layout and the hash decide where stored rows live, so neither can
+ * ever change.
+ */
+public final class Key implements Comparable<Key> {
+    private static final int USER = 0;
+    private static final int NULL = 1;
+    private static final int ANCHOR = 2;
+    private static final int FORM_BITS = 2;
+
+    private final int form;
+    private final byte[] bytes;
+    private final int hash;
+
+    private Key(int form, byte[] bytes) {
+        this.form = form;
+        this.bytes = bytes;
+        this.hash = form == USER ? hashOf(bytes) : ByteBuffer.wrap(bytes).getInt();
+    }
+
+    /** Takes ownership of the array. */
+    public static Key of(byte[] bytes) {
+        return new Key(USER, bytes);
+    }
+
+    /** A null key. It holds no state, so {@code spread} only chooses the subtask. */
+    public static Key ofNull(int spread) {
+        return new Key(NULL, ByteBuffer.allocate(4).putInt(spread).array());
+    }
+
+    static Key anchor(int hash, int slot) {
+        return new Key(
+                ANCHOR, ByteBuffer.allocate(5).putInt(hash).put((byte) slot).array());
+    }
+
+    public static Key read(DataInput in) throws IOException {
+        int header = (int) Varints.read(in);
+        byte[] bytes = new byte[header >>> FORM_BITS];
+        in.readFully(bytes);
+        return new Key(header & ((1 << FORM_BITS) - 1), bytes);
+    }
+
+    public void write(DataOutput out) throws IOException {
+        Varints.write((long) bytes.length << FORM_BITS | form, out);
+        out.write(bytes);
+    }
+
+    public boolean isNull() {
+        return form == NULL;
+    }
+
+    public boolean isAnchor() {
+        return form == ANCHOR;
+    }
+
+    /** The key's own array, which callers must not change. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    /** FNV-1a. Flink mixes it again before it picks the key group. */
+    private static int hashOf(byte[] bytes) {
+        int hash = 0x811C9DC5;
+        for (byte next : bytes) {
+            hash = (hash ^ (next & 0xFF)) * 0x01000193;
+        }
+        return hash;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Key that && hash == that.hash && compareTo(that) == 0;
+    }
+
+    /** Lets a hash map keep colliding keys in a tree. */
+    @Override
+    public int compareTo(Key other) {
+        return form != other.form ? form - other.form : Arrays.compareUnsigned(bytes, other.bytes);
+    }
+
+    @Override
+    public String toString() {
+        return form + ":" + Arrays.toString(bytes);
+    }
+}
