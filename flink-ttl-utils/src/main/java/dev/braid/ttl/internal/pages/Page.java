@@ -1,0 +1,209 @@
+package dev.braid.ttl.internal.pages;
+
+import dev.braid.ttl.internal.types.Varints;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Entries sorted by a long, their order, and then by bytes, their id. An entry is laid out as flags, id length, id, a
+ * long mark and the row, if it has one. In an inner page the mark numbers a child that holds the entries from this one
+ * on; the first entry there stands for all that is less than the second.
+ *
+ * <p>Entries are only appended to the data array, and compaction makes a new one, so a view of a row stays valid.
+ */
+final class Page {
+    static final byte[] NO_BYTES = {};
+    static final int USER_FLAGS = 0x7F;
+
+    private static final long[] NO_SLOTS = {};
+    private static final int HAS_ROW = 0x80;
+
+    /** Zero for a leaf. */
+    final int level;
+
+    private int count;
+
+    /** Two longs for each entry: its order, then its start in the data in the high half and its length in the low. */
+    private long[] slots = NO_SLOTS;
+
+    private byte[] data = NO_BYTES;
+    private int used;
+    private int liveBytes;
+
+    Page(int level) {
+        this.level = level;
+    }
+
+    /** A page over existing entry bytes, to be filled in with {@link #adopt}. */
+    Page(int level, int entries, byte[] data) {
+        this.level = level;
+        this.slots = new long[2 * entries];
+        this.data = data;
+        this.used = data.length;
+    }
+
+    void adopt(long order, int start, int length) {
+        setSlot(count++, order, start, length);
+        liveBytes += length;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int liveBytes() {
+        return liveBytes;
+    }
+
+    int heapBytes() {
+        return data.length + 8 * slots.length;
+    }
+
+    long order(int index) {
+        return slots[2 * index];
+    }
+
+    int length(int index) {
+        return (int) slots[2 * index + 1];
+    }
+
+    int flags(int index) {
+        return data[start(index)] & USER_FLAGS;
+    }
+
+    void setFlags(int index, int flags) {
+        int start = start(index);
+        data[start] = (byte) ((data[start] & HAS_ROW) | flags);
+    }
+
+    boolean hasRow(int index) {
+        return (data[start(index)] & HAS_ROW) != 0;
+    }
+
+    byte[] id(int index) {
+        int end = idEnd(index);
+        return Arrays.copyOfRange(data, end - idLength(index), end);
+    }
+
+    long mark(int index) {
+        return Varints.unzigzag(Varints.read(data, idEnd(index)));
+    }
+
+    RowBytes row(int index) {
+        int markAt = idEnd(index);
+        int rowAt = markAt + Varints.size(Varints.read(data, markAt));
+        return new RowBytes(data, rowAt, start(index) + length(index) - rowAt);
+    }
+
+    /** Returns the position after the entry. */
+    int copyEntry(int index, byte[] target, int position) {
+        System.arraycopy(data, start(index), target, position, length(index));
+        return position + length(index);
+    }
+
+    int compare(int index, long order, byte[] id) {
+        int byOrder = Long.compare(order(index), order);
+        if (byOrder != 0) {
+            return byOrder;
+        }
+        int end = idEnd(index);
+        return Arrays.compareUnsigned(data, end - idLength(index), end, id, 0, id.length);
+    }
+
+    /** In a leaf, the first entry at or after the given place; in an inner page, the child that covers it. */
+    int search(long order, byte[] id) {
+        int low = level == 0 ? 0 : 1;
+        int high = count;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int comparison = compare(middle, order, id);
+            if (comparison == 0) {
+                return middle;
+            } else if (comparison < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return level == 0 ? low : low - 1;
+    }
+
+    void insert(int index, long order, byte[] id, int flags, long mark, @Nullable RowBytes row) {
+        long storedMark = Varints.zigzag(mark);
+        int length =
+                1 + Varints.size(id.length) + id.length + Varints.size(storedMark) + (row == null ? 0 : row.length);
+        if (used + length > data.length) {
+            compact(liveBytes + length + liveBytes / 2);
+        }
+        if (2 * count == slots.length) {
+            slots = Arrays.copyOf(slots, 2 * (count + 1 + count / 2));
+        }
+        System.arraycopy(slots, 2 * index, slots, 2 * index + 2, 2 * (count - index));
+        setSlot(index, order, used, length);
+
+        data[used] = (byte) (row == null ? flags : flags | HAS_ROW);
+        int at = Varints.write(id.length, data, used + 1);
+        System.arraycopy(id, 0, data, at, id.length);
+        at = Varints.write(storedMark, data, at + id.length);
+        if (row != null) {
+            System.arraycopy(row.array, row.offset, data, at, row.length);
+        }
+        used += length;
+        liveBytes += length;
+        count++;
+    }
+
+    void remove(int index) {
+        liveBytes -= length(index);
+        count--;
+        System.arraycopy(slots, 2 * index + 2, slots, 2 * index, 2 * (count - index));
+        if (count == 0) {
+            slots = NO_SLOTS;
+            data = NO_BYTES;
+            used = 0;
+        }
+    }
+
+    /** Moves the entries from {@code index} on to a new page. */
+    Page splitAt(int index) {
+        Page right = new Page(level, count - index, data);
+        for (int i = index; i < count; i++) {
+            right.adopt(order(i), start(i), length(i));
+        }
+        right.compact(right.liveBytes + right.liveBytes / 2);
+        liveBytes -= right.liveBytes;
+        count = index;
+        slots = Arrays.copyOf(slots, 2 * count);
+        compact(liveBytes);
+        return right;
+    }
+
+    private void compact(int capacity) {
+        byte[] compacted = new byte[capacity];
+        used = 0;
+        for (int i = 0; i < count; i++) {
+            int next = copyEntry(i, compacted, used);
+            setSlot(i, order(i), used, length(i));
+            used = next;
+        }
+        data = compacted;
+    }
+
+    private void setSlot(int index, long order, int start, int length) {
+        slots[2 * index] = order;
+        slots[2 * index + 1] = (long) start << 32 | length;
+    }
+
+    private int start(int index) {
+        return (int) (slots[2 * index + 1] >>> 32);
+    }
+
+    private int idLength(int index) {
+        return (int) Varints.read(data, start(index) + 1);
+    }
+
+    private int idEnd(int index) {
+        int idLength = idLength(index);
+        return start(index) + 1 + Varints.size(idLength) + idLength;
+    }
+}

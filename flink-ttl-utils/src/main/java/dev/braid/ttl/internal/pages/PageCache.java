@@ -1,0 +1,170 @@
+package dev.braid.ttl.internal.pages;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The write-back cache that all of a subtask's shelves share. It bounds their heap, evicting by second chance, and
+ * bounds the work of a flush, writing the longest dirty page first.
+ */
+public final class PageCache {
+    /** About 60 ms of writes to RocksDB. */
+    private static final long MOST_DIRTY = 24L << 20;
+
+    /** A write costs about as much as this many more bytes in it would. */
+    private static final int WRITE_COST = 1024;
+
+    private final long limit;
+    private final int pageSize;
+    private @Nullable Frame hand;
+    private @Nullable Frame oldestDirty;
+    private int frames;
+    private long pageBytes;
+    private long reservedBytes;
+    private long dirtyCost;
+    private long hits;
+    private long misses;
+
+    public PageCache(long limit, int pageSize) {
+        this.limit = limit;
+        this.pageSize = pageSize;
+    }
+
+    /** Sets heap aside for an index, or refuses: indexes get at most half of the cache. */
+    public boolean reserve(long bytes) {
+        if (reservedBytes + bytes > limit / 2) {
+            return false;
+        }
+        reservedBytes += bytes;
+        return true;
+    }
+
+    public void release(long bytes) {
+        reservedBytes -= bytes;
+    }
+
+    /** Writes every dirty page to the backend. They stay cached. */
+    public void flush() throws IOException {
+        while (oldestDirty != null) {
+            write(oldestDirty);
+        }
+    }
+
+    public long bytes() {
+        return pageBytes + reservedBytes;
+    }
+
+    public long hits() {
+        return hits;
+    }
+
+    public long misses() {
+        return misses;
+    }
+
+    int pageSize() {
+        return pageSize;
+    }
+
+    void hit(Frame frame) {
+        frame.used = true;
+        hits++;
+    }
+
+    void missed() {
+        misses++;
+    }
+
+    void add(Frame frame) {
+        if (hand == null) {
+            hand = frame;
+        } else {
+            frame.next = hand;
+            frame.previous = hand.previous;
+            frame.previous.next = frame;
+            hand.previous = frame;
+        }
+        frames++;
+        reweigh(frame);
+    }
+
+    /** To be called after every change to a page. */
+    void changed(Frame frame) {
+        reweigh(frame);
+        if (frame.dirty) {
+            return;
+        }
+        frame.dirty = true;
+        dirtyCost += frame.weight + WRITE_COST;
+        if (oldestDirty == null) {
+            oldestDirty = frame;
+        } else {
+            frame.nextDirty = oldestDirty;
+            frame.previousDirty = oldestDirty.previousDirty;
+            frame.previousDirty.nextDirty = frame;
+            oldestDirty.previousDirty = frame;
+        }
+    }
+
+    /** Forgets a frame without writing it. */
+    void remove(Frame frame) {
+        markClean(frame);
+        if (hand == frame) {
+            hand = frame.next == frame ? null : frame.next;
+        }
+        frame.previous.next = frame.next;
+        frame.next.previous = frame.previous;
+        frames--;
+        pageBytes -= frame.weight;
+    }
+
+    /** Brings the cache within its bounds, but for the pages that open cursors stand on. */
+    void trim() throws IOException {
+        while (dirtyCost > MOST_DIRTY && oldestDirty != null) {
+            write(oldestDirty);
+        }
+        // One turn clears the marks, the next evicts the children, and the third their roots.
+        for (long steps = 3L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
+            Frame frame = hand;
+            hand = frame.next;
+            if (frame.used) {
+                frame.used = false;
+            } else if (frame.tree.canEvict(frame)) {
+                if (frame.dirty) {
+                    write(frame);
+                }
+                remove(frame);
+                frame.tree.evicted(frame);
+            }
+        }
+    }
+
+    private void write(Frame frame) throws IOException {
+        frame.tree.write(frame);
+        markClean(frame);
+    }
+
+    private void markClean(Frame frame) {
+        if (!frame.dirty) {
+            return;
+        }
+        if (oldestDirty == frame) {
+            oldestDirty = frame.nextDirty == frame ? null : frame.nextDirty;
+        }
+        frame.previousDirty.nextDirty = frame.nextDirty;
+        frame.nextDirty.previousDirty = frame.previousDirty;
+        frame.previousDirty = frame;
+        frame.nextDirty = frame;
+        frame.dirty = false;
+        dirtyCost -= frame.weight + WRITE_COST;
+    }
+
+    private void reweigh(Frame frame) {
+        int growth = frame.tree.weigh(frame) - frame.weight;
+        frame.weight += growth;
+        pageBytes += growth;
+        if (frame.dirty) {
+            dirtyCost += growth;
+        }
+    }
+}

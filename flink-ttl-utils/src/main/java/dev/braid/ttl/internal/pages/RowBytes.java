@@ -1,0 +1,29 @@
+package dev.braid.ttl.internal.pages;
+
+import java.util.Arrays;
+
+/** A serialized row, as a view of someone else's array. */
+public final class RowBytes {
+    final byte[] array;
+    final int offset;
+    final int length;
+
+    RowBytes(byte[] array, int offset, int length) {
+        this.array = array;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** A view keeps its whole page on the heap; a copy does not. */
+    public RowBytes copy() {
+        return new RowBytes(Arrays.copyOfRange(array, offset, offset + length), 0, length);
+    }
+
+    public boolean sameAs(RowBytes other) {
+        return Arrays.equals(array, offset, offset + length, other.array, other.offset, other.offset + other.length);
+    }
+}
