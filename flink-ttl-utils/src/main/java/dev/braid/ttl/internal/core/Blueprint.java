@@ -1,0 +1,13 @@
+package dev.braid.ttl.internal.core;
+
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Layout;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.api.java.functions.KeySelector;
+
+/** Everything that a subtask needs to start. */
+record Blueprint<O>(String uid, Layout layout, List<Port<?>> ports, Logic.Factory<O> logic) implements Serializable {
+    /** One input. The label names it in metrics and messages. */
+    record Port<T>(String label, KeySelector<T, Key> keys, long grace) implements Serializable {}
+}

@@ -1,0 +1,105 @@
+package dev.braid.ttl.internal.core;
+
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.pages.Column;
+import java.util.List;
+
+/**
+ * The time through which an operator expects no more rows: the least among its inputs that are neither idle nor ended.
+ * With none of those it stays, and it ends only when every input has. It is checkpointed for each key group, because a
+ * rescale can bring together groups that had come to different times.
+ */
+public final class ClosedTime {
+    private final List<InputTime> inputs;
+    private final Column stored;
+    private long reached;
+    private boolean ended;
+    private boolean resumesAfterEnd;
+
+    ClosedTime(List<InputTime> inputs, Column stored) {
+        this.inputs = inputs;
+        this.stored = stored;
+        this.reached = stored.min();
+    }
+
+    /** Closed in every key group of the subtask. */
+    public long through() {
+        return ended ? Times.END : reached;
+    }
+
+    public long through(int group) {
+        return Math.max(through(), stored.get(group));
+    }
+
+    /** How far the watermarks came, not counting the final one. A table does not expire because its input ends. */
+    public long reached() {
+        return reached;
+    }
+
+    public long reached(int group) {
+        return Math.max(reached, stored.get(group));
+    }
+
+    public boolean isLate(int group, long time) {
+        return time != Times.START && time <= through(group);
+    }
+
+    /** The given time or, if that is closed or missing, the first that is open. Missing until some time has closed. */
+    public long open(int group, long time) {
+        long closed = through(group);
+        return closed == Times.START ? time : Math.max(time, Times.plus(closed, 1));
+    }
+
+    public InputTime input(int index) {
+        return inputs.get(index);
+    }
+
+    /** For an operator that frees nothing at the end of its input: a job restored from there carries on. */
+    public void resumeAfterEnd() {
+        resumesAfterEnd = true;
+    }
+
+    /** To be called when an input has changed. */
+    public void update() {
+        long least = Times.END;
+        boolean allEnded = true;
+        for (InputTime input : inputs) {
+            allEnded &= input.hasEnded();
+            if (input.holdsTime()) {
+                least = Math.min(least, input.closed());
+            }
+        }
+        ended = allEnded;
+        if (least != Times.END) {
+            reached = Math.max(reached, least);
+        }
+    }
+
+    List<InputTime> inputs() {
+        return inputs;
+    }
+
+    boolean isIdle() {
+        boolean anyIdle = false;
+        for (InputTime input : inputs) {
+            if (input.holdsTime()) {
+                return false;
+            }
+            anyIdle |= !input.hasEnded();
+        }
+        return anyIdle;
+    }
+
+    /** The distance between the furthest input and the one furthest behind, among those with a running watermark. */
+    long gap() {
+        var running = inputs.stream()
+                .filter(input -> input.hasWatermark() && !input.hasEnded())
+                .mapToLong(input -> input.watermark)
+                .summaryStatistics();
+        return running.getCount() == 0 ? 0 : Times.minus(running.getMax(), running.getMin());
+    }
+
+    void store() {
+        stored.raise(resumesAfterEnd ? reached : through());
+    }
+}

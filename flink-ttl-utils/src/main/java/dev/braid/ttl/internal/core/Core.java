@@ -1,0 +1,49 @@
+package dev.braid.ttl.internal.core;
+
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Storage;
+import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.util.OutputTag;
+
+/** What the operator gives its {@link Logic}. */
+public interface Core<O> {
+    /** The operator's uid, for messages. */
+    String uid();
+
+    Storage storage();
+
+    /** For the little state that is not keyed, such as a broadcast table. */
+    OperatorStateStore operatorState();
+
+    ClosedTime time();
+
+    Meters meters();
+
+    Warnings warnings();
+
+    GrowthWatch growth();
+
+    <T> TypeSerializer<T> serializer(TypeInformation<T> type);
+
+    /** Runs the life cycle of a user's function, if it is a rich or a checkpointed one, and returns it. */
+    <F> F adopt(F function) throws Exception;
+
+    /** Makes a key current for a rich function's own keyed state. Any use of a shelf undoes it. */
+    void select(Key key);
+
+    /** Sends a result; at {@code Times.START}, without a timestamp. */
+    void emit(O result, long time);
+
+    <X> void emit(OutputTag<X> output, X row, long time);
+
+    /** Processing time, which never goes back within a run. */
+    long clock();
+
+    /** Has {@link Logic#advance} called once the clock reads this, unless an earlier call is pending. */
+    void advanceAt(long clock);
+
+    /** Has {@link Logic#advance} called soon, for work that a row has left. */
+    void advanceSoon();
+}

@@ -1,0 +1,82 @@
+package dev.braid.ttl.internal.core;
+
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyTypeInfo;
+import dev.braid.ttl.internal.pages.Layout;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
+import org.jspecify.annotations.Nullable;
+
+/** Adds a {@link Logic} to a job, as one keyed operator. */
+public final class Wiring {
+    private final String uid;
+    private final Layout layout;
+    private final KeyTypeInfo keyType;
+    private final List<Blueprint.Port<?>> ports = new ArrayList<>();
+    private final List<DataStream<?>> streams = new ArrayList<>();
+
+    public Wiring(String uid, Layout layout, TypeInformation<?> userKeyType) {
+        this.uid = uid;
+        this.layout = layout;
+        this.keyType = new KeyTypeInfo(userKeyType);
+    }
+
+    /** Returns the uid that a builder was given, or says why it needs one. */
+    public static String requireUid(@Nullable String uid, String operator) {
+        if (uid == null || uid.isBlank()) {
+            throw new IllegalStateException("This " + operator + " has no uid. Call uid(\"a-stable-name\"): without"
+                    + " one its state is lost as soon as the job's graph changes");
+        }
+        return uid;
+    }
+
+    public <T> Wiring input(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
+        ports.add(new Blueprint.Port<>(label, keys, grace));
+        streams.add(stream.keyBy(keys, keyType));
+        return this;
+    }
+
+    /** An input that is already partitioned, perhaps to every subtask. Its rows come with a null key. */
+    public <T> Wiring unkeyedInput(String label, DataStream<T> partitioned) {
+        ports.add(new Blueprint.Port<T>(label, row -> Key.ofNull(0), 0));
+        streams.add(partitioned);
+        return this;
+    }
+
+    public <O> SingleOutputStreamOperator<O> build(TypeInformation<O> outputType, Logic.Factory<O> logic) {
+        StreamExecutionEnvironment env = streams.get(0).getExecutionEnvironment();
+        if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+            throw batchRefusal(uid);
+        }
+        var transformation = new KeyedMultipleInputTransformation<>(
+                layout.operator() + " " + uid,
+                new BraidOperatorFactory<>(new Blueprint<>(uid, layout, List.copyOf(ports), logic)),
+                outputType,
+                env.getParallelism(),
+                false,
+                keyType);
+        for (int i = 0; i < streams.size(); i++) {
+            if (streams.get(i).getExecutionEnvironment() != env) {
+                throw new IllegalArgumentException("The inputs of \"" + uid + "\" belong to different environments");
+            }
+            transformation.addInput(
+                    streams.get(i).getTransformation(), ports.get(i).keys());
+        }
+        env.addOperator(transformation);
+        return new MultipleConnectedStreams(env).transform(transformation).uid(uid);
+    }
+
+    static RuntimeException batchRefusal(String uid) {
+        return new IllegalStateException("\"" + uid + "\" cannot run in BATCH mode, which keeps the state of one key"
+                + " at a time. Set execution.runtime-mode to STREAMING; bounded inputs run there too");
+    }
+}
