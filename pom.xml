@@ -213,7 +213,7 @@
                     <arg>-Xlint:all,-processing,-classfile,-path,-try</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.braid -XepOpt:NullAway:KnownInitializers=org.apache.flink.api.common.functions.RichFunction.open,org.apache.flink.api.common.functions.AbstractRichFunction.open,dev.braid.ttl.internal.core.Logic.open</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.braid -XepOpt:NullAway:KnownInitializers=org.apache.flink.api.common.functions.RichFunction.open,org.apache.flink.api.common.functions.AbstractRichFunction.open</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

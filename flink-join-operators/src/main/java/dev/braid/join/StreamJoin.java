@@ -1,0 +1,143 @@
+package dev.braid.join;
+
+import dev.braid.join.internal.HeldSide;
+import dev.braid.join.internal.JoinKeys;
+import dev.braid.join.internal.JoinType;
+import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.internal.Side;
+import dev.braid.join.internal.StreamJoinPlan;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Logic;
+import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.pages.Layout;
+import java.time.Duration;
+import java.util.Objects;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every join of two streams can be told. {@link #on} and {@link #uid} are required.
+ *
+ * @param <S> the join's own class, so that calls chain in any order
+ */
+public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
+    final DataStream<L> left;
+    private final DataStream<R> right;
+    private final String kind;
+    private @Nullable JoinKeys<L, R> keys;
+    private @Nullable JoinPredicate<L, R> predicate;
+    private @Nullable String uid;
+    private @Nullable String name;
+    private long grace;
+    private boolean failOnLate;
+    private long maxRowsPerKey = HeldSide.NO_CAP;
+    private Overflow overflow = Overflow.FAIL;
+
+    StreamJoin(String kind, DataStream<L> left, DataStream<R> right) {
+        this.kind = kind;
+        this.left = Objects.requireNonNull(left, "left");
+        this.right = Objects.requireNonNull(right, "right");
+    }
+
+    /**
+     * Rows match when their keys serialize to the same bytes. A null key matches nothing, and neither does a tuple,
+     * row, list or record with a null part.
+     */
+    public final <K> S on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
+        return on(leftKey, rightKey, JoinKeys.commonType(left, leftKey, right, rightKey));
+    }
+
+    /** As {@link #on(KeySelector, KeySelector)}, for a key whose type Flink cannot infer. */
+    public final <K> S on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey, TypeInformation<K> keyType) {
+        keys = JoinKeys.of(left, leftKey, right, rightKey, keyType);
+        return self();
+    }
+
+    /** Adds a condition that a pair must meet as well. */
+    public final S where(JoinPredicate<L, R> condition) {
+        if (predicate != null) {
+            throw new IllegalStateException("where() was called twice; put both conditions in one predicate");
+        }
+        predicate = UserCode.shippable(condition, "predicate", left);
+        return self();
+    }
+
+    /** Accepts rows this far behind the watermark. State is held, and the output watermark trails, as much longer. */
+    public final S grace(Duration duration) {
+        grace = Times.nonNegativeMillis(duration, "grace");
+        return self();
+    }
+
+    /** Stops the job at a late row, where it would otherwise go to a late output. */
+    public final S failOnLate() {
+        failOnLate = true;
+        return self();
+    }
+
+    /** Caps the rows that one key holds on each side. */
+    public final S maxRowsPerKey(long rows, Overflow action) {
+        if (rows < 1) {
+            throw new IllegalArgumentException("maxRowsPerKey " + rows + " is not positive; use 1 or more");
+        }
+        maxRowsPerKey = rows;
+        overflow = Objects.requireNonNull(action, "action");
+        return self();
+    }
+
+    /** The operator's uid, under which savepoints keep its state. */
+    public final S uid(String id) {
+        uid = Wiring.requireUid(id, kind);
+        return self();
+    }
+
+    /** The operator's name in Flink's UI and metrics; by default its kind and its uid. */
+    public final S name(String text) {
+        name = Objects.requireNonNull(text, "name");
+        return self();
+    }
+
+    /** A result for each pair, as soon as its second row arrives. */
+    public final <O> JoinResult<L, R, O> inner(Joiner<L, R, O> joiner) {
+        return join(JoinType.INNER, joiner);
+    }
+
+    final <O> JoinResult<L, R, O> join(JoinType type, Joiner<L, R, O> joiner) {
+        UserCode.shippable(joiner, "joiner", left);
+        return join(type, joiner, JoinerCall.resultType(joiner, left.getType(), right.getType(), kind));
+    }
+
+    final <O> JoinResult<L, R, O> join(JoinType type, Joiner<L, R, O> joiner, TypeInformation<O> resultType) {
+        if (keys == null) {
+            throw new IllegalStateException("This " + kind + " has no keys. Call on(leftKey, rightKey)");
+        }
+        String id = Wiring.requireUid(uid, kind);
+        var plan = new StreamJoinPlan<>(
+                new Side<>("left", left.getType()),
+                new Side<>("right", right.getType()),
+                type,
+                predicate,
+                joiner,
+                new HeldSide.Rules(failOnLate, maxRowsPerKey, overflow));
+        Logic.Factory<O> logic = logic(plan);
+        SingleOutputStreamOperator<O> output = new Wiring(id, new Layout(kind, 1, fixedSettings(type)), keys.type())
+                .input(plan.left().label(), left, keys.left(), grace)
+                .input(plan.right().label(), right, keys.right(), grace)
+                .build(resultType, logic);
+        return new JoinResult<>(name == null ? output : output.name(name), plan.left(), plan.right());
+    }
+
+    /** Checks the subclass's own settings, and must not capture the builder. */
+    abstract <O> Logic.Factory<O> logic(StreamJoinPlan<L, R, O> plan);
+
+    /** See {@link Layout}. */
+    abstract String fixedSettings(JoinType type);
+
+    @SuppressWarnings("unchecked") // Each subclass gives itself as S.
+    final S self() {
+        return (S) this;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.braid.join.internal;
+
+import dev.braid.join.Overflow;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Meters;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.ttl.internal.rows.TimedRows;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.flink.util.OutputTag;
+
+/** One side of a join of two streams: the rows that it holds, and the checks that a row passes to get in. */
+public final class HeldSide<T> {
+    public static final long NO_CAP = Long.MAX_VALUE;
+
+    final TimedRows<T> rows;
+    final LateRows<T> late;
+    final Meters meters;
+    private final Core<?> core;
+    private final String label;
+    private final OutputTag<T> overflowOutput;
+    private final Rules rules;
+    private final TimedRows.Listener<T> onExpiry;
+    private final Column expired;
+    private final Column overflowed;
+
+    /** What the user asked for at the door. */
+    public record Rules(boolean failOnLate, long maxRowsPerKey, Overflow overflow) implements Serializable {}
+
+    HeldSide(Core<?> core, Side<T> side, Rules rules, TimedRows.Listener<T> onExpiry) throws Exception {
+        this.core = core;
+        this.label = side.label();
+        this.overflowOutput = side.overflow();
+        this.rules = rules;
+        this.onExpiry = onExpiry;
+        rows = new TimedRows<>(core.storage(), label, core.serializer(side.type()));
+        late = new LateRows<>(core, side, rules.failOnLate());
+        meters = core.meters().of(label);
+        meters.held(rows.shelf());
+        expired = meters.count("rowsExpired");
+        overflowed = meters.count("rowsOverflowed");
+    }
+
+    /** Reports the row if it is late. */
+    boolean turnsAwayLate(int group, T row, long time) {
+        boolean isLate = core.time().isLate(group, time);
+        if (isLate) {
+            late.report(group, row, time, core.time().through(group));
+        }
+        return isLate;
+    }
+
+    boolean hasCap() {
+        return rules.maxRowsPerKey() != NO_CAP;
+    }
+
+    /** Diverts the row, or fails, if its key is full. Dead rows that clean-up has yet to reach do not count. */
+    boolean turnsAwayOverflow(Key key, T row, long time, long deadThrough) throws Exception {
+        if (!rows.holdsAtLeast(key, rules.maxRowsPerKey())) {
+            return false;
+        }
+        if (deadThrough != Times.START) {
+            rows.scan(key, Times.START, deadThrough, (same, dead) -> {
+                expired(key, dead);
+                return TimedRows.Verdict.REMOVE;
+            });
+            if (!rows.holdsAtLeast(key, rules.maxRowsPerKey())) {
+                return false;
+            }
+        }
+        String trouble = "a key already holds " + rules.maxRowsPerKey() + " " + label + " rows, its maxRowsPerKey";
+        if (rules.overflow() == Overflow.FAIL) {
+            throw new IllegalStateException(
+                    "In \"" + core.uid() + "\" " + trouble + ". Raise the cap, or divert such rows");
+        }
+        overflowed.add(core.storage().groups().of(key), 1);
+        core.warnings().warn("overflow " + label, () -> trouble + "; further rows go to the overflow output");
+        core.emit(overflowOutput, row, time);
+        return true;
+    }
+
+    void store(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
+        core.growth().keyHolds(label, key, rows.add(key, time, flags, mark, row), rows.shelf()::rowsHeld);
+    }
+
+    boolean expire(long through, Chunk chunk) throws Exception {
+        return rows.expire(through, chunk, this::expired);
+    }
+
+    private void expired(Key key, Cursor<T> row) throws Exception {
+        expired.add(core.storage().groups().of(key), 1);
+        onExpiry.expired(key, row);
+    }
+}
