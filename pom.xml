@@ -21,6 +21,7 @@
   <modules>
     <module>flink-ttl-utils</module>
     <module>flink-join-operators</module>
+    <module>flink-changelog-connectors</module>
   </modules>
 
   <properties>

@@ -1,0 +1,134 @@
+package dev.braid.connect.file;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.file.internal.Conversion;
+import dev.braid.connect.file.internal.Request;
+import dev.braid.connect.file.internal.Router;
+import dev.braid.connect.file.internal.Survey;
+import dev.braid.connect.internal.RecordBinder;
+import dev.braid.connect.internal.TimeReader;
+import dev.braid.ttl.internal.Times;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A delimited or JSON file, or a folder of them, to be read by {@link FileSources}. The format, separator, encoding,
+ * compression and header are found from the contents.
+ *
+ * <p>A path is local, a URI of one of Flink's file systems, or {@code classpath:/name} for a file in the job's jar.
+ *
+ * @param <T> the type that its rows become
+ */
+public final class FileInput<T> {
+    private final String path;
+    private final TypeInformation<T> type;
+    private final Conversion<T> conversion;
+    private final List<String> components;
+    private final List<String> columns = new ArrayList<>();
+    private String name;
+    private @Nullable String timeColumn;
+    private ZoneId zone = ZoneOffset.UTC;
+    private String timeFormat = "";
+    private @Nullable Long disorder;
+    private boolean divert;
+
+    private FileInput(String path, TypeInformation<T> type, Conversion<T> conversion, List<String> components) {
+        if (path.isBlank()) {
+            throw new IllegalArgumentException("the path of an input is empty");
+        }
+        this.path = path;
+        this.name = path;
+        this.type = type;
+        this.conversion = conversion;
+        this.components = components;
+    }
+
+    /** Rows as they are. The cells of a delimited file stay text. */
+    public static FileInput<JsonRecord> of(String path) {
+        return new FileInput<>(path, JsonRecord.TYPE, (row, times) -> row, List.of());
+    }
+
+    /**
+     * Rows as a public Java record. A component {@code flightId} is filled from {@code flightId}, {@code flight_id} or
+     * {@code Flight ID}. It may be a String, int, long, double, boolean, their box, a BigDecimal, an Instant or an
+     * enum. An empty cell is null, which makes the row unreadable if the component is a primitive.
+     */
+    public static <T extends Record> FileInput<T> of(String path, Class<T> type) {
+        RecordBinder<T> binder = new RecordBinder<>(type);
+        return new FileInput<>(path, TypeInformation.of(type), binder::bind, binder.components());
+    }
+
+    /** Rows as a function makes them. A row for which it throws is unreadable. It is not opened as a rich function. */
+    public static <T> FileInput<T> of(String path, TypeInformation<T> type, MapFunction<JsonRecord, T> mapper) {
+        return new FileInput<>(path, type, (row, times) -> mapper.map(row), List.of());
+    }
+
+    /** What metrics and the reports of late and rejected rows call this input. The default is its path. */
+    public FileInput<T> name(String name) {
+        this.name = name;
+        return this;
+    }
+
+    /** The column of event time. An input without one is read whole before the others, and before any watermark. */
+    public FileInput<T> time(String column) {
+        this.timeColumn = column;
+        return this;
+    }
+
+    /** The zone of times that state none. The default is UTC. */
+    public FileInput<T> timeZone(ZoneId zone) {
+        this.zone = zone;
+        return this;
+    }
+
+    /**
+     * Settles a spelling that the file leaves open: {@code day-first}, {@code month-first}, {@code epoch-seconds},
+     * {@code epoch-millis}, {@code epoch-micros}, {@code epoch-nanos}, or a {@link java.time.format.DateTimeFormatter}
+     * pattern.
+     */
+    public FileInput<T> timeFormat(String format) {
+        this.timeFormat = new TimeReader(zone, format).format();
+        return this;
+    }
+
+    /**
+     * A row is late if it is more than this behind an earlier row of its file. Left out, each file is measured before
+     * the job starts, so that none is late.
+     */
+    public FileInput<T> disorder(Duration disorder) {
+        this.disorder = Times.nonNegativeMillis(disorder, "disorder");
+        return this;
+    }
+
+    /** Columns that must exist, such as keys. They also help to tell a header from a title above it. */
+    public FileInput<T> require(String... columns) {
+        this.columns.addAll(List.of(columns));
+        return this;
+    }
+
+    /** Sends unreadable rows to {@link FileSources#rejected()}. Otherwise the first one stops the job. */
+    public FileInput<T> divertUnreadable() {
+        this.divert = true;
+        return this;
+    }
+
+    Router.Route<T> survey(int index) {
+        if (disorder != null && timeColumn == null) {
+            throw new IllegalArgumentException(name + " has a disorder but no time; name its column with time(..)");
+        }
+        TimeReader times = new TimeReader(zone, timeFormat);
+        Request request = new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, divert);
+        return new Router.Route<>(Survey.plan(name, request), times, conversion, output(index));
+    }
+
+    OutputTag<T> output(int index) {
+        return new OutputTag<>("rows-" + index, type);
+    }
+}

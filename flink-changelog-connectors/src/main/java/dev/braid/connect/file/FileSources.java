@@ -1,0 +1,102 @@
+package dev.braid.connect.file;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.file.internal.MergeFormat;
+import dev.braid.connect.file.internal.MergeWatermarks;
+import dev.braid.connect.file.internal.Plan;
+import dev.braid.connect.file.internal.Reading.Verdict;
+import dev.braid.connect.file.internal.Router;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Files read together as streams with timestamps and watermarks, aligned in event time.
+ *
+ * <p>One reader takes each row from whichever file is furthest behind, so a join of these streams holds only what its
+ * bounds and the files' disorder need. That reader also decides which rows are late, by line order alone: every run
+ * agrees, at any parallelism and across restores.
+ */
+public final class FileSources {
+    private final String uid;
+    private final List<FileInput<?>> inputs;
+    private final List<Plan> plans;
+    private final SingleOutputStreamOperator<Void> routed;
+
+    private FileSources(
+            String uid, List<FileInput<?>> inputs, List<Plan> plans, SingleOutputStreamOperator<Void> routed) {
+        this.uid = uid;
+        this.inputs = inputs;
+        this.plans = plans;
+        this.routed = routed;
+    }
+
+    /**
+     * Surveys the files now, and adds their source to the job. They must not change until the job has ended.
+     *
+     * @throws InputException if a file or a column is missing, or the survey meets a row that would stop the job
+     */
+    public static FileSources read(StreamExecutionEnvironment env, String uid, FileInput<?>... inputs) {
+        List<Router.Route<?>> routes = new ArrayList<>();
+        for (FileInput<?> input : inputs) {
+            routes.add(input.survey(routes.size()));
+        }
+        List<Plan> plans = routes.stream().map(Router.Route::plan).toList();
+        SingleOutputStreamOperator<Void> routed = env.fromSource(
+                        MergeFormat.source(plans), MergeWatermarks.strategy(), uid)
+                .uid(uid)
+                .setParallelism(1)
+                .process(new Router(uid, routes), Types.VOID)
+                .uid(uid + "-rows")
+                .name(uid + "-rows")
+                .setParallelism(1);
+        return new FileSources(uid, List.of(inputs), plans, routed);
+    }
+
+    /** The rows of one input that are readable and on time. */
+    public <T> DataStream<T> rows(FileInput<T> input) {
+        return routed.getSideOutput(input.output(indexOf(input)));
+    }
+
+    /** The late rows of all inputs, each as {@code input}, {@code file}, {@code line}, {@code reason}, {@code row}. */
+    public DataStream<JsonRecord> late() {
+        return routed.getSideOutput(Router.LATE);
+    }
+
+    /** Diverted unreadable rows, in the form of {@link #late()}. The row is its text if it has no fields to show. */
+    public DataStream<JsonRecord> rejected() {
+        return routed.getSideOutput(Router.REJECTED);
+    }
+
+    /** Differs if the input's contents, or the settings for its times, differ. A restore needs it to be the same. */
+    public long fingerprint(FileInput<?> input) {
+        return plans.get(indexOf(input)).fingerprint();
+    }
+
+    /** An input's counts since the job last started or was restored, from the job's accumulators. */
+    public Counts counts(FileInput<?> input, Map<String, Object> accumulators) {
+        long late = count(input, Verdict.LATE, accumulators);
+        long rejected = count(input, Verdict.REJECTED, accumulators);
+        return new Counts(count(input, Verdict.ON_TIME, accumulators) + late + rejected, late, rejected);
+    }
+
+    /** The rows read, and how many of those were late or rejected. */
+    public record Counts(long read, long late, long rejected) {}
+
+    private long count(FileInput<?> input, Verdict verdict, Map<String, Object> accumulators) {
+        return (Long) accumulators.getOrDefault(Router.accumulator(uid, indexOf(input), verdict), 0L);
+    }
+
+    private int indexOf(FileInput<?> input) {
+        int index = inputs.indexOf(input);
+        if (index < 0) {
+            throw new IllegalArgumentException("that input was not given to FileSources.read");
+        }
+        return index;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.braid.connect.file.internal;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import de.siegmar.fastcsv.reader.FieldModifier;
+import dev.braid.connect.internal.Json;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Splits lines into records of cells. FastCSV parses each record; finding where one ends is done here, so that a stray
+ * quote costs one line, kept as it was written, and not the rest of the file.
+ */
+final class Cells {
+    /** No cells means that its quotes are broken. */
+    record Split(long line, String text, List<String> cells) {
+        boolean broken() {
+            return cells.isEmpty();
+        }
+
+        boolean blank() {
+            return !broken() && cells.stream().allMatch(String::isBlank);
+        }
+    }
+
+    private final Lines lines;
+    private final char separator;
+    private final CsvReader.CsvReaderBuilder parser;
+    private final CsvRecordHandler handler;
+
+    /** If {@code padded}, spaces around an unquoted cell are layout. */
+    Cells(Lines lines, char separator, boolean padded) {
+        this.lines = lines;
+        this.separator = separator;
+        this.parser = CsvReader.builder().fieldSeparator(separator).trimWhitespacesAroundQuotes(true);
+        FieldModifier strip = new FieldModifier() {
+            @Override
+            public String modify(long line, int index, boolean quoted, String cell) {
+                return padded && !quoted ? cell.strip() : cell;
+            }
+        };
+        this.handler = CsvRecordHandler.of(settings -> settings.fieldModifier(strip));
+    }
+
+    @Nullable
+    Split next() throws IOException {
+        Lines.Line first = lines.next();
+        if (first == null) {
+            return null;
+        }
+        if (!endsInQuotes(first.text(), false)) {
+            return new Split(first.number(), first.text(), parse(first.text()));
+        }
+        List<Lines.Line> following = new ArrayList<>();
+        StringBuilder text = new StringBuilder(first.text()).append(first.ending());
+        for (Lines.Line line = lines.next(); line != null; line = lines.next()) {
+            following.add(line);
+            text.append(line.text());
+            if (text.length() > Json.LONGEST_ROW) {
+                break;
+            }
+            if (!endsInQuotes(line.text(), true)) {
+                Split whole = new Split(first.number(), text.toString(), parse(text.toString()));
+                if (!whole.broken()) {
+                    return whole;
+                }
+                break;
+            }
+            text.append(line.ending());
+        }
+        lines.putBack(following);
+        return new Split(first.number(), first.text(), List.of());
+    }
+
+    private List<String> parse(String text) {
+        if (text.isEmpty()) {
+            return List.of("");
+        }
+        try {
+            return parser.ofSingleCsvRecord(handler, text).getFields();
+        } catch (CsvParseException e) {
+            return List.of();
+        }
+    }
+
+    /** A quote opens a cell only at its start, so the one in {@code 5" nail} is text. */
+    private boolean endsInQuotes(String line, boolean startsInQuotes) {
+        if (line.indexOf('"') < 0) {
+            return startsInQuotes;
+        }
+        boolean inQuotes = startsInQuotes;
+        boolean mayOpen = true;
+        for (int i = 0; i < line.length(); i++) {
+            char c = line.charAt(i);
+            if (c == '"' && (inQuotes || mayOpen)) {
+                inQuotes = !inQuotes;
+                mayOpen = true;
+            } else if (!inQuotes) {
+                mayOpen = c == separator || (mayOpen && c <= ' ');
+            }
+        }
+        return inQuotes;
+    }
+}

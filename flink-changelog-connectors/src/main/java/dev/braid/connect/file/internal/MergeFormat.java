@@ -1,0 +1,118 @@
+package dev.braid.connect.file.internal;
+
+import dev.braid.connect.InputException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.file.src.FileSource;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.assigners.SimpleSplitAssigner;
+import org.apache.flink.connector.file.src.reader.BulkFormat;
+import org.apache.flink.connector.file.src.util.CheckpointedPosition;
+import org.apache.flink.connector.file.src.util.IteratorResultIterator;
+import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Merge} as the one split of a Flink file source.
+ *
+ * <p>The checkpointed position is the plans' fingerprint and the count of rows read. A restore reads that many rows
+ * again without emitting them, which works in gzip and any encoding, and brings back each file's greatest time.
+ */
+public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
+    private static final long serialVersionUID = 1L;
+
+    /** Part of the fingerprint. It must change if the same files would be merged in another order. */
+    private static final int FORMAT = 1;
+
+    private static final int BATCH_ROWS = 512;
+    private static final long BATCH_CHARACTERS = 1024 * 1024;
+
+    private final List<Plan> plans;
+
+    MergeFormat(List<Plan> plans) {
+        this.plans = List.copyOf(plans);
+    }
+
+    public static FileSource<Reading> source(List<Plan> plans) {
+        return FileSource.forBulkFileFormat(new MergeFormat(plans), new Path("/merged"))
+                .setFileEnumerator(() -> (paths, wanted) -> List.of(new FileSourceSplit("all", paths[0], 0, 0, 0, 0)))
+                .setSplitAssigner(SimpleSplitAssigner::new)
+                .build();
+    }
+
+    @Override
+    public Reader<Reading> createReader(Configuration config, FileSourceSplit split) {
+        return new MergeReader(new Merge(plans), fingerprint(), 0);
+    }
+
+    @Override
+    public Reader<Reading> restoreReader(Configuration config, FileSourceSplit split) {
+        CheckpointedPosition position = split.getReaderPosition().orElseThrow();
+        if (position.getOffset() != fingerprint()) {
+            throw new InputException("the checkpoint was taken on other files, or with other settings for their times,"
+                    + " so its place in them means nothing; put them back, or start afresh");
+        }
+        return new MergeReader(new Merge(plans), fingerprint(), position.getRecordsAfterOffset());
+    }
+
+    @Override
+    public boolean isSplittable() {
+        return false;
+    }
+
+    @Override
+    public TypeInformation<Reading> getProducedType() {
+        return TypeInformation.of(Reading.class);
+    }
+
+    /** Not negative, since it takes the place of an offset. */
+    private long fingerprint() {
+        long hash = FORMAT;
+        for (Plan plan : plans) {
+            hash = 31 * hash + plan.fingerprint();
+        }
+        return hash & Long.MAX_VALUE;
+    }
+
+    private static final class MergeReader implements Reader<Reading> {
+        private final Merge merge;
+        private final long fingerprint;
+        private final long restored;
+        private long position;
+
+        MergeReader(Merge merge, long fingerprint, long restored) {
+            this.merge = merge;
+            this.fingerprint = fingerprint;
+            this.restored = restored;
+        }
+
+        /** Batches are empty while catching up, so that the job can be cancelled meanwhile. */
+        @Override
+        public @Nullable RecordIterator<Reading> readBatch() {
+            List<Reading> batch = new ArrayList<>(BATCH_ROWS);
+            long characters = 0;
+            for (int i = 0; i < BATCH_ROWS && characters < BATCH_CHARACTERS; i++) {
+                Reading reading = merge.next();
+                if (reading == null) {
+                    if (batch.isEmpty()) {
+                        return null;
+                    }
+                    break;
+                }
+                if (position++ >= restored) {
+                    batch.add(reading);
+                    // The record keeps the JSON that this makes, so the task's thread need not make it.
+                    characters += reading.record().toString().length();
+                }
+            }
+            return new IteratorResultIterator<>(batch.iterator(), fingerprint, position - batch.size());
+        }
+
+        @Override
+        public void close() {
+            merge.close();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.braid.connect.file.internal;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * One row of the merged inputs, and the reader's verdict on it.
+ *
+ * @param input the index of its input
+ * @param part the index of its file in that input
+ * @param time {@code Long.MIN_VALUE} if it has none
+ * @param watermark every row still to come, if on time, is later than this
+ * @param record the row if it is on time, and otherwise the {@link #report} of it
+ */
+public record Reading(Verdict verdict, int input, int part, long line, long time, long watermark, JsonRecord record) {
+    public enum Verdict {
+        ON_TIME,
+        LATE,
+        REJECTED
+    }
+
+    /** {@code row} is the row's fields, or its text if it could not be split into fields. */
+    static JsonRecord report(String input, String file, long line, String reason, Object row) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("input", input);
+        fields.put("file", file);
+        fields.put("line", line);
+        fields.put("reason", reason);
+        fields.put("row", row);
+        return JsonRecord.of(fields);
+    }
+
+    static InputException stop(String file, long line, String reason) {
+        return new InputException(file + ", line " + line + ": " + reason);
+    }
+}

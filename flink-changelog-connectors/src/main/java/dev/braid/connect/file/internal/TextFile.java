@@ -1,0 +1,109 @@
+package dev.braid.connect.file.internal;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.internal.Json;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
+import java.util.zip.ZipException;
+import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file whose encoding and format are known.
+ *
+ * @param header null for JSON, and for a file with nothing in it
+ * @param oneRowPerLine whether its JSON is JSON Lines
+ */
+record TextFile(
+        Location location, Contents contents, @Nullable Header header, boolean oneRowPerLine) implements Serializable {
+    private static final int SAMPLE_LINES = 200;
+    private static final int SAMPLE_CHARACTERS = 256 * 1024;
+    private static final Pattern JSON_ARRAY = Pattern.compile("\\s*+\\[\\s*+(?:[{\\]]|$)");
+    private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(?:json|jsonl|ndjson)(?:\\.gz)?");
+
+    /** Tells the format by the contents, and by the name only where they leave doubt. */
+    static TextFile inspect(Location location, ToIntFunction<List<String>> countWanted) throws IOException {
+        Contents contents = Contents.scan(location);
+        String sample = sample(location, contents);
+        List<String> lines = sample.lines().filter(line -> !line.isBlank()).toList();
+        boolean objectLines = lines.stream().anyMatch(line -> line.startsWith("{") && isObject(line));
+        boolean array = JSON_ARRAY.matcher(sample).lookingAt();
+        boolean startsAsObject = sample.stripLeading().startsWith("{");
+        if (array || (startsAsObject && !objectLines && !isObject(lines.get(0)))) {
+            return new TextFile(location, contents, null, !array && lines.size() == 1);
+        }
+        boolean mostlyObjects =
+                lines.stream().filter(line -> line.startsWith("{")).count() * 2 >= lines.size();
+        if (startsAsObject
+                || (objectLines
+                        && (mostlyObjects || JSON_NAME.matcher(location.name()).matches()))) {
+            return new TextFile(location, contents, null, true);
+        }
+        return new TextFile(location, contents, Header.find(location.name(), sample, countWanted), true);
+    }
+
+    String name() {
+        return location.name();
+    }
+
+    Rows open() throws IOException {
+        Reader text = contents.open(location);
+        if (header != null) {
+            return new DelimitedRows(new Lines(name(), text), header);
+        }
+        return oneRowPerLine ? new JsonLineRows(new Lines(name(), text)) : new JsonDocumentRows(name(), text);
+    }
+
+    static InputException cannotRead(String name, IOException e) {
+        String why = String.valueOf(e.getMessage());
+        if (e instanceof FileNotFoundException) {
+            why = why.contains("(Permission denied)") ? "permission denied" : "there is no such file";
+        } else if (e instanceof UnsupportedFileSystemSchemeException) {
+            why = "this Flink has no file system for its scheme";
+        } else if (e instanceof EOFException || e instanceof ZipException) {
+            why = "its gzip data is cut short or damaged";
+        }
+        return new InputException("cannot read " + name + ": " + why, e);
+    }
+
+    /** The first lines. A JSON array may be one line of any length, so the last may be cut. */
+    private static String sample(Location location, Contents contents) throws IOException {
+        StringBuilder sample = new StringBuilder();
+        try (Reader text = contents.open(location)) {
+            char[] buffer = new char[8192];
+            int lines = 0;
+            boolean started = false;
+            for (int length = text.read(buffer); length > 0; length = text.read(buffer)) {
+                for (int i = 0; i < length; i++) {
+                    char c = buffer[i];
+                    sample.append(c);
+                    boolean lineEnds = started && (c == '\n' || c == '\r');
+                    started = !lineEnds && (started || c > ' ');
+                    if (lineEnds && (++lines == SAMPLE_LINES || (lines > 1 && sample.length() > SAMPLE_CHARACTERS))) {
+                        return sample.toString();
+                    }
+                }
+                if (sample.length() > Json.LONGEST_ROW) {
+                    break;
+                }
+            }
+        }
+        return sample.toString();
+    }
+
+    private static boolean isObject(String line) {
+        try {
+            JsonRecord.parse(line);
+            return true;
+        } catch (InputException e) {
+            return false;
+        }
+    }
+}

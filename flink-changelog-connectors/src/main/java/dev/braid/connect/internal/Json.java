@@ -1,0 +1,142 @@
+package dev.braid.connect.internal;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonNumber;
+import dev.braid.connect.JsonRecord;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between JSON text and the values of a {@link JsonRecord}. */
+public final class Json {
+    /** The most characters in a row of any format. */
+    public static final int LONGEST_ROW = 16 * 1024 * 1024;
+
+    public static final int DEEPEST_NESTING = 200;
+
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxStringLength(LONGEST_ROW).build())
+            .build();
+
+    private Json() {}
+
+    public static JsonParser parser(Reader text) throws IOException {
+        return FACTORY.createParser(text);
+    }
+
+    public static JsonRecord parseObject(String json) {
+        try (JsonParser parser = FACTORY.createParser(json)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new InputException(Names.quoted(json) + " is not a JSON object");
+            }
+            JsonRecord record = readObject(parser, Long.MAX_VALUE, 1);
+            if (parser.nextToken() != null) {
+                throw new InputException(Names.quoted(json) + " has more after its JSON object");
+            }
+            return record;
+        } catch (JsonProcessingException e) {
+            throw new InputException(Names.quoted(json) + " " + problem(e), e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads the value that starts at the parser's current token, within the limits of one row. */
+    public static @Nullable Object readRow(JsonParser parser) throws IOException {
+        return read(parser, parser.currentTokenLocation().getCharOffset() + LONGEST_ROW, 0);
+    }
+
+    /** The rest of a sentence that starts with the faulty text, without the parser's advice to programmers. */
+    public static String problem(JsonProcessingException e) {
+        String message =
+                e.getOriginalMessage().split(": enable | \\((?:start marker|for |not recognized)|, from `", 2)[0];
+        return (e instanceof StreamConstraintsException ? "is too big: " : "is not valid JSON: ") + message;
+    }
+
+    public static byte[] write(Object value) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
+        try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
+            write(value, out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static @Nullable Object read(JsonParser parser, long lastOffset, int depth) throws IOException {
+        if (depth > DEEPEST_NESTING) {
+            throw new StreamConstraintsException("it is nested more than " + DEEPEST_NESTING + " deep");
+        }
+        if (lastOffset != Long.MAX_VALUE && parser.currentLocation().getCharOffset() > lastOffset) {
+            throw new StreamConstraintsException("a row may have " + LONGEST_ROW + " characters");
+        }
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> readObject(parser, lastOffset, depth + 1);
+            case START_ARRAY -> {
+                List<@Nullable Object> elements = new ArrayList<>();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    elements.add(read(parser, lastOffset, depth + 1));
+                }
+                yield elements;
+            }
+            case VALUE_STRING -> parser.getText();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new JsonNumber(parser.getText());
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            case VALUE_NULL -> null;
+            default -> throw new JsonParseException(parser, "expected a value");
+        };
+    }
+
+    private static JsonRecord readObject(JsonParser parser, long lastOffset, int depth) throws IOException {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            parser.nextToken();
+            fields.put(name, read(parser, lastOffset, depth));
+        }
+        return JsonRecord.of(fields);
+    }
+
+    private static void write(@Nullable Object value, JsonGenerator out) throws IOException {
+        if (value instanceof String text) {
+            out.writeString(text);
+        } else if (value instanceof JsonNumber number) {
+            out.writeNumber(number.text());
+        } else if (value instanceof Boolean truth) {
+            out.writeBoolean(truth);
+        } else if (value instanceof JsonRecord record) {
+            out.writeStartObject();
+            for (Map.Entry<String, @Nullable Object> field : record.fields().entrySet()) {
+                out.writeFieldName(field.getKey());
+                write(field.getValue(), out);
+            }
+            out.writeEndObject();
+        } else if (value instanceof List<?> elements) {
+            out.writeStartArray();
+            for (Object element : elements) {
+                write(element, out);
+            }
+            out.writeEndArray();
+        } else {
+            out.writeNull();
+        }
+    }
+}
