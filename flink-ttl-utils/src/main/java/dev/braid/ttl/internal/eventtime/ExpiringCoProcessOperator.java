@@ -1,0 +1,59 @@
+package dev.braid.ttl.internal.eventtime;
+
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.co.KeyedCoProcessOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Flink's operator for a {@link KeyedCoProcessFunction}, which also tells its states the time of each call. */
+public final class ExpiringCoProcessOperator<K, A, B, O> extends KeyedCoProcessOperator<K, A, B, O> {
+    private static final long serialVersionUID = 1L;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient ExpiringStates<K, O> states;
+
+    public ExpiringCoProcessOperator(KeyedCoProcessFunction<K, A, B, O> function) {
+        super(function);
+    }
+
+    @Override
+    public void open() throws Exception {
+        states = new ExpiringStates<>(this, this, output);
+        states.open(super::open);
+    }
+
+    @Override
+    public void processElement1(StreamRecord<A> row) throws Exception {
+        states.clock.enterRow(row);
+        super.processElement1(row);
+        states.clock.leave();
+    }
+
+    @Override
+    public void processElement2(StreamRecord<B> row) throws Exception {
+        states.clock.enterRow(row);
+        super.processElement2(row);
+        states.clock.leave();
+    }
+
+    @Override
+    public void onEventTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
+        states.clock.enterTimer(timer.getTimestamp());
+        super.onEventTime(timer);
+        states.clock.leave();
+    }
+
+    @Override
+    public void onProcessingTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
+        states.clock.enterProcessingTimer();
+        super.onProcessingTime(timer);
+        states.clock.leave();
+    }
+
+    @Override
+    public void processWatermark(Watermark mark) throws Exception {
+        states.advance(mark.getTimestamp(), () -> super.processWatermark(mark));
+    }
+}

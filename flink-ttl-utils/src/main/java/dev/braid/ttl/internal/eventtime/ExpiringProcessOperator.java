@@ -1,0 +1,52 @@
+package dev.braid.ttl.internal.eventtime;
+
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Flink's operator for a {@link KeyedProcessFunction}, which also tells its states the time of each call. */
+public final class ExpiringProcessOperator<K, I, O> extends KeyedProcessOperator<K, I, O> {
+    private static final long serialVersionUID = 1L;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient ExpiringStates<K, O> states;
+
+    public ExpiringProcessOperator(KeyedProcessFunction<K, I, O> function) {
+        super(function);
+    }
+
+    @Override
+    public void open() throws Exception {
+        states = new ExpiringStates<>(this, this, output);
+        states.open(super::open);
+    }
+
+    @Override
+    public void processElement(StreamRecord<I> row) throws Exception {
+        states.clock.enterRow(row);
+        super.processElement(row);
+        states.clock.leave();
+    }
+
+    @Override
+    public void onEventTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
+        states.clock.enterTimer(timer.getTimestamp());
+        super.onEventTime(timer);
+        states.clock.leave();
+    }
+
+    @Override
+    public void onProcessingTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
+        states.clock.enterProcessingTimer();
+        super.onProcessingTime(timer);
+        states.clock.leave();
+    }
+
+    @Override
+    public void processWatermark(Watermark mark) throws Exception {
+        states.advance(mark.getTimestamp(), () -> super.processWatermark(mark));
+    }
+}
