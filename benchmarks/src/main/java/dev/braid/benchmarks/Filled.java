@@ -1,0 +1,28 @@
+package dev.braid.benchmarks;
+
+import dev.braid.benchmarks.job.Checksum;
+import dev.braid.benchmarks.job.RunningJob;
+import dev.braid.benchmarks.job.Schedule;
+import dev.braid.benchmarks.workload.Engine;
+import dev.braid.benchmarks.workload.Workload;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** What an untimed run from the start of a feed leaves: a checkpoint to measure from, and its results' checksum. */
+record Filled(String checkpoint, Checksum checksum) implements Serializable {
+    static Filled run(Workload workload, Engine engine, Duration length, Path directory) throws Exception {
+        Schedule schedule = Schedule.fill(length, workload.waitsForWatermark());
+        try (RunningJob job = RunningJob.start(workload.job(engine), schedule, directory, null)) {
+            RunningJob.Checkpoint last;
+            do {
+                job.runFor(Measurer.CHECKPOINT_INTERVAL);
+                last = job.checkpoint();
+            } while (!last.held());
+            if (schedule.drains()) {
+                job.awaitDrained();
+            }
+            return new Filled(last.path(), job.checksum());
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.braid.benchmarks;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.util.InstantiationUtil;
+
+/** Runs a task in a JVM of its own, so that no case inherits another's compiled code or garbage. */
+public final class Fork {
+    private static final List<String> JVM_OPTIONS = List.of(
+            "-Xms2g",
+            "-Xmx2g",
+            "-XX:+UseG1GC",
+            "-XX:FlightRecorderOptions=stackdepth=256",
+            "--add-opens=java.base/java.util=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED");
+
+    private Fork() {}
+
+    /** Runs the task in the directory {@code args[0]}, and leaves its result there. */
+    public static void main(String[] args) {
+        int status = 1;
+        try {
+            Path directory = Path.of(args[0]);
+            Task<?> task = (Task<?>) read(directory.resolve("task"));
+            Files.write(directory.resolve("result"), InstantiationUtil.serializeObject(task.run(directory)));
+            status = 0;
+        } catch (Exception failure) {
+            failure.printStackTrace(System.err);
+        }
+        System.exit(status);
+    }
+
+    static <R extends Serializable> R run(Task<R> task, Class<R> resultType, Path directory) throws Exception {
+        Files.write(directory.resolve("task"), InstantiationUtil.serializeObject(task));
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(JVM_OPTIONS);
+        command.add("-Djava.io.tmpdir=" + directory);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+        command.addAll(List.of(Fork.class.getName(), directory.toString()));
+        Path log = directory.resolve("log");
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        if (process.waitFor() != 0) {
+            throw new IOException(task + " failed:\n" + Files.readString(log));
+        }
+        return resultType.cast(read(directory.resolve("result")));
+    }
+
+    /** Stops the JVMs that are still running, and waits until their files can be deleted. */
+    static void stopAll() {
+        ProcessHandle.current().children().forEach(child -> {
+            child.destroyForcibly();
+            child.onExit().join();
+        });
+    }
+
+    private static Object read(Path file) throws IOException, ClassNotFoundException {
+        return InstantiationUtil.deserializeObject(Files.readAllBytes(file), Fork.class.getClassLoader());
+    }
+}

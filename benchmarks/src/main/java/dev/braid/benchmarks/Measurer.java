@@ -1,0 +1,90 @@
+package dev.braid.benchmarks;
+
+import dev.braid.benchmarks.job.RunningJob;
+import dev.braid.benchmarks.job.RunningJob.Checkpoint;
+import dev.braid.benchmarks.job.Usage;
+import java.nio.file.Path;
+import java.time.Duration;
+import jdk.jfr.Configuration;
+import jdk.jfr.Recording;
+import org.jspecify.annotations.Nullable;
+
+/** Warms a running job up, then times it from one checkpoint to a later one, so that it pays for whole cycles. */
+final class Measurer {
+    /** Of event time when paced, and of the clock in a replay. */
+    static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
+
+    private static final Duration WARM_UP_STEP = Duration.ofSeconds(1);
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(15);
+
+    /** The JIT has settled when it is busy for less than this share of a step. */
+    private static final double SETTLED = 0.25;
+
+    private final RunningJob job;
+    private final boolean paced;
+
+    Measurer(RunningJob job, boolean paced) {
+        this.job = job;
+        this.paced = paced;
+    }
+
+    void warmUp(Duration atLeast) throws Exception {
+        long start = System.nanoTime();
+        // The first checkpoint after a restore copies all of the state, so it must come before the window.
+        checkpointAfter(WARM_UP_STEP);
+        boolean settled = false;
+        while (since(start) < atLeast.toNanos() || (!settled && since(start) < LONGEST_WARM_UP.toNanos())) {
+            long stepStart = System.nanoTime();
+            long compiled = Usage.compilerNanos();
+            while (since(stepStart) < WARM_UP_STEP.toNanos()) {
+                if (paced) {
+                    checkpointAfter(WARM_UP_STEP);
+                } else {
+                    job.runFor(WARM_UP_STEP);
+                }
+            }
+            settled = Usage.compilerNanos() - compiled < SETTLED * since(stepStart);
+        }
+    }
+
+    /** Times about {@code window}, and records the same span to {@code profile} if there is one. */
+    Measurement measure(Duration window, @Nullable Path profile) throws Exception {
+        if (profile == null) {
+            return measure(window);
+        }
+        try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
+            recording.start();
+            Measurement measurement = measure(window);
+            recording.dump(profile);
+            return measurement;
+        }
+    }
+
+    private Measurement measure(Duration window) throws Exception {
+        Duration interval = window.compareTo(CHECKPOINT_INTERVAL) < 0 ? window : CHECKPOINT_INTERVAL;
+        long start = System.nanoTime();
+        Checkpoint first = checkpointAfter(Duration.ZERO);
+        Checkpoint last;
+        int checkpoints = 0;
+        do {
+            checkpoints++;
+            last = checkpointAfter(interval.multipliedBy(checkpoints).minusNanos(since(start)));
+        } while (since(start) < window.toNanos());
+        return new Measurement(
+                last.rows() - first.rows(), checkpoints, last.usage().since(first.usage()), job.checkpointSize());
+    }
+
+    /** The next checkpoint: after {@code delay} in a replay, and where the source holds when paced. */
+    private Checkpoint checkpointAfter(Duration delay) throws Exception {
+        if (paced) {
+            job.awaitHold();
+        } else {
+            job.runFor(delay);
+        }
+        return job.checkpoint();
+    }
+
+    private static long since(long nanoTime) {
+        return System.nanoTime() - nanoTime;
+    }
+}

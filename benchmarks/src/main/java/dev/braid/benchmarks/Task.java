@@ -1,0 +1,55 @@
+package dev.braid.benchmarks;
+
+import dev.braid.benchmarks.job.RunningJob;
+import dev.braid.benchmarks.job.Schedule;
+import dev.braid.benchmarks.workload.Engine;
+import dev.braid.benchmarks.workload.Workload;
+import dev.braid.benchmarks.workload.Workloads;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The work of one JVM. */
+sealed interface Task<R extends Serializable> extends Serializable {
+    R run(Path directory) throws Exception;
+
+    record Fill(String workload, Engine engine) implements Task<Filled> {
+        @Override
+        public Filled run(Path directory) throws Exception {
+            Workload definition = Workloads.named(workload);
+            return Filled.run(definition, engine, definition.fill(), directory);
+        }
+    }
+
+    /**
+     * Times an engine from its filled checkpoint. The floor has no state, so it needs no checkpoint and less time.
+     *
+     * @param profile the file for a flight recording
+     */
+    record Measure(
+            String workload,
+            Engine engine,
+            boolean paced,
+            Duration window,
+            @Nullable String checkpoint,
+            @Nullable String profile)
+            implements Task<Measurement> {
+        private static final Duration WARM_UP = Duration.ofSeconds(5);
+        private static final Duration FLOOR_WINDOW = Duration.ofSeconds(2);
+
+        @Override
+        public Measurement run(Path directory) throws Exception {
+            Workload definition = Workloads.named(workload);
+            Schedule schedule = paced
+                    ? Schedule.paced(definition.fill(), Measurer.CHECKPOINT_INTERVAL)
+                    : Schedule.replay(definition.fill());
+            boolean floor = engine == Engine.FLOOR;
+            try (RunningJob job = RunningJob.start(definition.job(engine), schedule, directory, checkpoint)) {
+                Measurer measurer = new Measurer(job, paced);
+                measurer.warmUp(floor ? FLOOR_WINDOW : WARM_UP);
+                return measurer.measure(floor ? FLOOR_WINDOW : window, profile == null ? null : Path.of(profile));
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.braid.benchmarks.feed;
+
+import java.util.SplittableRandom;
+
+/** Both inputs of a join, interleaved in the order that they arrive. Every instance gives the same rows. */
+public abstract class Feed {
+    /** The event time at which every feed begins: the start of 2024. */
+    public static final long START = 1_704_067_200_000L;
+
+    private static final long SEED = 20_130_208;
+    private static final int PAYLOAD_LENGTH = 100;
+
+    /** Enough that a block of storage rarely holds one twice, so compression gains no more than on unique text. */
+    private static final int PAYLOADS = 8_192;
+
+    final SplittableRandom random = new SplittableRandom(SEED);
+    private final String[] payloads = new String[PAYLOADS];
+    private final long disorder;
+
+    Feed(long disorder) {
+        this.disorder = disorder;
+        for (int i = 0; i < PAYLOADS; i++) {
+            payloads[i] = new String(random.ints(PAYLOAD_LENGTH, 'a', 'z' + 1).toArray(), 0, PAYLOAD_LENGTH);
+        }
+    }
+
+    public abstract Event next();
+
+    /** Milliseconds from {@link #START} to the arrival of the next row. */
+    public abstract long elapsed();
+
+    /** Every row still to come is after this. */
+    public final long watermark() {
+        return START + elapsed() - disorder - 1;
+    }
+
+    /** How long a row takes to arrive: uniform, up to the disorder. */
+    final long lag() {
+        return random.nextLong(disorder + 1);
+    }
+
+    final Event event(boolean isLeft, long id, long joinKey, long millis) {
+        return new Event(isLeft, id, joinKey, millis, payloads[random.nextInt(PAYLOADS)]);
+    }
+}

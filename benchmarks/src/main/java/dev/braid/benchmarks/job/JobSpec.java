@@ -1,0 +1,58 @@
+package dev.braid.benchmarks.job;
+
+import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.Feed;
+import dev.braid.ttl.RocksDbSetup;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.JobVertex;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.SerializableSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A job to run. Every engine gets the same source and the same settings. */
+public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize managedMemory) {
+    /** Checkpoints are on, but the driver triggers every one. */
+    private static final Duration NEVER = Duration.ofDays(36_500);
+
+    JobGraph graph(Schedule schedule, Path checkpoints, @Nullable String restoreFrom) {
+        Configuration config = new Configuration()
+                .set(CoreOptions.DEFAULT_PARALLELISM, 1)
+                .set(PipelineOptions.OBJECT_REUSE, false)
+                .set(PipelineOptions.GENERIC_TYPES, false)
+                .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, NEVER)
+                .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file://" + checkpoints.toAbsolutePath());
+        if (restoreFrom != null) {
+            config.set(StateRecoveryOptions.SAVEPOINT_PATH, restoreFrom);
+        }
+        StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
+        RocksDbSetup.apply(env);
+        DataStream<Event> events = env.fromSource(
+                new FeedSource(feed, schedule), WatermarkStrategy.noWatermarks(), "feed", Types.POJO(Event.class));
+        wiring.wire(events.filter(event -> event.isLeft), events.filter(event -> !event.isLeft));
+        JobGraph graph = env.getStreamGraph().getJobGraph();
+        requireSinkChainedToJoin(graph);
+        return graph;
+    }
+
+    private static void requireSinkChainedToJoin(JobGraph graph) {
+        for (JobVertex task : graph.getVertices()) {
+            if (task.isOutputVertex() && task.getInputs().size() != 2) {
+                throw new IllegalStateException(
+                        "the sink is not chained to the join, so it would time the wrong thread: " + task.getName());
+            }
+        }
+    }
+}

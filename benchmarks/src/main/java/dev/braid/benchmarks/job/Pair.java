@@ -1,0 +1,28 @@
+package dev.braid.benchmarks.job;
+
+import dev.braid.benchmarks.feed.Event;
+import org.jspecify.annotations.Nullable;
+
+/** A join's result. It carries both payloads, so that no planner can leave them out of state. */
+public final class Pair {
+    /** The id of a missing side, whose payload is empty. */
+    static final long MISSING = -1;
+
+    public long leftId;
+    public long rightId = MISSING;
+    public String leftPayload = "";
+    public String rightPayload = "";
+
+    public Pair() {}
+
+    public static Pair of(Event left, @Nullable Event right) {
+        Pair pair = new Pair();
+        pair.leftId = left.id;
+        pair.leftPayload = left.payload;
+        if (right != null) {
+            pair.rightId = right.id;
+            pair.rightPayload = right.payload;
+        }
+        return pair;
+    }
+}

@@ -1,0 +1,158 @@
+package dev.braid.benchmarks.job;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** A job on an embedded cluster of its own, which checkpoints only when told to. */
+public final class RunningJob implements AutoCloseable {
+    private static final String LOOPBACK = "127.0.0.1";
+    private static final long POLL_MILLIS = 50;
+
+    private final MiniCluster cluster;
+    private final JobID id;
+    private final Probe probe;
+    private final CompletableFuture<JobResult> result;
+
+    /**
+     * A completed checkpoint. Barriers are aligned, so the join had taken exactly {@code rows} when its usage was read.
+     *
+     * @param held whether the source was holding for it
+     */
+    public record Checkpoint(String path, long rows, boolean held, Usage usage) {}
+
+    private RunningJob(MiniCluster cluster, JobGraph graph, Probe probe) throws Exception {
+        this.cluster = cluster;
+        this.probe = probe;
+        this.id = cluster.submitJob(graph).get().getJobID();
+        this.result = cluster.requestJobResult(id);
+    }
+
+    /** Returns once every task is running. All files go under {@code directory}. */
+    public static RunningJob start(JobSpec spec, Schedule schedule, Path directory, @Nullable String restoreFrom)
+            throws Exception {
+        JobGraph graph = spec.graph(schedule, directory.resolve("checkpoints"), restoreFrom);
+        MiniCluster cluster = cluster(spec, directory);
+        try {
+            cluster.start();
+            RunningJob job = new RunningJob(cluster, graph, Probe.install(schedule.ends()));
+            job.await(job.probe.started);
+            while (!job.allTasksRun()) {
+                job.runFor(Duration.ofMillis(POLL_MILLIS));
+            }
+            return job;
+        } catch (Exception failure) {
+            cluster.close();
+            throw failure;
+        }
+    }
+
+    private static MiniCluster cluster(JobSpec spec, Path directory) {
+        Configuration config = new Configuration()
+                .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, spec.managedMemory())
+                .set(CoreOptions.TMP_DIRS, directory.toString())
+                .set(JobManagerOptions.BIND_HOST, LOOPBACK)
+                .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+                .set(TaskManagerOptions.HOST, LOOPBACK)
+                .set(RestOptions.ADDRESS, LOOPBACK)
+                .set(RestOptions.BIND_ADDRESS, LOOPBACK)
+                .set(RestOptions.BIND_PORT, "0");
+        return new MiniCluster(new MiniClusterConfiguration.Builder()
+                .setConfiguration(config)
+                .setCommonBindAddress(LOOPBACK)
+                .setNumSlotsPerTaskManager(1)
+                .build());
+    }
+
+    private boolean allTasksRun() throws Exception {
+        AccessExecutionGraph graph = cluster.getExecutionGraph(id).get();
+        for (AccessExecutionVertex task : graph.getAllExecutionVertices()) {
+            if (task.getExecutionState() != ExecutionState.RUNNING) {
+                return false;
+            }
+        }
+        return graph.getState() == JobStatus.RUNNING;
+    }
+
+    public Checkpoint checkpoint() throws Exception {
+        String path = cluster.triggerCheckpoint(id).get();
+        return new Checkpoint(path, probe.rowsAtBarrier, probe.heldAtBarrier, probe.usageAtBarrier);
+    }
+
+    /** The bytes of the last checkpoint, counting the files that it shares with earlier ones. */
+    public long checkpointSize() throws Exception {
+        CompletedCheckpointStats last = cluster.getExecutionGraph(id)
+                .get()
+                .getCheckpointStatsSnapshot()
+                .getHistory()
+                .getLatestCompletedCheckpoint();
+        return last.getStateSize();
+    }
+
+    /** Lets the job run for this long, or until the source holds. */
+    public void runFor(Duration time) throws Exception {
+        long deadline = System.nanoTime() + time.toNanos();
+        for (long left = time.toNanos(); left > 0; left = deadline - System.nanoTime()) {
+            failIfStopped();
+            if (probe.holding.tryAcquire(Math.min(left, POLL_MILLIS * 1_000_000), TimeUnit.NANOSECONDS)) {
+                probe.holding.release();
+                return;
+            }
+        }
+    }
+
+    public void awaitHold() throws Exception {
+        await(probe.holding);
+    }
+
+    public void awaitDrained() throws Exception {
+        await(probe.drained);
+    }
+
+    /** The results up to the last checkpoint or the draining watermark, if the schedule ends. */
+    public Checksum checksum() {
+        return probe.checksum;
+    }
+
+    private void await(Semaphore signal) throws Exception {
+        while (!signal.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+            failIfStopped();
+        }
+    }
+
+    private void failIfStopped() throws Exception {
+        if (result.isDone()) {
+            throw new IllegalStateException(
+                    "the job stopped", result.get().getSerializedThrowable().orElse(null));
+        }
+    }
+
+    /** Cancels the job, which retains its last checkpoint. */
+    @Override
+    public void close() throws Exception {
+        try (cluster) {
+            if (!result.isDone()) {
+                cluster.cancelJob(id).get();
+                result.get();
+            }
+        }
+    }
+}

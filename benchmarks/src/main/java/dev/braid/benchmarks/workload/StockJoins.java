@@ -1,0 +1,95 @@
+package dev.braid.benchmarks.workload;
+
+import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.job.Pair;
+import dev.braid.benchmarks.job.TallyTableFactory;
+import dev.braid.benchmarks.job.Wiring;
+import java.time.Duration;
+import java.util.Locale;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
+import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.util.Collector;
+
+/** The peers: each workload's join as Flink offers it, and the floor. */
+@SuppressWarnings("SameNameButDifferent") // Each of Flink's functions has its own Context.
+final class StockJoins {
+    private StockJoins() {}
+
+    static Wiring floor() {
+        return Wiring.of((left, right) -> left.keyBy(event -> event.joinKey)
+                .connect(right.keyBy(event -> event.joinKey))
+                .process(new PassOn()));
+    }
+
+    static Wiring intervalJoin(Duration lower, Duration upper) {
+        return Wiring.of((left, right) -> left.keyBy(event -> event.joinKey)
+                .intervalJoin(right.keyBy(event -> event.joinKey))
+                .between(lower, upper)
+                .process(new MakePair()));
+    }
+
+    static Wiring sqlIntervalJoin(String type, Duration lower, Duration upper) {
+        return (left, right) -> {
+            StreamTableEnvironment sql = StreamTableEnvironment.create(left.getExecutionEnvironment());
+            declareStream(sql, "l", left);
+            declareStream(sql, "r", right);
+            insertResults(
+                    sql,
+                    "l %s JOIN r ON l.joinKey = r.joinKey AND r.rowtime BETWEEN l.rowtime %s AND l.rowtime %s"
+                            .formatted(type, offset(lower), offset(upper)));
+        };
+    }
+
+    /** Events become SQL's rows in the source's task, ahead of the shuffle, so the join's thread does not pay. */
+    private static void declareStream(StreamTableEnvironment sql, String name, DataStream<Event> events) {
+        Schema schema = Schema.newBuilder()
+                .columnByMetadata("rowtime", "TIMESTAMP_LTZ(3)")
+                .watermark("rowtime", "SOURCE_WATERMARK()")
+                .build();
+        sql.createTemporaryView(name, events, schema);
+    }
+
+    private static void insertResults(StreamTableEnvironment sql, String join) {
+        sql.executeSql(TallyTableFactory.DDL);
+        sql.createStatementSet()
+                .addInsertSql("INSERT INTO results SELECT l.id, r.id, l.payload, r.payload FROM " + join)
+                .attachAsDataStream();
+    }
+
+    private static String offset(Duration offset) {
+        Duration size = offset.abs();
+        return String.format(
+                Locale.ROOT,
+                "%s INTERVAL '%d:%02d.%03d' MINUTE TO SECOND",
+                offset.isNegative() ? "-" : "+",
+                size.toMinutes(),
+                size.toSecondsPart(),
+                size.toMillisPart());
+    }
+
+    private static final class MakePair extends ProcessJoinFunction<Event, Event, Pair> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public void processElement(Event left, Event right, Context context, Collector<Pair> out) {
+            out.collect(Pair.of(left, right));
+        }
+    }
+
+    private static final class PassOn extends KeyedCoProcessFunction<Long, Event, Event, Pair> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public void processElement1(Event event, Context context, Collector<Pair> out) {
+            out.collect(Pair.of(event, null));
+        }
+
+        @Override
+        public void processElement2(Event event, Context context, Collector<Pair> out) {
+            out.collect(Pair.of(event, null));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.braid.benchmarks.workload;
+
+import dev.braid.benchmarks.feed.Feed;
+import dev.braid.benchmarks.job.JobSpec;
+import dev.braid.benchmarks.job.Wiring;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.function.SerializableSupplier;
+
+/**
+ * One input and one join, on several engines.
+ *
+ * @param fill the event time after which state has reached its size and rows are expiring
+ * @param waitsForWatermark whether some results come out only when the watermark passes
+ * @param peer the fastest stock engine, which runs unless others are asked for
+ */
+public record Workload(
+        String name,
+        SerializableSupplier<Feed> feed,
+        Duration fill,
+        MemorySize managedMemory,
+        boolean waitsForWatermark,
+        Map<Engine, Wiring> joins,
+        Engine peer,
+        List<Target> targets) {
+
+    public boolean runsOn(Engine engine) {
+        return engine == Engine.FLOOR || joins.containsKey(engine);
+    }
+
+    public JobSpec job(Engine engine) {
+        Wiring wiring = engine == Engine.FLOOR ? StockJoins.floor() : Objects.requireNonNull(joins.get(engine));
+        return new JobSpec(feed, wiring, managedMemory);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.braid.benchmarks.workload;
+
+import dev.braid.benchmarks.feed.HotKeysFeed;
+import dev.braid.benchmarks.feed.OrdersFeed;
+import dev.braid.benchmarks.job.Wiring;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.MemorySize;
+
+/** The workloads, as docs/performance.md defines them. */
+public final class Workloads {
+    private static final MemorySize MEMORY = MemorySize.ofMebiBytes(512);
+    private static final Duration MINUTE = Duration.ofMinutes(1);
+
+    public static final List<Workload> ALL = List.of(orders(), ordersLeft(), bigState(), hotKeys());
+
+    private Workloads() {}
+
+    public static Workload named(String name) {
+        return ALL.stream()
+                .filter(workload -> workload.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("there is no workload '" + name + "'; choose from "
+                        + ALL.stream().map(Workload::name).toList()));
+    }
+
+    private static Workload orders() {
+        return new Workload(
+                "orders",
+                () -> new OrdersFeed(MINUTE),
+                Duration.ofSeconds(90),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                innerJoins(Duration.ZERO, MINUTE),
+                Engine.DATASTREAM,
+                List.of(Target.paced(3, 5), Target.replay(5, 8)));
+    }
+
+    private static Workload ordersLeft() {
+        return new Workload(
+                "orders-left",
+                () -> new OrdersFeed(MINUTE),
+                Duration.ofSeconds(90),
+                MEMORY,
+                /* waitsForWatermark= */ true,
+                Map.of(
+                        Engine.BRAID, BraidJoins.left(Duration.ZERO, MINUTE),
+                        Engine.SQL, StockJoins.sqlIntervalJoin("LEFT", Duration.ZERO, MINUTE)),
+                Engine.SQL,
+                List.of(Target.replay(10, 15)));
+    }
+
+    private static Workload bigState() {
+        Duration window = Duration.ofMinutes(10);
+        return new Workload(
+                "big-state",
+                () -> new OrdersFeed(window),
+                Duration.ofMinutes(11),
+                MemorySize.ofMebiBytes(256),
+                /* waitsForWatermark= */ false,
+                innerJoins(Duration.ZERO, window),
+                Engine.DATASTREAM,
+                List.of(Target.replay(2, 4)));
+    }
+
+    private static Workload hotKeys() {
+        return new Workload(
+                "hot-keys",
+                HotKeysFeed::new,
+                Duration.ofSeconds(40),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                innerJoins(Duration.ofMillis(-50), Duration.ofMillis(50)),
+                Engine.DATASTREAM,
+                List.of(Target.replay(30, 60)));
+    }
+
+    private static Map<Engine, Wiring> innerJoins(Duration lower, Duration upper) {
+        return Map.of(
+                Engine.BRAID, BraidJoins.inner(lower, upper),
+                Engine.DATASTREAM, StockJoins.intervalJoin(lower, upper),
+                Engine.SQL, StockJoins.sqlIntervalJoin("INNER", lower, upper));
+    }
+}

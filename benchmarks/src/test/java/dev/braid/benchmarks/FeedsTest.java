@@ -1,0 +1,98 @@
+package dev.braid.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.Feed;
+import dev.braid.benchmarks.workload.Workloads;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds each workload's input to its definition in docs/performance.md. */
+class FeedsTest {
+    @ParameterizedTest
+    @CsvSource({"orders, 2000", "orders-left, 2000", "big-state, 2000", "hot-keys, 30000"})
+    void rowsAreSeededAndOutOfOrderButNeverLate(String workload, long disorder) {
+        Feed feed = feed(workload);
+        Feed twin = feed(workload);
+        LongSummaryStatistics lag = new LongSummaryStatistics();
+        LongSummaryStatistics aheadOfWatermark = new LongSummaryStatistics();
+        for (int row = 0; row < 100_000; row++) {
+            long arrival = Feed.START + feed.elapsed();
+            long watermark = feed.watermark();
+            Event event = feed.next();
+            Event same = twin.next();
+            lag.accept(arrival - event.millis);
+            aheadOfWatermark.accept(event.millis - watermark);
+            if (row % 1_000 == 0) {
+                assertThat(event).usingRecursiveComparison().isEqualTo(same);
+                assertThat(event.payload).hasSize(100);
+            }
+        }
+        assertThat(lag.getMin()).isNotNegative();
+        assertThat(lag.getMax()).isBetween(disorder - 5, disorder);
+        assertThat(aheadOfWatermark.getMin()).isBetween(1L, 6L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"orders, 60000", "orders-left, 60000", "big-state, 600000"})
+    void nineOrdersInTenArePaidOnceWithinTheWindow(String workload, long window) {
+        Feed feed = feed(workload);
+        int watched = 10 * 2_600;
+        Map<Long, Long> orderTimes = new HashMap<>();
+        List<Event> payments = new ArrayList<>();
+        while (feed.elapsed() <= 10_000 + window + 2_000) {
+            long arrival = feed.elapsed();
+            Event event = feed.next();
+            if (event.isLeft && arrival < 10_000) {
+                orderTimes.put(event.joinKey, event.millis);
+            } else if (!event.isLeft && event.id < watched) {
+                payments.add(event);
+            }
+        }
+        LongSummaryStatistics delay = payments.stream()
+                .mapToLong(payment -> payment.millis - orderTimes.get(payment.joinKey))
+                .summaryStatistics();
+
+        assertThat(orderTimes.size()).isEqualTo(watched);
+        assertThat(payments.stream().map(payment -> payment.joinKey).distinct().count())
+                .isEqualTo(payments.size());
+        assertThat(payments.size() / (double) watched).isCloseTo(0.9, within(0.01));
+        assertThat(delay.getMin()).isBetween(0L, window / 100);
+        assertThat(delay.getMax()).isBetween(window - window / 100, window);
+        assertThat(delay.getAverage()).isCloseTo(window / 2.0, withinPercentage(2));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"hot-keys, true, 1000, 1000", "hot-keys, false, 1000, 1000"})
+    void keysFollowZipfsLaw(String workload, boolean left, int rowsPerSecond, long keys) {
+        Feed feed = feed(workload);
+        List<Event> side = new ArrayList<>();
+        while (feed.elapsed() < 100_000) {
+            Event event = feed.next();
+            if (event.isLeft == left) {
+                side.add(event);
+            }
+        }
+        Map<Long, Long> counts = side.stream().collect(Collectors.groupingBy(e -> e.joinKey, Collectors.counting()));
+        double harmonic = Math.log(keys) + 0.5772;
+
+        assertThat(side.size()).isEqualTo(100 * rowsPerSecond);
+        assertThat(counts.keySet()).allMatch(key -> key >= 1 && key <= keys).hasSizeGreaterThan((int) keys / 2);
+        for (long key : List.of(1L, 2L, 10L)) {
+            assertThat((double) counts.get(key)).isCloseTo(side.size() / harmonic / key, withinPercentage(10));
+        }
+    }
+
+    private static Feed feed(String workload) {
+        return Workloads.named(workload).feed().get();
+    }
+}
