@@ -123,7 +123,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             foundPartner = false;
             other.held.rows.scan(key, reach.firstPartner(time), reach.lastPartner(time), (same, stored) -> {
                 B partner = stored.row();
-                if (!pairing.matches(row, partner)) {
+                if (!pairing.matches(key, row, partner)) {
                     return Verdict.KEEP;
                 }
                 foundPartner = true;

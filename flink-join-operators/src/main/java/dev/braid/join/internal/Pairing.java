@@ -3,11 +3,12 @@ package dev.braid.join.internal;
 import dev.braid.join.JoinPredicate;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
+import org.apache.flink.api.common.functions.RichFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The user's predicate and joiner as one side sees them: its own row first. So each join is written for one side. */
 interface Pairing<A, B> {
-    boolean matches(A own, B other) throws Exception;
+    boolean matches(Key key, A own, B other) throws Exception;
 
     /** Either row may be missing, and then has the time {@code Times.START}. */
     void emit(Key key, @Nullable A own, long ownTime, @Nullable B other, long otherTime, long time) throws Exception;
@@ -15,10 +16,14 @@ interface Pairing<A, B> {
     /** The left side's view. */
     static <L, R, O> Pairing<L, R> of(Core<O> core, StreamJoinPlan<L, R, O> plan) throws Exception {
         JoinPredicate<L, R> predicate = plan.predicate() == null ? null : core.adopt(plan.predicate());
+        boolean predicateIsRich = predicate instanceof RichFunction;
         JoinerCall<L, R, O> joiner = new JoinerCall<>(core, plan.joiner());
         return new Pairing<>() {
             @Override
-            public boolean matches(L left, R right) throws Exception {
+            public boolean matches(Key key, L left, R right) throws Exception {
+                if (predicateIsRich) {
+                    core.select(key);
+                }
                 return predicate == null || predicate.test(left, right);
             }
 
@@ -37,8 +42,8 @@ interface Pairing<A, B> {
         Pairing<A, B> original = this;
         return new Pairing<>() {
             @Override
-            public boolean matches(B own, A other) throws Exception {
-                return original.matches(other, own);
+            public boolean matches(Key key, B own, A other) throws Exception {
+                return original.matches(key, other, own);
             }
 
             @Override

@@ -140,7 +140,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
                 return false;
             }
             B partner = stored.row();
-            if (!pairing.matches(row, partner)) {
+            if (!pairing.matches(key, row, partner)) {
                 return false;
             }
             if (expiry.byEventTime()) {
