@@ -49,6 +49,8 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
     /** A side whose expiry gives results goes first, so that the watermark does not wait for mere clean-up. */
     @Override
     public boolean advance(Chunk chunk) throws Exception {
+        left.retire();
+        right.retire();
         return right.role.emitsUnmatched
                 ? right.expire(chunk) && left.expire(chunk)
                 : left.expire(chunk) && right.expire(chunk);
@@ -79,6 +81,11 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         private final HeldSide<A> held;
         private final Column matched;
         private final Column unmatched;
+
+        /** Rows through this time match no more, even if clean-up has yet to come and a restore widens the bounds. */
+        private final Column retired;
+
+        private long retiredInAllGroups = Times.START;
         private boolean foundPartner;
 
         Half(Side<A> side, HeldSide.Rules rules, Role role, Reach reach, Pairing<A, B> pairing) throws Exception {
@@ -88,6 +95,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             held = new HeldSide<>(core, side, rules, this::expired);
             matched = held.meters.count("rowsMatched");
             unmatched = held.meters.count("rowsUnmatched");
+            retired = core.storage().ledger().column(side.label() + ".retired", Times.START);
             core.growth().watch(held.rows.shelf()::rowsHeld);
         }
 
@@ -121,7 +129,8 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
 
         private void probe(Key key, int group, A row, long time, Half<B, A> other) throws Exception {
             foundPartner = false;
-            other.held.rows.scan(key, reach.firstPartner(time), reach.lastPartner(time), (same, stored) -> {
+            long first = Math.max(reach.firstPartner(time), Times.plus(other.retired.get(group), 1));
+            other.held.rows.scan(key, first, reach.lastPartner(time), (same, stored) -> {
                 B partner = stored.row();
                 if (!pairing.matches(key, row, partner)) {
                     return Verdict.KEEP;
@@ -172,6 +181,16 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
 
         private long stampAlone(long time) {
             return stampsDeadlines ? Math.max(time, Math.min(reach.lastPartner(time), Times.END - 1)) : time;
+        }
+
+        /** A side that emits unmatched rows needs none of this: the watermark waits for each row that it holds. */
+        void retire() {
+            long closed = core.time().through();
+            long through = Math.min(closed, reach.settledThrough(closed));
+            if (!role.emitsUnmatched && through > retiredInAllGroups) {
+                retiredInAllGroups = through;
+                retired.raise(through);
+            }
         }
 
         boolean expire(Chunk chunk) throws Exception {
