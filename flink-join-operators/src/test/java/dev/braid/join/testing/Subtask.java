@@ -24,9 +24,11 @@ import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.io.RecordProcessorUtils;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.mailbox.TaskMailbox;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** One parallel instance of an operator, with its inputs, its mailbox, its clock and its metrics. */
 final class Subtask {
@@ -138,6 +140,7 @@ final class Subtask {
     private final class OperatorInput implements Gate.Receiver {
         private final int index;
         private Input<Object> resolved;
+        private ThrowingConsumer<StreamRecord<Object>, Exception> rows;
 
         OperatorInput(int index) {
             this.index = index;
@@ -145,16 +148,10 @@ final class Subtask {
 
         @Override
         public void row(StreamRecord<Object> row, long channelWatermark) throws Exception {
-            if (twoInputs() == null) {
-                input().setKeyContextElement(row);
-                input().processElement(row);
-            } else if (index == 0) {
-                twoInputs().setKeyContextElement1(row);
-                twoInputs().processElement1(row);
-            } else {
-                twoInputs().setKeyContextElement2(row);
-                twoInputs().processElement2(row);
+            if (rows == null) {
+                rows = rowProcessor();
             }
+            rows.accept(row);
         }
 
         @Override
@@ -197,6 +194,16 @@ final class Subtask {
                 harness.operator().finish();
                 output.end();
             }
+        }
+
+        /** Flink's own, which sets the current key only for an operator that asks for it. */
+        private ThrowingConsumer<StreamRecord<Object>, Exception> rowProcessor() {
+            if (twoInputs() == null) {
+                return RecordProcessorUtils.getRecordProcessor(input());
+            }
+            return index == 0
+                    ? RecordProcessorUtils.getRecordProcessor1(twoInputs())
+                    : RecordProcessorUtils.getRecordProcessor2(twoInputs());
         }
 
         private TwoInputStreamOperator<Object, Object, Object> twoInputs() {
