@@ -1,0 +1,218 @@
+package dev.braid.join;
+
+import static dev.braid.join.Words.STEADY;
+import static dev.braid.join.Words.stamped;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braid.join.NestedLoop.Side;
+import dev.braid.join.testing.DriverOptions;
+import dev.braid.join.testing.Emitted;
+import dev.braid.join.testing.JoinDriver;
+import dev.braid.ttl.BraidOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+
+/** Feeds one random script to a join and to the nested loop, and compares them after every step. */
+final class RandomRun {
+    private static final TypeInformation<Event> EVENTS = TypeInformation.of(Event.class);
+    private static final List<String> CACHE_SIZES = List.of("1b", "1kb", "8kb", "64mb");
+    private static final List<String> PAGE_SIZES = List.of("64b", "64b", "200b", "3kb");
+
+    private final List<String> results = new ArrayList<>();
+    private final List<String> lateLeft = new ArrayList<>();
+    private final List<String> lateRight = new ArrayList<>();
+    private final List<String> script = new ArrayList<>();
+    private final Scenario scenario;
+    private final RandomGenerator random;
+    private final NestedLoop oracle;
+    private final boolean mayUseRocksDb;
+    private final int keys;
+    private final int disorder;
+    private final int pace;
+    private JoinDriver<Event, Event, Event> join;
+    private long now;
+
+    RandomRun(Scenario scenario, RandomGenerator random, boolean mayUseRocksDb) {
+        this.scenario = scenario;
+        this.random = random;
+        this.mayUseRocksDb = mayUseRocksDb;
+        oracle = new NestedLoop(scenario);
+        keys = 1 + random.nextInt(random.nextBoolean() ? 3 : 40);
+        disorder = 1 + random.nextInt(30);
+        pace = 1 + random.nextInt(6);
+        now = random.nextBoolean() ? random.nextLong(-200, 100) : 1_700_000_000_000L;
+    }
+
+    void check(int steps) {
+        DriverOptions options = reshuffled(STEADY.set(PipelineOptions.MAX_PARALLELISM, 3 + random.nextInt(6))
+                .interleaved(random.nextLong()));
+        try (var driver =
+                JoinDriver.start(EVENTS, EVENTS, mayUseRocksDb ? options.onRocksDb() : options, scenario::build)) {
+            join = driver;
+            for (int step = 0; step < steps; step++) {
+                long closedBefore = oracle.closed();
+                step();
+                compare(closedBefore);
+            }
+            drain();
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError(e.getMessage() + "\n" + scenario + "\n" + String.join(", ", script), e);
+        }
+    }
+
+    private DriverOptions reshuffled(DriverOptions options) {
+        return options.parallelism(1 + random.nextInt(3))
+                .objectReuse(random.nextBoolean())
+                .set(BraidOptions.CACHE_SIZE, MemorySize.parse(CACHE_SIZES.get(random.nextInt(4))))
+                .set(BraidOptions.PAGE_SIZE, MemorySize.parse(PAGE_SIZES.get(random.nextInt(4))));
+    }
+
+    private void step() {
+        Side side = oracle.left.ended || (!oracle.right.ended && random.nextBoolean()) ? oracle.right : oracle.left;
+        int dice = random.nextInt(1000);
+        now += random.nextInt(pace + 1) / 2;
+        if (dice < 750) {
+            row(side);
+        } else if (dice < 940) {
+            watermark(side, now - random.nextInt(disorder / 2, disorder + 5));
+        } else if (dice < 955) {
+            idle(side);
+        } else if (dice < 965) {
+            now += random.nextInt(200);
+        } else if (dice < 980) {
+            script.add("checkpoint");
+            join.pipeline().checkpoint();
+        } else if (dice < 998) {
+            restore();
+        } else if (!oracle.left.ended && !oracle.right.ended) {
+            end(side);
+        }
+    }
+
+    private void row(Side side) {
+        String key = random.nextInt(15) == 0 ? null : "k" + random.nextInt(keys);
+        String padding = random.nextInt(25) == 0 ? "_".repeat(random.nextInt(150)) : "";
+        Event row = new Event(key, nameOf(side) + script.size() + padding, now - random.nextInt(disorder));
+        script.add(key + ":" + row + "@" + row.time);
+        oracle.row(side, row);
+        if (side == oracle.left) {
+            join.left(row, row.time);
+        } else {
+            join.right(row, row.time);
+        }
+    }
+
+    private void watermark(Side side, long watermark) {
+        script.add(nameOf(side) + " watermark " + watermark);
+        oracle.watermark(side, watermark);
+        if (side == oracle.left) {
+            join.leftWatermark(watermark);
+        } else {
+            join.rightWatermark(watermark);
+        }
+    }
+
+    private void idle(Side side) {
+        script.add(nameOf(side) + " idle");
+        oracle.setIdle(side, true);
+        if (side == oracle.left) {
+            join.leftIdle();
+        } else {
+            join.rightIdle();
+        }
+    }
+
+    private void end(Side side) {
+        script.add(nameOf(side) + " end");
+        oracle.end(side);
+        if (side == oracle.left) {
+            join.endLeft();
+        } else {
+            join.endRight();
+        }
+    }
+
+    private void restore() {
+        oracle.restore();
+        if (random.nextBoolean()) {
+            script.add("restore");
+            join.restore();
+        } else {
+            script.add("rescale");
+            join.restore(options ->
+                    reshuffled(mayUseRocksDb && random.nextBoolean() ? options.onRocksDb() : options.onHeap()));
+        }
+    }
+
+    /** Half the runs drain by a watermark first, since the end of input could hide a leak. */
+    private void drain() {
+        List<Side> open = List.of(oracle.left, oracle.right).stream()
+                .filter(side -> !side.ended)
+                .toList();
+        if (random.nextBoolean()) {
+            // Twice the reach leaves room for the slice by which clean-up may lag.
+            open.forEach(side -> watermark(side, now + 2 * scenario.shape().reach() + scenario.grace() + 3));
+            compare(oracle.closed());
+            assertNothingHeld();
+        }
+        open.forEach(this::end);
+        compare(oracle.closed());
+        assertThat(join.outputWatermark()).isEqualTo(Long.MAX_VALUE);
+        assertNothingHeld();
+    }
+
+    private void assertNothingHeld() {
+        if (scenario.shape().reach() != Scenario.Ttls.FOREVER) {
+            assertThat(join.stateEntries()).as("state").isEmpty();
+            for (String gauge : List.of("left.rowsHeld", "right.rowsHeld", "left.bytesHeld", "right.bytesHeld")) {
+                assertThat(join.metric(gauge)).as(gauge).isZero();
+            }
+        }
+    }
+
+    private void compare(long closedBefore) {
+        List<Emitted<Event>> emitted = join.take();
+        assertThat(emitted).as("results behind the watermark").noneMatch(Emitted::trailsWatermark);
+        results.addAll(stamped(emitted));
+        results.sort(null);
+        List<String> expected = oracle.results();
+        if (!results.equals(expected)) {
+            assertThat(without(expected, results)).as("results missing").isEmpty();
+            assertThat(without(results, expected)).as("results not expected").isEmpty();
+        }
+        lateLeft.addAll(stamped(join.takeLateLeft()));
+        lateRight.addAll(stamped(join.takeLateRight()));
+        compareSide(oracle.left, "left", lateLeft);
+        compareSide(oracle.right, "right", lateRight);
+
+        assertThat(join.outputWatermark()).as("output watermark").isLessThanOrEqualTo(oracle.closed());
+        if (oracle.closed() > closedBefore) {
+            long heldBack = scenario.shape() instanceof Scenario.Ttls
+                    ? 0
+                    : scenario.shape().reach();
+            assertThat(join.outputWatermark())
+                    .as("output watermark")
+                    .isGreaterThanOrEqualTo(oracle.closed() - heldBack);
+        }
+    }
+
+    private void compareSide(Side side, String name, List<String> late) {
+        assertThat(late).as("late rows").isEqualTo(side.late);
+        assertThat(join.metric(name + ".rowsLate")).as("rowsLate").isEqualTo(late.size());
+        assertThat(join.metric(name + ".rowsIn")).as("rowsIn").isEqualTo(late.size() + side.onTime.size());
+    }
+
+    private static List<String> without(List<String> all, List<String> some) {
+        List<String> rest = new ArrayList<>(all);
+        some.forEach(rest::remove);
+        return rest;
+    }
+
+    private String nameOf(Side side) {
+        return side == oracle.left ? "L" : "R";
+    }
+}

@@ -1,0 +1,206 @@
+package dev.braid.join;
+
+import static dev.braid.join.Words.UID;
+import static dev.braid.join.Words.ms;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.braid.join.testing.DriverOptions;
+import dev.braid.join.testing.Emitted;
+import dev.braid.join.testing.Inlet;
+import dev.braid.join.testing.Outlet;
+import dev.braid.join.testing.PipelineDriver;
+import dev.braid.join.testing.Wiring;
+import dev.braid.ttl.BraidOptions;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import javax.tools.ToolProvider;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.IOUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The class of the stored rows changes across savepoints. Each version is compiled here, and has its own loader. */
+class SchemaEvolutionTest {
+    private static final Map<String, List<String>> FIELDS = Map.of(
+            "first", List.of("String id", "String item"),
+            "withNote", List.of("String id", "String item", "String note"),
+            "withAmount", List.of("String id", "String item", "Long amount", "String note"),
+            "numericItem", List.of("String id", "Long item"));
+    private static final Map<String, URLClassLoader> LOADERS = new HashMap<>();
+    private static final Inlet<String> RIGHT = new Inlet<>("right", Types.STRING);
+    private static final Outlet<String> OUT = new Outlet<>("out");
+
+    private final ClassLoader ownLoader = Thread.currentThread().getContextClassLoader();
+    private Class<Object> rowClass;
+
+    @BeforeAll
+    static void compileVersions(@TempDir Path directory) throws IOException {
+        for (var version : FIELDS.entrySet()) {
+            Path classes = Files.createDirectory(directory.resolve(version.getKey()));
+            List<String> fields = version.getValue();
+            String shown = fields.stream().map(field -> field.split(" ")[1]).collect(Collectors.joining(" + \":\" + "));
+            String toString = "public String toString() { return " + shown + "; }";
+            Path asRecord = Files.writeString(classes.resolve("AsRecord.java"), """
+                    public record AsRecord(%s) {
+                        public static AsRecord of(String id) { return new AsRecord(id, %s); }
+                        %s
+                    }""".formatted(
+                            String.join(", ", fields), itemOf(fields) + ", null".repeat(fields.size() - 2), toString));
+            Path asPojo = Files.writeString(classes.resolve("AsPojo.java"), """
+                    public class AsPojo {
+                        public %s;
+                        public static AsPojo of(String id) {
+                            var row = new AsPojo();
+                            row.id = id;
+                            row.item = %s;
+                            return row;
+                        }
+                        %s
+                    }""".formatted(
+                            String.join("; public ", fields), itemOf(fields), toString));
+            assertThat(ToolProvider.getSystemJavaCompiler()
+                            .run(
+                                    null,
+                                    null,
+                                    null,
+                                    "-proc:none",
+                                    "-cp",
+                                    classes.toString(),
+                                    asRecord.toString(),
+                                    asPojo.toString()))
+                    .isZero();
+            LOADERS.put(
+                    version.getKey(),
+                    new URLClassLoader(new URL[] {classes.toUri().toURL()}, Words.class.getClassLoader()));
+        }
+    }
+
+    private static String itemOf(List<String> fields) {
+        return fields.contains("String item") ? "\"tea\"" : "7L";
+    }
+
+    @AfterEach
+    void resetLoader() {
+        Thread.currentThread().setContextClassLoader(ownLoader);
+    }
+
+    @AfterAll
+    static void closeLoaders() throws Exception {
+        IOUtils.closeAll(LOADERS.values());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AsRecord, hashmap", "AsRecord, rocksdb", "AsPojo, hashmap", "AsPojo, rocksdb"})
+    void anAddedFieldIsNullAndMatchesAreRemembered(String className, String backend) throws Exception {
+        try (PipelineDriver job = PipelineDriver.start(Words.on(backend), version("first", className))) {
+            job.send(left(), row("matched"), 100)
+                    .send(left(), row("alone"), 100)
+                    .send(RIGHT, "matched:x", 100);
+            assertThat(values(job)).containsExactly("(matched:tea,matched:x)");
+
+            job.upgrade(version("withNote", className)).watermark(left(), 200).watermark(RIGHT, 200);
+
+            assertThat(values(job)).containsExactly("(alone:tea:null,-)");
+            assertThat(job.stateEntries()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AsRecord, hashmap", "AsRecord, rocksdb", "AsPojo, hashmap", "AsPojo, rocksdb"})
+    void rowsThatNothingTouchesSurviveTwoUpgrades(String className, String backend) throws Exception {
+        DriverOptions paging = Words.on(backend)
+                .set(BraidOptions.PAGE_SIZE, MemorySize.parse("64b"))
+                .set(BraidOptions.CACHE_SIZE, MemorySize.parse("2kb"));
+        List<String> expected = new ArrayList<>();
+        try (PipelineDriver job = PipelineDriver.start(paging, version("first", className))) {
+            for (int row = 0; row < 200; row++) {
+                String key = row % 2 == 0 ? "heavy" : "sparse" + row;
+                job.send(left(), row(key), 100 + row % 9);
+                expected.add("(" + key + ":tea:null:null,-)");
+            }
+            job.upgrade(version("withNote", className))
+                    .send(left(), row("between"), 100)
+                    .restore();
+            job.upgrade(version("withAmount", className)).restore(options -> options.parallelism(2));
+            job.send(RIGHT, "between:x", 105).watermark(left(), 200).watermark(RIGHT, 200);
+
+            expected.add("(between:tea:null:null,between:x)");
+            assertThat(values(job)).containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(job.stateEntries()).isEmpty();
+            assertThat(job.metric(UID, "braid.left.rowsHeld")).containsOnly(0L);
+            assertThat(job.metric(UID, "braid.left.bytesHeld")).containsOnly(0L);
+        }
+    }
+
+    /** Flink 2.2's own serializer can fail on a record that loses any but its alphabetically last components. */
+    @ParameterizedTest
+    @CsvSource({
+        "AsRecord, withNote, hashmap",
+        "AsRecord, withNote, rocksdb",
+        "AsPojo, withAmount, hashmap",
+        "AsPojo, withAmount, rocksdb"
+    })
+    void aRemovedFieldIsDropped(String className, String before, String backend) throws Exception {
+        try (PipelineDriver job = PipelineDriver.start(Words.on(backend), version(before, className))) {
+            job.send(left(), row("alone"), 100)
+                    .upgrade(version("first", className))
+                    .restore();
+            assertThat(values(job.end(left()).end(RIGHT))).containsExactly("(alone:tea,-)");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AsRecord, hashmap", "AsRecord, rocksdb", "AsPojo, hashmap", "AsPojo, rocksdb"})
+    void anIncompatibleTypeFailsAtRestoreAndNamesTheState(String className, String backend) throws Exception {
+        try (PipelineDriver job = PipelineDriver.start(Words.on(backend), version("first", className))) {
+            job.send(left(), row("alone"), 100);
+            Consumer<Wiring> incompatible = version("numericItem", className);
+            assertThatThrownBy(() -> job.upgrade(incompatible))
+                    .satisfies(failure -> assertThat(Words.messagesOf(failure)).containsPattern("braid\\.[a-z]"));
+        }
+    }
+
+    /** Makes the version the current one, and returns its job. */
+    @SuppressWarnings("unchecked") // The class is not known here, so its rows are handled as objects.
+    private Consumer<Wiring> version(String version, String className) throws ClassNotFoundException {
+        Thread.currentThread().setContextClassLoader(LOADERS.get(version));
+        rowClass = (Class<Object>) LOADERS.get(version).loadClass(className);
+        Inlet<Object> left = left();
+        return wiring -> wiring.output(
+                OUT,
+                IntervalJoin.of(wiring.input(left), wiring.input(RIGHT))
+                        .on(row -> Words.key(row.toString()), Words::key)
+                        .between(ms(0), ms(10))
+                        .uid(UID)
+                        .left((row, partner) -> Words.pair(row.toString(), partner))
+                        .output());
+    }
+
+    private Inlet<Object> left() {
+        return new Inlet<>("left", TypeInformation.of(rowClass));
+    }
+
+    private Object row(String id) throws ReflectiveOperationException {
+        return rowClass.getMethod("of", String.class).invoke(null, id);
+    }
+
+    private static List<String> values(PipelineDriver job) {
+        return job.take(OUT).stream().map(Emitted::value).toList();
+    }
+}
