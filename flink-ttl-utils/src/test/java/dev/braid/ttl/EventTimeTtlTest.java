@@ -18,7 +18,11 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.typeutils.PojoField;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
+import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -173,6 +177,31 @@ class EventTimeTtlTest {
             second.watermark(12);
             assertThat(second.harness.getSideOutput(expired)).hasSize(1_000).doesNotHaveDuplicates();
             assertThat(second.stored()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPlainFunctionsTimersCarryOver(Backend backend) throws Exception {
+        OperatorSubtaskState snapshot;
+        try (var plain = new KeyedOneInputStreamOperatorTestHarness<>(
+                new KeyedProcessOperator<>(new SetsTimer()), (String key) -> key, Types.STRING, 4, 1, 0)) {
+            plain.setStateBackend(backend.create());
+            plain.open();
+            plain.processElement("k", 100);
+            snapshot = plain.snapshot(1, 1);
+        }
+        try (var operator = new ScriptedOperator<>(backend, value(ttl(50)), snapshot)) {
+            operator.onTimer = state -> state.update("fired");
+            operator.watermark(1_000);
+            assertThat(operator.results()).containsExactly("k=fired@151");
+        }
+    }
+
+    private static final class SetsTimer extends KeyedProcessFunction<String, String, String> {
+        @Override
+        public void processElement(String key, Context context, Collector<String> out) {
+            context.timerService().registerEventTimeTimer(context.timestamp());
         }
     }
 

@@ -19,23 +19,23 @@ final class CallClock {
     private long now = Times.START;
     private long watermark = Times.START;
 
-    void enterRow(StreamRecord<?> row) {
-        enterTimer(row.getTimestamp());
-        if (!row.hasTimestamp() || row.getTimestamp() == Times.START) {
-            call = Call.ROW_WITHOUT_TIME;
-        }
+    void inRow(StreamRecord<?> row, RunnableWithException userCode) throws Exception {
+        boolean timed = row.hasTimestamp() && row.getTimestamp() != Times.START;
+        run(timed ? Call.TIMED : Call.ROW_WITHOUT_TIME, row.getTimestamp(), userCode);
     }
 
-    void enterTimer(long time) {
-        call = Call.TIMED;
+    void inTimer(long time, RunnableWithException userCode) throws Exception {
+        run(Call.TIMED, time, userCode);
+    }
+
+    void inProcessingTimer(RunnableWithException userCode) throws Exception {
+        run(Call.TIMED, watermark, userCode);
+    }
+
+    private void run(Call kind, long time, RunnableWithException userCode) throws Exception {
+        call = kind;
         now = Math.max(time, watermark);
-    }
-
-    void enterProcessingTimer() {
-        enterTimer(watermark);
-    }
-
-    void leave() throws Exception {
+        userCode.run();
         call = Call.NONE;
         while (!afterCall.isEmpty()) {
             afterCall.remove().run();

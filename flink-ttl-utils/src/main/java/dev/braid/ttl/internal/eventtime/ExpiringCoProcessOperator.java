@@ -26,30 +26,22 @@ public final class ExpiringCoProcessOperator<K, A, B, O> extends KeyedCoProcessO
 
     @Override
     public void processElement1(StreamRecord<A> row) throws Exception {
-        states.clock.enterRow(row);
-        super.processElement1(row);
-        states.clock.leave();
+        states.clock.inRow(row, () -> super.processElement1(row));
     }
 
     @Override
     public void processElement2(StreamRecord<B> row) throws Exception {
-        states.clock.enterRow(row);
-        super.processElement2(row);
-        states.clock.leave();
+        states.clock.inRow(row, () -> super.processElement2(row));
     }
 
     @Override
     public void onEventTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
-        states.clock.enterTimer(timer.getTimestamp());
-        super.onEventTime(timer);
-        states.clock.leave();
+        states.clock.inTimer(timer.getTimestamp(), () -> super.onEventTime(timer));
     }
 
     @Override
     public void onProcessingTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
-        states.clock.enterProcessingTimer();
-        super.onProcessingTime(timer);
-        states.clock.leave();
+        states.clock.inProcessingTimer(() -> super.onProcessingTime(timer));
     }
 
     @Override

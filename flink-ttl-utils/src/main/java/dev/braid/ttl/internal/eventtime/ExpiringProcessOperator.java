@@ -26,23 +26,17 @@ public final class ExpiringProcessOperator<K, I, O> extends KeyedProcessOperator
 
     @Override
     public void processElement(StreamRecord<I> row) throws Exception {
-        states.clock.enterRow(row);
-        super.processElement(row);
-        states.clock.leave();
+        states.clock.inRow(row, () -> super.processElement(row));
     }
 
     @Override
     public void onEventTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
-        states.clock.enterTimer(timer.getTimestamp());
-        super.onEventTime(timer);
-        states.clock.leave();
+        states.clock.inTimer(timer.getTimestamp(), () -> super.onEventTime(timer));
     }
 
     @Override
     public void onProcessingTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
-        states.clock.enterProcessingTimer();
-        super.onProcessingTime(timer);
-        states.clock.leave();
+        states.clock.inProcessingTimer(() -> super.onProcessingTime(timer));
     }
 
     @Override
