@@ -1,0 +1,173 @@
+package dev.braid.ttl.internal.pages;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyGroups;
+import dev.braid.ttl.internal.keys.KeySerializer;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.operators.testutils.DummyEnvironment;
+import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyedStateBackendParametersImpl;
+import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
+import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
+
+class CursorTest {
+    private static final Key KEY = Key.of(new byte[] {1});
+
+    private AbstractKeyedStateBackend<Key> backend;
+    private Storage storage;
+    private Shelf<String> shelf;
+
+    private record Place(long order, byte[] id) {
+        static final Comparator<Place> ORDER =
+                Comparator.comparingLong(Place::order).thenComparing(Place::id, Arrays::compareUnsigned);
+    }
+
+    @Property(tries = 60, seed = "20130208")
+    void behavesAsASortedMapAndLeavesNothingBehind(@ForAll long seed) throws Exception {
+        Random random = new Random(seed);
+        long cacheSize = List.of(1L, 4_000L, 1_000_000L).get(random.nextInt(3));
+        int pageSize = List.of(1, 64, 500).get(random.nextInt(3));
+        newBackend();
+        reopen(cacheSize, pageSize);
+        TreeMap<Place, String> model = new TreeMap<>(Place.ORDER);
+
+        for (int step = 0; step < 1_500; step++) {
+            byte[] id = new byte[random.nextInt(3)];
+            Arrays.fill(id, (byte) (100 * random.nextInt(3)));
+            Place place = new Place(random.nextInt(200) - 100 + step / 10, id);
+            try (Cursor<String> cursor = shelf.open(KEY)) {
+                switch (random.nextInt(8)) {
+                    case 0 -> removeRun(cursor, model, place, random.nextInt(step % 300 < 30 ? 60 : 3));
+                    case 1 -> readBackwards(cursor, model, place);
+                    case 2 -> assertThat(cursor.find(place.order(), id)).isEqualTo(model.containsKey(place));
+                    default -> {
+                        String row = step + "x".repeat(random.nextInt(40));
+                        cursor.put(place.order(), id, step % 128, -step, shelf.encode(row));
+                        model.put(place, row);
+                    }
+                }
+                assertThat(cursor.size()).isEqualTo(model.size());
+            }
+            assertThat(storage.cache().bytes()).isLessThanOrEqualTo(cacheSize);
+            if (random.nextInt(100) == 0) {
+                storage.flush();
+                reopen(cacheSize, pageSize);
+                assertThat(shelf.rowsHeld()).isEqualTo(model.size());
+            }
+        }
+
+        try (Cursor<String> cursor = shelf.open(KEY)) {
+            removeRun(cursor, model, new Place(Long.MIN_VALUE, Cursor.NO_ID), Integer.MAX_VALUE);
+        }
+        storage.flush();
+        assertThat(model).isEmpty();
+        assertThat(shelf.rowsHeld()).isZero();
+        assertThat(shelf.bytesHeld()).isZero();
+        assertThat(backend.getKeysAndNamespaces("braid.rows")).isEmpty();
+    }
+
+    @Example
+    void rowsThatDieBeforeAFlushNeverReachTheBackend() throws Exception {
+        newBackend();
+        reopen(1_000_000, 100);
+        try (Cursor<String> cursor = shelf.open(KEY)) {
+            for (int i = 0; i < 1_000; i++) {
+                cursor.put(7, cursor.nextId(), 0, 0, shelf.encode("row " + i));
+            }
+            assertThat(backend.numKeyValueStateEntries()).isZero();
+            int expected = 0;
+            for (boolean more = cursor.first(); more; more = cursor.remove()) {
+                assertThat(cursor.row()).isEqualTo("row " + expected++);
+            }
+            assertThat(expected).isEqualTo(1_000);
+        }
+        storage.flush();
+        assertThat(backend.numKeyValueStateEntries()).isZero();
+    }
+
+    @Example
+    void aKeyHasOneCursorAtATime() throws Exception {
+        newBackend();
+        reopen(1, 100);
+        try (Cursor<String> cursor = shelf.open(KEY)) {
+            assertThat(cursor.first()).isFalse();
+            assertThatThrownBy(() -> shelf.open(KEY)).hasMessageContaining("open twice");
+        }
+    }
+
+    private static void removeRun(Cursor<String> cursor, TreeMap<Place, String> model, Place from, int most)
+            throws Exception {
+        boolean more = cursor.seek(from.order(), from.id());
+        for (int removed = 0; ; removed++) {
+            Map.Entry<Place, String> expected = model.ceilingEntry(from);
+            assertAt(cursor, more, expected);
+            if (!more || removed == most) {
+                return;
+            }
+            model.remove(expected.getKey());
+            more = cursor.remove();
+        }
+    }
+
+    private static void readBackwards(Cursor<String> cursor, TreeMap<Place, String> model, Place before)
+            throws Exception {
+        boolean more = cursor.seekBefore(before.order(), before.id());
+        Map.Entry<Place, String> expected = model.lowerEntry(before);
+        assertAt(cursor, more, expected);
+        for (int read = 0; more && read < 10; read++) {
+            more = cursor.previous();
+            expected = model.lowerEntry(expected.getKey());
+            assertAt(cursor, more, expected);
+        }
+    }
+
+    private static void assertAt(Cursor<String> cursor, boolean valid, Map.Entry<Place, String> expected)
+            throws Exception {
+        assertThat(valid).isEqualTo(expected != null);
+        if (valid) {
+            int step = Integer.parseInt(expected.getValue().replace("x", ""));
+            assertThat(List.of(cursor.order(), cursor.row(), cursor.flags(), cursor.mark()))
+                    .isEqualTo(List.of(expected.getKey().order(), expected.getValue(), step % 128, (long) -step));
+            assertThat(cursor.id()).isEqualTo(expected.getKey().id());
+        }
+    }
+
+    private void reopen(long cacheSize, int pageSize) throws Exception {
+        KeyGroups groups = new KeyGroups(backend.getKeyGroupRange(), 4);
+        storage = new Storage(backend, groups, new PageCache(cacheSize, pageSize), new Layout("test", 1, ""));
+        shelf = storage.shelf("rows", StringSerializer.INSTANCE);
+    }
+
+    private void newBackend() throws Exception {
+        DummyEnvironment environment = new DummyEnvironment();
+        backend = new HashMapStateBackend()
+                .createKeyedStateBackend(new KeyedStateBackendParametersImpl<>(
+                        environment,
+                        new JobID(),
+                        "test",
+                        new KeySerializer(StringSerializer.INSTANCE),
+                        4,
+                        new KeyGroupRange(0, 3),
+                        environment.getTaskKvStateRegistry(),
+                        TtlTimeProvider.DEFAULT,
+                        new UnregisteredMetricsGroup(),
+                        List.of(),
+                        new CloseableRegistry()));
+    }
+}
