@@ -106,11 +106,16 @@ public final class Benchmarks {
         }
     }
 
+    /** Braid always fills afresh, since its code is what changes between runs. */
     private Filled fill(Task.Fill fill) throws Exception {
-        progress("filling " + fill.workload() + " on " + fill.engine());
-        Filled result = Fork.run(fill, Filled.class, Files.createTempDirectory(scratch, "fill"));
+        Path kept = fill.engine().isPeer() ? options.keptFills() : null;
+        Path directory = (kept == null ? scratch : kept).resolve("fill-" + fill.workload() + "-" + fill.engine());
+        if (!Fork.hasFinished(directory)) {
+            progress("filling " + fill.workload() + " on " + fill.engine());
+            Fork.run(fill, Filled.class, Files.createDirectories(directory));
+        }
         progress("filled " + fill.workload() + " on " + fill.engine());
-        return result;
+        return Fork.result(Filled.class, directory);
     }
 
     private void requireAgreement(Workload workload) {
@@ -132,6 +137,9 @@ public final class Benchmarks {
         Comparison comparison = new Comparison(workload.name(), target);
         for (int run = 1; run <= options.runs(); run++) {
             for (Engine engine : options.enginesOf(workload)) {
+                if (engine == Engine.FLOOR && run > 1) {
+                    continue;
+                }
                 String name = "%s-%s-%s-%d".formatted(workload.name(), target.mode(), engine, run);
                 Filled from = filled.get(new Task.Fill(workload.name(), engine));
                 Task.Measure task = new Task.Measure(

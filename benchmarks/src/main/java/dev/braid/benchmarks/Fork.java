@@ -50,6 +50,14 @@ public final class Fork {
         if (process.waitFor() != 0) {
             throw new IOException(task + " failed:\n" + Files.readString(log));
         }
+        return result(resultType, directory);
+    }
+
+    static boolean hasFinished(Path directory) {
+        return Files.exists(directory.resolve("result"));
+    }
+
+    static <R> R result(Class<R> resultType, Path directory) throws IOException, ClassNotFoundException {
         return resultType.cast(read(directory.resolve("result")));
     }
 

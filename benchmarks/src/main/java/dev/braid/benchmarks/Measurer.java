@@ -3,7 +3,9 @@ package dev.braid.benchmarks;
 import dev.braid.benchmarks.job.RunningJob;
 import dev.braid.benchmarks.job.RunningJob.Checkpoint;
 import dev.braid.benchmarks.job.Usage;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.text.ParseException;
 import java.time.Duration;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
@@ -52,12 +54,17 @@ final class Measurer {
         if (profile == null) {
             return measure(window);
         }
-        try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
-            recording.start();
+        try (Recording recording = startRecording()) {
             Measurement measurement = measure(window);
             recording.dump(profile);
             return measurement;
         }
+    }
+
+    static Recording startRecording() throws IOException, ParseException {
+        Recording recording = new Recording(Configuration.getConfiguration("profile"));
+        recording.start();
+        return recording;
     }
 
     private Measurement measure(Duration window) throws Exception {

@@ -17,7 +17,8 @@ record Options(
         List<String> engines,
         int runs,
         Duration window,
-        @Nullable Path profiles) {
+        @Nullable Path profiles,
+        @Nullable Path keptFills) {
     private static final String PEER = "peer";
 
     static final String USAGE = """
@@ -27,6 +28,7 @@ record Options(
               --engines LIST  from braid, peer, datastream, sql and floor (braid,peer,floor)
               --seconds N     the length of a timed window (10); a replay checkpoints every 10 s, or at its end
               --jfr DIR       writes a flight recording of each timed window there
+              --keep DIR      keeps the peers' filled state there, and uses what an earlier run kept
             """.formatted(
                     String.join(", ", Workloads.ALL.stream().map(Workload::name).toList()));
 
@@ -36,6 +38,7 @@ record Options(
         int runs = 3;
         Duration window = Measurer.CHECKPOINT_INTERVAL;
         Path profiles = null;
+        Path keptFills = null;
         for (Iterator<String> rest = args.iterator(); rest.hasNext(); ) {
             String arg = rest.next();
             switch (arg) {
@@ -43,6 +46,7 @@ record Options(
                 case "--seconds" -> window = Duration.ofSeconds(positive(arg, value(arg, rest)));
                 case "--engines" -> engines = List.of(value(arg, rest).split(",", -1));
                 case "--jfr" -> profiles = Path.of(value(arg, rest)).toAbsolutePath();
+                case "--keep" -> keptFills = Path.of(value(arg, rest)).toAbsolutePath();
                 default -> {
                     if (arg.startsWith("-")) {
                         throw new IllegalArgumentException("there is no option " + arg);
@@ -52,7 +56,7 @@ record Options(
             }
         }
         List<Workload> chosen = workloads.isEmpty() ? Workloads.ALL : workloads;
-        Options options = new Options(chosen.stream().distinct().toList(), engines, runs, window, profiles);
+        Options options = new Options(chosen.stream().distinct().toList(), engines, runs, window, profiles, keptFills);
         if (chosen.stream().allMatch(workload -> options.enginesOf(workload).isEmpty())) {
             throw new IllegalArgumentException("none of these workloads runs on " + String.join(" or ", engines));
         }

@@ -8,6 +8,7 @@ import dev.braid.benchmarks.workload.Workloads;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
+import jdk.jfr.Recording;
 import org.jspecify.annotations.Nullable;
 
 /** The work of one JVM. */
@@ -45,7 +46,9 @@ sealed interface Task<R extends Serializable> extends Serializable {
                     ? Schedule.paced(definition.fill(), Measurer.CHECKPOINT_INTERVAL)
                     : Schedule.replay(definition.fill());
             boolean floor = engine == Engine.FLOOR;
-            try (RunningJob job = RunningJob.start(definition.job(engine), schedule, directory, checkpoint)) {
+            // The recorder's first start throws compiled code away, so it must come before the warm-up.
+            try (Recording early = profile == null ? null : Measurer.startRecording();
+                    RunningJob job = RunningJob.start(definition.job(engine), schedule, directory, checkpoint)) {
                 Measurer measurer = new Measurer(job, paced);
                 measurer.warmUp(floor ? FLOOR_WINDOW : WARM_UP);
                 return measurer.measure(floor ? FLOOR_WINDOW : window, profile == null ? null : Path.of(profile));
