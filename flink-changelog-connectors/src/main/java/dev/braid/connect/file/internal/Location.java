@@ -7,6 +7,8 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,9 +29,15 @@ public record Location(String name, Path path, long length) implements Serializa
 
     /** A URI as it is, and anything else as a local path, made absolute so that every process finds the same file. */
     public static Path resolve(String name) {
-        return name.matches("(?s)(?:[a-zA-Z][\\w+.-]+://|file:/|" + IN_JAR + ":/).*")
-                ? new Path(name)
-                : new Path(new File(name).getAbsoluteFile().toPath().normalize().toUri());
+        if (name.matches("(?s)(?:[a-zA-Z][\\w+.-]+://|file:/|" + IN_JAR + ":/).*")) {
+            return new Path(name);
+        }
+        try {
+            // Not File.toURI(), whose final slash depends on whether a folder exists yet.
+            return new Path(new URI("file", null, new File(name).getAbsolutePath(), null).normalize());
+        } catch (URISyntaxException e) {
+            throw new InputException(name + " is not a valid path", e);
+        }
     }
 
     /** The file itself, or the files under a folder in order of name, without those starting with . or _. */

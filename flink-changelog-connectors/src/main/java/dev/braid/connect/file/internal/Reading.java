@@ -33,6 +33,7 @@ public record Reading(Verdict verdict, int input, int part, long line, long time
     }
 
     static InputException stop(String file, long line, String reason) {
-        return new InputException(file + ", line " + line + ": " + reason);
+        return new InputException(
+                file + ", line " + line + ": " + reason + " (--rejects or divertUnreadable sets such rows aside)");
     }
 }

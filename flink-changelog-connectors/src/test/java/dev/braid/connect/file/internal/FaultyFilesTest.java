@@ -102,8 +102,8 @@ class FaultyFilesTest {
         assertThat(report.text("line")).isEqualTo("" + line);
 
         String stop = file + ", line " + line + ": " + report.text("reason");
-        assertThatThrownBy(() -> Samples.plan(file, null, false)).hasMessage(stop);
-        assertThatThrownBy(() -> Samples.read(Samples.plan(file, 0L, false))).hasMessage(stop);
+        assertThatThrownBy(() -> Samples.plan(file, null, false)).hasMessageStartingWith(stop);
+        assertThatThrownBy(() -> Samples.read(Samples.plan(file, 0L, false))).hasMessageStartingWith(stop);
     }
 
     private Path write(String bytes) throws IOException {
