@@ -22,6 +22,7 @@
     <module>flink-ttl-utils</module>
     <module>flink-join-operators</module>
     <module>flink-changelog-connectors</module>
+    <module>examples-jobs</module>
     <module>benchmarks</module>
   </modules>
 

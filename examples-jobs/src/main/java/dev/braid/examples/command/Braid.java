@@ -1,0 +1,101 @@
+package dev.braid.examples.command;
+
+import dev.braid.examples.command.demo.DemoCommand;
+import dev.braid.examples.command.join.JoinCommand;
+import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Failure;
+import dev.braid.examples.command.run.Flink;
+import dev.braid.examples.command.run.Spans;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Objects;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code braid} command, for the launcher and for {@code flink run} alike. */
+@Command(
+        name = "braid",
+        description = "Stream joins on Apache Flink.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Braid.Version.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100)
+public final class Braid {
+    private Braid() {}
+
+    public static void main(String[] args) {
+        Console console =
+                new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+        int status = run(console, args);
+        if (!Flink.isCluster()) {
+            System.exit(status);
+        } else if (status != 0) {
+            // The JVM belongs to Flink's client or to a JobManager, which learn of failure this way.
+            throw new IllegalStateException("braid ended with status " + status + "; its standard error says why");
+        }
+    }
+
+    /** Returns the exit status: 0 on success, 1 on failure and 2 on wrong usage. */
+    static int run(Console console, String... args) {
+        return new CommandLine(new Braid())
+                .addSubcommand(new DemoCommand(console))
+                .addSubcommand(JoinCommand.withKinds(console))
+                .registerConverter(Duration.class, Spans::parse)
+                .registerConverter(ZoneId.class, Braid::zone)
+                .setExpandAtFiles(false)
+                .setOut(console.outWriter())
+                .setParameterExceptionHandler((mistake, given) -> wrongUsage(console, mistake))
+                .setExecutionExceptionHandler((fault, command, parsed) -> failed(console, fault))
+                .execute(args);
+    }
+
+    private static int wrongUsage(Console console, ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        String advice = "see " + command.getCommandSpec().qualifiedName() + " --help";
+        if (mistake instanceof UnmatchedArgumentException unknown
+                && !unknown.getSuggestions().isEmpty()) {
+            advice = "did you mean " + String.join(" or ", unknown.getSuggestions()) + "?";
+        } else if (!command.getSubcommands().isEmpty()) {
+            advice = "choose from " + String.join(", ", command.getSubcommands().keySet());
+        }
+        console.say("braid: %s (%s)", String.valueOf(mistake.getMessage()), advice);
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Console console, Exception fault) {
+        LoggerFactory.getLogger(Braid.class).error("The command failed", fault);
+        if (Failure.isClosedPipe(fault)) {
+            return CommandLine.ExitCode.OK;
+        }
+        console.say("braid: %s", Failure.sentence(fault));
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static ZoneId zone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new TypeConversionException("'" + text + "' is not a zone such as Europe/Paris or +01:00");
+        }
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String braid =
+                    Objects.requireNonNullElse(Braid.class.getPackage().getImplementationVersion(), "unpackaged");
+            return new String[] {"Braid " + braid + " on Flink " + EnvironmentInformation.getVersion()};
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.braid.examples.command.join;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Spans;
+import dev.braid.join.WindowJoin;
+import dev.braid.ttl.internal.Times;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "window",
+        description = "Pair the rows of a key that fall in the same tumbling window.",
+        footer = {
+            "",
+            "Example: each flight with the weather of its hour",
+            "  braid join window --left flights.csv --right weather.csv --on origin \\",
+            "      --left-time scheduled_at --right-time observed_at --size 1h --type left"
+        })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class WindowKind extends JoinKind {
+    @Option(
+            names = "--size",
+            required = true,
+            paramLabel = "SPAN",
+            converter = Spans.Positive.class,
+            description = "The length of a window, counted from 1970 in UTC. Units: ms, s, m, h, d.")
+    private Duration size;
+
+    WindowKind(Console console) {
+        super(console);
+    }
+
+    @Override
+    Map<String, String> settings(JoinType type) {
+        return Map.of("--size", Times.span(size.toMillis()));
+    }
+
+    @Override
+    DataStream<Tuple2<JsonRecord, JsonRecord>> join(Inputs inputs, JoinType type) {
+        return type.of(keyed(WindowJoin.of(inputs.left(), inputs.right())).size(size));
+    }
+}

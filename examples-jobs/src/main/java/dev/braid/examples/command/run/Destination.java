@@ -1,0 +1,37 @@
+package dev.braid.examples.command.run;
+
+import java.io.IOException;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/** Where lines of results go. Each kind of {@code --out} is one of these. */
+public interface Destination {
+    static Destination of(@Nullable String out, Console console) {
+        if (out != null) {
+            return new FolderDestination(out);
+        }
+        return Flink.isCluster() ? new CollectedDestination(console) : new PrintedDestination(console);
+    }
+
+    /** Refuses a run that would double or lose results here. */
+    default void check(Flink flink, Start start) throws IOException {}
+
+    void attach(DataStream<String> lines);
+
+    /** Called in the command's own thread while the job runs. */
+    default void receive() {}
+
+    /** Called when the job has finished, in this run or an earlier one. */
+    default void finish() throws IOException {}
+
+    /** How a run relates to earlier runs of the same command. */
+    enum Start {
+        /** It keeps no checkpoints. */
+        ONE_OFF,
+        /** It keeps checkpoints, and has none yet. */
+        FIRST,
+        RESUMED,
+        /** An earlier run did all the work. */
+        FINISHED
+    }
+}
