@@ -11,12 +11,14 @@ import dev.braid.join.testing.JoinDriver;
 import dev.braid.ttl.BraidOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.random.RandomGenerator;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Feeds one random script to a join and to the nested loop, and compares them after every step. */
+/** Feeds one random script to a join and to the nested loop, and compares them. */
 final class RandomRun {
     private static final TypeInformation<Event> EVENTS = TypeInformation.of(Event.class);
     private static final List<String> CACHE_SIZES = List.of("1b", "1kb", "8kb", "64mb");
@@ -47,21 +49,86 @@ final class RandomRun {
         now = random.nextBoolean() ? random.nextLong(-200, 100) : 1_700_000_000_000L;
     }
 
-    void check(int steps) {
-        DriverOptions options = reshuffled(STEADY.set(PipelineOptions.MAX_PARALLELISM, 3 + random.nextInt(6))
-                .interleaved(random.nextLong()));
-        try (var driver =
-                JoinDriver.start(EVENTS, EVENTS, mayUseRocksDb ? options.onRocksDb() : options, scenario::build)) {
-            join = driver;
+    void checkEveryStep(int steps) {
+        run(scenario::build, () -> {
             for (int step = 0; step < steps; step++) {
                 long closedBefore = oracle.closed();
                 step();
                 compare(closedBefore);
             }
+        });
+    }
+
+    /**
+     * Rare watermarks close many rows at once and mail seldom runs, so rows and restores fall inside drains. Returns
+     * how many drains were caught unfinished.
+     */
+    int checkAmidDrains(int rounds) {
+        int[] interrupted = {0};
+        run(scenario::build, () -> {
+            join.pipeline().holdMail();
+            for (int round = 0; round < rounds; round++) {
+                rows(random.nextInt(1200));
+                watermarks(now - random.nextInt(disorder));
+                interrupted[0] += join.pipeline().step() ? 1 : 0;
+                rows(random.nextInt(40));
+                if (random.nextBoolean()) {
+                    restore();
+                    join.pipeline().step();
+                }
+            }
+            join.pipeline().release();
+            compare(oracle.closed());
+        });
+        return interrupted[0];
+    }
+
+    /** No row is late, but a parallel stage in front of the join lets rows and watermarks overtake each other. */
+    void checkWithOvertaking(int rounds) {
+        run(
+                (left, right) -> scenario.build(
+                        left.rebalance().filter(row -> true), right.rebalance().filter(row -> true)),
+                () -> {
+                    join.pipeline().holdDeliveries();
+                    for (int round = 0; round < rounds; round++) {
+                        rows(random.nextInt(12));
+                        watermark(random.nextBoolean() ? oracle.left : oracle.right, now - disorder + 1);
+                        for (int deliveries = random.nextInt(100); deliveries > 0; deliveries--) {
+                            join.pipeline().step();
+                        }
+                        if (random.nextInt(20) == 0) {
+                            restore();
+                        }
+                    }
+                    join.pipeline().release();
+                    compare(oracle.closed());
+                });
+    }
+
+    private void run(
+            BiFunction<DataStream<Event>, DataStream<Event>, JoinResult<Event, Event, Event>> job, Runnable feed) {
+        DriverOptions options = reshuffled(STEADY.set(PipelineOptions.MAX_PARALLELISM, 3 + random.nextInt(6))
+                .interleaved(random.nextLong()));
+        try (var driver = JoinDriver.start(EVENTS, EVENTS, mayUseRocksDb ? options.onRocksDb() : options, job)) {
+            join = driver;
+            feed.run();
             drain();
         } catch (AssertionError | RuntimeException e) {
-            throw new AssertionError(e.getMessage() + "\n" + scenario + "\n" + String.join(", ", script), e);
+            List<String> lastSteps = script.subList(Math.max(0, script.size() - 300), script.size());
+            throw new AssertionError(e.getMessage() + "\n" + scenario + "\n" + String.join(", ", lastSteps), e);
         }
+    }
+
+    private void rows(int count) {
+        for (int row = 0; row < count; row++) {
+            now += random.nextInt(pace + 1) / 2;
+            row(random.nextBoolean() ? oracle.left : oracle.right);
+        }
+    }
+
+    private void watermarks(long watermark) {
+        watermark(oracle.left, watermark);
+        watermark(oracle.right, watermark);
     }
 
     private DriverOptions reshuffled(DriverOptions options) {
