@@ -1,0 +1,30 @@
+package dev.braid.connect.kafka;
+
+import java.io.Serializable;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/**
+ * Turns a whole Kafka record into any number of rows. If it throws, the record is unreadable, and none of its rows is
+ * emitted. A network error among the causes is no fault of the record: the job fails over and reads it again.
+ */
+@FunctionalInterface
+public interface RecordDecoder<T> extends Serializable {
+    /** The time of a row that has none. */
+    long NO_TIME = Long.MIN_VALUE;
+
+    /** Called once in each subtask, before its first record. */
+    default void open(DeserializationSchema.InitializationContext context) throws Exception {}
+
+    /** The record's key may be null, and so is the value of a tombstone. */
+    void decode(ConsumerRecord<byte[], byte[]> record, Output<T> out) throws Exception;
+
+    /** Takes the rows of one record. Times are epoch milliseconds, or {@link #NO_TIME}. */
+    interface Output<T> {
+        /** Emits a row whose time moves its partition's watermark on. */
+        void emit(T row, long time);
+
+        /** Emits a row whose time says nothing of the rows to come, as when it is from another clock. */
+        void emitWithoutWatermark(T row, long time);
+    }
+}
