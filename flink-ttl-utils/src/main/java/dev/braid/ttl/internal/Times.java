@@ -11,6 +11,9 @@ public final class Times {
     /** After every row: the final watermark. */
     public static final long END = Long.MAX_VALUE;
 
+    /** The watermark of a table that has loaded and has no event time to announce. It is before any real time. */
+    public static final long LOADED = Long.MIN_VALUE / 2;
+
     private Times() {}
 
     public static long plus(long time, long millis) {

@@ -13,6 +13,7 @@ public final class ClosedTime {
     private final List<InputTime> inputs;
     private final Column stored;
     private long reached;
+    private long sent = Times.START;
     private boolean ended;
     private boolean resumesAfterEnd;
 
@@ -50,6 +51,14 @@ public final class ClosedTime {
         return closed == Times.START ? time : Math.max(time, Times.plus(closed, 1));
     }
 
+    /**
+     * The given time or, if a watermark that this run or an earlier one sent covers it, the first that none does. A
+     * missing time stays missing.
+     */
+    public long unsent(int group, long time) {
+        return time == Times.START ? time : Math.max(time, Times.plus(Math.max(sent, stored.get(group)), 1));
+    }
+
     public InputTime input(int index) {
         return inputs.get(index);
     }
@@ -73,6 +82,13 @@ public final class ClosedTime {
         if (least != Times.END) {
             reached = Math.max(reached, least);
         }
+    }
+
+    /** Records an output watermark, unless it says nothing new. */
+    boolean send(long watermark) {
+        boolean isNew = watermark > sent;
+        sent = Math.max(sent, watermark);
+        return isNew;
     }
 
     List<InputTime> inputs() {

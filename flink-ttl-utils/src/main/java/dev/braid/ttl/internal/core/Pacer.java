@@ -20,7 +20,6 @@ final class Pacer {
     private boolean mailPending;
     private boolean stopped;
     private boolean idle;
-    private long sent = Times.START;
 
     Pacer(Logic logic, ClosedTime time, Chunk chunk, MailboxExecutor mailbox, Output<?> output) {
         this.logic = logic;
@@ -70,8 +69,7 @@ final class Pacer {
         boolean done = logic.advance(chunk);
         long watermark = logic.watermark();
         // The final watermark also ends whatever is downstream, so it waits for the last chunk.
-        if (watermark > sent && (done || watermark != Times.END)) {
-            sent = watermark;
+        if ((done || watermark != Times.END) && time.send(watermark)) {
             output.emitWatermark(new Watermark(watermark));
         }
         if (done && !idle && time.isIdle()) {

@@ -5,9 +5,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and changes one key's entries, which are sorted by order and then by id. Each entry has seven bits of flags, a
- * long mark, and perhaps a row. A cursor keeps the pages under it cached, so it must be closed, and a key has one at a
- * time. It walks any number of entries in bounded heap.
+ * Reads and changes one key's entries, which are sorted by order and then by id. Each entry has seven bits of flags, up
+ * to three long marks, and perhaps a row. A cursor keeps the pages under it cached, so it must be closed, and a key has
+ * one at a time. It walks any number of entries in bounded heap.
  */
 public final class Cursor<T> implements AutoCloseable {
     public static final byte[] NO_ID = Page.NO_BYTES;
@@ -122,6 +122,11 @@ public final class Cursor<T> implements AutoCloseable {
         return leaf.mark(chosen[0]);
     }
 
+    /** Marks are numbered from zero; one that was not given is zero. */
+    public long mark(int number) {
+        return leaf.mark(chosen[0], number);
+    }
+
     public boolean hasRow() {
         return leaf.hasRow(chosen[0]);
     }
@@ -138,13 +143,19 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Adds an entry, or replaces the one at that place. The cursor must be moved again before it is read. */
     public void put(long order, byte[] id, int flags, long mark, @Nullable RowBytes row) throws IOException {
+        put(order, id, flags, mark, 0, 0, row);
+    }
+
+    /** The same with all three marks. Trailing zeros take no room. */
+    public void put(long order, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row)
+            throws IOException {
         if (find(order, id)) {
             account(-1);
             leaf.remove(chosen[0]);
         } else {
             resize(1);
         }
-        leaf.insert(chosen[0], order, id, flags, mark, row);
+        leaf.insert(chosen[0], order, id, flags, mark, second, third, row);
         account(1);
         cache.changed(path[0]);
         splitFullPages();

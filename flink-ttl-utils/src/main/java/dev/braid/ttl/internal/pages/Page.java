@@ -5,9 +5,10 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entries sorted by a long, their order, and then by bytes, their id. An entry is laid out as flags, id length, id, a
- * long mark and the row, if it has one. In an inner page the mark numbers a child that holds the entries from this one
- * on; the first entry there stands for all that is less than the second.
+ * Entries sorted by a long, their order, and then by bytes, their id. An entry is laid out as flags, a header (the id's
+ * length, and in two bits the number of marks after the first), the id, one to three long marks and the row, if it has
+ * one. In an inner page the mark numbers a child that holds the entries from this one on; the first entry there stands
+ * for all that is less than the second.
  *
  * <p>Entries are only appended to the data array, and compaction makes a new one, so a view of a row stays valid.
  */
@@ -17,6 +18,7 @@ final class Page {
 
     private static final long[] NO_SLOTS = {};
     private static final int HAS_ROW = 0x80;
+    private static final int MORE_MARKS_BITS = 2;
 
     /** Zero for a leaf. */
     final int level;
@@ -89,9 +91,13 @@ final class Page {
         return Varints.unzigzag(Varints.read(data, idEnd(index)));
     }
 
+    /** Marks are numbered from zero. Those that are not stored are zero. */
+    long mark(int index, int number) {
+        return number > moreMarks(index) ? 0 : Varints.unzigzag(Varints.read(data, markStart(index, number)));
+    }
+
     RowBytes row(int index) {
-        int markAt = idEnd(index);
-        int rowAt = markAt + Varints.size(Varints.read(data, markAt));
+        int rowAt = markStart(index, 1 + moreMarks(index));
         return new RowBytes(data, rowAt, start(index) + length(index) - rowAt);
     }
 
@@ -129,9 +135,20 @@ final class Page {
     }
 
     void insert(int index, long order, byte[] id, int flags, long mark, @Nullable RowBytes row) {
-        long storedMark = Varints.zigzag(mark);
-        int length =
-                1 + Varints.size(id.length) + id.length + Varints.size(storedMark) + (row == null ? 0 : row.length);
+        insert(index, order, id, flags, mark, 0, 0, row);
+    }
+
+    void insert(
+            int index, long order, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row) {
+        int moreMarks = third != 0 ? 2 : second != 0 ? 1 : 0;
+        long header = (long) id.length << MORE_MARKS_BITS | moreMarks;
+        int length = 1
+                + Varints.size(header)
+                + id.length
+                + Varints.size(Varints.zigzag(mark))
+                + (moreMarks > 0 ? Varints.size(Varints.zigzag(second)) : 0)
+                + (moreMarks > 1 ? Varints.size(Varints.zigzag(third)) : 0)
+                + (row == null ? 0 : row.length);
         if (used + length > data.length) {
             compact(liveBytes + length + liveBytes / 2);
         }
@@ -142,9 +159,15 @@ final class Page {
         setSlot(index, order, used, length);
 
         data[used] = (byte) (row == null ? flags : flags | HAS_ROW);
-        int at = Varints.write(id.length, data, used + 1);
+        int at = Varints.write(header, data, used + 1);
         System.arraycopy(id, 0, data, at, id.length);
-        at = Varints.write(storedMark, data, at + id.length);
+        at = Varints.write(Varints.zigzag(mark), data, at + id.length);
+        if (moreMarks > 0) {
+            at = Varints.write(Varints.zigzag(second), data, at);
+        }
+        if (moreMarks > 1) {
+            at = Varints.write(Varints.zigzag(third), data, at);
+        }
         if (row != null) {
             System.arraycopy(row.array, row.offset, data, at, row.length);
         }
@@ -199,11 +222,23 @@ final class Page {
     }
 
     private int idLength(int index) {
-        return (int) Varints.read(data, start(index) + 1);
+        return (int) (Varints.read(data, start(index) + 1) >>> MORE_MARKS_BITS);
+    }
+
+    private int moreMarks(int index) {
+        return data[start(index) + 1] & ((1 << MORE_MARKS_BITS) - 1);
+    }
+
+    private int markStart(int index, int number) {
+        int at = idEnd(index);
+        for (int skipped = 0; skipped < number; skipped++) {
+            at += Varints.size(Varints.read(data, at));
+        }
+        return at;
     }
 
     private int idEnd(int index) {
-        int idLength = idLength(index);
-        return start(index) + 1 + Varints.size(idLength) + idLength;
+        long header = Varints.read(data, start(index) + 1);
+        return start(index) + 1 + Varints.size(header) + (int) (header >>> MORE_MARKS_BITS);
     }
 }

@@ -80,6 +80,24 @@ public final class Timeline<T> {
         return shelf.open(anchors[group]);
     }
 
+    /** The group that has the earliest entry, or -1 if there is none. It costs a look at every group. */
+    public int earliestGroup() throws IOException {
+        while (earliestOfAll != Times.END) {
+            int group = 0;
+            while (earliest[group] != earliestOfAll) {
+                group++;
+            }
+            try (Cursor<T> entries = open(group)) {
+                earliest[group] = entries.first() ? entries.order() : Times.END;
+            }
+            if (earliest[group] == earliestOfAll) {
+                return group;
+            }
+            earliestOfAll = Arrays.stream(earliest).min().orElse(Times.END);
+        }
+        return -1;
+    }
+
     /**
      * Hands over and removes the entries at or before a time, in order within each group.
      *
