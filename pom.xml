@@ -20,8 +20,10 @@
 
   <modules>
     <module>flink-ttl-utils</module>
+    <module>flink-changelog-table</module>
     <module>flink-join-operators</module>
     <module>flink-changelog-connectors</module>
+    <module>flink-materialized-views</module>
     <module>examples-jobs</module>
     <module>benchmarks</module>
   </modules>
@@ -33,6 +35,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <test.excluded.tags>long</test.excluded.tags>
   </properties>
 
   <dependencyManagement>
@@ -133,6 +136,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.args}</argLine>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>
@@ -159,6 +163,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests tagged "long". -->
+      <id>long</id>
+      <properties>
+        <test.excluded.tags>none</test.excluded.tags>
+      </properties>
+    </profile>
     <profile>
       <!-- The formatter, the linter and the type checker. On unless the build is given -Dquick. -->
       <id>checks</id>

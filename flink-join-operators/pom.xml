@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
-      <artifactId>flink-ttl-utils</artifactId>
+      <artifactId>flink-changelog-table</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>
