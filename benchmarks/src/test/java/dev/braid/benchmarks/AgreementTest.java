@@ -12,7 +12,11 @@ import dev.braid.benchmarks.workload.Workloads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,14 +30,57 @@ class AgreementTest {
     void enginesAgreeWithANestedLoop(String name, long lower, long upper, boolean outer, @TempDir Path directory)
             throws Exception {
         Workload workload = Workloads.named(name);
-        Checksum expected = nestedLoop(workload.feed().get(), lower, upper, outer);
+        assertEnginesGive(nestedLoop(workload.feed().get(), lower, upper, outer), workload, LENGTH, directory);
+    }
 
+    @Test
+    void theTemporalJoinTakesTheNewestVersionAtOrBeforeEachFact(@TempDir Path directory) throws Exception {
+        Workload workload = Workloads.named("temporal");
+        List<Event> events = read(workload.feed().get(), LENGTH);
+        List<Event> versions = events.stream().filter(event -> !event.isLeft).toList();
+        Checksum expected = Checksum.EMPTY;
+        for (Event fact : events.stream().filter(event -> event.isLeft).toList()) {
+            Event newest = versions.stream()
+                    .filter(version -> version.joinKey == fact.joinKey && version.millis <= fact.millis)
+                    .reduce((earlier, later) -> later.millis >= earlier.millis ? later : earlier)
+                    .orElse(null);
+            expected = newest == null ? expected : expected.plus(Pair.of(fact, newest), 1);
+        }
+        assertEnginesGive(expected, workload, LENGTH, directory);
+    }
+
+    @Test
+    void theForeignKeyJoinEndsAsTheJoinOfTheFinalTables(@TempDir Path directory) throws Exception {
+        Workload workload = Workloads.named("foreign-key");
+        Duration intoTheOrders = Duration.ofSeconds(5);
+        Map<Long, Event> orders = new HashMap<>();
+        Map<Long, Event> customers = new HashMap<>();
+        read(workload.feed().get(), intoTheOrders).forEach(e -> (e.isLeft ? orders : customers).put(e.id, e));
+        Checksum expected = Checksum.EMPTY;
+        for (Event order : orders.values()) {
+            expected = expected.plus(Pair.of(order, customers.get(order.joinKey)), 1);
+        }
+        assertEnginesGive(expected, workload, intoTheOrders, directory);
+    }
+
+    private static void assertEnginesGive(Checksum expected, Workload workload, Duration length, Path directory)
+            throws Exception {
         assertThat(expected.rows()).isGreaterThan(100);
-        for (Engine engine : List.of(Engine.BRAID, workload.peer())) {
-            assertThat(Filled.run(workload, engine, LENGTH, directory).checksum())
+        for (Engine engine : Stream.of(Engine.BRAID, workload.peer())
+                .filter(workload::runsOn)
+                .toList()) {
+            assertThat(Filled.run(workload, engine, length, directory).checksum())
                     .as("%s", engine)
                     .isEqualTo(expected);
         }
+    }
+
+    private static List<Event> read(Feed feed, Duration length) {
+        List<Event> events = new ArrayList<>();
+        while (feed.elapsed() < length.toMillis()) {
+            events.add(feed.next());
+        }
+        return events;
     }
 
     private static Checksum nestedLoop(Feed feed, long lower, long upper, boolean outer) {

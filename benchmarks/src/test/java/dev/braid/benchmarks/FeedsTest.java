@@ -13,13 +13,21 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds each workload's input to its definition in docs/performance.md. */
 class FeedsTest {
     @ParameterizedTest
-    @CsvSource({"orders, 2000", "orders-left, 2000", "big-state, 2000", "hot-keys, 30000"})
+    @CsvSource({
+        "orders, 2000",
+        "orders-left, 2000",
+        "big-state, 2000",
+        "hot-keys, 30000",
+        "temporal, 2000",
+        "foreign-key, 0"
+    })
     void rowsAreSeededAndOutOfOrderButNeverLate(String workload, long disorder) {
         Feed feed = feed(workload);
         Feed twin = feed(workload);
@@ -72,7 +80,12 @@ class FeedsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"hot-keys, true, 1000, 1000", "hot-keys, false, 1000, 1000"})
+    @CsvSource({
+        "hot-keys, true, 1000, 1000",
+        "hot-keys, false, 1000, 1000",
+        "temporal, true, 5000, 10000",
+        "temporal, false, 500, 10000"
+    })
     void keysFollowZipfsLaw(String workload, boolean left, int rowsPerSecond, long keys) {
         Feed feed = feed(workload);
         List<Event> side = new ArrayList<>();
@@ -90,6 +103,31 @@ class FeedsTest {
         for (long key : List.of(1L, 2L, 10L)) {
             assertThat((double) counts.get(key)).isCloseTo(side.size() / harmonic / key, withinPercentage(10));
         }
+    }
+
+    @Test
+    void upsertsLoadBothTablesAndThenUpdateThem() {
+        Feed feed = feed("foreign-key");
+        Map<Long, Long> customerOf = new HashMap<>();
+        for (int row = 0; row < 220_000; row++) {
+            Event event = feed.next();
+            if (event.isLeft) {
+                customerOf.put(event.id, event.joinKey);
+            }
+        }
+        int orders = 0;
+        int moves = 0;
+        for (int row = 0; row < 100_000; row++) {
+            Event event = feed.next();
+            if (event.isLeft) {
+                orders++;
+                moves += customerOf.put(event.id, event.joinKey) == event.joinKey ? 0 : 1;
+            }
+        }
+
+        assertThat(customerOf.size()).isEqualTo(200_000);
+        assertThat(orders).isCloseTo(90_000, withinPercentage(1));
+        assertThat(moves).isCloseTo(9_000, withinPercentage(5));
     }
 
     private static Feed feed(String workload) {

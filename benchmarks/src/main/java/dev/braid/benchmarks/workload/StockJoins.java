@@ -6,11 +6,15 @@ import dev.braid.benchmarks.job.TallyTableFactory;
 import dev.braid.benchmarks.job.Wiring;
 import java.time.Duration;
 import java.util.Locale;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
 
 /** The peers: each workload's join as Flink offers it, and the floor. */
@@ -43,13 +47,46 @@ final class StockJoins {
         };
     }
 
+    static Wiring sqlTemporalJoin() {
+        return (facts, versions) -> {
+            StreamTableEnvironment sql = StreamTableEnvironment.create(facts.getExecutionEnvironment());
+            declareStream(sql, "l", facts);
+            sql.createTemporaryView("r", versions, timed().primaryKey("joinKey").build());
+            insertResults(sql, "l JOIN r FOR SYSTEM_TIME AS OF l.rowtime ON l.joinKey = r.joinKey");
+        };
+    }
+
+    /** SQL finds each upsert's old row in a task of its own, which shows in the process's CPU and not the join's. */
+    static Wiring sqlForeignKeyJoin() {
+        return (orders, customers) -> {
+            StreamTableEnvironment sql = StreamTableEnvironment.create(orders.getExecutionEnvironment());
+            sql.getConfig()
+                    .set("table.exec.mini-batch.enabled", "true")
+                    .set("table.exec.mini-batch.allow-latency", "1 s")
+                    .set("table.exec.mini-batch.size", "5000");
+            declareTable(sql, "l", orders);
+            declareTable(sql, "r", customers);
+            insertResults(sql, "l JOIN r ON l.joinKey = r.id");
+        };
+    }
+
     /** Events become SQL's rows in the source's task, ahead of the shuffle, so the join's thread does not pay. */
     private static void declareStream(StreamTableEnvironment sql, String name, DataStream<Event> events) {
-        Schema schema = Schema.newBuilder()
+        sql.createTemporaryView(name, events, timed().build());
+    }
+
+    private static Schema.Builder timed() {
+        return Schema.newBuilder()
                 .columnByMetadata("rowtime", "TIMESTAMP_LTZ(3)")
-                .watermark("rowtime", "SOURCE_WATERMARK()")
-                .build();
-        sql.createTemporaryView(name, events, schema);
+                .watermark("rowtime", "SOURCE_WATERMARK()");
+    }
+
+    private static void declareTable(StreamTableEnvironment sql, String name, DataStream<Event> upserts) {
+        DataStream<Row> rows = upserts.map(
+                event -> Row.ofKind(RowKind.UPDATE_AFTER, event.id, event.joinKey, event.payload),
+                Types.ROW_NAMED(new String[] {"id", "joinKey", "payload"}, Types.LONG, Types.LONG, Types.STRING));
+        Schema schema = Schema.newBuilder().primaryKey("id").build();
+        sql.createTemporaryView(name, sql.fromChangelogStream(rows, schema, ChangelogMode.upsert()));
     }
 
     private static void insertResults(StreamTableEnvironment sql, String join) {

@@ -2,6 +2,8 @@ package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.HotKeysFeed;
 import dev.braid.benchmarks.feed.OrdersFeed;
+import dev.braid.benchmarks.feed.UpsertsFeed;
+import dev.braid.benchmarks.feed.VersionsFeed;
 import dev.braid.benchmarks.job.Wiring;
 import java.time.Duration;
 import java.util.List;
@@ -13,7 +15,8 @@ public final class Workloads {
     private static final MemorySize MEMORY = MemorySize.ofMebiBytes(512);
     private static final Duration MINUTE = Duration.ofMinutes(1);
 
-    public static final List<Workload> ALL = List.of(orders(), ordersLeft(), bigState(), hotKeys());
+    public static final List<Workload> ALL =
+            List.of(orders(), ordersLeft(), bigState(), hotKeys(), temporal(), foreignKey());
 
     private Workloads() {}
 
@@ -74,6 +77,30 @@ public final class Workloads {
                 innerJoins(Duration.ofMillis(-50), Duration.ofMillis(50)),
                 Engine.DATASTREAM,
                 List.of(Target.replay(30, 60)));
+    }
+
+    private static Workload temporal() {
+        return new Workload(
+                "temporal",
+                VersionsFeed::new,
+                MINUTE,
+                MEMORY,
+                /* waitsForWatermark= */ true,
+                Map.of(Engine.SQL, StockJoins.sqlTemporalJoin()),
+                Engine.SQL,
+                List.of(Target.replay(10, 15)));
+    }
+
+    private static Workload foreignKey() {
+        return new Workload(
+                "foreign-key",
+                UpsertsFeed::new,
+                MINUTE,
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                Map.of(Engine.SQL, StockJoins.sqlForeignKeyJoin()),
+                Engine.SQL,
+                List.of(Target.replay(1.5, 3)));
     }
 
     private static Map<Engine, Wiring> innerJoins(Duration lower, Duration upper) {
