@@ -2,6 +2,7 @@ package dev.braid.examples.command;
 
 import dev.braid.examples.command.demo.DemoCommand;
 import dev.braid.examples.command.join.JoinCommand;
+import dev.braid.examples.command.join.SizeCommand;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Failure;
 import dev.braid.examples.command.run.Flink;
@@ -51,6 +52,7 @@ public final class Braid {
         return new CommandLine(new Braid())
                 .addSubcommand(new DemoCommand(console))
                 .addSubcommand(JoinCommand.withKinds(console))
+                .addSubcommand(new SizeCommand(console))
                 .registerConverter(Duration.class, Spans::parse)
                 .registerConverter(ZoneId.class, Braid::zone)
                 .setExpandAtFiles(false)
