@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     final DataStream<L> left;
+    boolean oneToOne;
     private final DataStream<R> right;
     private final String kind;
     private @Nullable JoinKeys<L, R> keys;
@@ -78,7 +79,16 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         return self();
     }
 
-    /** Caps the rows that one key holds on each side. */
+    /**
+     * Declares that a row has at most one partner, so both are freed as soon as they match. If a row has several
+     * after all, it pairs with one of them, and which one is not defined; the others go on waiting for a partner.
+     */
+    public final S oneToOne() {
+        oneToOne = true;
+        return self();
+    }
+
+    /** Caps the rows that one key holds on each side. A row that is settled on arrival needs no room. */
     public final S maxRowsPerKey(long rows, Overflow action) {
         if (rows < 1) {
             throw new IllegalArgumentException("maxRowsPerKey " + rows + " is not positive; use 1 or more");

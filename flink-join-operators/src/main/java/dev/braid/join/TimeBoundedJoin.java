@@ -58,7 +58,8 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
     final <O> Logic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
         Reach reach = reach();
         OutputTime time = outputTime;
-        return core -> new BoundedJoinLogic<>(core, plan, reach, time);
+        boolean once = oneToOne;
+        return core -> new BoundedJoinLogic<>(core, plan, reach, time, once);
     }
 
     /** Bounds may change, but not under deadlines: narrower ones would date results before watermarks already sent. */

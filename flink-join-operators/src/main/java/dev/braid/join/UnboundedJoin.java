@@ -54,7 +54,8 @@ public final class UnboundedJoin<L, R> extends StreamJoin<L, R, UnboundedJoin<L,
     <O> Logic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
         Retention ofLeft = chosen(leftRetention, "Left");
         Retention ofRight = chosen(rightRetention, "Right");
-        return core -> new UnboundedJoinLogic<>(core, plan, ofLeft, ofRight);
+        boolean once = oneToOne;
+        return core -> new UnboundedJoinLogic<>(core, plan, ofLeft, ofRight, once);
     }
 
     @Override

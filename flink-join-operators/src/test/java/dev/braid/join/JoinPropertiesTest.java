@@ -52,6 +52,16 @@ class JoinPropertiesTest {
         run(type, JoinPropertiesTest::anyBounds, seed, false).checkWithOvertaking(40);
     }
 
+    @Property(tries = 30, seed = "8")
+    @StatisticsReport(StatisticsReportMode.OFF)
+    void rowsAndRestoresInsideAFanOutChangeNothing(@ForAll Type type, @ForAll long seed) {
+        RandomRun run = type == Type.INNER && seed % 2 == 0
+                ? run(type, Scenario.Ttls::random, seed, false)
+                : run(type, JoinPropertiesTest::anyBounds, seed, false);
+        Statistics.collect(run.checkAmidFanOuts(80) > 0);
+        Statistics.coverage(coverage -> coverage.check(true).count(runs -> runs >= 8));
+    }
+
     private static Shape anyBounds(RandomGenerator random) {
         return random.nextBoolean() ? Scenario.Interval.random(random) : Scenario.Window.random(random);
     }

@@ -83,6 +83,37 @@ final class RandomRun {
         return interrupted[0];
     }
 
+    /**
+     * One key holds thousands of rows on one side, and mail seldom runs, so rows, watermarks and restores come while a
+     * row is part of the way through its partners. Returns how many steps found a row waiting.
+     */
+    int checkAmidFanOuts(int steps) {
+        int[] waited = {0};
+        run(scenario::build, () -> {
+            Side crowded = random.nextBoolean() ? oracle.left : oracle.right;
+            long time = now + random.nextInt(10);
+            for (int row = 0; row < 2_600; row++) {
+                send(crowded, new Event("k0", "c" + row, time + random.nextInt(2)));
+            }
+            join.pipeline().holdMail();
+            for (int step = 0; step < steps; step++) {
+                Side side = crowded == oracle.left ? oracle.right : oracle.left;
+                if (step % 20 == 0) {
+                    send(side, new Event("k0", "f" + step, time + random.nextInt(-30, 30)));
+                }
+                step();
+                join.pipeline().step();
+                waited[0] += join.metric("rowsWaiting") > 0 ? 1 : 0;
+                if (oracle.left.ended || oracle.right.ended) {
+                    break;
+                }
+            }
+            join.pipeline().release();
+            compare(oracle.closed());
+        });
+        return waited[0];
+    }
+
     /** No row is late, but a parallel stage in front of the join lets rows and watermarks overtake each other. */
     void checkWithOvertaking(int rounds) {
         run(
@@ -164,7 +195,11 @@ final class RandomRun {
         String key = random.nextInt(15) == 0 ? null : "k" + random.nextInt(keys);
         String padding = random.nextInt(25) == 0 ? "_".repeat(random.nextInt(150)) : "";
         Event row = new Event(key, nameOf(side) + script.size() + padding, now - random.nextInt(disorder));
-        script.add(key + ":" + row + "@" + row.time);
+        send(side, row);
+    }
+
+    private void send(Side side, Event row) {
+        script.add(row.key + ":" + row + "@" + row.time);
         oracle.row(side, row);
         if (side == oracle.left) {
             join.left(row, row.time);

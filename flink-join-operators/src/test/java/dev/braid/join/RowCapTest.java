@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.Emitted;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,6 +77,28 @@ class RowCapTest {
                     .noneMatch(Emitted::trailsWatermark)
                     .extracting(Emitted::value)
                     .doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aRowThatItsFirstPartnerSettlesNeedsNoRoom() {
+        try (var semi = drive((l, r) ->
+                        interval(l, r, 0, 10).maxRowsPerKey(1, Overflow.DIVERT).semi());
+                var anti = drive((l, r) ->
+                        interval(l, r, 0, 10).maxRowsPerKey(1, Overflow.DIVERT).anti());
+                var once = drive((l, r) -> unbounded(l, r)
+                        .keepForever()
+                        .oneToOne()
+                        .where((a, x) -> a.equals("b"))
+                        .maxRowsPerKey(1, Overflow.DIVERT)
+                        .inner((a, x) -> a))) {
+            for (var join : List.of(semi, anti, once)) {
+                join.left("a", 200).right("x", 105).left("b", 100).left("c", 300);
+                assertThat(stamped(join.takeOverflowLeft())).containsExactly("c@300");
+            }
+            semi.expect("b");
+            once.expect("b");
+            anti.endLeft().endRight().expect("a");
         }
     }
 

@@ -8,6 +8,7 @@ import static dev.braid.join.Words.ms;
 import static dev.braid.join.Words.stamped;
 import static dev.braid.join.Words.unbounded;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
@@ -215,6 +216,19 @@ class UnboundedJoinTest {
                 assertThat(pairs.stream().distinct().count()).isEqualTo(10_000);
             }
             assertThat(join.metric("left.rowsHeld")).isEqualTo(10_000);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"forever", "1h processing-time"})
+    void anEventTimeTtlIsRefusedForStoredRowsWithoutATimestamp(String before) {
+        try (var join = drive(STEADY, retaining(Retention.parse(before)))) {
+            join.left("a", Long.MIN_VALUE);
+
+            Throwable refusal = catchThrowable(() -> join.upgrade(retaining(eventTime(50))));
+
+            assertThat(Words.messagesOf(refusal)).contains("left rows of \"join\"", "without a timestamp");
+            join.right("x", 7).expect("(a,x)");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.braid.join.internal;
 
 import dev.braid.join.OutputTime;
+import dev.braid.join.internal.Backlog.Arrival;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Expiry;
@@ -8,7 +9,6 @@ import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.rows.Chunk;
 import dev.braid.ttl.internal.rows.TimedRows.Verdict;
 
@@ -23,53 +23,66 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
     private final JoinType type;
     private final boolean stampsDeadlines;
     private final Column pairs;
+    private final Backlog backlog;
     private final Half<L, R> left;
     private final Half<R, L> right;
+    private final Backlog.Lane<L> leftLane;
+    private final Backlog.Lane<R> rightLane;
 
-    public BoundedJoinLogic(Core<O> core, StreamJoinPlan<L, R, O> plan, Reach reach, OutputTime outputTime)
+    public BoundedJoinLogic(
+            Core<O> core, StreamJoinPlan<L, R, O> plan, Reach reach, OutputTime outputTime, boolean oneToOne)
             throws Exception {
         this.core = core;
         this.type = plan.type();
         this.stampsDeadlines = outputTime == OutputTime.DEADLINE;
         this.pairs = core.meters().count("pairs");
         Pairing<L, R> pairing = Pairing.of(core, plan);
-        Role ofLeft = new Role(type.emitsUnmatchedLeft, !type.emitsPairs, outputTime == OutputTime.LEFT);
-        Role ofRight = new Role(type.emitsUnmatchedRight, false, outputTime == OutputTime.RIGHT);
+        boolean leftEnds = oneToOne || !type.emitsPairs;
+        Role ofLeft = new Role(type.emitsUnmatchedLeft, type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
+        Role ofRight = new Role(type.emitsUnmatchedRight, false, oneToOne, outputTime == OutputTime.RIGHT);
         left = new Half<>(plan.left(), plan.rules(), ofLeft, reach, pairing);
         right = new Half<>(plan.right(), plan.rules(), ofRight, reach.mirrored(), pairing.mirrored());
+        backlog = new Backlog(core);
+        leftLane = backlog.lane(left.held.rows, (row, chunk) -> left.join(row, right, chunk));
+        rightLane = backlog.lane(right.held.rows, (row, chunk) -> right.join(row, left, chunk));
     }
 
     @Override
     public Inlet<?> inlet(int input) {
-        Inlet<L> ofLeft = (key, row, time) -> left.accept(key, row, time, right);
-        Inlet<R> ofRight = (key, row, time) -> right.accept(key, row, time, left);
+        Inlet<L> ofLeft = (key, row, time) -> left.accept(key, row, time, leftLane);
+        Inlet<R> ofRight = (key, row, time) -> right.accept(key, row, time, rightLane);
         return input == 0 ? ofLeft : ofRight;
     }
 
-    /** A side whose expiry gives results goes first, so that the watermark does not wait for mere clean-up. */
     @Override
     public boolean advance(Chunk chunk) throws Exception {
-        left.retire();
-        right.retire();
+        return backlog.advance(chunk, this::expire);
+    }
+
+    /** A side whose expiry gives results goes first, so that the watermark does not wait for mere clean-up. */
+    private boolean expire(long closed, Chunk chunk) throws Exception {
+        left.retire(closed);
+        right.retire(closed);
         return right.role.emitsUnmatched
-                ? right.expire(chunk) && left.expire(chunk)
-                : left.expire(chunk) && right.expire(chunk);
+                ? right.expire(closed, chunk) && left.expire(closed, chunk)
+                : left.expire(closed, chunk) && right.expire(closed, chunk);
     }
 
     @Override
     public long watermark() {
-        return Math.min(left.watermark(), right.watermark());
+        long closed = backlog.closed();
+        return Math.min(left.watermark(closed), right.watermark(closed));
     }
 
     /**
      * What a side's rows do.
      *
-     * @param endsAtMatch its first partner settles a row, as on the left of a semi or anti join
+     * @param endsAtMatch its first partner settles a row, as on the left of a semi or anti join, or one to one
      * @param datesPairs a pair takes this side's time
      */
-    private record Role(boolean emitsUnmatched, boolean endsAtMatch, boolean datesPairs) {
+    private record Role(boolean emitsUnmatched, boolean emitsMatched, boolean endsAtMatch, boolean datesPairs) {
         boolean comesOutAlone() {
-            return emitsUnmatched || endsAtMatch;
+            return emitsUnmatched || emitsMatched;
         }
     }
 
@@ -86,7 +99,6 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         private final Column retired;
 
         private long retiredInAllGroups = Times.START;
-        private boolean foundPartner;
 
         Half(Side<A> side, HeldSide.Rules rules, Role role, Reach reach, Pairing<A, B> pairing) throws Exception {
             this.role = role;
@@ -99,7 +111,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             core.growth().watch(held.rows.shelf()::rowsHeld);
         }
 
-        void accept(Key key, A row, long time, Half<B, A> other) throws Exception {
+        void accept(Key key, A row, long time, Backlog.Lane<A> lane) throws Exception {
             held.late.requireTime(time);
             int group = core.storage().groups().of(key);
             if (held.turnsAwayLate(group, row, time)) {
@@ -107,51 +119,71 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             }
             if (key.isNull()) {
                 settleUnmatched(key, row, time);
-                return;
-            }
-            long settled = reach.settledThrough(core.time().through(group));
-            boolean waits = time > settled;
-            if (waits && held.hasCap() && held.turnsAwayOverflow(key, row, time, settled)) {
-                return;
-            }
-            // Encoded first: once the row is part of a result, whatever is downstream may change it.
-            RowBytes bytes = waits ? held.rows.shelf().encode(row) : null;
-            probe(key, group, row, time, other);
-            if (foundPartner) {
-                settleMatched(key, group, row, time);
-            }
-            if (bytes != null && !(foundPartner && role.endsAtMatch)) {
-                held.store(key, time, foundPartner ? MATCHED : 0, 0, bytes);
-            } else if (!foundPartner) {
-                settleUnmatched(key, row, time);
+            } else {
+                lane.accept(key, group, row, time);
             }
         }
 
-        private void probe(Key key, int group, A row, long time, Half<B, A> other) throws Exception {
-            foundPartner = false;
+        boolean join(Arrival<A> arrival, Half<B, A> other, Chunk chunk) throws Exception {
+            Key key = arrival.key();
+            int group = arrival.group();
+            long time = arrival.time();
+            long settled = reach.settledThrough(arrival.closed());
+            boolean waits = time > settled;
+            // A row that its first partner would settle needs room only once it has found none.
+            if (waits
+                    && !role.endsAtMatch
+                    && !backlog.bookmark.isSet(group)
+                    && held.turnsAwayOverflow(key, arrival.row(), time, settled)) {
+                return true;
+            }
             long first = Math.max(reach.firstPartner(time), Times.plus(other.retired.get(group), 1));
-            other.held.rows.scan(key, first, reach.lastPartner(time), (same, stored) -> {
-                B partner = stored.row();
-                if (!pairing.matches(key, row, partner)) {
-                    return Verdict.KEEP;
+            if (!other.held.rows.scan(
+                    key,
+                    first,
+                    reach.lastPartner(time),
+                    chunk,
+                    backlog.bookmark,
+                    (same, stored) -> meet(arrival, stored, other))) {
+                return false;
+            }
+            if (backlog.note.get(group) == MATCHED) {
+                settleMatched(key, group, arrival.row(), time);
+                if (waits && !role.endsAtMatch) {
+                    held.store(key, time, MATCHED, 0, arrival.bytes());
                 }
-                foundPartner = true;
-                long partnerTime = stored.order();
-                if (type.emitsPairs) {
-                    long later = Math.max(time, partnerTime);
-                    long stamp = role.datesPairs ? time : other.role.datesPairs ? partnerTime : later;
-                    pairs.add(group, 1);
-                    pairing.emit(key, row, time, partner, partnerTime, stamp);
-                }
-                if (other.role.comesOutAlone() && stored.flags() != MATCHED) {
-                    other.settleMatched(key, group, partner, partnerTime);
-                    if (other.role.endsAtMatch) {
-                        return Verdict.REMOVE;
-                    }
-                    stored.setFlags(MATCHED);
-                }
-                return role.endsAtMatch ? Verdict.STOP : Verdict.KEEP;
-            });
+            } else if (!waits) {
+                settleUnmatched(key, arrival.row(), time);
+            } else if (!role.endsAtMatch || !held.turnsAwayOverflow(key, arrival.row(), time, settled)) {
+                held.store(key, time, 0, 0, arrival.bytes());
+            }
+            return true;
+        }
+
+        private Verdict meet(Arrival<A> arrival, Cursor<B> stored, Half<B, A> other) throws Exception {
+            Key key = arrival.key();
+            B partner = stored.row();
+            if (!pairing.matches(key, arrival.row(), partner)) {
+                return Verdict.KEEP;
+            }
+            int group = arrival.group();
+            backlog.note.set(group, MATCHED);
+            long time = arrival.time();
+            long partnerTime = stored.order();
+            if (type.emitsPairs) {
+                long later = Math.max(time, partnerTime);
+                long stamp = role.datesPairs ? time : other.role.datesPairs ? partnerTime : later;
+                pairs.add(group, 1);
+                pairing.emit(key, arrival.row(), time, partner, partnerTime, stamp);
+            }
+            if (other.role.comesOutAlone() && stored.flags() != MATCHED) {
+                other.settleMatched(key, group, partner, partnerTime);
+                stored.setFlags(MATCHED);
+            }
+            if (other.role.endsAtMatch) {
+                return role.endsAtMatch ? Verdict.REMOVE_AND_STOP : Verdict.REMOVE;
+            }
+            return role.endsAtMatch ? Verdict.STOP : Verdict.KEEP;
         }
 
         private void expired(Key key, Cursor<A> row) throws Exception {
@@ -164,7 +196,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         private void settleMatched(Key key, int group, A row, long time) throws Exception {
             if (role.comesOutAlone()) {
                 matched.add(group, 1);
-                if (!role.emitsUnmatched) {
+                if (role.emitsMatched) {
                     pairing.emit(key, row, time, null, Times.START, stampAlone(time));
                 }
             }
@@ -184,8 +216,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         }
 
         /** A side that emits unmatched rows needs none of this: the watermark waits for each row that it holds. */
-        void retire() {
-            long closed = core.time().through();
+        void retire(long closed) {
             long through = Math.min(closed, reach.settledThrough(closed));
             if (!role.emitsUnmatched && through > retiredInAllGroups) {
                 retiredInAllGroups = through;
@@ -193,14 +224,13 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             }
         }
 
-        boolean expire(Chunk chunk) throws Exception {
-            long settled = reach.settledThrough(core.time().through());
+        boolean expire(long closed, Chunk chunk) throws Exception {
+            long settled = reach.settledThrough(closed);
             return held.expire(
                     role.emitsUnmatched ? settled : Times.floor(settled, Expiry.sliceOf(reach.span())), chunk);
         }
 
-        long watermark() {
-            long closed = core.time().through();
+        long watermark(long closed) {
             long watermark = closed;
             if ((role.datesPairs && type.emitsPairs) || (role.comesOutAlone() && !stampsDeadlines)) {
                 watermark = Math.min(watermark, reach.settledThrough(closed));

@@ -55,13 +55,9 @@ public final class HeldSide<T> {
         return isLate;
     }
 
-    boolean hasCap() {
-        return rules.maxRowsPerKey() != NO_CAP;
-    }
-
     /** Diverts the row, or fails, if its key is full. Dead rows that clean-up has yet to reach do not count. */
     boolean turnsAwayOverflow(Key key, T row, long time, long deadThrough) throws Exception {
-        if (!rows.holdsAtLeast(key, rules.maxRowsPerKey())) {
+        if (rules.maxRowsPerKey() == NO_CAP || !rows.holdsAtLeast(key, rules.maxRowsPerKey())) {
             return false;
         }
         if (deadThrough != Times.START) {

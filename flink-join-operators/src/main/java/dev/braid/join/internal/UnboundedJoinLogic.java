@@ -1,5 +1,6 @@
 package dev.braid.join.internal;
 
+import dev.braid.join.internal.Backlog.Arrival;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
@@ -19,22 +20,28 @@ import java.util.List;
  * Whether a row is alive is decided from its stamp at each probe, never from whether clean-up has run.
  */
 public final class UnboundedJoinLogic<L, R, O> implements Logic {
-    /** Rows that a probe refreshes wait on the heap for their new stamp, this many bytes at a time. */
-    private static final int REFRESH_BYTES = 256 * 1024;
-
     private final Core<O> core;
     private final Column pairs;
     private final boolean needsTimes;
+    private final boolean oneToOne;
+    private final Backlog backlog;
     private final Half<L, R> left;
     private final Half<R, L> right;
+    private final Backlog.Lane<L> leftLane;
+    private final Backlog.Lane<R> rightLane;
 
-    public UnboundedJoinLogic(Core<O> core, StreamJoinPlan<L, R, O> plan, Retention ofLeft, Retention ofRight)
+    public UnboundedJoinLogic(
+            Core<O> core, StreamJoinPlan<L, R, O> plan, Retention ofLeft, Retention ofRight, boolean oneToOne)
             throws Exception {
         this.core = core;
         this.pairs = core.meters().count("pairs");
+        this.oneToOne = oneToOne;
+        this.backlog = new Backlog(core);
         Pairing<L, R> pairing = Pairing.of(core, plan);
         left = new Half<>(plan.left(), plan.rules(), ofLeft, pairing);
         right = new Half<>(plan.right(), plan.rules(), ofRight, pairing.mirrored());
+        leftLane = backlog.lane(left.held.rows, (row, chunk) -> left.join(row, right, chunk));
+        rightLane = backlog.lane(right.held.rows, (row, chunk) -> right.join(row, left, chunk));
         needsTimes = left.expiry.byEventTime() || right.expiry.byEventTime();
         if (!needsTimes) {
             core.time().resumeAfterEnd();
@@ -43,19 +50,19 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
 
     @Override
     public Inlet<?> inlet(int input) {
-        Inlet<L> ofLeft = (key, row, time) -> left.accept(key, row, time, right);
-        Inlet<R> ofRight = (key, row, time) -> right.accept(key, row, time, left);
+        Inlet<L> ofLeft = (key, row, time) -> left.accept(key, row, time, leftLane);
+        Inlet<R> ofRight = (key, row, time) -> right.accept(key, row, time, rightLane);
         return input == 0 ? ofLeft : ofRight;
     }
 
     @Override
     public boolean advance(Chunk chunk) throws Exception {
-        return left.expire(chunk) && right.expire(chunk);
+        return backlog.advance(chunk, (closed, same) -> left.expire(closed, chunk) && right.expire(closed, chunk));
     }
 
     @Override
     public long watermark() {
-        return core.time().through();
+        return backlog.closed();
     }
 
     private record Refreshed(long time, RowBytes row) {}
@@ -65,97 +72,124 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
         private final Expiry expiry;
         private final Pairing<A, B> pairing;
         private final HeldSide<A> held;
+        /** Partners that the current chunk has taken out of the other side, to put back under a new stamp. */
         private final List<Refreshed> refreshed = new ArrayList<>();
-        private int refreshedBytes;
-        private long newestStamp;
+
+        private boolean foundPartner;
 
         Half(Side<A> side, HeldSide.Rules rules, Retention retention, Pairing<A, B> pairing) throws Exception {
             this.expiry = new Expiry(core, retention);
             this.pairing = pairing;
             held = new HeldSide<>(core, side, rules, (key, row) -> {});
             if (expiry.changesStamps(side.label(), true)) {
+                if (backlog.bookmark.isSetInAnyGroup()) {
+                    throw refusal(
+                            side,
+                            retention,
+                            "the snapshot was taken while a row was being paired with very many. Run on with the old"
+                                    + " retention until rowsWaiting is zero, and take another savepoint");
+                }
                 held.rows.retime(expiry::stamp);
+            }
+            if (expiry.byEventTime() && held.rows.earliest() == Times.START) {
+                throw refusal(
+                        side,
+                        retention,
+                        "some were stored without a timestamp, and would expire at once. Use a processing-time TTL"
+                                + " until they are gone, or give the operator a new uid to start it empty");
             }
             if (expiry.byEventTime()) {
                 core.growth().watch(held.rows.shelf()::rowsHeld);
             }
         }
 
-        void accept(Key key, A row, long time, Half<B, A> other) throws Exception {
+        private IllegalStateException refusal(Side<A> side, Retention retention, String reason) {
+            return new IllegalStateException("Cannot restore the " + side.label() + " rows of \"" + core.uid()
+                    + "\" under the retention \"" + retention + "\": " + reason);
+        }
+
+        void accept(Key key, A row, long time, Backlog.Lane<A> lane) throws Exception {
             if (needsTimes || time == Times.END) {
                 held.late.requireTime(time);
             }
             int group = core.storage().groups().of(key);
-            if (held.turnsAwayLate(group, row, time) || key.isNull()) {
-                return;
+            if (!held.turnsAwayLate(group, row, time) && !key.isNull()) {
+                lane.accept(key, group, row, time);
             }
-            if (held.hasCap()
-                    && held.turnsAwayOverflow(
-                            key, row, time, expiry.deadThrough(core.time().through(group)))) {
-                return;
-            }
-            RowBytes bytes = held.rows.shelf().encode(row);
-            newestStamp = expiry.stamp(time);
-            long oldest = other.expiry.oldestAlive(time);
-            long stamp = other.expiry.stamp(time);
-            long unchangedFrom = other.expiry.refreshesOnAccess() ? stamp : oldest;
-            other.held.rows.scan(key, unchangedFrom, Times.END, (same, stored) -> {
-                pair(key, row, time, stored);
-                return Verdict.KEEP;
-            });
-            if (oldest < unchangedFrom) {
-                pairAndRefresh(key, row, time, other, oldest, stamp);
-            }
-            store(key, expiry.refreshesOnAccess() ? newestStamp : expiry.stamp(time), time, bytes);
         }
 
-        /** Partners move from before the stamp to it, out of the range that is being scanned. */
-        private void pairAndRefresh(Key key, A row, long time, Half<B, A> other, long oldest, long stamp)
-                throws Exception {
-            do {
-                refreshedBytes = 0;
-                other.held.rows.scan(key, oldest, stamp - 1, (same, stored) -> {
-                    if (refreshedBytes >= REFRESH_BYTES) {
-                        return Verdict.STOP;
-                    }
-                    if (!pair(key, row, time, stored)) {
-                        return Verdict.KEEP;
-                    }
-                    RowBytes copy = stored.rowBytes().copy();
-                    refreshed.add(new Refreshed(stored.order() + stored.mark(), copy));
-                    refreshedBytes += copy.length() + 64;
-                    return Verdict.REMOVE;
-                });
-                for (Refreshed partner : refreshed) {
-                    other.store(key, stamp, partner.time(), partner.row());
-                }
-                refreshed.clear();
-            } while (refreshedBytes >= REFRESH_BYTES);
+        /** The backlog's note is how far the latest partner so far lies after the row. */
+        boolean join(Arrival<A> arrival, Half<B, A> other, Chunk chunk) throws Exception {
+            Key key = arrival.key();
+            long time = arrival.time();
+            if (needsTimes) {
+                // Again, because the row may have waited through a change of retention.
+                held.late.requireTime(time);
+            }
+            if (!oneToOne && !backlog.bookmark.isSet(arrival.group()) && overflows(arrival)) {
+                return true;
+            }
+            foundPartner = false;
+            long newStamp = other.expiry.refreshesOnAccess() ? other.expiry.stamp(time) : Times.START;
+            boolean done = other.held.rows.scan(
+                    key,
+                    other.expiry.oldestAlive(time),
+                    Times.END,
+                    chunk,
+                    backlog.bookmark,
+                    (same, stored) -> meet(arrival, stored, newStamp, chunk));
+            for (Refreshed partner : refreshed) {
+                other.store(key, newStamp, partner.time(), partner.row());
+            }
+            refreshed.clear();
+            if (done && !(oneToOne && (foundPartner || overflows(arrival)))) {
+                long accessed = expiry.refreshesOnAccess() ? time + backlog.note.get(arrival.group()) : time;
+                store(key, expiry.stamp(accessed), time, arrival.bytes());
+            }
+            return done;
+        }
+
+        private boolean overflows(Arrival<A> arrival) throws Exception {
+            return held.turnsAwayOverflow(
+                    arrival.key(), arrival.row(), arrival.time(), expiry.deadThrough(arrival.closed()));
+        }
+
+        private Verdict meet(Arrival<A> arrival, Cursor<B> stored, long newStamp, Chunk chunk) throws Exception {
+            if (!pair(arrival, stored)) {
+                return Verdict.KEEP;
+            }
+            foundPartner = true;
+            if (oneToOne) {
+                return Verdict.REMOVE_AND_STOP;
+            } else if (stored.order() >= newStamp) {
+                return Verdict.KEEP;
+            }
+            RowBytes copy = stored.rowBytes().copy();
+            chunk.copied(copy.length());
+            refreshed.add(new Refreshed(stored.order() + stored.mark(), copy));
+            return Verdict.REMOVE;
         }
 
         /** The stored row is alive for the arriving one. In event time, the arriving one must be alive for it too. */
-        private boolean pair(Key key, A row, long time, Cursor<B> stored) throws Exception {
+        private boolean pair(Arrival<A> arrival, Cursor<B> stored) throws Exception {
+            long time = arrival.time();
             long partnerTime = stored.order() + stored.mark();
             if (expiry.byEventTime() && time < expiry.oldestAlive(partnerTime)) {
                 return false;
             }
             B partner = stored.row();
-            if (!pairing.matches(key, row, partner)) {
+            if (!pairing.matches(arrival.key(), arrival.row(), partner)) {
                 return false;
             }
-            if (expiry.byEventTime()) {
-                newestStamp = Math.max(newestStamp, partnerTime);
-            }
-            int group = core.storage().groups().of(key);
-            pairs.add(group, 1);
+            int group = arrival.group();
             long later = Math.max(time, partnerTime);
-            pairing.emit(
-                    key,
-                    row,
-                    time,
-                    partner,
-                    partnerTime,
-                    later == Times.START ? later : core.time().open(group, later));
+            if (expiry.byEventTime()) {
+                backlog.note.set(group, Math.max(backlog.note.get(group), later - time));
+            }
+            pairs.add(group, 1);
+            boolean unstamped = later == Times.START;
+            long stamp = unstamped ? later : Math.max(later, Times.plus(arrival.closed(), 1));
+            pairing.emit(arrival.key(), arrival.row(), time, partner, partnerTime, stamp);
             return true;
         }
 
@@ -164,8 +198,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
             expiry.wakeFor(stamp);
         }
 
-        boolean expire(Chunk chunk) throws Exception {
-            long closed = core.time().through();
+        boolean expire(long closed, Chunk chunk) throws Exception {
             boolean nothingCanCome = needsTimes && closed == Times.END;
             boolean done = held.expire(nothingCanCome ? Times.END : expiry.cleanThrough(closed), chunk);
             if (done) {

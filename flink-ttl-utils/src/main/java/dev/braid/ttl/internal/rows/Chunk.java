@@ -24,6 +24,11 @@ public final class Chunk {
         left--;
     }
 
+    /** For rows that wait on the heap until the chunk ends, which makes that at most 256 KB and one row. */
+    public void copied(int bytes) {
+        left -= bytes / 128;
+    }
+
     public void emitted() {
         left -= RESULT_COST;
     }

@@ -11,6 +11,7 @@ import dev.braid.ttl.internal.pages.Storage;
 import java.io.IOException;
 import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places.
@@ -24,6 +25,7 @@ public final class TimedRows<T> {
     private static final int PACKED_SLOT = 0;
     private static final int PAGED_KEYS_SLOT = 1;
     private static final int SPOOL_SLOT = 2;
+    private static final int QUEUE_SLOT = 3;
 
     private final Shelf<T> shelf;
     private final KeyGroups groups;
@@ -64,23 +66,48 @@ public final class TimedRows<T> {
         return page(key, time, flags, mark, row);
     }
 
+    /** A tree for the owner's rows that are not yet to be found by key. They count as held. */
+    public Cursor<T> openQueue(int group) throws IOException {
+        return shelf.open(groups.anchor(group, QUEUE_SLOT));
+    }
+
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
     public void scan(Key key, long from, long through, Visitor<T> visitor) throws Exception {
+        scan(key, from, through, Chunk.unlimited(), null, visitor);
+    }
+
+    /**
+     * Scans until the chunk is spent, from the bookmark if the key's group has it set.
+     *
+     * @return whether the scan is complete; otherwise the bookmark is set for the next call
+     */
+    public boolean scan(Key key, long from, long through, Chunk chunk, @Nullable Bookmark mark, Visitor<T> visitor)
+            throws Exception {
         int group = groups.of(key);
-        if (!scanPacked(key, group, from, through, visitor) || pagedRows.get(group) == 0) {
-            return;
+        Bookmark resumed = mark != null && mark.isSet(group) ? mark : null;
+        if (resumed == null && (!scanPacked(key, group, from, through, visitor) || pagedRows.get(group) == 0)) {
+            return true;
         }
         try (Cursor<T> rows = shelf.open(key)) {
-            for (boolean more = rows.seek(from, Cursor.NO_ID); more && rows.order() <= through; ) {
-                Verdict verdict = visitor.visit(key, rows);
-                if (verdict == Verdict.REMOVE) {
-                    pagedRows.add(group, -1);
-                    more = rows.remove();
-                } else {
-                    more = verdict == Verdict.KEEP && rows.next();
+            boolean more = resumed == null ? rows.seek(from, Cursor.NO_ID) : resumed.resume(group, from, rows);
+            // The first row is visited whatever the chunk says, so that every call makes progress.
+            for (boolean may = true; more && rows.order() <= through; may = !chunk.isSpent()) {
+                if (!may && mark != null) {
+                    mark.setAt(group, rows);
+                    return false;
                 }
+                chunk.visited();
+                Verdict verdict =
+                        resumed != null && resumed.predates(group, rows) ? Verdict.KEEP : visitor.visit(key, rows);
+                more = verdict.removes
+                        ? removePaged(key, group, rows) && !verdict.stops
+                        : !verdict.stops && rows.next();
             }
         }
+        if (resumed != null) {
+            resumed.clear(group);
+        }
+        return true;
     }
 
     /** Whether the key holds this many rows. Packed rows are read only when they could decide it. */
@@ -136,11 +163,22 @@ public final class TimedRows<T> {
         try (Cursor<T> rows = shelf.open(key)) {
             rows.put(time, rows.nextId(), flags, mark, row);
             if (rows.size() == 1 || time < rows.tag()) {
+                if (rows.size() > 1) {
+                    pagedKeys.remove(key, rows.tag());
+                }
                 rows.setTag(time);
                 pagedKeys.put(key, time, 0, 0, null);
             }
             return rows.size();
         }
+    }
+
+    private boolean removePaged(Key key, int group, Cursor<T> row) throws IOException {
+        if (row.size() == 1) {
+            pagedKeys.remove(key, row.tag());
+        }
+        pagedRows.add(group, -1);
+        return row.remove();
     }
 
     /** Returns false if the visitor stopped. */
@@ -153,11 +191,12 @@ public final class TimedRows<T> {
             }
             try (Cursor<T> rows = packed.open(group)) {
                 Verdict verdict = rows.find(time, key.bytes()) ? visitor.visit(key, rows) : Verdict.KEEP;
-                if (verdict == Verdict.STOP) {
-                    return false;
-                } else if (verdict == Verdict.REMOVE) {
+                if (verdict.removes) {
                     rows.remove();
                     locators[group].remove(key, time);
+                }
+                if (verdict.stops) {
+                    return false;
                 }
             }
         }
@@ -175,10 +214,6 @@ public final class TimedRows<T> {
         Key key = Key.of(entry.id());
         int group = groups.of(key);
         try (Cursor<T> rows = shelf.open(key)) {
-            boolean superseded = rows.tag() != entry.order();
-            if (superseded) {
-                return Timeline.DONE;
-            }
             boolean more = rows.first();
             // The first row goes whatever the chunk says, so that every visit makes progress.
             for (boolean may = true; more && may && rows.order() <= through; may = !chunk.isSpent()) {
@@ -218,10 +253,19 @@ public final class TimedRows<T> {
 
     /** What a scan does with the row that it has just shown. */
     public enum Verdict {
-        KEEP,
-        REMOVE,
+        KEEP(false, false),
+        REMOVE(true, false),
         /** Keeps the row and ends the scan. */
-        STOP
+        STOP(false, true),
+        REMOVE_AND_STOP(true, true);
+
+        private final boolean removes;
+        private final boolean stops;
+
+        Verdict(boolean removes, boolean stops) {
+            this.removes = removes;
+            this.stops = stops;
+        }
     }
 
     /** Sees each row as it expires, and does not move the cursor. */
