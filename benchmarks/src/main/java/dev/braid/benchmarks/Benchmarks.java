@@ -75,7 +75,7 @@ public final class Benchmarks {
         options.workloads().forEach(this::requireAgreement);
         for (Workload workload : options.workloads()) {
             for (Target target : workload.targets()) {
-                if (!options.enginesOf(workload).isEmpty()) {
+                if (options.runs() > 0 && !options.enginesOf(workload).isEmpty()) {
                     System.out.print("\n" + compare(workload, target).table());
                 }
             }

@@ -29,6 +29,7 @@ record Options(
               --seconds N     the length of a timed window (10); a replay checkpoints every 10 s, or at its end
               --jfr DIR       writes a flight recording of each timed window there
               --keep DIR      keeps the peers' filled state there, and uses what an earlier run kept
+              --fill-only     fills and checks the results, but times nothing
             """.formatted(
                     String.join(", ", Workloads.ALL.stream().map(Workload::name).toList()));
 
@@ -43,6 +44,7 @@ record Options(
             String arg = rest.next();
             switch (arg) {
                 case "--runs" -> runs = positive(arg, value(arg, rest));
+                case "--fill-only" -> runs = 0;
                 case "--seconds" -> window = Duration.ofSeconds(positive(arg, value(arg, rest)));
                 case "--engines" -> engines = List.of(value(arg, rest).split(",", -1));
                 case "--jfr" -> profiles = Path.of(value(arg, rest)).toAbsolutePath();
