@@ -25,6 +25,7 @@
     <module>flink-changelog-connectors</module>
     <module>flink-materialized-views</module>
     <module>examples-jobs</module>
+    <module>e2e-tests</module>
     <module>benchmarks</module>
   </modules>
 
@@ -44,6 +45,13 @@
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.13.4</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.22.4</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

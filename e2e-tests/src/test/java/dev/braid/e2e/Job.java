@@ -1,0 +1,100 @@
+package dev.braid.e2e;
+
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** A job on {@link LocalFlink}. Closing it cancels it. */
+public final class Job implements AutoCloseable {
+    private final MiniCluster cluster = LocalFlink.cluster();
+    private final JobID id;
+    private final CompletableFuture<JobResult> result;
+
+    private Job(StreamExecutionEnvironment env, SavepointRestoreSettings from) throws Exception {
+        JobGraph graph = env.getStreamGraph().getJobGraph();
+        graph.setSavepointRestoreSettings(from);
+        id = cluster.submitJob(graph).get().getJobID();
+        result = cluster.requestJobResult(id);
+    }
+
+    public static Job start(StreamExecutionEnvironment env) throws Exception {
+        return new Job(env, SavepointRestoreSettings.none());
+    }
+
+    public static Job resume(StreamExecutionEnvironment env, String savepoint) throws Exception {
+        return new Job(env, SavepointRestoreSettings.forPath(savepoint));
+    }
+
+    /** Runs a job to its end, and throws if it fails. */
+    public static void run(StreamExecutionEnvironment env) throws Exception {
+        try (Job job = start(env)) {
+            job.awaitEnd();
+        }
+    }
+
+    /** Throws the job's failure, if that comes first. */
+    public void await(String what, Callable<Boolean> condition) throws Exception {
+        Await.until(what, () -> {
+            if (result.isDone()) {
+                awaitEnd();
+            }
+            return condition.call();
+        });
+    }
+
+    public void awaitEnd() throws Exception {
+        result.get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS).toJobExecutionResult(Job.class.getClassLoader());
+    }
+
+    /** Waits for checkpoints that complete after this call. */
+    public void awaitCheckpoints(int count) throws Exception {
+        long target = checkpoints() + count;
+        await(count + " checkpoints", () -> checkpoints() >= target);
+    }
+
+    /** Stops without draining, and returns the savepoint. */
+    public String stop(Path folder) throws Exception {
+        await("every task to run", this::allTasksStarted);
+        String savepoint = cluster.stopWithSavepoint(
+                        id, folder.toUri().toString(), false, SavepointFormatType.CANONICAL)
+                .get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS);
+        awaitEnd();
+        return savepoint;
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (!result.isDone()) {
+            // The job may end by itself meanwhile, which refuses the cancellation.
+            cluster.cancelJob(id).handle((done, refused) -> true).get();
+        }
+        result.get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    private long checkpoints() throws Exception {
+        var stats = cluster.getExecutionGraph(id).get().getCheckpointStatsSnapshot();
+        return stats == null ? 0 : stats.getCounts().getNumberOfCompletedCheckpoints();
+    }
+
+    private boolean allTasksStarted() throws Exception {
+        boolean any = false;
+        for (AccessExecutionVertex task : cluster.getExecutionGraph(id).get().getAllExecutionVertices()) {
+            ExecutionState state = task.getExecutionState();
+            if (state != ExecutionState.RUNNING && state != ExecutionState.FINISHED) {
+                return false;
+            }
+            any = true;
+        }
+        return any;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.braid.e2e;
+
+import java.time.Duration;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** One MiniCluster for all tests, on loopback. {@link Job#start} submits to it. */
+public final class LocalFlink {
+    private static @Nullable MiniCluster cluster;
+
+    private LocalFlink() {}
+
+    /** Checkpoints every 200 ms, no restarts and no Kryo. */
+    public static StreamExecutionEnvironment environment(int parallelism) {
+        return environment(parallelism, new Configuration());
+    }
+
+    public static StreamExecutionEnvironment environment(int parallelism, Configuration overrides) {
+        Configuration settings = new Configuration()
+                .set(CoreOptions.DEFAULT_PARALLELISM, parallelism)
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(200))
+                .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
+                .set(PipelineOptions.GENERIC_TYPES, false);
+        settings.addAll(overrides);
+        return new StreamExecutionEnvironment(settings);
+    }
+
+    /** Overrides under which a failed job restarts at once, however often. */
+    public static Configuration restarting() {
+        return new Configuration()
+                .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
+                .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, Integer.MAX_VALUE)
+                .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(10));
+    }
+
+    static synchronized MiniCluster cluster() throws Exception {
+        if (cluster == null) {
+            Configuration settings = new Configuration()
+                    .set(JobManagerOptions.BIND_HOST, Loopback.HOST)
+                    .set(TaskManagerOptions.BIND_HOST, Loopback.HOST)
+                    .set(RestOptions.BIND_ADDRESS, Loopback.HOST)
+                    .set(RestOptions.BIND_PORT, "0")
+                    .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(128))
+                    .set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(128));
+            MiniCluster started = new MiniCluster(new MiniClusterConfiguration.Builder()
+                    .setConfiguration(settings)
+                    .setCommonBindAddress(Loopback.HOST)
+                    .setNumSlotsPerTaskManager(8)
+                    .build());
+            started.start();
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(() -> started.closeAsync().join()));
+            cluster = started;
+        }
+        return cluster;
+    }
+}
