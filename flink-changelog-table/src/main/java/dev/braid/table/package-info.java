@@ -1,4 +1,4 @@
-/** Tables: streams of upserts and deletes, and what they fold to. */
+/** Tables: streams of upserts and deletes, and what they fold to. Start at {@link dev.braid.table.ChangelogTable}. */
 @NullMarked
 package dev.braid.table;
 

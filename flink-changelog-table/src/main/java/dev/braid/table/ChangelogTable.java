@@ -1,0 +1,66 @@
+package dev.braid.table;
+
+import dev.braid.table.internal.ChangeType;
+import dev.braid.ttl.internal.core.UserCode;
+import org.apache.flink.api.common.functions.FilterFunction;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/**
+ * A stream of upserts and deletes, and the table that they fold to. Operations on it emit on each change and converge:
+ * their result is right once the changes have gone through. Braid alone implements it.
+ *
+ * <p>Keys are equal when they serialize to the same bytes. Functions given to a table must be deterministic.
+ */
+public interface ChangelogTable<K, V> {
+    /** Each row replaces the one before it with its key. The key cannot be null. */
+    static <K, V> TableBuilder<K, V> fromUpserts(DataStream<V> rows, KeySelector<V, K> key) {
+        return fromUpserts(rows, key, UserCode.keyType(key, rows.getType(), "fromUpserts(rows, key, keyType)"));
+    }
+
+    /** As {@link #fromUpserts(DataStream, KeySelector)}, for a key whose type Flink cannot infer. */
+    static <K, V> TableBuilder<K, V> fromUpserts(
+            DataStream<V> rows, KeySelector<V, K> key, TypeInformation<K> keyType) {
+        UserCode.shippable(key, "key selector", rows);
+        return TableBuilder.of(rows, keyType, rows.getType(), row -> Change.upsert(key.getKey(row), row));
+    }
+
+    /** The inverse of {@link #changes}. The stream must have the type {@link Change#type}. */
+    static <K, V> TableBuilder<K, V> fromChanges(DataStream<Change<K, V>> changes) {
+        ChangeType<K, V> type = ChangeType.of(changes);
+        return TableBuilder.of(changes, type.keyType(), type.valueType(), change -> change);
+    }
+
+    /**
+     * The upserts and deletes that change the table, each key's in order: no repeats, no stale versions and no
+     * truncates. To keep that order, give what follows the same parallelism, or key it by the change's key.
+     */
+    DataStream<Change<K, V>> changes();
+
+    TypeInformation<K> keyType();
+
+    TypeInformation<V> valueType();
+
+    /** The rows that meet a condition. One that stops meeting it is deleted. */
+    TableStep<K, V> filter(FilterFunction<V> condition);
+
+    /** The same keys with other values. A row that is mapped to null is deleted. */
+    <W> TableStep<K, W> mapValues(MapFunction<V, W> mapper);
+
+    /**
+     * The same rows under another key that is unique too. A row whose new key is null is left out. While several rows
+     * have one key, the table shows one of them, and the metric {@code keyCollisions} counts the others.
+     */
+    <N> TableStep<N, V> rekey(KeySelector<V, N> key);
+
+    /** As {@link #rekey(KeySelector)}, for a key whose type Flink cannot infer. */
+    <N> TableStep<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> keyType);
+
+    /** Groups rows for an aggregate. A row whose group key is null, or has a null part, is in no group. */
+    <G> GroupedTable<G, V> groupBy(KeySelector<V, G> key);
+
+    /** As {@link #groupBy(KeySelector)}, for a key whose type Flink cannot infer. */
+    <G> GroupedTable<G, V> groupBy(KeySelector<V, G> key, TypeInformation<G> keyType);
+}

@@ -1,0 +1,136 @@
+package dev.braid.table;
+
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.EditType;
+import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.InOrder;
+import dev.braid.table.internal.Ingest;
+import dev.braid.table.internal.PendingTable;
+import dev.braid.table.internal.Rules;
+import dev.braid.table.internal.StoredTableLogic;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.ttl.internal.keys.KeyCodec;
+import java.time.Duration;
+import java.util.Objects;
+import org.apache.flink.api.common.functions.FilterFunction;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says how a stream folds to a table. It ends with the choice of how long rows are kept.
+ *
+ * <p>Unless they are ordered by a version, a key's changes apply as they arrive, so they must come through one subtask.
+ */
+public final class TableBuilder<K, V> {
+    private final Input<?, K, V> input;
+    private final TypeInformation<K> keyType;
+    private final TypeInformation<V> valueType;
+    private @Nullable FilterFunction<V> deleteWhen;
+    private @Nullable MapFunction<V, Long> versionOf;
+    private @Nullable Retention markers;
+    private @Nullable ValueMerger<V> merger;
+    private boolean acceptsTruncates;
+
+    private record Input<T, K, V>(DataStream<T> stream, MapFunction<T, Change<K, V>> toChange) {
+        DataStream<Edit<V>> edits(Ingest<K, V> ingest, TypeInformation<V> type) {
+            MapFunction<T, Change<K, V>> change = toChange;
+            return InOrder.flatMap(
+                    stream,
+                    ingest.uid() + "-rows",
+                    new EditType<>(type),
+                    (row, out) -> out.collect(ingest.edit(change.map(row))));
+        }
+    }
+
+    private TableBuilder(Input<?, K, V> input, TypeInformation<K> keyType, TypeInformation<V> valueType) {
+        this.input = input;
+        this.keyType = Objects.requireNonNull(keyType, "keyType");
+        this.valueType = valueType;
+    }
+
+    static <T, K, V> TableBuilder<K, V> of(
+            DataStream<T> stream,
+            TypeInformation<K> keyType,
+            TypeInformation<V> valueType,
+            MapFunction<T, Change<K, V>> toChange) {
+        return new TableBuilder<>(new Input<>(stream, toChange), keyType, valueType);
+    }
+
+    /** Takes a row that meets the condition for a delete of its key. */
+    public TableBuilder<K, V> deleteWhen(FilterFunction<V> condition) {
+        deleteWhen = UserCode.shippable(condition, "delete condition", input.stream());
+        return this;
+    }
+
+    /**
+     * Ignores a row whose version is less than that of its key's stored row. Of equal ones the later arrival wins.
+     *
+     * @param rememberDeletes how long a deleted key's version is kept, to stop an older row from bringing it back
+     */
+    public TableBuilder<K, V> orderBy(MapFunction<V, Long> version, Retention rememberDeletes) {
+        orderByChangeVersions(rememberDeletes);
+        versionOf = UserCode.shippable(version, "version extractor", input.stream());
+        return this;
+    }
+
+    /**
+     * As {@link #orderBy}, by each {@link Change#version}. A change without one always applies, and so does one that
+     * follows a snapshot row.
+     */
+    public TableBuilder<K, V> orderByChangeVersions(Retention rememberDeletes) {
+        if (markers != null) {
+            throw new IllegalStateException("This table's order was given twice; keep one of the calls");
+        }
+        markers = Objects.requireNonNull(rememberDeletes, "rememberDeletes");
+        return this;
+    }
+
+    /** Lets the stream carry truncates, which need {@link #orderByChangeVersions}. The table then stores its rows. */
+    public TableBuilder<K, V> acceptTruncates() {
+        acceptsTruncates = true;
+        return this;
+    }
+
+    /** Completes each upsert from the row that it replaces. The table then stores its rows. */
+    public TableBuilder<K, V> merge(ValueMerger<V> valueMerger) {
+        merger = UserCode.shippable(valueMerger, "merger", input.stream());
+        return this;
+    }
+
+    /** Keeps each row until it is deleted. */
+    public TableStep<K, V> keepForever() {
+        return retain(Retention.forever(), OnExpiry.DELETE);
+    }
+
+    /** Deletes a row once this much event time has passed since its last write. */
+    public TableStep<K, V> expireAfter(Duration ttl) {
+        return retain(Retention.eventTime(ttl), OnExpiry.DELETE);
+    }
+
+    /** Keeps rows by any retention. An access is a join's look-up of a row by its primary key. */
+    public TableStep<K, V> retain(Retention retention, OnExpiry onExpiry) {
+        boolean keepsVersions = markers != null && versionOf == null;
+        boolean stores = acceptsTruncates || merger != null;
+        if (acceptsTruncates && !keepsVersions) {
+            throw new IllegalStateException("acceptTruncates() needs orderByChangeVersions(…): a truncate overtakes"
+                    + " rows of other partitions, and only their versions tell which came before it");
+        }
+        if (stores && retention.refreshesOnAccess()) {
+            throw new IllegalArgumentException("A table that merges or accepts truncates keeps its rows apart from"
+                    + " the joins that read them, so it cannot count its TTL since the last access");
+        }
+        boolean forgets = Objects.requireNonNull(onExpiry, "onExpiry") == OnExpiry.FORGET
+                && retention.clock() != Retention.Clock.NONE;
+        Rules rules = new Rules(retention, forgets, markers == null ? Rules.NO_MARKERS : markers, keepsVersions);
+        return new PendingTable<>("table", valueType, (uid, type) -> {
+            var config = input.stream().getExecutionEnvironment().getConfig().getSerializerConfig();
+            var keys = new KeyCodec<>(keyType.createSerializer(config));
+            var ingest = new Ingest<>(uid, keys, deleteWhen, versionOf, keepsVersions, acceptsTruncates);
+            FedTable<K, V> table = FedTable.raw(uid, input.edits(ingest, type), keyType, type, rules);
+            return stores ? StoredTableLogic.wire(table, merger) : table;
+        });
+    }
+}

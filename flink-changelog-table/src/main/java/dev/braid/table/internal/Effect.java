@@ -1,0 +1,27 @@
+package dev.braid.table.internal;
+
+import dev.braid.table.Change;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.RowBytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an edit or an expiry did to a {@link TableStore}.
+ *
+ * @param old the row before; null for a new key, and for a delete that a forgetting table passes on
+ * @param repeats whether the new row has the bytes of the old
+ * @param snapshot whether the key has had nothing but snapshot rows
+ * @param time the time for results: not before the key's last, and not under a watermark that has been sent
+ */
+public record Effect(Edit.Op op, Key key, @Nullable RowBytes old, boolean repeats, boolean snapshot, long time) {
+    /** The edit that passes this on. */
+    public <V> Edit<V> edit(@Nullable V value) {
+        return new Edit<>(op, key, value, Change.NO_VERSION, snapshot, key);
+    }
+
+    /** Acts on effects. */
+    @FunctionalInterface
+    public interface Listener {
+        void accept(Effect effect) throws Exception;
+    }
+}

@@ -1,0 +1,46 @@
+package dev.braid.table.internal;
+
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.ttl.internal.pages.Shelf;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/** The least or the greatest value of a group. Its values are kept in order, so the next is at hand when one goes. */
+final class ExtremeFold<X> implements Fold<X, X> {
+    private final Members<X> members;
+    private final Shelf<X> sorted;
+    private final boolean greatest;
+
+    ExtremeFold(Core<?> core, Members<X> members, TypeInformation<X> type, boolean greatest) throws Exception {
+        this.members = members;
+        this.sorted = core.storage().shelf("sorted", core.serializer(type));
+        this.greatest = greatest;
+        core.meters().of("sorted").held(sorted);
+    }
+
+    @Override
+    public @Nullable X update(Key group, Key member, Members.Swap swap) throws IOException {
+        try (Cursor<X> values = sorted.open(group)) {
+            if (swap.old() != null && values.find(0, placeOf(swap.old(), member))) {
+                values.remove();
+            }
+            if (swap.now() != null) {
+                values.put(0, placeOf(swap.now(), member), 0, 0, swap.now());
+            }
+            boolean any = greatest ? values.seekBefore(1, Cursor.NO_ID) : values.first();
+            return any ? values.row() : null;
+        }
+    }
+
+    private byte[] placeOf(RowBytes value, Key member) throws IOException {
+        ByteArrayOutputStream place = new ByteArrayOutputStream();
+        SortKeys.append(members.decode(value), place);
+        place.write(member.bytes());
+        return place.toByteArray();
+    }
+}

@@ -1,0 +1,20 @@
+package dev.braid.table.internal;
+
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one kind of aggregate up to date, for every group of a subtask. */
+@FunctionalInterface
+interface Fold<X, R> {
+    /** Takes in that a member of a group has come, changed or gone. Returns the group's result, or null for no row. */
+    @Nullable
+    R update(Key group, Key member, Members.Swap swap) throws Exception;
+
+    /** The description that travels to the cluster. */
+    @FunctionalInterface
+    interface Factory<X, R> extends Serializable {
+        Fold<X, R> create(Core<?> core, Members<X> members) throws Exception;
+    }
+}

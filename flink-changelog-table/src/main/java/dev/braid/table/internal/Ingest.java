@@ -1,0 +1,58 @@
+package dev.braid.table.internal;
+
+import dev.braid.table.Change;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyCodec;
+import java.io.Serializable;
+import org.apache.flink.api.common.functions.FilterFunction;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a user's changes into edits.
+ *
+ * @param keepsVersions whether the changes' own versions order them
+ */
+public record Ingest<K, V>(
+        String uid,
+        KeyCodec<K> keys,
+        @Nullable FilterFunction<V> deleteWhen,
+        @Nullable MapFunction<V, Long> versionOf,
+        boolean keepsVersions,
+        boolean acceptsTruncates)
+        implements Serializable {
+
+    public Edit<V> edit(Change<K, V> change) throws Exception {
+        long version = keepsVersions ? change.version() : Change.NO_VERSION;
+        if (change.isTruncate()) {
+            return truncate(version);
+        }
+        V value = change.isUpsert() ? change.value() : null;
+        if (value != null && versionOf != null) {
+            Long own = versionOf.map(value);
+            if (own == null) {
+                throw new IllegalStateException("A row of table \"" + uid + "\" has a null version");
+            }
+            version = own;
+        }
+        if (value != null && deleteWhen != null && deleteWhen.filter(value)) {
+            value = null;
+        }
+        Key key = keys.encode(change.key());
+        return new Edit<>(
+                value == null ? Edit.Op.DELETE : Edit.Op.UPSERT, key, value, version, change.isSnapshot(), key);
+    }
+
+    private Edit<V> truncate(long version) {
+        if (!acceptsTruncates) {
+            throw new IllegalStateException("Table \"" + uid + "\" got a truncate. Build it with"
+                    + " orderByChangeVersions(…) and acceptTruncates(), or filter truncates out");
+        }
+        if (version == Change.NO_VERSION) {
+            throw new IllegalStateException("Table \"" + uid + "\" got a truncate without a version, so it cannot"
+                    + " tell which rows came before it. Give it its log position with withVersion(…)");
+        }
+        Key anywhere = Key.ofNull(0);
+        return new Edit<>(Edit.Op.TRUNCATE, anywhere, null, version, false, anywhere);
+    }
+}

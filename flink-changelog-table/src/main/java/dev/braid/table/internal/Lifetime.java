@@ -1,0 +1,122 @@
+package dev.braid.table.internal;
+
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Expiry;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.ttl.internal.rows.Timeline;
+import java.io.IOException;
+import java.util.Objects;
+
+/**
+ * The expiry index of a table's rows, or of its markers. A key has one place in it, at or before its stamp. A write
+ * leaves that place alone, and the key moves on when the place falls due, so a busy key costs one move for each TTL.
+ */
+final class Lifetime {
+    /** The place of an entry that is not in the index. */
+    static final long NOWHERE = Times.START;
+
+    /** The {@link #kind} of a processing-time TTL. */
+    static final int BY_CLOCK = 2;
+
+    private final Core<?> core;
+    private final Expiry expiry;
+    private final Timeline<Boolean> index;
+    private final long pausedUntil;
+
+    /** With a pause, nothing expires by the clock for that long after the operator starts. */
+    Lifetime(Core<?> core, Retention retention, Shelf<Boolean> shelf, int slot, long pause) throws IOException {
+        this.core = core;
+        this.expiry = new Expiry(core, retention);
+        this.index = new Timeline<>(shelf, slot);
+        this.pausedUntil = expiry.byClock() ? core.clock() + pause : Times.START;
+    }
+
+    Expiry expiry() {
+        return expiry;
+    }
+
+    /** Stored, to tell on restore whether the index and the stamps still mean the same. */
+    int kind() {
+        return expiry.byClock() ? BY_CLOCK : expiry.byEventTime() ? 1 : 0;
+    }
+
+    /** The event time that a stamp stands for, if any. */
+    long timeOf(long stamp) {
+        return expiry.byClock() ? Times.START : stamp;
+    }
+
+    /** Returns the key's place. */
+    long add(Key key, long stamp) throws IOException {
+        if (kind() == 0) {
+            return NOWHERE;
+        }
+        long place = Math.max(stamp, NOWHERE + 1);
+        index.put(key, place, 0, 0, null);
+        if (place <= deadThrough()) {
+            core.advanceSoon();
+        }
+        wake();
+        return place;
+    }
+
+    void remove(Key key, long place) throws IOException {
+        if (place != NOWHERE) {
+            index.remove(key, place);
+        }
+    }
+
+    void clear() throws Exception {
+        index.drain(Times.END, Chunk.unlimited(), entry -> Timeline.DONE);
+    }
+
+    /** Takes due keys out of the index, and hands those that have expired to the receiver. */
+    boolean expire(Chunk chunk, Entries<?> entries, Receiver receiver) throws Exception {
+        long dead = deadThrough();
+        boolean done = index.drain(dead, chunk, due -> {
+            Key key = Key.of(due.id());
+            Entries.Entry entry = Objects.requireNonNull(entries.read(key));
+            // A row without a time, such as one of a snapshot, starts its TTL with the first time that closes.
+            long stamp = entry.stamp() == Times.START ? core.time().reached() : entry.stamp();
+            if (stamp > dead) {
+                entries.write(key, entry.stamped(stamp, stamp));
+                return stamp;
+            }
+            receiver.expired(key, entry.stamped(stamp, NOWHERE));
+            return Timeline.DONE;
+        });
+        wake();
+        return done;
+    }
+
+    /** The event time at which an entry that expires now does so, if there is one. */
+    long timeOfExpiry(long stamp) {
+        long reached = core.time().reached();
+        if (reached <= Times.LOADED) {
+            return Times.START;
+        }
+        return expiry.byEventTime() ? Math.max(reached, Times.plus(stamp, expiry.ttl() + 1)) : reached;
+    }
+
+    private long deadThrough() {
+        long reached = core.time().reached();
+        boolean waits = expiry.byClock() ? core.clock() < pausedUntil : reached <= Times.LOADED;
+        return waits ? Times.START : expiry.deadThrough(reached);
+    }
+
+    private void wake() {
+        if (index.earliest() != Times.END && expiry.byClock() && core.clock() < pausedUntil) {
+            core.advanceAt(pausedUntil);
+        } else {
+            expiry.wakeFor(index.earliest());
+        }
+    }
+
+    @FunctionalInterface
+    interface Receiver {
+        void expired(Key key, Entries.Entry entry) throws Exception;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.braid.table.internal;
+
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.pages.RowBytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way out of an operator whose result is a table. It keeps 128 bits of each row's SHA-256 in place of the row,
+ * which is enough to drop repeated upserts, deletes of what was never sent, and edits that have been overtaken.
+ */
+public final class Results<V> {
+    private final Core<Edit<V>> core;
+    private final TableStore<Tuple2<Long, Long>> digests;
+    private final TypeSerializer<V> serializer;
+    private final DataOutputSerializer buffer = new DataOutputSerializer(256);
+    private final MessageDigest sha = MessageDigest.getInstance("SHA-256");
+
+    public Results(Core<Edit<V>> core, String label, TypeInformation<V> type, Rules rules) throws Exception {
+        this.core = core;
+        this.serializer = core.serializer(type);
+        this.digests = new TableStore<>(
+                core,
+                label,
+                Types.TUPLE(Types.LONG, Types.LONG),
+                rules,
+                Entries.Placement.SHARED,
+                effect -> send(effect, null));
+    }
+
+    /** For results that the operator makes itself, each key's in order. */
+    public static <V> Results<V> of(Core<Edit<V>> core, TypeInformation<V> type) throws Exception {
+        return new Results<>(core, "result", type, Rules.settled(false));
+    }
+
+    /** Emits the edit if it changes the table, and returns whether it did. */
+    public boolean put(Edit<V> edit, long time) throws IOException {
+        return send(digests.apply(edit, digest(edit), time), edit.value());
+    }
+
+    void accept(Edit<V> edit, long time) throws IOException {
+        send(digests.accept(edit, digest(edit), time), edit.value());
+    }
+
+    TableStore<?> store() {
+        return digests;
+    }
+
+    private boolean send(@Nullable Effect effect, @Nullable V value) {
+        if (effect == null || effect.repeats()) {
+            return false;
+        }
+        core.emit(effect.edit(value), effect.time());
+        return true;
+    }
+
+    private @Nullable RowBytes digest(Edit<V> edit) throws IOException {
+        if (!edit.isUpsert()) {
+            return null;
+        }
+        buffer.clear();
+        serializer.serialize(edit.row(), buffer);
+        sha.update(buffer.getSharedBuffer(), 0, buffer.length());
+        ByteBuffer hash = ByteBuffer.wrap(sha.digest());
+        return digests.encode(Tuple2.of(hash.getLong(), hash.getLong()));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.braid.table.internal;
+
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.pages.Layout;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a table into the four kinds of changelog row of Flink's Table API, with old rows from state. */
+public final class RetractLogic extends TableLogic {
+    private static final String LABEL = "table";
+
+    private final Core<Row> core;
+    private final TableStore<Row> store;
+
+    private RetractLogic(Core<Row> core, TypeInformation<Row> type, Rules rules) throws Exception {
+        super(core);
+        this.core = core;
+        store = expiring(new TableStore<>(core, LABEL, type, rules, Entries.Placement.OWN, gone -> send(gone, null)));
+    }
+
+    public static DataStream<Row> wire(FedTable<?, Row> table, String uid) {
+        TypeInformation<Row> type = table.valueType();
+        Rules rules = table.rules();
+        return new Wiring(uid, new Layout("changelog rows", 1, ""), table.keyType())
+                .input(LABEL, table.edits(), Edit::key, 0)
+                .build(type, core -> new RetractLogic(core, type, rules));
+    }
+
+    @Override
+    public Inlet<Edit<Row>> inlet(int input) {
+        return (key, edit, time) -> {
+            Effect effect = store.accept(edit, edit.isUpsert() ? store.encode(edit.row()) : null, time);
+            if (effect != null && !effect.repeats()) {
+                send(effect, edit.value());
+            }
+        };
+    }
+
+    private void send(Effect effect, @Nullable Row now) throws IOException {
+        if (effect.old() != null) {
+            send(store.decode(effect.old()), now == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE, effect);
+        }
+        if (now != null) {
+            send(now, effect.old() == null ? RowKind.INSERT : RowKind.UPDATE_AFTER, effect);
+        }
+    }
+
+    private void send(Row row, RowKind kind, Effect effect) {
+        row.setKind(kind);
+        core.emit(row, effect.time());
+    }
+}

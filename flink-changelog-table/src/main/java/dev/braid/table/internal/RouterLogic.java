@@ -1,0 +1,115 @@
+package dev.braid.table.internal;
+
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.ttl.internal.keys.KeyTypeInfo;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Layout;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends a table's edits on by another key than the primary one. It remembers where each row went, and nothing else of
+ * it, so that the old route hears of a move or a delete. Each edit gets a version that rises for its primary key, by
+ * which answers from different routes can be put back in order.
+ */
+public final class RouterLogic<V, X> extends TableLogic {
+    private static final String LABEL = "routes";
+
+    private final Core<Edit<X>> core;
+    private final Routing<V, ?, X> routing;
+    private final TableStore<Key> routes;
+    private final Column versions;
+
+    /**
+     * Where rows go, and what of them.
+     *
+     * @param key null to route by the primary key
+     * @param part a row for which it gives null counts as deleted
+     */
+    private record Routing<V, G, X>(@Nullable KeySelector<V, G> key, KeyCodec<G> codec, MapFunction<V, X> part)
+            implements Serializable {
+        Key routeOf(Edit<V> edit) throws Exception {
+            if (key == null) {
+                return edit.key();
+            }
+            G route = key.getKey(edit.row());
+            return route == null || KeyCodec.hasNullPart(route) ? nowhere(edit.key()) : codec.encode(route);
+        }
+    }
+
+    private RouterLogic(Core<Edit<X>> core, Rules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
+            throws Exception {
+        super(core);
+        this.core = core;
+        this.routing = routing;
+        core.adopt(routing.part());
+        routes = expiring(new TableStore<>(
+                core, LABEL, new KeyTypeInfo(routeType), rules, Entries.Placement.SHARED, this::removed));
+        versions = core.storage().ledger().column("version", 0);
+    }
+
+    /** Routes whole rows. */
+    public static <V, G> DataStream<Edit<V>> wire(
+            String uid, FedTable<?, V> table, @Nullable KeySelector<V, G> key, TypeInformation<G> keyType) {
+        return wire(uid, table, key, keyType, row -> row, table.valueType());
+    }
+
+    static <V, G, X> DataStream<Edit<X>> wire(
+            String uid,
+            FedTable<?, V> table,
+            @Nullable KeySelector<V, G> key,
+            TypeInformation<G> keyType,
+            MapFunction<V, X> part,
+            TypeInformation<X> partType) {
+        var routing = new Routing<>(key, new KeyCodec<>(table.serializer(keyType)), part);
+        Rules rules = table.rules();
+        return new Wiring(uid, new Layout("router", 1, ""), table.keyType())
+                .input(LABEL, table.edits(), Edit::key, 0)
+                .build(new EditType<>(partType), core -> new RouterLogic<>(core, rules, routing, keyType));
+    }
+
+    @Override
+    public Inlet<Edit<V>> inlet(int input) {
+        return this::accept;
+    }
+
+    private void accept(Key key, Edit<V> edit, long time) throws Exception {
+        X part = edit.isUpsert() ? routing.part().map(edit.row()) : null;
+        Key to = part == null ? null : routing.routeOf(edit);
+        Effect effect = routes.accept(edit.withValue(part), to == null ? null : routes.encode(to), time);
+        if (effect == null) {
+            return;
+        }
+        if (to == null) {
+            removed(effect);
+            return;
+        }
+        Key from = effect.repeats() || effect.old() == null ? null : routes.decode(effect.old());
+        if (from != null && !from.isNull()) {
+            send(Edit.Op.LEAVE, effect, null, from);
+        }
+        send(Edit.Op.UPSERT, effect, part, to);
+    }
+
+    private void removed(Effect effect) throws IOException {
+        send(effect.op(), effect, null, effect.old() == null ? nowhere(effect.key()) : routes.decode(effect.old()));
+    }
+
+    private void send(Edit.Op op, Effect effect, @Nullable X part, Key route) {
+        int group = core.storage().groups().of(effect.key());
+        versions.add(group, 1);
+        core.emit(new Edit<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());
+    }
+
+    private static Key nowhere(Key primary) {
+        return Key.ofNull(primary.hashCode());
+    }
+}

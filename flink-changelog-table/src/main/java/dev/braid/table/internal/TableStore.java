@@ -1,0 +1,225 @@
+package dev.braid.table.internal;
+
+import dev.braid.table.Change;
+import dev.braid.table.internal.Entries.Entry;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Meters;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.ttl.internal.rows.Chunk;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.jspecify.annotations.Nullable;
+
+/** A table inside an operator: it folds edits by their versions, and expires rows and markers. */
+public final class TableStore<V> {
+    /** After a restore, markers outlast their TTL by up to this long: what was in flight has not aged with them. */
+    private static final long LONGEST_PAUSE = 600_000;
+
+    private final Core<?> core;
+    private final Rules rules;
+    private final Shelf<V> shelf;
+    private final Entries<V> entries;
+    private final Lifetime rows;
+    private final Lifetime markers;
+    private final Effect.Listener onExpiry;
+    private final Column expired;
+    private final Column stale;
+    private final Column late;
+
+    /** A stored row, and its event time if that is known. */
+    public record Held(RowBytes row, long time) {}
+
+    /** The label names the state and the metrics. */
+    public TableStore(
+            Core<?> core,
+            String label,
+            TypeInformation<V> type,
+            Rules rules,
+            Entries.Placement placement,
+            Effect.Listener onExpiry)
+            throws Exception {
+        this.core = core;
+        this.rules = rules;
+        this.onExpiry = onExpiry;
+        shelf = core.storage().shelf(label, core.serializer(type));
+        entries = new Entries<>(shelf, placement);
+        Shelf<Boolean> index = core.storage().shelf(label + ".expiry", core.serializer(Types.BOOLEAN));
+        rows = new Lifetime(core, rules.retention(), index, 0, 0);
+        long pause = Math.min(rules.markers().ttl().toMillis(), LONGEST_PAUSE);
+        markers = new Lifetime(core, rules.markers(), index, 1, pause);
+        Meters meters = core.meters().of(label);
+        meters.held(shelf);
+        expired = meters.count("rowsExpired");
+        stale = meters.count("rowsStale");
+        late = meters.count("rowsLate");
+        if (rows.expiry().byEventTime()) {
+            core.growth().watch(shelf::rowsHeld);
+        }
+        adoptRetention(label, rows, true);
+        adoptRetention(label + ".markers", markers, false);
+    }
+
+    /** The result is valid until the next call. */
+    public RowBytes encode(V row) throws IOException {
+        return shelf.encode(row);
+    }
+
+    public V decode(RowBytes row) throws IOException {
+        return shelf.decode(row);
+    }
+
+    /** Looks a row up for a change or a fact of the given time, which counts as an access. */
+    public @Nullable Held read(Key key, long time) throws IOException {
+        Entry entry = entries.read(key);
+        if (entry == null || entry.row() == null) {
+            return null;
+        }
+        if (rows.expiry().refreshesOnAccess() && rows.expiry().stamp(time) > entry.stamp()) {
+            entries.write(key, entry.stamped(rows.expiry().stamp(time), entry.indexedAt()));
+        }
+        return new Held(entry.row(), rows.timeOf(entry.stamp()));
+    }
+
+    /** As {@link #apply}, for an edit from an input, which may be late. */
+    public @Nullable Effect accept(Edit<?> edit, @Nullable RowBytes row, long time) throws IOException {
+        if (time == Times.START
+                && row != null
+                && !edit.snapshot()
+                && rows.expiry().byEventTime()) {
+            throw new IllegalStateException("A row that \"" + core.uid() + "\" is to keep by event time has no"
+                    + " timestamp. Give its table's input a WatermarkStrategy with a timestamp assigner");
+        }
+        if (core.time().isLate(groupOf(edit.key()), time)) {
+            late.add(groupOf(edit.key()), 1);
+        }
+        return apply(edit, row, time);
+    }
+
+    /**
+     * Stores the row of an upsert, or removes one.
+     *
+     * @return null if the edit is stale, or removes what was not there
+     */
+    public @Nullable Effect apply(Edit<?> edit, @Nullable RowBytes row, long time) throws IOException {
+        Key key = edit.key();
+        Entry old = entries.read(key);
+        if (old != null && !supersedes(edit, old)) {
+            countStale(key);
+            return null;
+        }
+        long since = old == null ? time : Math.max(time, lifetimeOf(old).timeOf(old.stamp()));
+        long version = old != null && edit.version() == Change.NO_VERSION ? old.version() : edit.version();
+        RowBytes oldRow = old == null ? null : old.row();
+        boolean unknown = old == null || old.has(Entry.FORGOTTEN);
+        boolean forgotten = edit.op() == Edit.Op.FORGET && (oldRow != null || unknown);
+        replace(
+                key,
+                old,
+                (edit.snapshot() ? Entry.SNAPSHOT : 0) | (forgotten ? Entry.FORGOTTEN : 0),
+                since,
+                version,
+                row);
+
+        if (row == null && oldRow == null && !(edit.op() == Edit.Op.DELETE && rules.forgets() && unknown)) {
+            return null;
+        }
+        return new Effect(
+                edit.op(),
+                key,
+                oldRow,
+                row != null && oldRow != null && row.sameAs(oldRow),
+                edit.snapshot() && (old == null || old.has(Entry.SNAPSHOT)),
+                time == Times.START ? time : core.time().unsent(groupOf(key), since));
+    }
+
+    /** Returns whether nothing is due any more. */
+    public boolean expire(Chunk chunk) throws Exception {
+        return rows.expire(chunk, entries, this::expireRow)
+                && markers.expire(chunk, entries, (key, marker) -> entries.remove(key));
+    }
+
+    Entries<V> entries() {
+        return entries;
+    }
+
+    boolean supersedes(Edit<?> edit, Entry old) {
+        if (edit.version() == Change.NO_VERSION) {
+            return true;
+        }
+        if (rules.snapshotsYield() && edit.snapshot() != old.has(Entry.SNAPSHOT)) {
+            return !edit.snapshot() || edit.version() > old.version();
+        }
+        return edit.version() >= old.version();
+    }
+
+    void countStale(Key key) {
+        stale.add(groupOf(key), 1);
+    }
+
+    /** Removes an entry and leaves no marker. */
+    void drop(Key key, Entry entry) throws IOException {
+        lifetimeOf(entry).remove(key, entry.indexedAt());
+        entries.remove(key);
+    }
+
+    private void replace(Key key, @Nullable Entry old, int flags, long time, long version, @Nullable RowBytes row)
+            throws IOException {
+        if (row == null && version == Change.NO_VERSION) {
+            if (old != null) {
+                drop(key, old);
+            }
+            return;
+        }
+        Lifetime lifetime = row == null ? markers : rows;
+        long stamp = lifetime.expiry().stamp(time);
+        long place;
+        if (old != null && (old.row() == null) == (row == null)) {
+            place = old.indexedAt();
+        } else {
+            if (old != null) {
+                lifetimeOf(old).remove(key, old.indexedAt());
+            }
+            place = lifetime.add(key, stamp);
+        }
+        entries.write(key, new Entry(flags, stamp, version, place, row));
+    }
+
+    private void expireRow(Key key, Entry entry) throws Exception {
+        long time = core.time().unsent(groupOf(key), rows.timeOfExpiry(entry.stamp()));
+        boolean forgets = rules.forgets();
+        replace(key, entry, forgets ? Entry.FORGOTTEN : 0, time, entry.version(), null);
+        expired.add(groupOf(key), 1);
+        onExpiry.accept(new Effect(forgets ? Edit.Op.FORGET : Edit.Op.DELETE, key, entry.row(), false, false, time));
+    }
+
+    /** Rebuilds an index if its clock has changed since the savepoint. Stamps of the other clock start afresh. */
+    private void adoptRetention(String name, Lifetime lifetime, boolean ofRows) throws Exception {
+        Column stored = core.storage().ledger().column(name + ".clock", -1);
+        long before = stored.max();
+        stored.fill(lifetime.kind());
+        if (before == -1 || before == lifetime.kind()) {
+            return;
+        }
+        lifetime.clear();
+        entries.forEach(key -> {
+            Entry entry = entries.read(key);
+            if (entry != null && (entry.row() != null) == ofRows) {
+                long stamp = lifetime.expiry().stamp(before == Lifetime.BY_CLOCK ? Times.START : entry.stamp());
+                entries.write(key, entry.stamped(stamp, lifetime.add(key, stamp)));
+            }
+        });
+    }
+
+    private Lifetime lifetimeOf(Entry entry) {
+        return entry.row() == null ? markers : rows;
+    }
+
+    private int groupOf(Key key) {
+        return core.storage().groups().of(key);
+    }
+}
