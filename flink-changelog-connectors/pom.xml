@@ -11,7 +11,7 @@
 
   <artifactId>flink-changelog-connectors</artifactId>
   <name>Braid: connectors</name>
-  <description>Streams in and out of delimited and JSON files</description>
+  <description>Streams and tables in and out of Kafka, Debezium, and delimited and JSON files</description>
 
   <dependencies>
     <dependency>
@@ -21,8 +21,11 @@
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <version>2.22.4</version>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

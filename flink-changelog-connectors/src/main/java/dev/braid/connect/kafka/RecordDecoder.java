@@ -3,6 +3,7 @@ package dev.braid.connect.kafka;
 import java.io.Serializable;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * Turns a whole Kafka record into any number of rows. If it throws, the record is unreadable, and none of its rows is
@@ -18,6 +19,13 @@ public interface RecordDecoder<T> extends Serializable {
 
     /** The record's key may be null, and so is the value of a tombstone. */
     void decode(ConsumerRecord<byte[], byte[]> record, Output<T> out) throws Exception;
+
+    /**
+     * Says that every record of the partition before this offset has been decoded. It is called when reading starts,
+     * also for an empty partition or after a restore, and after each fetch that moves the position. A partition's last
+     * call in a bounded input may be left out.
+     */
+    default void onPosition(TopicPartition partition, long position, Output<T> out) throws Exception {}
 
     /** Takes the rows of one record. Times are epoch milliseconds, or {@link #NO_TIME}. */
     interface Output<T> {

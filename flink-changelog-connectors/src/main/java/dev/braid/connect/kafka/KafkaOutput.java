@@ -1,0 +1,176 @@
+package dev.braid.connect.kafka;
+
+import dev.braid.connect.kafka.internal.Encoded;
+import dev.braid.connect.kafka.internal.Encoder;
+import dev.braid.connect.kafka.internal.Encoding;
+import dev.braid.connect.kafka.internal.Target;
+import dev.braid.table.Change;
+import dev.braid.ttl.internal.Times;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Properties;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Kafka topic to be written exactly once. Records become visible to readers of committed records when a checkpoint
+ * completes, or when a bounded job ends.
+ *
+ * @param <T> the type of the stream that it takes
+ */
+public final class KafkaOutput<T> {
+    /** The most that a broker allows unless its {@code transaction.max.timeout.ms} is raised. */
+    private static final Duration LONGEST_TRANSACTION = Duration.ofMinutes(15);
+
+    private final Properties properties;
+    private final String topic;
+    private final boolean table;
+    private Encoding<T> encoding;
+    private int partitions;
+    private int replicas;
+    private boolean eventTime;
+    private @Nullable String prefix;
+    private @Nullable String uid;
+
+    private KafkaOutput(KafkaCluster cluster, String topic, Encoding<T> encoding, boolean table) {
+        if (topic.isBlank()) {
+            throw new IllegalArgumentException("a Kafka output needs the name of its topic");
+        }
+        this.properties = cluster.properties();
+        this.topic = topic;
+        this.encoding = encoding;
+        this.table = table;
+        properties.putIfAbsent(
+                ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, String.valueOf(LONGEST_TRANSACTION.toMillis()));
+    }
+
+    /** Each row is the value of a record, which has no key unless one is {@linkplain #key given}. */
+    public static <T> KafkaOutput<T> events(KafkaCluster cluster, String topic, SerializationSchema<T> value) {
+        return new KafkaOutput<>(cluster, topic, new Encoding.Events<>(null, value), false);
+    }
+
+    /**
+     * An upsert is a record of its key, and a delete is a tombstone, so that a replay of the topic rebuilds the table.
+     * Equal keys must serialize to equal bytes.
+     */
+    public static <K, V> KafkaOutput<Change<K, V>> table(
+            KafkaCluster cluster, String topic, SerializationSchema<K> key, SerializationSchema<V> value) {
+        return new KafkaOutput<>(cluster, topic, new Encoding.Changes<>(key, value), true);
+    }
+
+    /** Makes each event's key from its row. */
+    public KafkaOutput<T> key(SerializationSchema<T> key) {
+        if (!(encoding instanceof Encoding.Events<T> events)) {
+            throw new IllegalStateException("a table's records have the table's key; leave out key(..)");
+        }
+        encoding = new Encoding.Events<>(key, events.value());
+        return this;
+    }
+
+    /** Creates the topic, compacted for a table, when the job starts without it. Otherwise that stops the job. */
+    public KafkaOutput<T> createIfMissing(int partitions, int replicas) {
+        if (partitions < 1 || replicas < 1 || replicas > Short.MAX_VALUE) {
+            throw new IllegalArgumentException(
+                    "a topic needs at least 1 partition and 1 replica, but got " + partitions + " and " + replicas);
+        }
+        this.partitions = partitions;
+        this.replicas = replicas;
+        return this;
+    }
+
+    /**
+     * Stamps records with their rows' event times, not with the time of writing. Kafka's retention goes by the stamp,
+     * so it may delete old events at once, and a broker refuses a stamp that is over an hour ahead of its clock.
+     */
+    public KafkaOutput<T> stampWithEventTime() {
+        eventTime = true;
+        return this;
+    }
+
+    /**
+     * The start of the output's transactional ids. No two running outputs of a cluster may share it, and it must stay
+     * the same across restores. The default is made of the topic and the uid.
+     */
+    public KafkaOutput<T> transactionPrefix(String prefix) {
+        this.prefix = prefix;
+        return this;
+    }
+
+    /**
+     * How long the broker keeps a transaction open. A job that fails between a checkpoint and its commit loses that
+     * checkpoint's records if it stays down for longer. The default is 15 minutes, the limit of a default broker.
+     */
+    public KafkaOutput<T> transactionTimeout(Duration timeout) {
+        long millis = Times.positiveMillis(timeout, "transactionTimeout");
+        if (millis > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException(
+                    "transactionTimeout " + Times.span(millis) + " is more than the 24 days that Kafka can count");
+        }
+        properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, String.valueOf(millis));
+        return this;
+    }
+
+    /** Names the output's open transactions in checkpoints and savepoints. Required. */
+    public KafkaOutput<T> uid(String uid) {
+        this.uid = uid;
+        return this;
+    }
+
+    /** Adds the sink to the job, whose checkpointing must be set up by now. */
+    public DataStreamSink<?> write(DataStream<T> rows) {
+        if (uid == null || uid.isBlank()) {
+            throw new IllegalStateException(
+                    "the output to " + topic + " needs a uid(..), under which savepoints keep its transactions");
+        }
+        requireCommits(rows);
+        Target target = new Target(properties, topic, partitions, (short) replicas, table);
+        SingleOutputStreamOperator<Encoded> encoded = rows.map(
+                        new Encoder<>(target, encoding), TypeInformation.of(Encoded.class))
+                .uid(uid + "-records")
+                .name(uid + "-records");
+        // As parallel as its input, so that each subtask's rows stay in order.
+        encoded.getTransformation()
+                .setParallelism(rows.getParallelism(), rows.getTransformation().isParallelismConfigured());
+        KafkaSink<Encoded> sink = KafkaSink.<Encoded>builder()
+                .setKafkaProducerConfig(properties)
+                .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+                .setTransactionalIdPrefix(prefix == null ? "braid-" + topic + "-" + uid : prefix)
+                .setRecordSerializer(new Encoded.Records(topic, eventTime))
+                .build();
+        // One producer must write all changes of a key. And a sink that was chained to the encoder would wait a minute
+        // for a missing broker before the encoder could report it.
+        DataStream<Encoded> routed =
+                table ? encoded.keyBy(record -> Arrays.hashCode(record.key()), Types.INT) : encoded.rescale();
+        return routed.sinkTo(sink).uid(uid).name(uid);
+    }
+
+    private void requireCommits(DataStream<T> rows) {
+        var checkpoints = rows.getExecutionEnvironment().getCheckpointConfig();
+        long timeout = Long.parseLong(properties
+                .getProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
+                .strip());
+        if (checkpoints.isCheckpointingEnabled() && checkpoints.getCheckpointInterval() >= timeout) {
+            throw new IllegalStateException(
+                    "the transactions of " + uid + " would time out after " + Times.span(timeout)
+                            + ", before a checkpoint commits them;"
+                            + " checkpoint more often, or raise transactionTimeout(..)");
+        }
+        boolean endless = rows.getTransformation().getTransitivePredecessors().stream()
+                .anyMatch(step -> step instanceof WithBoundedness source
+                        && source.getBoundedness() == Boundedness.CONTINUOUS_UNBOUNDED);
+        if (endless && !checkpoints.isCheckpointingEnabled()) {
+            throw new IllegalStateException("the output " + uid + " commits at checkpoints, and this job takes none;"
+                    + " call env.enableCheckpointing(..) first");
+        }
+    }
+}

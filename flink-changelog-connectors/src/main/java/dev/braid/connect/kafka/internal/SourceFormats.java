@@ -1,0 +1,99 @@
+package dev.braid.connect.kafka.internal;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The stored forms of a source's state: the connector's own, with its version, then what Braid adds. Our numbers start
+ * far above the connector's, so state that a plain {@code KafkaSource} wrote under the same uid is taken over.
+ */
+final class SourceFormats {
+    private static final int FIRST = 1001;
+
+    private SourceFormats() {}
+
+    private static DataInputDeserializer input(int version, byte[] bytes) throws IOException {
+        if (version != FIRST) {
+            throw new IOException("The state of a Kafka input has format " + version + ", and this Braid knows formats"
+                    + " up to " + FIRST + ". Restore it with the newer Braid that wrote it");
+        }
+        return new DataInputDeserializer(bytes);
+    }
+
+    record Splits(SimpleVersionedSerializer<KafkaPartitionSplit> stock)
+            implements SimpleVersionedSerializer<KafkaPartitionSplit> {
+        @Override
+        public int getVersion() {
+            return FIRST;
+        }
+
+        @Override
+        public byte[] serialize(KafkaPartitionSplit split) throws IOException {
+            TimedSplit timed = TimedSplit.of(split);
+            DataOutputSerializer out = new DataOutputSerializer(64);
+            SimpleVersionedSerialization.writeVersionAndSerialize(stock, split, out);
+            out.writeLong(timed.watermark);
+            out.writeBoolean(timed.loaded);
+            return out.getCopyOfBuffer();
+        }
+
+        @Override
+        public KafkaPartitionSplit deserialize(int version, byte[] bytes) throws IOException {
+            if (version < FIRST) {
+                return stock.deserialize(version, bytes);
+            }
+            DataInputDeserializer in = input(version, bytes);
+            KafkaPartitionSplit split = SimpleVersionedSerialization.readVersionAndDeSerialize(stock, in);
+            return new TimedSplit(split, in.readLong(), in.readBoolean());
+        }
+    }
+
+    record Enumerator(SimpleVersionedSerializer<KafkaSourceEnumState> stock)
+            implements SimpleVersionedSerializer<LoadingEnumerator.State> {
+        private static final int NOT_YET_KNOWN = -1;
+
+        @Override
+        public int getVersion() {
+            return FIRST;
+        }
+
+        @Override
+        public byte[] serialize(LoadingEnumerator.State state) throws IOException {
+            DataOutputSerializer out = new DataOutputSerializer(256);
+            SimpleVersionedSerialization.writeVersionAndSerialize(stock, state.stock(), out);
+            Map<TopicPartition, Long> ends = state.firstEnds();
+            out.writeInt(ends == null ? NOT_YET_KNOWN : ends.size());
+            if (ends != null) {
+                for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
+                    out.writeUTF(end.getKey().topic());
+                    out.writeInt(end.getKey().partition());
+                    out.writeLong(end.getValue());
+                }
+            }
+            return out.getCopyOfBuffer();
+        }
+
+        @Override
+        public LoadingEnumerator.State deserialize(int version, byte[] bytes) throws IOException {
+            if (version < FIRST) {
+                return new LoadingEnumerator.State(stock.deserialize(version, bytes), null);
+            }
+            DataInputDeserializer in = input(version, bytes);
+            KafkaSourceEnumState state = SimpleVersionedSerialization.readVersionAndDeSerialize(stock, in);
+            int count = in.readInt();
+            Map<TopicPartition, Long> ends = new HashMap<>();
+            for (int i = 0; i < count; i++) {
+                ends.put(new TopicPartition(in.readUTF(), in.readInt()), in.readLong());
+            }
+            return new LoadingEnumerator.State(state, count == NOT_YET_KNOWN ? null : ends);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.braid.connect.kafka.internal;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.UUID;
+import org.apache.flink.api.common.serialization.SimpleStringSchema;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Flink's Kafka source, with an enumerator that notes where loading ends and a reader that makes the watermarks. */
+public final class TopicSource<O> implements Source<O, KafkaPartitionSplit, LoadingEnumerator.State> {
+    private static final long serialVersionUID = 1L;
+
+    private final Properties properties;
+    private final String[] topics;
+    private final Pace pace;
+    private final Intake<?, O> intake;
+
+    /** Only its enumerator is used, so its deserializer never runs. */
+    private final KafkaSource<String> stock;
+
+    public TopicSource(
+            Properties given, List<String> topics, OffsetsInitializer start, Pace pace, Intake<?, O> intake) {
+        this.properties = withDefaults(given, start);
+        this.topics = topics.toArray(String[]::new);
+        this.pace = pace;
+        this.intake = intake;
+        KafkaSourceBuilder<String> builder = KafkaSource.<String>builder()
+                .setProperties(without(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, properties))
+                .setTopics(this.topics)
+                .setStartingOffsets(start)
+                .setValueOnlyDeserializer(new SimpleStringSchema());
+        this.stock = (pace.bounded() ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+    }
+
+    @SuppressWarnings("deprecation") // The connector's API still names Kafka's old enum.
+    private static Properties withDefaults(Properties given, OffsetsInitializer start) {
+        Properties all = new Properties();
+        String group = given.getProperty(ConsumerConfig.GROUP_ID_CONFIG);
+        all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
+        all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
+        all.put(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                start.getAutoOffsetResetStrategy().name().toLowerCase(Locale.ROOT));
+        all.put(KafkaSourceOptions.COMMIT_OFFSETS_ON_CHECKPOINT.key(), String.valueOf(group != null));
+        all.put(
+                KafkaSourceOptions.CLIENT_ID_PREFIX.key(),
+                given.getProperty(ConsumerConfig.CLIENT_ID_CONFIG, "braid") + "-" + UUID.randomUUID());
+        all.putAll(given);
+        all.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
+        all.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
+        return all;
+    }
+
+    private static Properties without(String name, Properties properties) {
+        Properties rest = new Properties();
+        rest.putAll(properties);
+        rest.remove(name);
+        return rest;
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return stock.getBoundedness();
+    }
+
+    @Override
+    public SourceReader<O, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
+        return TopicReader.create(properties, pace, intake, context);
+    }
+
+    @Override
+    public SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> createEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context) {
+        return new LoadingEnumerator(stock.createEnumerator(context), context, properties, List.of(topics), pace, null);
+    }
+
+    @Override
+    public SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> restoreEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context, LoadingEnumerator.State state) throws Exception {
+        var restored = stock.restoreEnumerator(context, state.stock());
+        return new LoadingEnumerator(restored, context, properties, List.of(topics), pace, state.firstEnds());
+    }
+
+    @Override
+    public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
+        return new SourceFormats.Splits(stock.getSplitSerializer());
+    }
+
+    @Override
+    public SimpleVersionedSerializer<LoadingEnumerator.State> getEnumeratorCheckpointSerializer() {
+        return new SourceFormats.Enumerator(stock.getEnumeratorCheckpointSerializer());
+    }
+}
