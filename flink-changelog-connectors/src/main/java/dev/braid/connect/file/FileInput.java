@@ -62,7 +62,7 @@ public final class FileInput<T> {
      */
     public static <T extends Record> FileInput<T> of(String path, Class<T> type) {
         RecordBinder<T> binder = new RecordBinder<>(type);
-        return new FileInput<>(path, TypeInformation.of(type), binder::bind, binder.components());
+        return new FileInput<>(path, RecordBinder.typeOf(type), binder::bind, binder.components());
     }
 
     /** Rows as a function makes them. A row for which it throws is unreadable. It is not opened as a rich function. */

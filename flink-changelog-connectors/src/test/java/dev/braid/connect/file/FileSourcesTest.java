@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 public class FileSourcesTest {
     public record Order(long orderId, Instant placedAt, BigDecimal total, Integer items, boolean paid, DayOfWeek day) {}
 
-    public record Basket(List<String> items) {}
+    public record Basket(List<Order> items) {}
 
     private final StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
             2,

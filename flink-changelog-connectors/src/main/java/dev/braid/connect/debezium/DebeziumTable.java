@@ -1,0 +1,141 @@
+package dev.braid.connect.debezium;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.internal.Binding;
+import dev.braid.connect.debezium.internal.Described;
+import dev.braid.connect.debezium.internal.Dump;
+import dev.braid.connect.debezium.internal.Encoding;
+import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.internal.Gaps;
+import dev.braid.connect.debezium.internal.TableSpec;
+import dev.braid.connect.debezium.internal.ToChanges;
+import dev.braid.connect.file.FileInput;
+import dev.braid.connect.file.FileSources;
+import dev.braid.connect.internal.RecordBinder;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * How to read one database table from Debezium's JSON change events, with or without schemas. It is immutable: each
+ * setting returns a new one.
+ *
+ * @param <K> its primary key
+ * @param <V> its rows
+ */
+public final class DebeziumTable<K, V> extends Described<K, V> {
+    /**
+     * The field of a row that names the columns whose values Debezium left out and no earlier change gave. Those
+     * columns are null. A record gets it in a component {@code List<String> unavailable}.
+     */
+    public static final String UNAVAILABLE = Gaps.FIELD;
+
+    private static final long serialVersionUID = 1L;
+
+    private final boolean diverts;
+
+    private DebeziumTable(TableSpec spec, Binding<K, V> binding, boolean diverts) {
+        super(spec, binding);
+        this.diverts = diverts;
+    }
+
+    /** Keys and rows as JSON objects. Decimals are numbers, and dates and times are ISO-8601 text. */
+    public static DebeziumTable<JsonRecord, JsonRecord> of(String topic) {
+        return of(topic, JsonRecord.class, JsonRecord.class);
+    }
+
+    /**
+     * Keys and rows as public Java records, whose component {@code customerId} takes the column {@code customer_id}.
+     * Either may also be {@link JsonRecord}, and a key of one column may be a class such as Integer or String.
+     */
+    public static <K, V> DebeziumTable<K, V> of(String topic, Class<K> keyClass, Class<V> rowClass) {
+        if (!rowClass.isRecord() && rowClass != JsonRecord.class) {
+            throw new IllegalArgumentException(
+                    rowClass.getName() + " is not a record; make it one, or use of(topic).map(..)");
+        }
+        Binding<K, V> binding = new Binding<>(
+                RecordBinder.typeOf(keyClass),
+                Binding.to(keyClass),
+                RecordBinder.typeOf(rowClass),
+                Binding.to(rowClass));
+        TableSpec spec = TableSpec.of(topic, rowClass.isRecord() ? new RecordBinder<>(rowClass).components() : null);
+        for (Class<?> type : List.of(keyClass, rowClass)) {
+            for (RecordComponent part : type.isRecord() ? type.getRecordComponents() : new RecordComponent[0]) {
+                spec = spec.withType(part.getName(), Encoding.ofJavaType(part.getType()));
+            }
+        }
+        return new DebeziumTable<>(spec, binding, false);
+    }
+
+    /** Other keys and rows, made from these. A record for which a function throws is unreadable. Neither is opened. */
+    public <L, W> DebeziumTable<L, W> map(
+            TypeInformation<L> keyType, MapFunction<K, L> key, TypeInformation<W> rowType, MapFunction<V, W> row) {
+        MapFunction<JsonRecord, K> keys = binding(this).keys();
+        MapFunction<JsonRecord, V> rows = binding(this).rows();
+        Binding<L, W> mapped =
+                new Binding<>(keyType, json -> key.map(keys.map(json)), rowType, json -> row.map(rows.map(json)));
+        return new DebeziumTable<>(spec(this), mapped, diverts);
+    }
+
+    /** The key's columns, needed where records have no key. A record whose key has other columns is unreadable. */
+    public DebeziumTable<K, V> key(String... columns) {
+        return with(spec(this).withKey(List.of(columns)));
+    }
+
+    /**
+     * Declares a column's SQL type, for records without a schema: {@code decimal(10,2)}, {@code date}, {@code time(6)},
+     * {@code timestamp(3)} and the like. Types that JSON holds as they are change nothing.
+     */
+    public DebeziumTable<K, V> column(String name, String sqlType) {
+        return with(spec(this).withType(name, Encoding.ofSqlType(sqlType)));
+    }
+
+    /**
+     * The only columns that Debezium may leave out of an update. Their values are kept in state to fill in later rows.
+     * By default every long value is. Naming none saves that state and a shuffle.
+     */
+    public DebeziumTable<K, V> largeColumns(String... columns) {
+        return with(spec(this).withLarge(List.of(columns)));
+    }
+
+    /** The connector's {@code unavailable.value.placeholder}, if it is not the default. */
+    public DebeziumTable<K, V> placeholder(String text) {
+        if (text.isEmpty()) {
+            throw new IllegalArgumentException("the placeholder is empty, so it cannot be told from data");
+        }
+        return with(spec(this).withPlaceholder(text));
+    }
+
+    /** Applies changes as they arrive, for a log whose positions can go back, as MySQL's do after a failover. */
+    public DebeziumTable<K, V> ignorePositions() {
+        return with(spec(this).withoutPositions());
+    }
+
+    /** Sends unreadable records to {@link DebeziumStream#rejected()}. Otherwise the first one stops the job. */
+    public DebeziumTable<K, V> divertUnreadable() {
+        return new DebeziumTable<>(spec(this), binding(this), true);
+    }
+
+    /**
+     * Reads this table's topic from a JSON Lines file, or a folder of them. The table has loaded when the file ends.
+     *
+     * @throws InputException if the file is missing, or has records and none of this topic
+     */
+    public DebeziumStream<K, V> readDump(StreamExecutionEnvironment env, String uid, String path) {
+        Dump.requireTopics(path, List.of(spec(this).topic()));
+        FileInput<Dump.Line> input = Dump.input(path, spec(this), binding(this)).name(uid);
+        FileSources file = FileSources.read(env, uid + "-dump", diverts ? input.divertUnreadable() : input);
+        return stream(Dump.events(file.rows(input), uid), file.rejected(), uid);
+    }
+
+    private DebeziumStream<K, V> stream(DataStream<Event> events, DataStream<JsonRecord> rejected, String uid) {
+        return new DebeziumStream<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
+    }
+
+    private DebeziumTable<K, V> with(TableSpec spec) {
+        return new DebeziumTable<>(spec, binding(this), diverts);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.braid.connect.debezium.internal;
+
+import dev.braid.connect.JsonRecord;
+import java.util.Objects;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to one table, with its columns decoded. Checkpoints hold this class by name: it must never move.
+ *
+ * @param key null for a truncate
+ * @param row null unless it is an upsert. Columns that Debezium left out are null, and named in {@link Gaps#FIELD}
+ * @param version the position in the database's log, or {@link dev.braid.table.Change#NO_VERSION}
+ * @param time the commit time, or {@code Long.MIN_VALUE}
+ * @param incomplete whether the row has such gaps, known without parsing it
+ * @param keyChange whether this is the delete or the create of a change of primary key. The two share their version
+ * @param transaction the part of the transaction's id that all its records share
+ * @param order its place in that transaction, from 1
+ */
+public record Event(
+        @Nullable JsonRecord key,
+        @Nullable JsonRecord row,
+        long version,
+        long time,
+        boolean snapshot,
+        boolean incomplete,
+        boolean keyChange,
+        @Nullable String transaction,
+        long order) {
+    public static final TypeInformation<Event> TYPE = TypeInformation.of(Event.class);
+
+    public boolean truncates() {
+        return key == null;
+    }
+
+    /** Throws for a truncate. */
+    public String keyText() {
+        return Objects.requireNonNull(key).toString();
+    }
+
+    Event withRow(JsonRecord newRow) {
+        return new Event(key, newRow, version, time, snapshot, Gaps.any(newRow), keyChange, transaction, order);
+    }
+}

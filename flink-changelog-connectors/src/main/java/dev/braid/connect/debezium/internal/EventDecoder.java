@@ -1,0 +1,38 @@
+package dev.braid.connect.debezium.internal;
+
+import dev.braid.connect.kafka.RecordDecoder;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one table's topic. An event's time is its commit's. */
+public final class EventDecoder implements RecordDecoder<Event> {
+    private static final long serialVersionUID = 1L;
+
+    private final TableSpec spec;
+    private final Binding<?, ?> binding;
+    private transient @Nullable Parsers parsers;
+
+    private record Parsers(Envelope.Reader keys, Envelope.Reader values, EventParser events) {}
+
+    public EventDecoder(TableSpec spec, Binding<?, ?> binding) {
+        this.spec = spec;
+        this.binding = binding;
+    }
+
+    @Override
+    public void decode(ConsumerRecord<byte[], byte[]> record, Output<Event> out) {
+        if (parsers == null) {
+            parsers = new Parsers(new Envelope.Reader(), new Envelope.Reader(), new EventParser(spec, binding));
+        }
+        Message message = Message.of(record, parsers.keys(), parsers.values());
+        for (Event event : parsers.events().parse(message)) {
+            // A tombstone has the broker's time, and commits may follow that are older than a snapshot's rows.
+            if (message.value().payload() == null || message.read()) {
+                out.emitWithoutWatermark(event, event.time());
+            } else {
+                out.emit(event, event.time());
+            }
+        }
+    }
+}

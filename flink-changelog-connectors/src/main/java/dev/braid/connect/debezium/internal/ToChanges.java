@@ -1,0 +1,60 @@
+package dev.braid.connect.debezium.internal;
+
+import dev.braid.connect.InputException;
+import dev.braid.table.Change;
+import dev.braid.ttl.internal.Times;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Binds whole events to the user's types, stamps them with their commit time, and counts the gaps that remain. */
+public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
+        implements OneInputStreamOperator<Event, Change<K, V>> {
+    private static final long serialVersionUID = 1L;
+    private static final long PATIENCE_MILLIS = 60_000;
+
+    private final String topic;
+    private final Binding<K, V> binding;
+    private final String uid;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient GapCount gaps;
+
+    private ToChanges(String topic, Binding<K, V> binding, String uid) {
+        this.topic = topic;
+        this.binding = binding;
+        this.uid = uid;
+    }
+
+    public static <K, V> DataStream<Change<K, V>> apply(
+            DataStream<Event> events, TableSpec spec, Binding<K, V> binding, String uid) {
+        DataStream<Event> whole = Backfill.apply(events, spec, PATIENCE_MILLIS, uid);
+        DataStream<Change<K, V>> changes = whole.transform(
+                        uid + "-changes", binding.changeType(), new ToChanges<>(spec.topic(), binding, uid))
+                .uid(uid + "-changes");
+        // Another parallelism would deal a key's changes out in turn.
+        changes.getTransformation()
+                .setParallelism(
+                        whole.getParallelism(), whole.getTransformation().isParallelismConfigured());
+        return changes;
+    }
+
+    @Override
+    public void open() throws Exception {
+        super.open();
+        gaps = new GapCount(getRuntimeContext(), uid, topic);
+    }
+
+    @Override
+    public void processElement(StreamRecord<Event> record) {
+        Event event = record.getValue();
+        if (event.truncates() && event.version() == Change.NO_VERSION) {
+            throw new InputException(topic + " has a truncate without a log position, so the rows that it removes"
+                    + " cannot be told from later ones; have the connector skip truncates, and delete rows instead");
+        }
+        Change<K, V> change = gaps.bind(event, binding);
+        output.collect(
+                event.time() == Times.START ? new StreamRecord<>(change) : new StreamRecord<>(change, event.time()));
+    }
+}

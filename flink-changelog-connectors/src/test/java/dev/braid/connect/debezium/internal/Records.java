@@ -1,0 +1,99 @@
+package dev.braid.connect.debezium.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.RecordDecoder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Debezium's records: the captured ones, and ones made in their image. */
+public final class Records {
+    public static final String TOPIC = "shop.public.orders";
+    public static final String GAP = "__debezium_unavailable_value";
+
+    private Records() {}
+
+    public static List<String> resource(String name) {
+        try (InputStream in = Records.class.getResourceAsStream("/debezium/" + name)) {
+            return new String(in.readAllBytes(), UTF_8).lines().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A line of a dump as the broker would hand it over. */
+    public static ConsumerRecord<byte[], byte[]> kafka(String line, int partition) {
+        JsonRecord json = JsonRecord.parse(line);
+        ConsumerRecord<byte[], byte[]> record =
+                new ConsumerRecord<>(json.text("topic"), partition, 0, bytes(json, "key"), bytes(json, "value"));
+        if (json.get("headers") instanceof JsonRecord headers) {
+            headers.fields().keySet().forEach(name -> record.headers().add(name, bytes(headers, name)));
+        }
+        return record;
+    }
+
+    public static List<Event> decode(EventDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
+        List<Event> events = new ArrayList<>();
+        decoder.decode(record, new RecordDecoder.Output<>() {
+            @Override
+            public void emit(Event event, long time) {
+                events.add(event);
+            }
+
+            @Override
+            public void emitWithoutWatermark(Event event, long time) {
+                events.add(event);
+            }
+        });
+        return events;
+    }
+
+    public static EventDecoder decoder(Described<?, ?> table) {
+        return new EventDecoder(Described.spec(table), Described.binding(table));
+    }
+
+    /** A change that commits at ten times its position. {@code columns} follow the id, and may use single quotes. */
+    public static String change(String op, int id, long lsn, String columns) {
+        return line(op, id, lsn, columns, "");
+    }
+
+    /** The delete, the tombstone and the create of a change of primary key. */
+    public static List<String> keyChange(int from, int to, long lsn, String columns) {
+        return List.of(
+                line("d", from, lsn, "", "'__debezium.newkey':{'id':" + to + "}"),
+                tombstone(from),
+                line("c", to, lsn, columns, "'__debezium.oldkey':{'id':" + from + "}"));
+    }
+
+    public static String tombstone(int id) {
+        return json("{'topic':'" + TOPIC + "','key':{'id':" + id + "},'value':null}");
+    }
+
+    public static String json(String singleQuoted) {
+        return singleQuoted.replace('\'', '"');
+    }
+
+    private static String line(String op, int id, long lsn, String columns, String headers) {
+        String row = "{'id':" + id + (columns.isEmpty() ? "" : "," + columns) + "}";
+        return json(("{'topic':'%s','key':%s,'headers':{%s},'value':{'op':'%s','before':%s,'after':%s,"
+                        + "'source':{'connector':'postgresql','lsn':%d,'ts_ms':%d},'ts_ms':999999}}")
+                .formatted(
+                        TOPIC,
+                        op.equals("t") ? null : "{'id':" + id + "}",
+                        headers,
+                        op,
+                        op.equals("d") ? row : null,
+                        op.equals("d") || op.equals("t") ? null : row,
+                        lsn,
+                        10 * lsn));
+    }
+
+    private static byte[] bytes(JsonRecord json, String field) {
+        return json.text(field) == null ? null : json.text(field).getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.braid.connect.debezium.internal;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.join.testing.DriverOptions;
+import dev.braid.join.testing.Emitted;
+import dev.braid.join.testing.Inlet;
+import dev.braid.join.testing.Outlet;
+import dev.braid.join.testing.PipelineDriver;
+import dev.braid.table.Change;
+import dev.braid.table.ChangelogTable;
+import dev.braid.ttl.Retention;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** A topic of three partitions, read into a table. */
+final class TableRun<K, V> implements AutoCloseable {
+    static final int PARTITIONS = 3;
+
+    final PipelineDriver job;
+    final List<Emitted<Change<K, V>>> emitted = new ArrayList<>();
+    private final List<Inlet<Event>> partitions = IntStream.range(0, PARTITIONS)
+            .mapToObj(i -> new Inlet<>("partition-" + i, Event.TYPE))
+            .toList();
+    private final Outlet<Change<K, V>> changes = new Outlet<>("changes");
+    private final EventDecoder decoder;
+
+    TableRun(DebeziumTable<K, V> table, DriverOptions options) {
+        decoder = Records.decoder(table);
+        job = PipelineDriver.start(options, wiring -> {
+            DataStream<Event> events = wiring.input(partitions.get(0))
+                    .union(wiring.input(partitions.get(1)), wiring.input(partitions.get(2)));
+            ChangelogTable<K, V> folded = ChangelogTable.fromChanges(
+                            ToChanges.apply(events, Described.spec(table), Described.binding(table), "in"))
+                    .orderByChangeVersions(Retention.forever())
+                    .acceptTruncates()
+                    .keepForever()
+                    .uid("table");
+            wiring.output(changes, folded.changes());
+        });
+    }
+
+    static int partition(String line) {
+        return Math.floorMod(String.valueOf(JsonRecord.parse(line).get("key")).hashCode(), PARTITIONS);
+    }
+
+    /** The lines in an order that keeps only each partition's. */
+    static List<String> interleave(List<String> lines, Random random) {
+        Map<Integer, Deque<String>> queues = new HashMap<>();
+        List<Integer> turns = new ArrayList<>();
+        for (String line : lines) {
+            queues.computeIfAbsent(partition(line), p -> new ArrayDeque<>()).add(line);
+            turns.add(partition(line));
+        }
+        Collections.shuffle(turns, random);
+        return turns.stream().map(turn -> queues.get(turn).remove()).toList();
+    }
+
+    TableRun<K, V> send(String... lines) {
+        for (String line : lines) {
+            for (Event event : Records.decode(decoder, Records.kafka(line, partition(line)))) {
+                job.send(partitions.get(partition(line)), event, 0);
+            }
+        }
+        return this;
+    }
+
+    void watermark(long time) {
+        partitions.forEach(partition -> job.watermark(partition, time));
+    }
+
+    Map<K, V> rows() {
+        emitted.addAll(job.take(changes));
+        Map<K, V> rows = new HashMap<>();
+        for (Emitted<Change<K, V>> each : emitted) {
+            Change<K, V> change = each.value();
+            rows.compute(change.key(), (key, old) -> change.isUpsert() ? change.value() : null);
+        }
+        return rows;
+    }
+
+    @Override
+    public void close() {
+        job.close();
+    }
+}
