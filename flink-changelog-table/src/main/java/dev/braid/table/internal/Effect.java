@@ -19,6 +19,11 @@ public record Effect(Edit.Op op, Key key, @Nullable RowBytes old, boolean repeat
         return new Edit<>(op, key, value, Change.NO_VERSION, snapshot, key);
     }
 
+    /** Whether this is the delete of a row that a forgetting table may once have had. */
+    public boolean deletesUnknown() {
+        return op == Edit.Op.DELETE && old == null;
+    }
+
     /** Acts on effects. */
     @FunctionalInterface
     public interface Listener {

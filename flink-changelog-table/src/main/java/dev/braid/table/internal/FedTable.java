@@ -83,6 +83,10 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
         return type.createSerializer(edits.getExecutionEnvironment().getConfig().getSerializerConfig());
     }
 
+    public KeyCodec<K> keyCodec() {
+        return new KeyCodec<>(serializer(keyType));
+    }
+
     /** For a reader whose result would be wrong for ever once a row had vanished without a delete. */
     public FedTable<K, V> refuseForgetting(String reader) {
         if (rules.forgets()) {
@@ -105,7 +109,7 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
     @Override
     public DataStream<Change<K, V>> changes() {
         if (changes == null) {
-            KeyCodec<K> keys = new KeyCodec<>(serializer(keyType));
+            KeyCodec<K> keys = keyCodec();
             DataStream<Edit<V>> settled = distinct ? edits : DistinctLogic.wire(this).edits;
             changes = InOrder.flatMap(settled, uid + "-changes", Change.type(keyType, valueType), (edit, out) -> {
                 if (edit.op() != Edit.Op.FORGET) {

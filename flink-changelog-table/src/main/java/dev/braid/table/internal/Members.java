@@ -67,6 +67,12 @@ public final class Members<V> {
         }
     }
 
+    public @Nullable Member find(Key route, Key key) throws IOException {
+        try (Cursor<V> at = open(route)) {
+            return at.find(key.hashCode(), key.bytes()) ? Member.at(at) : null;
+        }
+    }
+
     /** The member after the given one, or the first. */
     public @Nullable Member after(Key route, @Nullable Key previous) throws IOException {
         try (Cursor<V> at = open(route)) {

@@ -1,6 +1,8 @@
 package dev.braid.table.internal;
 
+import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.RowBytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -43,6 +45,13 @@ public final class Results<V> {
     /** Emits the edit if it changes the table, and returns whether it did. */
     public boolean put(Edit<V> edit, long time) throws IOException {
         return send(digests.apply(edit, digest(edit), time), edit.value());
+    }
+
+    /** Records that a row which is no longer known may stand under the key, so that a delete will go out. */
+    public void mayHaveSent(Key key) throws IOException {
+        if (digests.read(key, Times.START) == null) {
+            digests.apply(Edit.of(key, true), digests.encode(Tuple2.of(0L, 0L)), Times.START);
+        }
     }
 
     void accept(Edit<V> edit, long time) throws IOException {

@@ -34,8 +34,8 @@ public final class RetractLogic extends TableLogic {
     @Override
     public Inlet<Edit<Row>> inlet(int input) {
         return (key, edit, time) -> {
-            Effect effect = store.accept(edit, edit.isUpsert() ? store.encode(edit.row()) : null, time);
-            if (effect != null && !effect.repeats()) {
+            Effect effect = store.accept(edit, time);
+            if (effect != null) {
                 send(effect, edit.value());
             }
         };

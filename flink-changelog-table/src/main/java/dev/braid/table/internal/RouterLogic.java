@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class RouterLogic<V, X> extends TableLogic {
     private static final String LABEL = "routes";
 
+    /** Stored in place of a route that is the primary key. */
+    private static final Key SAME = Key.of(new byte[0]);
+
     private final Core<Edit<X>> core;
     private final Routing<V, ?, X> routing;
     private final TableStore<Key> routes;
@@ -84,7 +87,8 @@ public final class RouterLogic<V, X> extends TableLogic {
     private void accept(Key key, Edit<V> edit, long time) throws Exception {
         X part = edit.isUpsert() ? routing.part().map(edit.row()) : null;
         Key to = part == null ? null : routing.routeOf(edit);
-        Effect effect = routes.accept(edit.withValue(part), to == null ? null : routes.encode(to), time);
+        Effect effect = routes.accept(
+                edit.withValue(part), to == null ? null : routes.encode(to.equals(key) ? SAME : to), time);
         if (effect == null) {
             return;
         }
@@ -92,15 +96,19 @@ public final class RouterLogic<V, X> extends TableLogic {
             removed(effect);
             return;
         }
-        Key from = effect.repeats() || effect.old() == null ? null : routes.decode(effect.old());
-        if (from != null && !from.isNull()) {
-            send(Edit.Op.LEAVE, effect, null, from);
+        if (effect.old() != null && !effect.repeats()) {
+            send(Edit.Op.LEAVE, effect, null, oldRoute(effect));
         }
         send(Edit.Op.UPSERT, effect, part, to);
     }
 
     private void removed(Effect effect) throws IOException {
-        send(effect.op(), effect, null, effect.old() == null ? nowhere(effect.key()) : routes.decode(effect.old()));
+        send(effect.op(), effect, null, oldRoute(effect));
+    }
+
+    private Key oldRoute(Effect effect) throws IOException {
+        Key stored = effect.old() == null ? nowhere(effect.key()) : routes.decode(effect.old());
+        return stored.equals(SAME) ? effect.key() : stored;
     }
 
     private void send(Edit.Op op, Effect effect, @Nullable X part, Key route) {

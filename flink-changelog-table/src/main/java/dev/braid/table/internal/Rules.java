@@ -22,9 +22,4 @@ public record Rules(Retention retention, boolean forgets, Retention markers, boo
     public static Rules settled(boolean forgets) {
         return new Rules(Retention.forever(), forgets, NO_MARKERS, false);
     }
-
-    /** Whether a row's fate depends on more than the last edit of its key. */
-    public boolean needState() {
-        return retention.clock() != Retention.Clock.NONE || !markers.equals(NO_MARKERS) || snapshotsYield;
-    }
 }

@@ -86,8 +86,8 @@ public final class StoredTableLogic<V> extends TableLogic {
             core.select(key);
             edit = edit.withValue(Objects.requireNonNull(merger.merge(old, edit.row()), "The merger returned null"));
         }
-        Effect effect = store.accept(edit, edit.isUpsert() ? store.encode(edit.row()) : null, time);
-        if (effect != null && !effect.repeats()) {
+        Effect effect = store.accept(edit, time);
+        if (effect != null) {
             core.emit(effect.edit(edit.value()), effect.time());
         }
     }

@@ -85,6 +85,12 @@ public final class TableStore<V> {
         return new Held(entry.row(), rows.timeOf(entry.stamp()));
     }
 
+    /** Stores an input's edit. Returns null unless it changes the table. */
+    public @Nullable Effect accept(Edit<V> edit, long time) throws IOException {
+        Effect effect = accept(edit, edit.isUpsert() ? encode(edit.row()) : null, time);
+        return effect == null || effect.repeats() ? null : effect;
+    }
+
     /** As {@link #apply}, for an edit from an input, which may be late. */
     public @Nullable Effect accept(Edit<?> edit, @Nullable RowBytes row, long time) throws IOException {
         if (time == Times.START

@@ -9,9 +9,9 @@ public enum JoinType {
     SEMI(false, false, false),
     ANTI(false, true, false);
 
-    final boolean emitsPairs;
-    final boolean emitsUnmatchedLeft;
-    final boolean emitsUnmatchedRight;
+    public final boolean emitsPairs;
+    public final boolean emitsUnmatchedLeft;
+    public final boolean emitsUnmatchedRight;
 
     JoinType(boolean emitsPairs, boolean emitsUnmatchedLeft, boolean emitsUnmatchedRight) {
         this.emitsPairs = emitsPairs;

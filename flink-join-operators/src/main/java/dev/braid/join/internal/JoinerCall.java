@@ -22,7 +22,7 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     private long leftTime;
     private long rightTime;
 
-    JoinerCall(Core<?> core, Joiner<L, R, O> joiner) throws Exception {
+    public JoinerCall(Core<?> core, Joiner<L, R, O> joiner) throws Exception {
         this.core = core;
         this.joiner = joiner;
         this.rich = joiner instanceof RichFunction;
@@ -41,8 +41,8 @@ public final class JoinerCall<L, R, O> implements JoinContext {
 
     /** A missing row's time is {@code Times.START}. */
     @SuppressWarnings("NullAway") // The builder's signature told the joiner which side can be null.
-    @Nullable
-    O join(Key key, @Nullable L left, long ofLeft, @Nullable R right, long ofRight, long ofResult) throws Exception {
+    public @Nullable O join(Key key, @Nullable L left, long ofLeft, @Nullable R right, long ofRight, long ofResult)
+            throws Exception {
         if (rich) {
             timestamp = ofResult;
             leftTime = ofLeft;

@@ -60,9 +60,14 @@ public final class Timeline<T> {
 
     /** Adds an entry after all others of its time. Its id is not the key, which only chooses the group. */
     public void append(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
+        append(key, time, flags, mark, 0, row);
+    }
+
+    /** The same with a second mark. */
+    public void append(Key key, long time, int flags, long mark, long second, RowBytes row) throws IOException {
         int group = groups.of(key);
         try (Cursor<T> entries = open(group)) {
-            entries.put(time, entries.nextId(), flags, mark, row);
+            entries.put(time, entries.nextId(), flags, mark, second, 0, row);
         }
         added(group, time);
     }

@@ -1,0 +1,81 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.table.internal.Members;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.keys.Key;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the combinations of one key's rows, one from each input but one, as an odometer does. It holds one row of each
+ * on the heap, and no cursor, so it can rest between chunks as long as those rows do not change.
+ */
+final class Combinations {
+    private final List<Members<Object>> inputs;
+    private final Key key;
+    private final int fixed;
+    private final Members.@Nullable Member[] members;
+    private final @Nullable Object[] rows;
+
+    /** Starts at the first combination. An input without rows stands at null. */
+    Combinations(List<Members<Object>> inputs, Key key, int fixed) throws IOException {
+        this.inputs = inputs;
+        this.key = key;
+        this.fixed = fixed;
+        this.members = new Members.Member[inputs.size()];
+        this.rows = new Object[inputs.size()];
+        for (int input = 0; input < members.length; input++) {
+            if (input != fixed) {
+                place(input, inputs.get(input).after(key, null));
+            }
+        }
+    }
+
+    /** Moves on, and returns whether there was another combination. */
+    boolean next() throws IOException {
+        for (int input = members.length - 1; input >= 0; input--) {
+            Members.Member current = members[input];
+            if (input != fixed && current != null) {
+                Members.Member following = inputs.get(input).after(key, current.key());
+                if (following != null) {
+                    place(input, following);
+                    return true;
+                }
+                Members.Member first = Objects.requireNonNull(inputs.get(input).after(key, null));
+                if (!first.key().equals(current.key())) {
+                    place(input, first);
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The current rows with the given one for the fixed input. The array is reused. */
+    @Nullable
+    Object[] rowsWith(@Nullable Object row) {
+        rows[fixed] = row;
+        return rows;
+    }
+
+    /** The primary key of an input's current row. */
+    @Nullable
+    Key keyOf(int input) {
+        Members.Member member = members[input];
+        return member == null ? null : member.key();
+    }
+
+    long latestTime() {
+        long latest = Times.START;
+        for (Members.Member member : members) {
+            latest = member == null ? latest : Math.max(latest, member.time());
+        }
+        return latest;
+    }
+
+    private void place(int input, Members.@Nullable Member member) throws IOException {
+        members[input] = member;
+        rows[input] = member == null ? null : inputs.get(input).decode(member.row());
+    }
+}

@@ -1,0 +1,147 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.table.internal.Marks;
+import dev.braid.table.internal.Members;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.ttl.internal.rows.Timeline;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/**
+ * Answers every row that refers to a changed one. A few are answered at once. More are answered a chunk at a time from
+ * a checkpointed position, and if the row changes again meanwhile, one more pass follows, however often it does.
+ */
+final class FanOuts<L> {
+    private static final int AT_ONCE = 64;
+    private static final long FIRST = Integer.MIN_VALUE;
+    private static final int UNTIMED = 1;
+    private static final int AGAIN = 2;
+    private static final int AGAIN_UNTIMED = 4;
+
+    private final Core<?> core;
+    private final Members<L> members;
+    private final Passes passes;
+
+    /**
+     * A route's pass, at the time of its change. The first mark is its position, and the second the time of the pass to
+     * follow. The tag of the route's members is the time of its entry here.
+     */
+    private final Timeline<Boolean> pending;
+
+    /** Answers members from the referred row as it is now. */
+    @FunctionalInterface
+    interface Passes {
+        Pass over(Key route, long time) throws Exception;
+    }
+
+    @FunctionalInterface
+    interface Pass {
+        void answer(Members.Member member) throws Exception;
+    }
+
+    private record Pending(Key route, long time, int flags, long position, long again) {}
+
+    FanOuts(Core<?> core, Members<L> members, Passes passes) throws Exception {
+        this.core = core;
+        this.members = members;
+        this.passes = passes;
+        this.pending = new Timeline<>(core.storage().shelf("fan-outs", core.serializer(Types.BOOLEAN)), 0);
+    }
+
+    void start(Key route, long time) throws Exception {
+        long size = members.size(route);
+        if (size > AT_ONCE) {
+            defer(route, time);
+        } else if (size > 0) {
+            run(route, time, FIRST, Chunk.unlimited());
+        }
+    }
+
+    /** Returns whether no pass is left. */
+    boolean work(Chunk chunk) throws Exception {
+        for (int group = pending.earliestGroup(); group >= 0; group = pending.earliestGroup()) {
+            if (chunk.isSpent()) {
+                return false;
+            }
+            Pending pass;
+            try (Cursor<Boolean> at = pending.open(group)) {
+                at.first();
+                pass = new Pending(Key.of(at.id()), at.order(), at.flags(), at.mark(0), at.mark(1));
+            }
+            long next = run(
+                    pass.route(), (pass.flags() & UNTIMED) != 0 ? Times.START : pass.time(), pass.position(), chunk);
+            if (next == Times.END) {
+                finish(pass);
+            } else {
+                try (Cursor<Boolean> at = pending.open(group)) {
+                    at.put(pass.time(), pass.route().bytes(), pass.flags(), next, pass.again(), 0, null);
+                }
+            }
+        }
+        return true;
+    }
+
+    long earliest() {
+        return pending.earliest();
+    }
+
+    /** A change without a time holds the watermark back too, because a first watermark says that a table has loaded. */
+    private void defer(Key route, long time) throws IOException {
+        int group = core.storage().groups().of(route);
+        boolean untimed = time == Times.START;
+        long from = untimed ? Times.plus(core.time().reached(group), 1) : time;
+        long running;
+        try (Cursor<L> at = members.open(route)) {
+            running = Marks.unpack(at.tag());
+        }
+        try (Cursor<Boolean> at = pending.open(group)) {
+            if (running != Times.START && at.find(running, route.bytes())) {
+                if (at.mark(0) != FIRST && (at.flags() & AGAIN) == 0) {
+                    int flags = at.flags() | AGAIN | (untimed ? AGAIN_UNTIMED : 0);
+                    at.put(running, route.bytes(), flags, at.mark(0), Math.max(running, from), 0, null);
+                }
+                return;
+            }
+        }
+        queue(route, from, untimed);
+        core.advanceSoon();
+    }
+
+    private void queue(Key route, long time, boolean untimed) throws IOException {
+        pending.put(route, time, untimed ? UNTIMED : 0, FIRST, null);
+        try (Cursor<L> at = members.open(route)) {
+            if (at.size() > 0) {
+                at.setTag(Marks.pack(time));
+            }
+        }
+    }
+
+    /** The tag may be left behind: it counts only while its entry exists. */
+    private void finish(Pending pass) throws IOException {
+        pending.remove(pass.route(), pass.time());
+        if ((pass.flags() & AGAIN) != 0) {
+            queue(pass.route(), pass.again(), (pass.flags() & AGAIN_UNTIMED) != 0);
+        }
+    }
+
+    /** Returns the position to go on from, or {@code Times.END}. Members with one hash are never parted. */
+    private long run(Key route, long time, long from, Chunk chunk) throws Exception {
+        Pass pass = passes.over(route, time);
+        try (Cursor<L> at = members.open(route)) {
+            long last = from;
+            for (boolean more = at.seek(from, Cursor.NO_ID); more; more = at.next()) {
+                if (chunk.isSpent() && at.order() != last) {
+                    return at.order();
+                }
+                last = at.order();
+                chunk.visited();
+                pass.answer(Members.Member.at(at));
+            }
+        }
+        return Times.END;
+    }
+}

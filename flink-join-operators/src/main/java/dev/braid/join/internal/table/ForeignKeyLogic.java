@@ -1,0 +1,175 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.join.JoinedKey;
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.JoinType;
+import dev.braid.join.internal.table.Matching.Timed;
+import dev.braid.table.internal.DistinctLogic;
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.EditType;
+import dev.braid.table.internal.Effect;
+import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Members;
+import dev.braid.table.internal.RouterLogic;
+import dev.braid.table.internal.Rules;
+import dev.braid.table.internal.TableLogic;
+import dev.braid.table.internal.TableStore;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.ttl.internal.rows.Chunk;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The middle of a foreign-key join's three operators. A router has sent each left row here by its foreign key, to sit
+ * beside the right row that it refers to. Answers carry the router's version, so the last operator, back under the left
+ * key, can drop one that was overtaken. A row that moves leaves its old route in silence, so no delete flickers.
+ */
+public final class ForeignKeyLogic<L, R, O> extends TableLogic {
+    private static final String LEFT = "left";
+
+    private final Core<Edit<O>> core;
+    private final JoinType type;
+    private final Matching<L, R, O> matching;
+    private final Members<L> left;
+    private final TableStore<R> right;
+    private final FanOuts<L> fanOuts;
+
+    private record Plan<L, R, O>(TypeInformation<L> left, TableSide<R> right, JoinType type, Joiner<L, R, O> joiner)
+            implements Serializable {}
+
+    /** The two tables, the foreign key between them, and how long a result's version outlasts it. */
+    public record Link<L, K, R>(
+            FedTable<?, L> left, KeySelector<L, K> foreignKey, FedTable<K, R> right, Retention markers) {
+        /** The key type is the left table's or, if the type has unmatched right rows, that of a {@link JoinedKey}. */
+        public <J, O> FedTable<J, O> wire(
+                String uid,
+                JoinType type,
+                Joiner<L, R, O> joiner,
+                TypeInformation<J> keyType,
+                TypeInformation<O> resultType) {
+            var plan = new Plan<>(left.valueType(), TableSide.of("right", right), type, joiner);
+            DataStream<Edit<L>> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
+            DataStream<Edit<O>> answers = new Wiring(
+                            uid, new Layout("foreign-key join", 1, type.name()), right.keyType())
+                    .input(LEFT, routed, Edit::route, 0)
+                    .input(plan.right().label(), right.edits(), Edit::key, 0)
+                    .build(new EditType<>(resultType), core -> new ForeignKeyLogic<>(core, plan));
+            boolean forgets = left.rules().forgets()
+                    || (type.emitsUnmatchedRight && right.rules().forgets());
+            Rules rules = new Rules(Retention.forever(), forgets, markers, false);
+            return DistinctLogic.wire(FedTable.raw(uid + "-results", answers, keyType, resultType, rules));
+        }
+    }
+
+    private ForeignKeyLogic(Core<Edit<O>> core, Plan<L, R, O> plan) throws Exception {
+        super(core);
+        this.core = core;
+        type = plan.type();
+        matching = new Matching<>(core, type, plan.joiner());
+        left = new Members<>(core, LEFT, plan.left());
+        right = expiring(plan.right().open(core, gone -> rightChanged(gone, null)));
+        fanOuts = new FanOuts<>(core, left, this::pass);
+    }
+
+    @Override
+    public Inlet<?> inlet(int input) {
+        Inlet<Edit<L>> ofLeft = this::leftChanged;
+        return input == 0 ? ofLeft : Changed.inlet(right, this::rightChanged);
+    }
+
+    @Override
+    protected boolean work(Chunk chunk) throws Exception {
+        return fanOuts.work(chunk);
+    }
+
+    @Override
+    protected long workingFrom() {
+        return fanOuts.earliest();
+    }
+
+    private void leftChanged(Key route, Edit<L> edit, long time) throws Exception {
+        Timed<R> partner = null;
+        if (!route.isNull()) {
+            Members.Swap swap = left.apply(edit, time);
+            if (swap.changesNothing()) {
+                return;
+            }
+            boolean firstOrLast = swap.old() == null ? swap.size() == 1 : swap.size() == 0;
+            boolean turnsPartner = type.emitsUnmatchedRight && firstOrLast && edit.op() != Edit.Op.FORGET;
+            partner = edit.isUpsert() || turnsPartner ? Timed.read(right, route, time) : null;
+            if (turnsPartner && partner != null) {
+                answerUnmatched(route, swap.size() == 0 ? partner : null, time, edit.snapshot());
+            }
+        }
+        if (edit.op() == Edit.Op.FORGET) {
+            emit(route, Edit.<O>forget(resultKey(edit.key())).withVersion(edit.version()), time);
+        } else if (edit.op() != Edit.Op.LEAVE) {
+            Timed<L> row = Timed.of(edit, time);
+            answer(route, edit.key(), edit.version(), row, row == null ? null : partner, time, edit.snapshot());
+        }
+    }
+
+    private void rightChanged(Effect effect, @Nullable Timed<R> row) throws Exception {
+        Key route = effect.key();
+        if (effect.op() == Edit.Op.FORGET) {
+            if (type.emitsUnmatchedRight && left.size(route) == 0) {
+                emit(route, Edit.forget(JoinedKeyType.ofRight(route)), effect.time());
+            }
+            return;
+        }
+        if (type.emitsUnmatchedRight) {
+            boolean unmatched = left.size(route) == 0;
+            if (unmatched || effect.old() == null) {
+                answerUnmatched(route, unmatched ? row : null, effect.time(), effect.snapshot());
+            }
+        }
+        if (type.emitsPairs || effect.old() == null || row == null) {
+            fanOuts.start(route, effect.time());
+        }
+    }
+
+    private FanOuts.Pass pass(Key route, long time) throws IOException {
+        Timed<R> partner = Timed.read(right, route, time);
+        return member -> {
+            Timed<L> row = new Timed<>(left.decode(member.row()), member.time());
+            answer(route, member.key(), member.version(), row, partner, time, false);
+        };
+    }
+
+    private void answer(
+            Key route,
+            Key key,
+            long version,
+            @Nullable Timed<L> row,
+            @Nullable Timed<R> partner,
+            long changed,
+            boolean snapshot)
+            throws Exception {
+        long time = Matching.timeOf(changed, row, partner);
+        O result = matching.result(route, row, partner, time);
+        emit(route, Edit.of(resultKey(key), result).withVersion(version).withSnapshot(snapshot), time);
+    }
+
+    /** Only this subtask speaks of a right row that nothing refers to, so these answers need no version. */
+    private void answerUnmatched(Key route, @Nullable Timed<R> row, long changed, boolean snapshot) throws Exception {
+        long time = Matching.timeOf(changed, null, row);
+        O result = matching.result(route, null, row, time);
+        emit(route, Edit.of(JoinedKeyType.ofRight(route), result).withSnapshot(snapshot), time);
+    }
+
+    private Key resultKey(Key leftKey) {
+        return type.emitsUnmatchedRight ? JoinedKeyType.ofLeft(leftKey) : leftKey;
+    }
+
+    private void emit(Key route, Edit<O> answer, long time) {
+        core.emit(answer, core.time().unsent(core.storage().groups().of(route), time));
+    }
+}

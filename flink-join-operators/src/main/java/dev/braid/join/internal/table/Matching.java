@@ -1,0 +1,75 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.JoinType;
+import dev.braid.join.internal.JoinerCall;
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.TableStore;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Column;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The result, by the join's type, for a left row, a right row, both or neither. */
+final class Matching<L, R, O> {
+    private final Core<?> core;
+    private final JoinType type;
+    private final JoinerCall<L, R, O> joiner;
+    private final Column pairs;
+    private final Column unmatchedLeft;
+    private final Column unmatchedRight;
+
+    /** A decoded row and its event time, if it has one. */
+    record Timed<V>(V row, long time) {
+        static <V> @Nullable Timed<V> of(Edit<V> edit, long time) {
+            return edit.isUpsert() ? new Timed<>(edit.row(), time) : null;
+        }
+
+        static <V> @Nullable Timed<V> read(TableStore<V> store, Key key, long time) throws IOException {
+            TableStore.Held held = store.read(key, time);
+            return held == null ? null : new Timed<>(store.decode(held.row()), held.time());
+        }
+    }
+
+    Matching(Core<?> core, JoinType type, Joiner<L, R, O> joiner) throws Exception {
+        this.core = core;
+        this.type = type;
+        this.joiner = new JoinerCall<>(core, joiner);
+        pairs = core.meters().count("pairs");
+        unmatchedLeft = core.meters().of("left").count("rowsUnmatched");
+        unmatchedRight = core.meters().of("right").count("rowsUnmatched");
+    }
+
+    /** The time of a result: that of the change behind it, unless one of its rows is later. */
+    static long timeOf(long change, @Nullable Timed<?> left, @Nullable Timed<?> right) {
+        return change == Times.START ? change : Math.max(change, Math.max(timeOf(left), timeOf(right)));
+    }
+
+    @Nullable
+    O result(Key key, @Nullable Timed<L> left, @Nullable Timed<R> right, long time) throws Exception {
+        if (left == null && right == null) {
+            return null;
+        }
+        Column count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
+        count.add(core.storage().groups().of(key), 1);
+        boolean wanted = left == null
+                ? type.emitsUnmatchedRight
+                : right == null ? type.emitsUnmatchedLeft : type != JoinType.ANTI;
+        if (!wanted) {
+            return null;
+        }
+        return joiner.join(
+                key,
+                left == null ? null : left.row(),
+                timeOf(left),
+                right == null ? null : right.row(),
+                timeOf(right),
+                time);
+    }
+
+    private static long timeOf(@Nullable Timed<?> row) {
+        return row == null ? Times.START : row.time();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.EditType;
+import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.RouterLogic;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.pages.Layout;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A multi-join as it travels to the cluster. Every input passes a router, which applies its versions and retention.
+ *
+ * @param rowKeyType the type of the results' keys, or null if they are the join's
+ */
+public record MultiJoinPlan<O>(
+        TypeInformation<?> keyType,
+        List<Part> parts,
+        @Nullable TypeInformation<?> rowKeyType,
+        Selection<O> selection,
+        TypeInformation<O> resultType)
+        implements Serializable {
+
+    /** An input while the job is built. Without a selector, its primary key is the join's. */
+    public record Source<K, V>(
+            FedTable<?, V> table, @Nullable KeySelector<V, K> key, boolean required) {
+        private void wire(Wiring join, String routerUid, String label, TypeInformation<K> keyType) {
+            join.input(label, RouterLogic.wire(routerUid, table, key, keyType), Edit::route, 0);
+        }
+    }
+
+    /** The user's function, for its life cycle, and the way to call it with one row of each input. */
+    public record Selection<O>(MapFunction<?, O> function, MapFunction<@Nullable Object[], O> call)
+            implements Serializable {}
+
+    /** An input at run time. */
+    record Part(String label, TypeInformation<?> keyType, TypeInformation<?> type, boolean many, boolean required)
+            implements Serializable {}
+
+    public static <K, T, O> FedTable<T, O> wire(
+            String uid,
+            TypeInformation<K> keyType,
+            List<Source<K, ?>> sources,
+            TypeInformation<T> resultKeyType,
+            boolean keyedByRow,
+            Selection<O> selection,
+            TypeInformation<O> resultType) {
+        List<Part> parts = new ArrayList<>();
+        List<String> settings = new ArrayList<>();
+        for (Source<K, ?> source : sources) {
+            FedTable<?, ?> table = source.table();
+            boolean many = source.key() != null;
+            parts.add(new Part("input" + parts.size(), table.keyType(), table.valueType(), many, source.required()));
+            settings.add((source.required() ? "inner " : "left ") + table.uid() + (many ? " by selector" : ""));
+        }
+        Layout layout = new Layout("multi-join", 1, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
+        Wiring join = new Wiring(uid, layout, keyType);
+        for (int i = 0; i < sources.size(); i++) {
+            sources.get(i).wire(join, uid + "-routes-" + i, parts.get(i).label(), keyType);
+        }
+        var plan = new MultiJoinPlan<>(keyType, parts, keyedByRow ? resultKeyType : null, selection, resultType);
+        DataStream<Edit<O>> edits = join.build(new EditType<>(resultType), core -> new MultiJoinLogic<>(core, plan));
+        return FedTable.settled(uid, edits, resultKeyType, resultType, false);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.JoinType;
+import dev.braid.join.internal.table.Matching.Timed;
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.EditType;
+import dev.braid.table.internal.Effect;
+import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Members;
+import dev.braid.table.internal.Results;
+import dev.braid.table.internal.RouterLogic;
+import dev.braid.table.internal.TableLogic;
+import dev.braid.table.internal.TableStore;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.Layout;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a parent to the list of its children, which a router has sent here by their parent's key. */
+public final class NestedLogic<P, C, O> extends TableLogic {
+    private static final String CHILDREN = "right";
+
+    private final Core<Edit<O>> core;
+    private final Plan<P, C, O> plan;
+    private final Matching<P, List<C>, O> matching;
+    private final Results<O> results;
+    private final TableStore<P> parents;
+    private final Members<C> children;
+
+    private record Plan<P, C, O>(
+            TableSide<P> parents,
+            TypeInformation<C> children,
+            KeyCodec<?> childKeys,
+            int maxChildren,
+            JoinType type,
+            Joiner<P, List<C>, O> joiner,
+            TypeInformation<O> resultType)
+            implements Serializable {}
+
+    /** The two tables, and what ties a child to its parent. */
+    public record Family<K, P, C>(
+            FedTable<K, P> parents, FedTable<?, C> children, KeySelector<C, K> parentKey, int maxChildren) {
+        public <O> FedTable<K, O> wire(
+                String uid, JoinType type, Joiner<P, List<C>, O> joiner, TypeInformation<O> resultType) {
+            var plan = new Plan<>(
+                    TableSide.of("left", parents),
+                    children.valueType(),
+                    children.keyCodec(),
+                    maxChildren,
+                    type,
+                    joiner,
+                    resultType);
+            DataStream<Edit<C>> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
+            DataStream<Edit<O>> edits = new Wiring(uid, new Layout("nested join", 1, type.name()), parents.keyType())
+                    .input(plan.parents().label(), parents.edits(), Edit::key, 0)
+                    .input(CHILDREN, routed, Edit::route, 0)
+                    .build(new EditType<>(resultType), core -> new NestedLogic<>(core, plan));
+            return FedTable.settled(
+                    uid, edits, parents.keyType(), resultType, parents.rules().forgets());
+        }
+    }
+
+    private record Child<C>(Key bytes, Object key, C row) {
+        @SuppressWarnings("unchecked") // One table's keys are of one class.
+        int compareTo(Child<C> other) {
+            return key instanceof Comparable<?>
+                    ? ((Comparable<Object>) key).compareTo(other.key)
+                    : bytes.compareTo(other.bytes);
+        }
+    }
+
+    private NestedLogic(Core<Edit<O>> core, Plan<P, C, O> plan) throws Exception {
+        super(core);
+        this.core = core;
+        this.plan = plan;
+        matching = new Matching<>(core, plan.type(), plan.joiner());
+        results = Results.of(core, plan.resultType());
+        children = new Members<>(core, CHILDREN, plan.children());
+        parents = expiring(plan.parents().open(core, gone -> parentChanged(gone, null)));
+    }
+
+    @Override
+    public Inlet<?> inlet(int input) {
+        Inlet<Edit<C>> ofChildren = this::childChanged;
+        return input == 0 ? Changed.inlet(parents, this::parentChanged) : ofChildren;
+    }
+
+    private void parentChanged(Effect effect, @Nullable Timed<P> parent) throws Exception {
+        if (parent != null) {
+            answer(effect.key(), parent, effect.time(), effect.snapshot());
+        } else if (!results.put(effect.edit(null), effect.time()) && effect.deletesUnknown()) {
+            core.emit(effect.edit(null), effect.time());
+        }
+    }
+
+    private void childChanged(Key route, Edit<C> edit, long time) throws Exception {
+        if (!route.isNull() && !children.apply(edit, time).changesNothing()) {
+            Timed<P> parent = Timed.read(parents, route, time);
+            if (parent != null) {
+                answer(route, parent, time, edit.snapshot());
+            }
+        }
+    }
+
+    private void answer(Key key, Timed<P> parent, long changed, boolean snapshot) throws Exception {
+        Timed<List<C>> family = childrenOf(key);
+        long time = Matching.timeOf(changed, parent, family);
+        boolean wanted = plan.type() == JoinType.LEFT || !family.row().isEmpty();
+        O result = wanted ? matching.result(key, parent, family, time) : null;
+        results.put(Edit.of(key, result).withSnapshot(snapshot), time);
+    }
+
+    private Timed<List<C>> childrenOf(Key parent) throws IOException {
+        List<Child<C>> found = new ArrayList<>();
+        long latest = Times.START;
+        try (Cursor<C> at = children.open(parent)) {
+            if (at.size() > plan.maxChildren()) {
+                throw new IllegalStateException("A parent in \"" + core.uid() + "\" has " + at.size() + " children, and"
+                        + " the limit is " + plan.maxChildren() + ". Every change to one rebuilds the whole list: raise"
+                        + " maxChildren(…), or use onForeignKey(…) for a row for each child");
+            }
+            for (boolean more = at.first(); more; more = at.next()) {
+                Members.Member member = Members.Member.at(at);
+                found.add(new Child<>(member.key(), plan.childKeys().decode(member.key()), at.row()));
+                latest = Math.max(latest, member.time());
+            }
+        }
+        found.sort(Child::compareTo);
+        List<C> rows = new ArrayList<>(found.size());
+        found.forEach(child -> rows.add(child.row()));
+        return new Timed<>(rows, latest);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.braid.join.internal.table;
+
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.JoinType;
+import dev.braid.join.internal.table.Matching.Timed;
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.EditType;
+import dev.braid.table.internal.Effect;
+import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Results;
+import dev.braid.table.internal.TableLogic;
+import dev.braid.table.internal.TableStore;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Layout;
+import java.io.Serializable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/** Joins two tables on their primary key. One subtask owns a key's two rows and its result. */
+public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
+    private final Core<Edit<O>> core;
+    private final Plan<L, R, O> plan;
+    private final Matching<L, R, O> matching;
+    private final Results<O> results;
+    private final TableStore<L> left;
+    private final TableStore<R> right;
+
+    private record Plan<L, R, O>(
+            TableSide<L> left, TableSide<R> right, JoinType type, Joiner<L, R, O> joiner, TypeInformation<O> resultType)
+            implements Serializable {}
+
+    private PrimaryKeyLogic(Core<Edit<O>> core, Plan<L, R, O> plan) throws Exception {
+        super(core);
+        this.core = core;
+        this.plan = plan;
+        matching = new Matching<>(core, plan.type(), plan.joiner());
+        results = Results.of(core, plan.resultType());
+        left = expiring(plan.left().open(core, gone -> leftChanged(gone, null)));
+        right = expiring(plan.right().open(core, gone -> rightChanged(gone, null)));
+    }
+
+    public static <K, L, R, O> FedTable<K, O> wire(
+            String uid,
+            FedTable<K, L> left,
+            FedTable<?, R> right,
+            JoinType type,
+            Joiner<L, R, O> joiner,
+            TypeInformation<O> resultType) {
+        var plan = new Plan<>(TableSide.of("left", left), TableSide.of("right", right), type, joiner, resultType);
+        DataStream<Edit<O>> edits = new Wiring(uid, new Layout("table join", 1, type.name()), left.keyType())
+                .input(plan.left().label(), left.edits(), Edit::key, 0)
+                .input(plan.right().label(), right.edits(), Edit::key, 0)
+                .build(new EditType<>(resultType), core -> new PrimaryKeyLogic<>(core, plan));
+        return FedTable.settled(
+                uid,
+                edits,
+                left.keyType(),
+                resultType,
+                left.rules().forgets() || right.rules().forgets());
+    }
+
+    @Override
+    public Inlet<?> inlet(int input) {
+        return input == 0 ? Changed.inlet(left, this::leftChanged) : Changed.inlet(right, this::rightChanged);
+    }
+
+    private void leftChanged(Effect effect, @Nullable Timed<L> row) throws Exception {
+        Timed<R> partner = Timed.read(right, effect.key(), effect.time());
+        boolean rulesOut = row == null && plan.type() != JoinType.RIGHT;
+        settle(effect, row, partner, rulesOut, plan.right().rules().forgets() && partner == null);
+    }
+
+    private void rightChanged(Effect effect, @Nullable Timed<R> row) throws Exception {
+        Timed<L> partner = Timed.read(left, effect.key(), effect.time());
+        boolean rulesOut = plan.type() == JoinType.ANTI ? row != null : row == null && plan.type() != JoinType.LEFT;
+        settle(effect, partner, row, rulesOut, plan.left().rules().forgets() && partner == null);
+    }
+
+    /**
+     * Emits a key's result. A result made from a row that has been forgotten since stands until a change rules it out.
+     *
+     * @param rulesOut whether the change voids the earlier result whatever the other side held
+     * @param partnerUnknown whether the other side may have had a row and forgotten it
+     */
+    private void settle(
+            Effect effect,
+            @Nullable Timed<L> ofLeft,
+            @Nullable Timed<R> ofRight,
+            boolean rulesOut,
+            boolean partnerUnknown)
+            throws Exception {
+        Key key = effect.key();
+        long time = Matching.timeOf(effect.time(), ofLeft, ofRight);
+        boolean forgotten = effect.op() == Edit.Op.FORGET;
+        boolean neither = ofLeft == null && ofRight == null;
+        O result = forgotten ? null : matching.result(key, ofLeft, ofRight, time);
+        if (forgotten || (result == null && partnerUnknown && !rulesOut)) {
+            if (neither) {
+                results.put(Edit.forget(key), time);
+            } else if (!forgotten && effect.old() == null && bothForget()) {
+                results.mayHaveSent(key);
+            }
+            return;
+        }
+        boolean sent = results.put(Edit.of(key, result).withSnapshot(effect.snapshot()), time);
+        if (!sent && neither && rulesOut && effect.deletesUnknown()) {
+            core.emit(Edit.of(key, null), time);
+        }
+    }
+
+    private boolean bothForget() {
+        return plan.left().rules().forgets() && plan.right().rules().forgets();
+    }
+}
