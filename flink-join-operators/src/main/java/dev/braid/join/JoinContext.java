@@ -1,5 +1,6 @@
 package dev.braid.join;
 
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.flink.util.OutputTag;
 
@@ -13,6 +14,9 @@ public interface JoinContext {
 
     /** Empty if the right row is missing or has no time. */
     OptionalLong rightTime();
+
+    /** Why a temporal or a lookup join found no row for the fact. Empty for a match, and in every other join. */
+    Optional<Miss> miss();
 
     /** Sends a value to a side output of {@link JoinResult#output()}, at the result's time. */
     <X> void output(OutputTag<X> tag, X value);

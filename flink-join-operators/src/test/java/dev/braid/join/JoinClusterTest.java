@@ -61,16 +61,20 @@ class JoinClusterTest {
     private static final int ROWS = 1_000_000;
 
     @RegisterExtension
-    static final MiniClusterExtension CLUSTER = new MiniClusterExtension(new MiniClusterResourceConfiguration.Builder()
-            .setConfiguration(new Configuration()
-                    .set(JobManagerOptions.ADDRESS, LOOPBACK)
-                    .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-                    .set(TaskManagerOptions.HOST, LOOPBACK)
-                    .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
-                    .set(RestOptions.ADDRESS, LOOPBACK)
-                    .set(RestOptions.BIND_ADDRESS, LOOPBACK))
-            .setNumberSlotsPerTaskManager(2)
-            .build());
+    static final MiniClusterExtension CLUSTER = onLoopback();
+
+    static MiniClusterExtension onLoopback() {
+        return new MiniClusterExtension(new MiniClusterResourceConfiguration.Builder()
+                .setConfiguration(new Configuration()
+                        .set(JobManagerOptions.ADDRESS, LOOPBACK)
+                        .set(JobManagerOptions.BIND_HOST, LOOPBACK)
+                        .set(TaskManagerOptions.HOST, LOOPBACK)
+                        .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+                        .set(RestOptions.ADDRESS, LOOPBACK)
+                        .set(RestOptions.BIND_ADDRESS, LOOPBACK))
+                .setNumberSlotsPerTaskManager(2)
+                .build());
+    }
 
     @Test
     void anInnerJoinEqualsFlinksOwnIntervalJoinInValuesAndTimes() throws Exception {
@@ -160,18 +164,18 @@ class JoinClusterTest {
             rows.add(new Event("k" + random.nextInt(30), side + row, row - random.nextInt(50)));
         }
         return env.fromData(rows)
-                .assignTimestampsAndWatermarks(WatermarkStrategy.<Event>forGenerator(context -> new EveryRow())
+                .assignTimestampsAndWatermarks(WatermarkStrategy.<Event>forGenerator(context -> new EveryRow<>())
                         .withTimestampAssigner((row, previous) -> row.time));
     }
 
     /** A watermark after each row, so that both joins clean up all along a job too short for periodic ones. */
-    private static final class EveryRow extends BoundedOutOfOrdernessWatermarks<Event> {
+    static final class EveryRow<T> extends BoundedOutOfOrdernessWatermarks<T> {
         EveryRow() {
             super(ms(50));
         }
 
         @Override
-        public void onEvent(Event row, long time, WatermarkOutput output) {
+        public void onEvent(T row, long time, WatermarkOutput output) {
             super.onEvent(row, time, output);
             onPeriodicEmit(output);
         }

@@ -1,5 +1,6 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.Change;
 import dev.braid.ttl.Retention;
 import java.io.Serializable;
 import java.time.Duration;
@@ -21,5 +22,16 @@ public record Rules(Retention retention, boolean forgets, Retention markers, boo
     /** For what an operator emits: each key's edits are in order, and expiry has been settled upstream. */
     public static Rules settled(boolean forgets) {
         return new Rules(Retention.forever(), forgets, NO_MARKERS, false);
+    }
+
+    /** Whether an edit replaces a stored row or marker, given the version of each and whether it is of a snapshot. */
+    public boolean applies(long version, boolean snapshot, long storedVersion, boolean storedSnapshot) {
+        if (version == Change.NO_VERSION) {
+            return true;
+        }
+        if (snapshotsYield && snapshot != storedSnapshot) {
+            return !snapshot || version > storedVersion;
+        }
+        return version >= storedVersion;
     }
 }

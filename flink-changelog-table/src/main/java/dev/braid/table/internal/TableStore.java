@@ -64,6 +64,11 @@ public final class TableStore<V> {
         adoptRetention(label + ".markers", markers, false);
     }
 
+    public static IllegalStateException untimedRow(String uid) {
+        return new IllegalStateException("A row that \"" + uid + "\" is to keep by event time has no"
+                + " timestamp. Give its table's input a WatermarkStrategy with a timestamp assigner");
+    }
+
     /** The result is valid until the next call. */
     public RowBytes encode(V row) throws IOException {
         return shelf.encode(row);
@@ -97,8 +102,7 @@ public final class TableStore<V> {
                 && row != null
                 && !edit.snapshot()
                 && rows.expiry().byEventTime()) {
-            throw new IllegalStateException("A row that \"" + core.uid() + "\" is to keep by event time has no"
-                    + " timestamp. Give its table's input a WatermarkStrategy with a timestamp assigner");
+            throw untimedRow(core.uid());
         }
         if (core.time().isLate(groupOf(edit.key()), time)) {
             late.add(groupOf(edit.key()), 1);
@@ -154,13 +158,7 @@ public final class TableStore<V> {
     }
 
     boolean supersedes(Edit<?> edit, Entry old) {
-        if (edit.version() == Change.NO_VERSION) {
-            return true;
-        }
-        if (rules.snapshotsYield() && edit.snapshot() != old.has(Entry.SNAPSHOT)) {
-            return !edit.snapshot() || edit.version() > old.version();
-        }
-        return edit.version() >= old.version();
+        return rules.applies(edit.version(), edit.snapshot(), old.version(), old.has(Entry.SNAPSHOT));
     }
 
     void countStale(Key key) {

@@ -2,10 +2,12 @@ package dev.braid.join.internal;
 
 import dev.braid.join.JoinContext;
 import dev.braid.join.Joiner;
+import dev.braid.join.Miss;
 import dev.braid.join.RichJoiner;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -21,6 +23,7 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     private long timestamp;
     private long leftTime;
     private long rightTime;
+    private @Nullable Miss miss;
 
     public JoinerCall(Core<?> core, Joiner<L, R, O> joiner) throws Exception {
         this.core = core;
@@ -65,6 +68,16 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     @Override
     public OptionalLong rightTime() {
         return present(rightTime);
+    }
+
+    /** Sets the reason that the next call's context gives. */
+    public void setMiss(@Nullable Miss reason) {
+        miss = reason;
+    }
+
+    @Override
+    public Optional<Miss> miss() {
+        return Optional.ofNullable(miss);
     }
 
     @Override

@@ -8,14 +8,14 @@ import org.apache.flink.util.OutputTag;
 /**
  * The one way to report a join's late rows: each is counted, goes to the late output and is logged, or fails the job.
  */
-final class LateRows<T> {
+public final class LateRows<T> {
     private final Core<?> core;
     private final String label;
     private final OutputTag<T> output;
     private final boolean fails;
     private final Column count;
 
-    LateRows(Core<?> core, Side<T> side, boolean fails) {
+    public LateRows(Core<?> core, Side<T> side, boolean fails) {
         this.core = core;
         this.label = side.label();
         this.output = side.late();
@@ -23,14 +23,19 @@ final class LateRows<T> {
         this.count = core.meters().of(label).count("rowsLate");
     }
 
-    void requireTime(long time) {
+    public void requireTime(long time) {
         if (time == Times.START || time == Times.END) {
             throw new IllegalStateException("A " + label + " row of \"" + core.uid() + "\" has no timestamp. Give"
                     + " that input a WatermarkStrategy with a timestamp assigner");
         }
     }
 
-    void report(int group, T row, long time, long closed) {
+    /** For a late row that the join takes all the same. */
+    public void count(int group) {
+        count.add(group, 1);
+    }
+
+    public void report(int group, T row, long time, long closed) {
         if (fails) {
             throw new IllegalStateException(
                     "\"" + core.uid() + "\" was told to fail on late rows, and " + describe(time, closed));

@@ -3,6 +3,8 @@ package dev.braid.join.testing;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -21,9 +23,8 @@ public final class Wiring {
 
     /** The stream of what the test sends to {@code inlet}. Ask once for each inlet; the stream can be used often. */
     public <T> DataStream<T> input(Inlet<T> inlet) {
-        DataGeneratorSource<T> neverRun = new DataGeneratorSource<>(index -> null, 0, inlet.type());
         DataStream<T> stream = environment
-                .fromSource(neverRun, WatermarkStrategy.noWatermarks(), inlet.name(), inlet.type())
+                .fromSource(new NeverRun<>(inlet.type()), WatermarkStrategy.noWatermarks(), inlet.name(), inlet.type())
                 .setParallelism(1);
         register(inletsByNode, stream, inlet.name());
         return stream;
@@ -32,6 +33,20 @@ public final class Wiring {
     /** Lets the test read {@code stream} from {@code outlet}. */
     public <T> void output(Outlet<T> outlet, DataStream<T> stream) {
         register(outletsByNode, stream.map(row -> row, stream.getType()).setParallelism(1), outlet.name());
+    }
+
+    /** Unbounded, as the sources of most jobs are: a test may end an inlet, but nothing can count on that. */
+    private static final class NeverRun<T> extends DataGeneratorSource<T> {
+        private static final long serialVersionUID = 1L;
+
+        NeverRun(TypeInformation<T> type) {
+            super(index -> null, 0, type);
+        }
+
+        @Override
+        public Boundedness getBoundedness() {
+            return Boundedness.CONTINUOUS_UNBOUNDED;
+        }
     }
 
     private static void register(Map<Integer, String> names, DataStream<?> placeholder, String name) {

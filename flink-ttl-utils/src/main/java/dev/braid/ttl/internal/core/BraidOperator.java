@@ -224,6 +224,11 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     }
 
     @Override
+    public void withholdKeyedState() {
+        getRuntimeContext().setKeyedStateStore(null);
+    }
+
+    @Override
     public void emit(O result, long at) {
         chunk.emitted();
         output.collect(stamped(outgoing.replace(result), at));

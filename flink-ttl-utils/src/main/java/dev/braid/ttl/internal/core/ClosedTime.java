@@ -68,6 +68,12 @@ public final class ClosedTime {
         resumesAfterEnd = true;
     }
 
+    /** Drops the restored time, for an operator whose rows do not follow its key groups through a rescale. */
+    public void forget() {
+        stored.fill(Times.START);
+        reached = Times.START;
+    }
+
     /** To be called when an input has changed. */
     public void update() {
         long least = Times.END;

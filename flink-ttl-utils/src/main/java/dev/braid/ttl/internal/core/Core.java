@@ -33,6 +33,9 @@ public interface Core<O> {
     /** Makes a key current for a rich function's own keyed state. Any use of a shelf undoes it. */
     void select(Key key);
 
+    /** Makes a rich function's request for keyed state fail, as on any stream that is not keyed. */
+    void withholdKeyedState();
+
     /** Sends a result; at {@code Times.START}, without a timestamp. */
     void emit(O result, long time);
 

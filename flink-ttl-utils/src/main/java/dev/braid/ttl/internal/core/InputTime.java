@@ -24,6 +24,10 @@ public final class InputTime {
         return watermark != Times.START;
     }
 
+    public boolean hasReached(long wanted) {
+        return watermark >= wanted;
+    }
+
     public boolean hasEnded() {
         return watermark == Times.END;
     }

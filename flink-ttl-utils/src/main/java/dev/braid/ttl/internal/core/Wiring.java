@@ -47,7 +47,11 @@ public final class Wiring {
 
     /** An input that is already partitioned, perhaps to every subtask. Its rows come with a null key. */
     public <T> Wiring unkeyedInput(String label, DataStream<T> partitioned) {
-        ports.add(new Blueprint.Port<T>(label, row -> Key.ofNull(0), 0));
+        return unkeyedInput(label, partitioned, 0);
+    }
+
+    public <T> Wiring unkeyedInput(String label, DataStream<T> partitioned, long grace) {
+        ports.add(new Blueprint.Port<T>(label, row -> Key.ofNull(0), grace));
         streams.add(partitioned);
         return this;
     }

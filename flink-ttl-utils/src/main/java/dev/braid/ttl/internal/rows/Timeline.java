@@ -72,6 +72,24 @@ public final class Timeline<T> {
         added(group, time);
     }
 
+    /** As {@link #append}, for an entry whose key {@link #keyOf} is to give back. */
+    public void appendKeyed(Key key, long time, long mark, RowBytes row) throws IOException {
+        int group = groups.of(key);
+        try (Cursor<T> entries = open(group)) {
+            byte[] sequence = entries.nextId();
+            byte[] id = Arrays.copyOf(sequence, sequence.length + key.bytes().length);
+            System.arraycopy(key.bytes(), 0, id, sequence.length, key.bytes().length);
+            entries.put(time, id, 0, mark, row);
+        }
+        added(group, time);
+    }
+
+    /** The key follows the sequence number, whose first byte is the number of those that remain. */
+    public static Key keyOf(Cursor<?> appended) {
+        byte[] id = appended.id();
+        return Key.of(Arrays.copyOfRange(id, 1 + id[0], id.length));
+    }
+
     public void remove(Key key, long time) throws IOException {
         try (Cursor<T> entries = open(groups.of(key))) {
             if (entries.find(time, key.bytes())) {

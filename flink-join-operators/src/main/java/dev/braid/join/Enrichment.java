@@ -1,0 +1,147 @@
+package dev.braid.join;
+
+import dev.braid.join.internal.JoinKeys;
+import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.internal.Side;
+import dev.braid.join.internal.enrich.EnrichmentPlan;
+import dev.braid.join.internal.enrich.Joining;
+import dev.braid.table.ChangelogTable;
+import dev.braid.table.internal.FedTable;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.Key;
+import java.time.Duration;
+import java.util.Objects;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both joins of a stream of facts to a table can be told. {@link #on} and {@link #uid} are required. Each fact is
+ * answered once, and its result carries its time; a change to the table alters no result that has come out.
+ *
+ * @param <S> the join's own class, so that calls chain in any order
+ */
+public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
+    final DataStream<F> facts;
+    final FedTable<K, V> table;
+    long grace;
+    boolean failOnLate;
+    private final String kind;
+    private @Nullable KeySelector<F, Key> keys;
+    private @Nullable String uid;
+    private @Nullable String name;
+    private Retention rememberDeletes = Retention.processingTime(Duration.ofDays(1));
+
+    Enrichment(String kind, DataStream<F> facts, ChangelogTable<K, V> table) {
+        this.kind = kind;
+        this.facts = Objects.requireNonNull(facts, "facts");
+        this.table = FedTable.of(table);
+    }
+
+    /** Gives a fact's key in the table. A null key matches nothing, and neither does one with a null part. */
+    public final S on(KeySelector<F, K> key) {
+        keys = JoinKeys.selector(facts, key, table.keyType());
+        return self();
+    }
+
+    /** Accepts rows this far behind their watermark. The output watermark trails by as much. */
+    public final S grace(Duration duration) {
+        grace = Times.nonNegativeMillis(duration, "grace");
+        return self();
+    }
+
+    /**
+     * For how long after a key has lost its row a miss is {@link Miss#DELETED} or {@link Miss#TOO_OLD}, and not {@link
+     * Miss#NO_VERSION_YET}. It is a day unless set, of event time in a temporal join and of the clock in a lookup.
+     */
+    public final S rememberDeletes(Duration duration) {
+        long millis = Times.positiveMillis(duration, "rememberDeletes");
+        rememberDeletes = millis > Long.MAX_VALUE / 2 ? Retention.forever() : Retention.processingTime(duration);
+        return self();
+    }
+
+    /** Stops the job at a late fact, where it would otherwise go to the late output. */
+    public final S failOnLate() {
+        failOnLate = true;
+        return self();
+    }
+
+    /** The operator's uid, under which savepoints keep its state. */
+    public final S uid(String id) {
+        uid = Wiring.requireUid(id, kind);
+        return self();
+    }
+
+    /** The operator's name in Flink's UI and metrics; by default its kind and its uid. */
+    public final S name(String text) {
+        name = Objects.requireNonNull(text, "name");
+        return self();
+    }
+
+    /** A result for each fact that finds a row. Misses are only counted. */
+    public final <O> EnrichmentResult<F, O> inner(Joiner<F, V, O> joiner) {
+        return join(joiner, false);
+    }
+
+    /** A result for each fact, with a null row for a miss. */
+    @SuppressWarnings("NullAway") // It does not follow nullable type arguments on Java 17.
+    public final <O> EnrichmentResult<F, O> left(Joiner<F, @Nullable V, O> joiner) {
+        return join(joiner, true);
+    }
+
+    /** As {@link #left}, for a joiner that is also told why a fact missed. */
+    public final <O> EnrichmentResult<F, O> leftWithReason(ReasonJoiner<F, V, O> joiner) {
+        UserCode.shippable(joiner, "joiner", facts);
+        TypeInformation<O> type = TypeExtractor.getBinaryOperatorReturnType(
+                joiner,
+                ReasonJoiner.class,
+                0,
+                1,
+                2,
+                TypeExtractor.NO_INDEX,
+                facts.getType(),
+                table.valueType(),
+                "the joiner of the " + kind,
+                true);
+        return join(Joining.withReason(joiner), true, type);
+    }
+
+    private <O> EnrichmentResult<F, O> join(Joiner<F, V, O> joiner, boolean emitsMisses) {
+        UserCode.shippable(joiner, "joiner", facts);
+        TypeInformation<O> type = JoinerCall.resultType(joiner, facts.getType(), table.valueType(), kind);
+        return join(Joining.of(joiner), emitsMisses, type);
+    }
+
+    private <O> EnrichmentResult<F, O> join(
+            Joining.Factory<F, V, O> joining, boolean emitsMisses, TypeInformation<O> type) {
+        if (keys == null) {
+            throw new IllegalStateException("This " + kind + " has no key. Call on(key)");
+        }
+        var plan = new EnrichmentPlan<>(
+                new Side<>(EnrichmentPlan.FACT, facts.getType()),
+                keys,
+                table.keyType(),
+                table.valueType(),
+                table.rules(),
+                rememberDeletes,
+                joining,
+                emitsMisses,
+                failOnLate);
+        SingleOutputStreamOperator<O> output = wire(Wiring.requireUid(uid, kind), plan, type);
+        return new EnrichmentResult<>(name == null ? output : output.name(name), plan.facts());
+    }
+
+    /** Adds the operator to the job. Its logic must not capture the builder. */
+    abstract <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type);
+
+    @SuppressWarnings("unchecked") // Each subclass gives itself as S.
+    final S self() {
+        return (S) this;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.ttl.internal.Times;
+
+/**
+ * The spans of event time, in milliseconds, that limit a version. {@code Long.MAX_VALUE} is no limit.
+ *
+ * @param maxAge how old a version may be for a fact
+ * @param ttl how long the table keeps a row
+ * @param remembered how long a miss names the delete or the expiry behind it
+ * @param marked how long the trace of a removed row stays, which is also to stop older versions from reviving it
+ */
+record Ages(long maxAge, long ttl, long remembered, long marked) {
+    static Ages of(EnrichmentPlan<?, ?, ?> plan, long maxAge) {
+        long remembered = plan.rememberDeletes().ttl().toMillis();
+        return new Ages(
+                maxAge,
+                plan.rules().retention().ttl().toMillis(),
+                remembered,
+                Math.max(remembered, plan.rules().markers().ttl().toMillis()));
+    }
+
+    /** The last time within a span that starts at {@code since}. */
+    static long end(long since, long span) {
+        return span == Long.MAX_VALUE ? Times.END : Times.plus(since, span);
+    }
+}

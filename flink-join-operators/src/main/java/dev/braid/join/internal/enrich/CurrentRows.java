@@ -1,0 +1,40 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.Rules;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.ttl.internal.rows.Chunk;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that a table has now, wherever they are kept. */
+interface CurrentRows<V> {
+    /** Looks a row up for a fact of the given time. */
+    @Nullable
+    Found<V> read(Key key, long time) throws Exception;
+
+    Outcome apply(Edit<V> edit, long time) throws Exception;
+
+    /** Returns whether nothing is due any more. */
+    boolean expire(Chunk chunk) throws Exception;
+
+    /** Whether an edit gave its key a row or took that away. */
+    enum Outcome {
+        ADDED,
+        REMOVED,
+        NEITHER
+    }
+
+    /** Opens rows of one kind. The label names their state and metrics. */
+    interface Home {
+        /**
+         * Opens rows that tell the listener of each key whose row expires.
+         *
+         * @param expendable whether old rows may go early for want of room
+         */
+        <V> CurrentRows<V> open(
+                String label, TypeInformation<V> type, Rules rules, boolean expendable, Shelf.KeyVisitor onExpiry)
+                throws Exception;
+    }
+}

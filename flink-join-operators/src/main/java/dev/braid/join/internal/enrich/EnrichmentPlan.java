@@ -1,0 +1,27 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.join.internal.Side;
+import dev.braid.table.internal.Rules;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.internal.keys.Key;
+import java.io.Serializable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+
+/** What the builder of a temporal or a lookup join hands to its logic. */
+public record EnrichmentPlan<F, V, O>(
+        Side<F> facts,
+        KeySelector<F, Key> keys,
+        TypeInformation<?> keyType,
+        TypeInformation<V> valueType,
+        Rules rules,
+        Retention rememberDeletes,
+        Joining.Factory<F, V, O> joining,
+        boolean emitsMisses,
+        boolean failOnLate)
+        implements Serializable {
+    /** The labels of the two inputs, which name their state and metrics. */
+    public static final String FACT = "fact";
+
+    public static final String TABLE = "table";
+}

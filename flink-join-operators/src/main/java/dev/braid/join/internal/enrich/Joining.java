@@ -1,0 +1,46 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.join.Joiner;
+import dev.braid.join.ReasonJoiner;
+import dev.braid.join.internal.JoinerCall;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import java.io.Serializable;
+import org.apache.flink.api.common.functions.RichFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A call of either kind of joiner. */
+@FunctionalInterface
+public interface Joining<F, V, O> {
+    /** The key is the one under which a rich joiner keeps its state. */
+    @Nullable
+    O join(Key key, F fact, long factTime, Found<V> found, long resultTime) throws Exception;
+
+    static <F, V, O> Factory<F, V, O> of(Joiner<F, V, O> joiner) {
+        return core -> {
+            var call = new JoinerCall<>(core, joiner);
+            return (key, fact, factTime, found, resultTime) -> {
+                call.setMiss(found.miss());
+                return call.join(key, fact, factTime, found.row(), found.time(), resultTime);
+            };
+        };
+    }
+
+    static <F, V, O> Factory<F, V, O> withReason(ReasonJoiner<F, V, O> joiner) {
+        return core -> {
+            core.adopt(joiner);
+            return (key, fact, factTime, found, resultTime) -> {
+                if (joiner instanceof RichFunction) {
+                    core.select(key);
+                }
+                return joiner.join(fact, found.row(), found.miss());
+            };
+        };
+    }
+
+    /** Opens the joiner in a subtask. */
+    @FunctionalInterface
+    interface Factory<F, V, O> extends Serializable {
+        Joining<F, V, O> open(Core<O> core) throws Exception;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.Effect;
+import dev.braid.table.internal.Entries;
+import dev.braid.table.internal.Rules;
+import dev.braid.table.internal.TableStore;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.ttl.internal.rows.Chunk;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of the subtask's own keys, in keyed state. */
+final class PartitionedRows<V> implements CurrentRows<V> {
+    private final TableStore<V> store;
+
+    private PartitionedRows(TableStore<V> store) {
+        this.store = store;
+    }
+
+    static Home home(Core<?> core) {
+        return new Home() {
+            /** Expendable rows are small, and mostly asked for in vain, which shared pages answer from the cache. */
+            @Override
+            public <V> CurrentRows<V> open(
+                    String label, TypeInformation<V> type, Rules rules, boolean expendable, Shelf.KeyVisitor onExpiry)
+                    throws Exception {
+                Entries.Placement placement = expendable ? Entries.Placement.SHARED : Entries.Placement.OWN;
+                return new PartitionedRows<>(
+                        new TableStore<>(core, label, type, rules, placement, gone -> onExpiry.visit(gone.key())));
+            }
+        };
+    }
+
+    @Override
+    public @Nullable Found<V> read(Key key, long time) throws IOException {
+        TableStore.Held held = store.read(key, time);
+        return held == null ? null : Found.row(store.decode(held.row()), held.time());
+    }
+
+    @Override
+    public Outcome apply(Edit<V> edit, long time) throws IOException {
+        Effect effect = store.accept(edit, edit.isUpsert() ? store.encode(edit.row()) : null, time);
+        if (effect == null || edit.isUpsert() == (effect.old() != null)) {
+            return Outcome.NEITHER;
+        }
+        return edit.isUpsert() ? Outcome.ADDED : Outcome.REMOVED;
+    }
+
+    @Override
+    public boolean expire(Chunk chunk) throws Exception {
+        return store.expire(chunk);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.join.Miss;
+import dev.braid.join.internal.LateRows;
+import dev.braid.table.internal.Edit;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.InputTime;
+import dev.braid.ttl.internal.core.Logic;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.ttl.internal.rows.Timeline;
+import java.io.IOException;
+
+/**
+ * The temporal join. A fact is answered once table time, the greater of the table's own closed time and the
+ * operator's, is closed through it. Until then it waits in a timeline shared by all keys, so it costs no timer and,
+ * if it is answered before the next checkpoint, no write.
+ */
+public final class TemporalLogic<F, V, O> implements Logic {
+    private final Core<O> core;
+    private final InputTime tableInput;
+    private final Shelf<F> facts;
+    private final Timeline<F> waiting;
+    private final Versions<V> versions;
+    private final Answers<F, V, O> answers;
+    private final LateRows<F> lateFacts;
+    private final Column lateVersions;
+
+    /** How far the table's own watermarks came. The final one is left out: a restore repeats it if it still holds. */
+    private final Column tableClosed;
+
+    private long tableClosedInAllGroups;
+
+    public TemporalLogic(Core<O> core, EnrichmentPlan<F, V, O> plan, long maxAge) throws Exception {
+        this.core = core;
+        tableInput = core.time().input(1);
+        facts = core.storage()
+                .shelf(EnrichmentPlan.FACT, core.serializer(plan.facts().type()));
+        waiting = new Timeline<>(facts, 0);
+        versions = new Versions<>(core, plan.valueType(), plan.rules(), Ages.of(plan, maxAge));
+        answers = new Answers<>(core, plan);
+        lateFacts = new LateRows<>(core, plan.facts(), plan.failOnLate());
+        lateVersions = core.meters().of(EnrichmentPlan.TABLE).count("rowsLate");
+        tableClosed = core.storage().ledger().column("table.closed", Times.START);
+        tableClosedInAllGroups = tableClosed.min();
+        core.meters().of(EnrichmentPlan.FACT).held(facts);
+        core.meters().of(EnrichmentPlan.TABLE).gauge("closedTime", this::tableTime);
+        core.growth().watch(facts::rowsHeld);
+    }
+
+    @Override
+    public Inlet<?> inlet(int input) {
+        Inlet<F> ofFacts = this::acceptFact;
+        Inlet<Edit<V>> ofTable = this::acceptEdit;
+        return input == 0 ? ofFacts : ofTable;
+    }
+
+    /** A fact that is due does not overtake earlier ones that a drain has yet to reach; that drain takes it along. */
+    private void acceptFact(Key key, F fact, long time) throws Exception {
+        lateFacts.requireTime(time);
+        int group = core.storage().groups().of(key);
+        if (core.time().isLate(group, time)) {
+            lateFacts.report(group, fact, time, core.time().through(group));
+        } else if (key.isNull()) {
+            answers.give(key, group, fact, time, Found.none(Miss.NULL_KEY), time);
+        } else if (time <= tableTime(group) && (time < waiting.earliest() || time > tableTime())) {
+            answers.give(key, group, fact, time, versions.asOf(key, time), time);
+        } else {
+            waiting.appendKeyed(key, time, 0, facts.encode(fact));
+        }
+    }
+
+    private void acceptEdit(Key key, Edit<V> edit, long time) throws IOException {
+        if (time == Times.END || (time == Times.START && edit.isUpsert() && !edit.snapshot())) {
+            throw new IllegalStateException("A table row of \"" + core.uid() + "\" has no timestamp. Give the table's"
+                    + " input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot row, or use a"
+                    + " LookupJoin");
+        }
+        int group = core.storage().groups().of(key);
+        long closed = tableTime(group);
+        if (versions.add(edit, time, closed)) {
+            lateVersions.add(group, 1);
+            core.warnings()
+                    .warn(
+                            EnrichmentPlan.TABLE,
+                            () -> "a change to the table is late: its time is closed through " + Times.instant(closed)
+                                    + ", so facts may have been answered without it. It holds for the facts to come; "
+                                    + lateVersions.sum() + " so far. Allow for more disorder, or add grace");
+        }
+    }
+
+    @Override
+    public boolean advance(Chunk chunk) throws Exception {
+        noteTableWatermark();
+        return waiting.drain(tableTime(), chunk, this::answer) && versions.prune(watermark(), chunk);
+    }
+
+    private long answer(Cursor<F> fact) throws Exception {
+        Key key = Timeline.keyOf(fact);
+        long time = fact.order();
+        answers.give(key, core.storage().groups().of(key), fact.row(), time, versions.asOf(key, time), time);
+        return Timeline.DONE;
+    }
+
+    @Override
+    public long watermark() {
+        long oldest = waiting.earliest();
+        return oldest == Times.END
+                ? core.time().through()
+                : Math.min(core.time().through(), oldest - 1);
+    }
+
+    private void noteTableWatermark() {
+        if (!tableInput.hasEnded() && tableInput.closed() > tableClosedInAllGroups) {
+            tableClosedInAllGroups = tableInput.closed();
+            tableClosed.raise(tableClosedInAllGroups);
+        }
+    }
+
+    private long tableTime() {
+        return Math.max(
+                Math.max(tableInput.closed(), tableClosedInAllGroups),
+                core.time().through());
+    }
+
+    private long tableTime(int group) {
+        return Math.max(
+                Math.max(tableInput.closed(), tableClosed.get(group)),
+                core.time().through(group));
+    }
+}

@@ -1,0 +1,266 @@
+package dev.braid.join.internal.enrich;
+
+import dev.braid.join.Miss;
+import dev.braid.table.Change;
+import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.Marks;
+import dev.braid.table.internal.Rules;
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Meters;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.ttl.internal.rows.Timeline;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
+/**
+ * The history of a table: for each key a tree with one entry for each time at which its row changed. An entry without
+ * a row is a delete or an expiry. Its first mark is the edit's version; its second, added to its time, gives the time
+ * from which it ages. What a fact finds follows from times alone, never from whether pruning has run.
+ *
+ * <p>A key with something to prune has one place in an index, which its tree's tag repeats.
+ */
+final class Versions<V> {
+    private static final int SNAPSHOT = 1;
+    /** The edit had no version, and the entry carries on that of the one before. */
+    private static final int INHERITS = 2;
+    /** The row outlived a TTL, and was not deleted. */
+    private static final int EXPIRED = 4;
+    /** A snapshot row without a timestamp, whose true age is unknown. */
+    private static final int AGELESS = 8;
+
+    private static final long NEVER = Times.END;
+
+    private final Core<?> core;
+    private final Rules rules;
+    private final Ages ages;
+    private final Shelf<V> shelf;
+    private final Timeline<V> index;
+    private final Column stale;
+    private final Column pruned;
+
+    Versions(Core<?> core, TypeInformation<V> type, Rules rules, Ages ages) throws Exception {
+        this.core = core;
+        this.rules = rules;
+        this.ages = ages;
+        shelf = core.storage().shelf(EnrichmentPlan.TABLE, core.serializer(type));
+        index = new Timeline<>(shelf, 0);
+        Meters meters = core.meters().of(EnrichmentPlan.TABLE);
+        meters.held(shelf);
+        stale = meters.count("rowsStale");
+        pruned = meters.count("rowsExpired");
+        // Under longer spans a key falls due early and moves on. Under shorter ones it needs an earlier place.
+        boolean shorterTtl = shortens("table.ttl", ages.ttl());
+        if (shortens("table.marked", ages.marked()) || shorterTtl) {
+            shelf.forEachKey(key -> {
+                try (Cursor<V> entries = shelf.open(key)) {
+                    schedule(key, entries);
+                }
+            });
+        }
+    }
+
+    Found<V> asOf(Key key, long time) throws IOException {
+        try (Cursor<V> entry = shelf.open(key)) {
+            if (!seekAsOf(entry, time)) {
+                return Found.none(Miss.NO_VERSION_YET);
+            }
+            long since = since(entry);
+            if (since == Times.START) {
+                return entry.hasRow() ? Found.row(entry.row(), since) : Found.none(reasonOf(entry));
+            }
+            long lastAlive = entry.hasRow() ? Ages.end(since, ages.ttl()) : since;
+            if (time > Ages.end(lastAlive, ages.remembered())) {
+                return Found.none(Miss.NO_VERSION_YET);
+            } else if (!entry.hasRow()) {
+                return Found.none(reasonOf(entry));
+            }
+            boolean ageless = has(entry, AGELESS);
+            if (time > lastAlive || (!ageless && time > Ages.end(since, ages.maxAge()))) {
+                return Found.none(Miss.TOO_OLD);
+            }
+            return Found.row(entry.row(), ageless ? Times.START : since);
+        }
+    }
+
+    /**
+     * Records an edit that came when the table's time was closed through {@code closed}.
+     *
+     * @return whether it is late
+     */
+    boolean add(Edit<V> edit, long time, long closed) throws IOException {
+        long from;
+        try (Cursor<V> entries = shelf.open(edit.key())) {
+            if (edit.snapshot()) {
+                from = addSnapshot(entries, edit, time, closed);
+            } else if (time != Times.START) {
+                from = time;
+                put(entries, edit, time, time);
+            } else if (seekAsOf(entries, Times.END) && !entries.hasRow() && edit.version() == Change.NO_VERSION) {
+                // A tombstone that follows its delete.
+                return false;
+            } else {
+                from = afterNewest(entries, closed);
+                put(entries, edit, from, from > Times.LOADED ? from : Times.START);
+            }
+            schedule(edit.key(), entries);
+        }
+        return from <= closed && closed > Times.LOADED;
+    }
+
+    /**
+     * A snapshot row holds from the start of time. One that is taken again after streamed changes would lie hidden
+     * under them, so it also holds from its own time. Returns the time from which it tells something new.
+     */
+    private long addSnapshot(Cursor<V> entries, Edit<V> edit, long time, long closed) throws IOException {
+        long own = time == Times.START ? afterNewest(entries, closed) : time;
+        boolean followsChanges = seekAsOf(entries, own) && entries.order() != Times.START && !bars(entries, edit);
+        if (!followsChanges || !entries.find(Times.START, Cursor.NO_ID)) {
+            put(entries, edit, Times.START, time);
+        }
+        if (followsChanges) {
+            put(entries, edit, own, time);
+        }
+        return followsChanges ? own : Times.START;
+    }
+
+    /** The date of an edit without a timestamp: it came after the key's newest version, and after what has closed. */
+    private long afterNewest(Cursor<V> entries, long closed) throws IOException {
+        long newest = seekAsOf(entries, Times.END) ? Math.max(entries.order(), since(entries)) : Times.START;
+        return Math.min(Times.plus(Math.max(newest, closed), 1), Times.END - 1);
+    }
+
+    /**
+     * Keeps a key's versions rising with time: an edit that the table would ignore is dropped, whichever came first.
+     */
+    private void put(Cursor<V> entries, Edit<V> edit, long from, long since) throws IOException {
+        boolean follows = seekAsOf(entries, from);
+        if (follows && bars(entries, edit)) {
+            stale.add(groupOf(edit.key()), 1);
+            return;
+        }
+        boolean inherits = edit.version() == Change.NO_VERSION;
+        long version = inherits && follows ? version(entries) : edit.version();
+        int flags = (edit.snapshot() ? SNAPSHOT : 0)
+                | (inherits ? INHERITS : 0)
+                | (edit.op() == Edit.Op.FORGET ? EXPIRED : 0)
+                | (since == Times.START ? AGELESS : 0);
+        RowBytes row = edit.isUpsert() ? shelf.encode(edit.row()) : null;
+        entries.put(from, Cursor.NO_ID, flags, Marks.pack(version), since - from, 0, row);
+
+        boolean more = !inherits && entries.seek(from + 1, Cursor.NO_ID);
+        while (more
+                && !has(entries, INHERITS)
+                && !rules.applies(version(entries), has(entries, SNAPSHOT), version, edit.snapshot())) {
+            stale.add(groupOf(edit.key()), 1);
+            more = entries.remove();
+        }
+    }
+
+    private boolean bars(Cursor<V> entry, Edit<V> edit) {
+        return !rules.applies(edit.version(), edit.snapshot(), version(entry), has(entry, SNAPSHOT));
+    }
+
+    /** Frees what no fact after {@code through} can see, and returns whether nothing is due any more. */
+    boolean prune(long through, Chunk chunk) throws Exception {
+        return through <= Times.LOADED || index.drain(through, chunk, due -> prune(Key.of(due.id()), through, chunk));
+    }
+
+    private long prune(Key key, long through, Chunk chunk) throws IOException {
+        try (Cursor<V> entries = shelf.open(key)) {
+            long due = dueOf(entries);
+            // The first step is taken whatever the chunk says, so that every visit makes progress.
+            for (boolean may = true; may && due != NEVER && due <= through; may = !chunk.isSpent()) {
+                chunk.visited();
+                retireOldest(key, entries, through);
+                due = dueOf(entries);
+            }
+            if (entries.size() > 0) {
+                entries.setTag(due == NEVER ? 0 : Marks.pack(due));
+            }
+            return due == NEVER ? Timeline.DONE : due;
+        }
+    }
+
+    private void retireOldest(Key key, Cursor<V> entries, long through) throws IOException {
+        boolean superseded = entries.first() && entries.next() && entries.order() <= through;
+        entries.first();
+        long from = entries.order();
+        long since = since(entries);
+        if (!superseded && since == Times.START) {
+            // As in any table, what has no time starts to age with the first time that closes.
+            RowBytes row = entries.hasRow() ? entries.rowBytes() : null;
+            entries.put(from, Cursor.NO_ID, entries.flags(), entries.mark(), through - from, 0, row);
+            return;
+        }
+        if (entries.hasRow()) {
+            pruned.add(groupOf(key), 1);
+        }
+        if (superseded || !entries.hasRow()) {
+            entries.remove();
+        } else {
+            long lastAlive = Ages.end(since, ages.ttl());
+            entries.put(from, Cursor.NO_ID, entries.flags() | EXPIRED, entries.mark(), lastAlive - from, 0, null);
+        }
+    }
+
+    /** The closed time at which the key's oldest entry is to be freed, emptied or dated. */
+    private long dueOf(Cursor<V> entries) throws IOException {
+        if (!entries.first()) {
+            return NEVER;
+        }
+        long span = entries.hasRow() ? ages.ttl() : ages.marked();
+        long since = since(entries);
+        long own = since == Times.START && span != Long.MAX_VALUE ? Times.LOADED + 1 : Ages.end(since, span);
+        return entries.next() ? Math.min(own, entries.order()) : own;
+    }
+
+    private void schedule(Key key, Cursor<V> entries) throws IOException {
+        long due = dueOf(entries);
+        long place = entries.tag() == 0 ? NEVER : Marks.unpack(entries.tag());
+        if (due < place) {
+            if (place != NEVER) {
+                index.remove(key, place);
+            }
+            index.put(key, due, 0, 0, null);
+            entries.setTag(Marks.pack(due));
+        }
+    }
+
+    private boolean shortens(String name, long span) {
+        Column stored = core.storage().ledger().column(name, -1);
+        boolean shorter = span < stored.max();
+        stored.fill(span);
+        return shorter;
+    }
+
+    private int groupOf(Key key) {
+        return core.storage().groups().of(key);
+    }
+
+    /** No entry is at the end of time, so a bound that clamps there loses none. */
+    private static boolean seekAsOf(Cursor<?> entries, long time) throws IOException {
+        return entries.seekBefore(Times.plus(time, 1), Cursor.NO_ID);
+    }
+
+    private static long since(Cursor<?> entry) {
+        return entry.order() + entry.mark(1);
+    }
+
+    private static long version(Cursor<?> entry) {
+        return Marks.unpack(entry.mark());
+    }
+
+    private static boolean has(Cursor<?> entry, int flag) {
+        return (entry.flags() & flag) != 0;
+    }
+
+    private static Miss reasonOf(Cursor<?> entry) {
+        return has(entry, EXPIRED) ? Miss.TOO_OLD : Miss.DELETED;
+    }
+}
