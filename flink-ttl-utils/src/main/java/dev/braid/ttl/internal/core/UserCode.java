@@ -25,14 +25,27 @@ public final class UserCode {
             ClosureCleaner.ensureSerializable(function);
             return function;
         } catch (InvalidProgramException e) {
-            String culprit = ExceptionUtils.findThrowable(e, NotSerializableException.class)
-                    .map(cause -> " because it holds a " + cause.getMessage())
-                    .orElse("");
-            throw new InvalidProgramException(
-                    "The " + role + " cannot be serialized" + culprit + ". Capture only serializable values, or create"
-                            + " the object in the open() of a rich function",
-                    e);
+            throw notSerializable(role, e);
         }
+    }
+
+    /** The same check for a record of functions, whose fields Flink's cleaner cannot set. */
+    public static void requireSerializable(Object functions, String role) {
+        try {
+            ClosureCleaner.ensureSerializable(functions);
+        } catch (InvalidProgramException e) {
+            throw notSerializable(role, e);
+        }
+    }
+
+    private static InvalidProgramException notSerializable(String role, InvalidProgramException e) {
+        String culprit = ExceptionUtils.findThrowable(e, NotSerializableException.class)
+                .map(cause -> " because it holds a " + cause.getMessage())
+                .orElse("");
+        return new InvalidProgramException(
+                "The " + role + " cannot be serialized" + culprit + ". Capture only serializable values, or create"
+                        + " the object in the open() of a rich function",
+                e);
     }
 
     /** Infers the type of a key, or names the way to state it. */

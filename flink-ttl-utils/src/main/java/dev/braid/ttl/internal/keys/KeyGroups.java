@@ -45,6 +45,10 @@ public final class KeyGroups {
         return Key.anchor(anchorHashes[group], slot);
     }
 
+    public boolean owns(Key key) {
+        return owns(groupOf(key.hashCode()));
+    }
+
     private boolean owns(int group) {
         return group >= 0 && group < anchorHashes.length;
     }

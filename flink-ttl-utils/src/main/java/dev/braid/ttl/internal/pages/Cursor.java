@@ -109,6 +109,10 @@ public final class Cursor<T> implements AutoCloseable {
         return leaf.id(chosen[0]);
     }
 
+    public boolean idStartsWith(byte[] prefix) {
+        return leaf.idStartsWith(chosen[0], prefix);
+    }
+
     public int flags() {
         return leaf.flags(chosen[0]);
     }
@@ -155,6 +159,19 @@ public final class Cursor<T> implements AutoCloseable {
         } else {
             resize(1);
         }
+        leaf.insert(chosen[0], order, id, flags, mark, second, third, row);
+        account(1);
+        cache.changed(path[0]);
+        splitFullPages();
+    }
+
+    /** Gives the current entry other marks and another row. The cursor must be moved again before it is read. */
+    public void replace(long mark, long second, long third, @Nullable RowBytes row) {
+        long order = order();
+        byte[] id = id();
+        int flags = flags();
+        account(-1);
+        leaf.remove(chosen[0]);
         leaf.insert(chosen[0], order, id, flags, mark, second, third, row);
         account(1);
         cache.changed(path[0]);

@@ -87,6 +87,12 @@ final class Page {
         return Arrays.copyOfRange(data, end - idLength(index), end);
     }
 
+    boolean idStartsWith(int index, byte[] prefix) {
+        int length = idLength(index);
+        int start = idEnd(index) - length;
+        return length >= prefix.length && Arrays.equals(data, start, start + prefix.length, prefix, 0, prefix.length);
+    }
+
     long mark(int index) {
         return Varints.unzigzag(Varints.read(data, idEnd(index)));
     }

@@ -1,6 +1,7 @@
 package dev.braid.ttl.internal.pages;
 
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 
 /** A serialized row, as a view of someone else's array. */
 public final class RowBytes {
@@ -21,6 +22,13 @@ public final class RowBytes {
     /** A view keeps its whole page on the heap; a copy does not. */
     public RowBytes copy() {
         return new RowBytes(Arrays.copyOfRange(array, offset, offset + length), 0, length);
+    }
+
+    /** CRC-32C of the bytes. It is stored in indexes, so it can never change. */
+    public int checksum() {
+        CRC32C crc = new CRC32C();
+        crc.update(array, offset, length);
+        return (int) crc.getValue();
     }
 
     public boolean sameAs(RowBytes other) {

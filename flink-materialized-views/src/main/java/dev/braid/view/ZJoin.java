@@ -1,0 +1,141 @@
+package dev.braid.view;
+
+import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.view.internal.GroupKeys;
+import dev.braid.view.internal.JoinKind;
+import dev.braid.view.internal.Keyed;
+import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.api.common.functions.InvalidTypesException;
+import org.apache.flink.api.common.functions.JoinFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a join of two collections. Rows match if their keys are equal and the condition holds; a pair's weight is the
+ * product of theirs. A null key, or one with a null part, matches nothing. Without {@link #on} all rows share one key,
+ * and one subtask. The join type is the last call.
+ */
+public final class ZJoin<L, R> {
+    private final ZStream<L> left;
+    private final ZStream<R> right;
+    private Keys<L, R, ?> keys = new Keys<>(row -> true, row -> true, Types.BOOLEAN);
+    private boolean nullKeysMatch;
+    private @Nullable Condition<L, R> condition;
+    private @Nullable TypeInformation<?> resultType;
+    private @Nullable String uid;
+
+    ZJoin(ZStream<L> left, ZStream<R> right) {
+        this.left = left;
+        this.right = right;
+    }
+
+    /** What two rows must satisfy beside equal keys. As in SQL's {@code ON}, it decides which rows are unmatched. */
+    @FunctionalInterface
+    public interface Condition<L, R> extends Function {
+        boolean test(L left, R right) throws Exception;
+    }
+
+    private record Keys<L, R, K>(KeySelector<L, K> left, KeySelector<R, K> right, TypeInformation<K> type) {}
+
+    public <K> ZJoin<L, R> on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
+        TypeInformation<K> type = UserCode.keyType(leftKey, left.rowType(), "on(left, right, type)");
+        TypeInformation<K> other = UserCode.keyType(rightKey, right.rowType(), "on(left, right, type)");
+        if (!type.equals(other)) {
+            throw new IllegalArgumentException("The left key is a " + type + " and the right key a " + other
+                    + ", which are never equal; convert one of them");
+        }
+        return on(leftKey, rightKey, type);
+    }
+
+    public <K> ZJoin<L, R> on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey, TypeInformation<K> keyType) {
+        keys = new Keys<>(
+                left.shippable(leftKey, "left key selector"), left.shippable(rightKey, "right key selector"), keyType);
+        return this;
+    }
+
+    /** Compares keys as {@code IS NOT DISTINCT FROM} does. */
+    public ZJoin<L, R> nullKeysMatch() {
+        nullKeysMatch = true;
+        return this;
+    }
+
+    /** It is tried on every pair of rows with one key. */
+    public ZJoin<L, R> where(Condition<L, R> predicate) {
+        if (condition != null) {
+            throw new IllegalStateException("This join already has a condition; combine the two in one where()");
+        }
+        condition = left.shippable(predicate, "condition");
+        return this;
+    }
+
+    /** States the type of the joiner's results, where Flink cannot infer it. */
+    public ZJoin<L, R> returns(TypeInformation<?> type) {
+        resultType = type;
+        return this;
+    }
+
+    public ZJoin<L, R> uid(String id) {
+        uid = id;
+        return this;
+    }
+
+    public <O> ZStream<O> inner(JoinFunction<L, R, O> joiner) {
+        return pairs(JoinKind.INNER, joiner);
+    }
+
+    /** The joiner gets null for the partner of an unmatched left row. */
+    public <O> ZStream<O> left(JoinFunction<L, @Nullable R, O> joiner) {
+        return pairs(JoinKind.LEFT, joiner);
+    }
+
+    public <O> ZStream<O> right(JoinFunction<@Nullable L, R, O> joiner) {
+        return pairs(JoinKind.RIGHT, joiner);
+    }
+
+    public <O> ZStream<O> full(JoinFunction<@Nullable L, @Nullable R, O> joiner) {
+        return pairs(JoinKind.FULL, joiner);
+    }
+
+    /** The left rows that have a partner, each with its own weight. */
+    public ZStream<L> semi() {
+        return build(keys, JoinKind.SEMI, (row, none) -> row, left.rowType());
+    }
+
+    /** The left rows that have none. */
+    public ZStream<L> anti() {
+        return build(keys, JoinKind.ANTI, (row, none) -> row, left.rowType());
+    }
+
+    @SuppressWarnings("unchecked") // The user has stated it.
+    private <O> ZStream<O> pairs(JoinKind kind, JoinFunction<L, R, O> joiner) {
+        TypeInformation<O> type = resultType == null ? inferred(joiner) : (TypeInformation<O>) resultType;
+        return build(keys, kind, left.shippable(joiner, "joiner"), type);
+    }
+
+    private <O> TypeInformation<O> inferred(JoinFunction<L, R, O> joiner) {
+        try {
+            return TypeExtractor.getJoinReturnTypes(joiner, left.rowType(), right.rowType());
+        } catch (InvalidTypesException e) {
+            throw new InvalidTypesException(
+                    "The type of the joiner's result cannot be inferred; state it with returns(type)", e);
+        }
+    }
+
+    private <K, O> ZStream<O> build(
+            Keys<L, R, K> on, JoinKind kind, JoinFunction<L, R, O> joiner, TypeInformation<O> type) {
+        return keyed(left, on.left(), on.type())
+                .join(keyed(right, on.right(), on.type()), kind, nullKeysMatch, condition, joiner, type);
+    }
+
+    private <T, K> Keyed<T> keyed(ZStream<T> side, KeySelector<T, K> key, TypeInformation<K> type) {
+        return new Keyed<>(
+                side,
+                nullKeysMatch ? new GroupKeys<>(key, Keyed.serializer(side, type)) : Keyed.joinKeys(side, key, type),
+                type,
+                Wiring.requireUid(uid, "view join"));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.braid.view;
+
+import dev.braid.table.Change;
+import dev.braid.table.ValueMerger;
+import dev.braid.table.internal.ChangeType;
+import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.view.internal.Keyed;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the Z-set of a table from its upserts and deletes; old rows come from state. A later step always wins. Within
+ * a step a key's changes apply in this order: snapshot rows, then by version, then by arrival.
+ */
+public final class ZUpserts<K, V> {
+    private final DataStream<Change<K, V>> changes;
+    private final ChangeType<K, V> type;
+    private @Nullable ValueMerger<V> merger;
+    private boolean truncates;
+
+    ZUpserts(DataStream<Change<K, V>> changes) {
+        if (!(changes.getType() instanceof ChangeType<K, V> changeType)) {
+            throw new IllegalArgumentException("The stream has the type " + changes.getType()
+                    + "; give it the type Change.type(keyType, valueType)");
+        }
+        this.changes = changes;
+        this.type = changeType;
+    }
+
+    /** Completes each upsert from the row that it replaces. */
+    public ZUpserts<K, V> merge(ValueMerger<V> valueMerger) {
+        merger = UserCode.shippable(valueMerger, "merger", changes);
+        return this;
+    }
+
+    /**
+     * A truncate then removes the rows of earlier steps, and those of its own step up to its version. Without this call
+     * it fails the job.
+     */
+    public ZUpserts<K, V> acceptTruncates() {
+        truncates = true;
+        return this;
+    }
+
+    /** Adds the operator to the job. */
+    public ZStream<V> uid(String id) {
+        return Keyed.upserts(changes, type, merger, truncates, id);
+    }
+}

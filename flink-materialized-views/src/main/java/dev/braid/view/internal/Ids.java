@@ -1,0 +1,57 @@
+package dev.braid.view.internal;
+
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.types.Varints;
+import java.util.Arrays;
+
+/**
+ * The ids of a view's entries. Each starts with its key, after the key's length, so a key's entries are adjacent and no
+ * key is a prefix of another. Ids are stored: their layout can never change.
+ */
+final class Ids {
+    private Ids() {}
+
+    static byte[] of(Key key) {
+        byte[] bytes = key.bytes();
+        byte[] id = new byte[Varints.size(bytes.length) + bytes.length];
+        System.arraycopy(bytes, 0, id, Varints.write(bytes.length, id, 0), bytes.length);
+        return id;
+    }
+
+    /** The part of an id that {@link #of} made. */
+    static byte[] keyPart(byte[] id) {
+        int length = (int) Varints.read(id, 0);
+        return Arrays.copyOf(id, Varints.size(length) + length);
+    }
+
+    static byte[] keyBytes(byte[] keyPart) {
+        return Arrays.copyOfRange(keyPart, keyPart.length - (int) Varints.read(keyPart, 0), keyPart.length);
+    }
+
+    static byte[] plus(byte[] head, int oneByte) {
+        return plus(head, oneByte, 1);
+    }
+
+    /** Appends the low bytes of a number, the most significant first. */
+    static byte[] plus(byte[] head, long number, int width) {
+        byte[] id = Arrays.copyOf(head, head.length + width);
+        for (int i = 0; i < width; i++) {
+            id[id.length - 1 - i] = (byte) (number >>> (8 * i));
+        }
+        return id;
+    }
+
+    static byte[] plus(byte[] head, byte[] tail) {
+        byte[] id = Arrays.copyOf(head, head.length + tail.length);
+        System.arraycopy(tail, 0, id, head.length, tail.length);
+        return id;
+    }
+
+    static byte[] from(byte[] id, int start) {
+        return Arrays.copyOfRange(id, start, id.length);
+    }
+
+    static boolean startsWith(byte[] id, byte[] prefix) {
+        return id.length >= prefix.length && Arrays.equals(id, 0, prefix.length, prefix, 0, prefix.length);
+    }
+}

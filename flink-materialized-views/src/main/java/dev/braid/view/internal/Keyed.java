@@ -1,0 +1,167 @@
+package dev.braid.view.internal;
+
+import dev.braid.table.Change;
+import dev.braid.table.ValueMerger;
+import dev.braid.table.internal.ChangeType;
+import dev.braid.ttl.internal.core.Logic;
+import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.JoinKeySelector;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.view.Weighted;
+import dev.braid.view.ZGroups;
+import dev.braid.view.ZJoin;
+import dev.braid.view.ZStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.functions.JoinFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream of changes and what it is partitioned by, ready to take a stateful operator. The operators' names and
+ * settings are stored.
+ *
+ * @param keyType a restore refuses a change to it
+ */
+public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, TypeInformation<?> keyType, String uid) {
+    private static final int FORMAT = 1;
+
+    public Keyed {
+        Wiring.requireUid(uid, "view operator");
+    }
+
+    /** Equal rows meet. If they are to meet in lasting state too, the whole row is the key, and cannot evolve. */
+    public static <T> Keyed<T> byRow(ZStream<T> rows, boolean lasting, String uid) {
+        return new Keyed<>(
+                rows, new RowKeys<>(serializer(rows, rows.rowType())), lasting ? rows.rowType() : Types.INT, uid);
+    }
+
+    public static <X> TypeSerializer<X> serializer(ZStream<?> rows, TypeInformation<X> type) {
+        return type.createSerializer(rows.stream().getExecutionConfig().getSerializerConfig());
+    }
+
+    /** Keys under which a null, or a null part, matches nothing. */
+    public static <T, K> KeySelector<Weighted<T>, Key> joinKeys(
+            ZStream<T> rows, KeySelector<T, K> selector, TypeInformation<K> keyType) {
+        return new JoinKeySelector<Weighted<T>, K>(
+                change -> selector.getKey(change.row()),
+                serializer(rows, keyType),
+                serializer(rows, rows.stream().getType()));
+    }
+
+    public static <K, V> ZStream<V> upserts(
+            DataStream<Change<K, V>> changes,
+            ChangeType<K, V> type,
+            @Nullable ValueMerger<V> merger,
+            boolean truncates,
+            String uid) {
+        KeyCodec<K> codec = new KeyCodec<>(
+                type.keyType().createSerializer(changes.getExecutionConfig().getSerializerConfig()));
+        KeySelector<Change<K, V>, Key> keys = change -> {
+            if (change.isTruncate()) {
+                throw new IllegalStateException("A truncate reached \"" + uid + "\"; call acceptTruncates() on it");
+            }
+            return codec.encode(change.key());
+        };
+        Wiring wiring = new Wiring(Wiring.requireUid(uid, "view input"), layout("view input", ""), type.keyType());
+        if (truncates) {
+            wiring.input("input", only(changes, false), keys, StepLogic.GRACE)
+                    .unkeyedInput("truncates", only(changes, true).broadcast(), StepLogic.GRACE);
+        } else {
+            wiring.input("input", changes, keys, StepLogic.GRACE);
+        }
+        TypeInformation<V> rowType = type.valueType();
+        return ZStream.of(wiring.build(Weighted.type(rowType), core -> new UpsertLogic<K, V>(core, rowType, merger)));
+    }
+
+    /** At the stream's own parallelism, so that a key's changes keep their order. */
+    private static <K, V> DataStream<Change<K, V>> only(DataStream<Change<K, V>> changes, boolean truncates) {
+        return changes.filter(change -> change.isTruncate() == truncates).setParallelism(changes.getParallelism());
+    }
+
+    public SingleOutputStreamOperator<Weighted<T>> consolidate(String name, int now, int next) {
+        TypeInformation<T> rowType = rows.rowType();
+        return wire(name, "").build(Weighted.type(rowType), core -> new ConsolidateLogic<>(core, rowType, now, next));
+    }
+
+    public ZStream<T> integrate() {
+        TypeInformation<T> rowType = rows.rowType();
+        return build("integrate", "", rowType, core -> new IntegrateLogic<>(core, rowType));
+    }
+
+    public ZStream<T> mapWeights(String name, ZStream.WeightFunction function) {
+        TypeInformation<T> rowType = rows.rowType();
+        return build(name, "", rowType, core -> new WeightLogic<>(core, rowType, function));
+    }
+
+    public <K> DataStream<Change<K, T>> toChanges(GroupKeys<T, K> groups, TypeInformation<K> type) {
+        TypeInformation<T> rowType = rows.rowType();
+        return wire("view changes", "")
+                .build(Change.type(type, rowType), core -> new ToChangesLogic<>(core, rowType, groups));
+    }
+
+    /** With {@code onlyKey}, that group has a result even when it has no rows. */
+    public <K, R> ZStream<R> aggregate(
+            GroupKeys<T, K> groups,
+            @Nullable K onlyKey,
+            List<Accumulation<T, ?, ?>> parts,
+            Finisher<K, R> finisher,
+            TypeInformation<R> resultType) {
+        TypeInformation<T> rowType = rows.rowType();
+        return build(
+                onlyKey == null ? "view aggregate" : "global view aggregate",
+                parts.stream().map(Accumulation::kind).collect(Collectors.joining("; ")),
+                resultType,
+                core -> new AggregateLogic<>(core, rowType, resultType, groups, onlyKey, parts, finisher));
+    }
+
+    public <R> ZStream<R> top(
+            long limit, Ordering<T> order, boolean ranked, ZGroups.RankFunction<T, R> result, TypeInformation<R> type) {
+        TypeInformation<T> rowType = rows.rowType();
+        return build(
+                ranked ? "ranking" : "top rows",
+                limit + " by " + order.describe(),
+                type,
+                core -> new TopLogic<>(core, rowType, limit, order, ranked, result));
+    }
+
+    public <R, O> ZStream<O> join(
+            Keyed<R> right,
+            JoinKind kind,
+            boolean nullKeysMatch,
+            ZJoin.@Nullable Condition<T, R> condition,
+            JoinFunction<T, R, O> joiner,
+            TypeInformation<O> resultType) {
+        TypeInformation<T> leftType = rows.rowType();
+        TypeInformation<R> rightType = right.rows.rowType();
+        String settings = kind.name().toLowerCase(Locale.ROOT)
+                + (nullKeysMatch ? ", null keys match" : "")
+                + (condition == null ? "" : ", with a condition");
+        return ZStream.of(new Wiring(uid, layout("view join", settings), keyType)
+                .input("left", rows.stream(), keys, StepLogic.GRACE)
+                .input("right", right.rows.stream(), right.keys, StepLogic.GRACE)
+                .build(
+                        Weighted.type(resultType),
+                        core -> new JoinLogic<>(core, kind, leftType, rightType, condition, joiner)));
+    }
+
+    private <R> ZStream<R> build(String name, String settings, TypeInformation<R> type, Logic.Factory<Weighted<R>> of) {
+        return ZStream.of(wire(name, settings).build(Weighted.type(type), of));
+    }
+
+    private Wiring wire(String name, String settings) {
+        return new Wiring(uid, layout(name, settings), keyType).input("input", rows.stream(), keys, StepLogic.GRACE);
+    }
+
+    private static Layout layout(String name, String settings) {
+        return new Layout(name, FORMAT, settings);
+    }
+}

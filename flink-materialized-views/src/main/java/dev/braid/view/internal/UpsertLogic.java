@@ -1,0 +1,142 @@
+package dev.braid.view.internal;
+
+import dev.braid.table.Change;
+import dev.braid.table.ValueMerger;
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.view.Weighted;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns upserts and deletes into a Z-set. A key's changes in a step are folded, and the outcome is compared with the
+ * stored row. They wait in the order in which they apply: snapshot rows, then by version, then by arrival.
+ */
+final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
+    /** Marks the outcome of a key's earlier changes, put back when the chunk ran out. */
+    private static final int FOLDED = 1;
+
+    private static final int SNAPSHOT = 2;
+
+    /** The id of a truncate, before every key. */
+    private static final byte[] TRUNCATE = Cursor.NO_ID;
+
+    private final @Nullable ValueMerger<V> merger;
+    private final Column truncatedStep;
+    private final Column truncatedVersion;
+
+    UpsertLogic(Core<Weighted<V>> core, TypeInformation<V> rowType, @Nullable ValueMerger<V> merger) throws Exception {
+        super(core, List.of(rowType));
+        this.merger = merger == null ? null : core.adopt(merger);
+        this.truncatedStep = core.storage().ledger().column("truncatedStep", 0);
+        this.truncatedVersion = core.storage().ledger().column("truncatedVersion", 0);
+    }
+
+    @Override
+    public Inlet<Change<K, V>> inlet(int input) {
+        return input == 0 ? this::accept : (key, truncate, step) -> acceptTruncate(truncate, step);
+    }
+
+    private void accept(Key key, Change<K, V> change, long step) throws IOException {
+        byte[] id = Ids.plus(Ids.of(key), change.isSnapshot() ? 0 : 1);
+        id = Ids.plus(id, change.version() ^ Long.MIN_VALUE, Long.BYTES);
+        try (Cursor<Cell> entries = open.open(admit(key, step), step)) {
+            entries.put(
+                    step,
+                    Ids.plus(id, entries.nextId()),
+                    change.isSnapshot() ? SNAPSHOT : 0,
+                    change.version(),
+                    change.isUpsert() ? encode(0, change.value()) : null);
+        }
+    }
+
+    private void acceptTruncate(Change<K, V> truncate, long step) throws IOException {
+        if (truncate.version() == Change.NO_VERSION) {
+            throw new IllegalStateException("A truncate without a version reached \"" + core.uid() + "\", so its place"
+                    + " among the changes of its step is unknown. Give it and them one with Change.withVersion");
+        }
+        for (int group = 0; group < core.storage().groups().count(); group++) {
+            admit(group, step);
+            try (Cursor<Cell> entries = open.open(group, step)) {
+                long earlier = entries.find(step, TRUNCATE) ? entries.mark() : Change.NO_VERSION;
+                entries.put(step, TRUNCATE, 0, Math.max(earlier, truncate.version()), null);
+            }
+        }
+    }
+
+    @Override
+    void work(Turn turn) throws Exception {
+        byte[] id = turn.due().id();
+        if (id.length == 0) {
+            truncate(turn);
+        } else {
+            fold(turn, Ids.keyPart(id));
+        }
+    }
+
+    private void truncate(Turn turn) throws IOException {
+        if (turn.rows().first()) {
+            core.emit(Weighted.of(turn.rows().row().get(), -1), turn.step());
+            turn.rows().remove();
+        } else {
+            truncatedStep.set(turn.group(), turn.step());
+            truncatedVersion.set(turn.group(), turn.due().mark());
+            turn.due().remove();
+        }
+    }
+
+    private void fold(Turn turn, byte[] key) throws Exception {
+        Cursor<Cell> due = turn.due();
+        Cursor<Cell> rows = turn.rows();
+        RowBytes stored = rows.find(Turn.ROWS, key) ? rows.rowBytes() : null;
+        RowBytes current = stored;
+        boolean first = true;
+        do {
+            if (!isTruncated(turn)) {
+                current = due.hasRow() ? merged(current, due) : null;
+            }
+            if (!first && turn.chunk().isSpent()) {
+                due.put(turn.step(), due.id(), FOLDED, Change.NO_VERSION, current);
+                return;
+            }
+            first = false;
+        } while (turn.nextDue(key));
+
+        if (stored != null && current != null && stored.sameAs(current)) {
+            return;
+        }
+        if (stored != null) {
+            core.emit(Weighted.of(decode(stored), -1), turn.step());
+        }
+        if (current != null) {
+            core.emit(Weighted.of(decode(current), 1), turn.step());
+        }
+        if (stored == null && current != null) {
+            rows.put(Turn.ROWS, key, 0, 0, current);
+        } else if (current != null) {
+            rows.replace(0, 0, 0, current);
+        } else if (stored != null) {
+            rows.remove();
+        }
+    }
+
+    private boolean isTruncated(Turn turn) {
+        long version = turn.due().mark();
+        return truncatedStep.get(turn.group()) == turn.step()
+                && (turn.due().flags() == SNAPSHOT
+                        || (version != Change.NO_VERSION && version <= truncatedVersion.get(turn.group())));
+    }
+
+    private RowBytes merged(@Nullable RowBytes current, Cursor<Cell> upsert) throws Exception {
+        if (merger == null || upsert.flags() == FOLDED) {
+            return upsert.rowBytes();
+        }
+        V before = current == null ? null : decode(current);
+        return encode(0, merger.merge(before, upsert.row().get())).copy();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.braid.view.internal;
+
+import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.view.Weighted;
+import dev.braid.view.ZStream;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
+/** Keeps each row's total weight, and emits the change in a function of it. */
+final class WeightLogic<T> extends StepLogic<Weighted<T>> {
+    private final ZStream.WeightFunction function;
+
+    WeightLogic(Core<Weighted<T>> core, TypeInformation<T> rowType, ZStream.WeightFunction function) throws Exception {
+        super(core, List.of(rowType));
+        this.function = function;
+    }
+
+    @Override
+    public Inlet<Weighted<T>> inlet(int input) {
+        return netted();
+    }
+
+    @Override
+    void work(Turn turn) throws IOException {
+        byte[] key = Ids.keyPart(turn.due().id());
+        RowBytes row = turn.due().rowBytes();
+        long left = turn.due().mark();
+        long change = 0;
+        while (left != 0 && bags.find(turn, key, row)) {
+            long held = turn.rows().mark();
+            long part = Bags.portion(held, left);
+            change += function.apply(Math.addExact(held, part)) - function.apply(held);
+            bags.update(turn, held + part, 0, 0);
+            left -= part;
+        }
+        if (left != 0) {
+            bags.insert(turn, key, row, 0, left, 0);
+            change += function.apply(left);
+        }
+        if (change != 0) {
+            core.emit(Weighted.of(decode(row), change), turn.step());
+        }
+        turn.due().remove();
+    }
+}
