@@ -19,7 +19,7 @@ public final class Cursor<T> implements AutoCloseable {
 
     private final Shelf<T> shelf;
     private final PageCache cache;
-    private Tree tree;
+    private final Tree tree;
 
     /** The pages from the leaf, at index 0, up to the root, and the entry chosen in each. */
     private Frame[] path = new Frame[4];
@@ -27,20 +27,16 @@ public final class Cursor<T> implements AutoCloseable {
     private int[] chosen = new int[4];
     private Page leaf;
 
+    /** Cursors are not reused: the collector makes stores into an old object cost more than a new object does. */
     Cursor(Shelf<T> shelf, PageCache cache, Tree tree) {
+        if (tree.open) {
+            throw new IllegalStateException("A key of state " + shelf.name() + " is open twice");
+        }
+        tree.open = true;
         this.shelf = shelf;
         this.cache = cache;
         this.tree = tree;
         this.leaf = tree.root.page;
-    }
-
-    Cursor<T> over(Tree opened) {
-        if (opened.cursor != null) {
-            throw new IllegalStateException("A key of state " + shelf.name() + " is open twice");
-        }
-        tree = opened;
-        opened.cursor = this;
-        return this;
     }
 
     /** The number of entries under this key. */
@@ -195,14 +191,21 @@ public final class Cursor<T> implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        tree.cursor = null;
-        Arrays.fill(path, null);
-        shelf.recycle(this);
+        tree.open = false;
+        for (Frame frame : path) {
+            if (frame != null) {
+                frame.pinned = false;
+            }
+        }
         cache.trim();
     }
 
-    boolean standsOn(Frame frame) {
-        return frame.page.level < path.length && path[frame.page.level] == frame;
+    private void standOn(Frame frame, int level) {
+        if (path[level] != null) {
+            path[level].pinned = false;
+        }
+        frame.pinned = true;
+        path[level] = frame;
     }
 
     private void descend(long order, byte[] id) throws IOException {
@@ -210,7 +213,7 @@ public final class Cursor<T> implements AutoCloseable {
         Frame frame = tree.root;
         makeRoomFor(frame);
         for (int level = frame.page.level; ; level--) {
-            path[level] = frame;
+            standOn(frame, level);
             chosen[level] = frame.page.search(order, id);
             if (level == 0) {
                 leaf = frame.page;
@@ -234,7 +237,7 @@ public final class Cursor<T> implements AutoCloseable {
         chosen[level] += direction;
         for (; level > 0; level--) {
             Frame child = tree.child(path[level].page.mark(chosen[level]));
-            path[level - 1] = child;
+            standOn(child, level - 1);
             chosen[level - 1] = direction > 0 ? 0 : child.page.count() - 1;
         }
         leaf = path[0].page;
@@ -247,7 +250,7 @@ public final class Cursor<T> implements AutoCloseable {
             if (frame == tree.root) {
                 tree.grow();
                 makeRoomFor(tree.root);
-                path[level + 1] = tree.root;
+                standOn(tree.root, level + 1);
                 chosen[level + 1] = 0;
             }
             Page left = frame.page;

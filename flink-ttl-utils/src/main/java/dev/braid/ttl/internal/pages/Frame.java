@@ -14,6 +14,9 @@ final class Frame {
     /** Set on use, and cleared as the cache's hand passes. */
     boolean used = true;
 
+    /** Whether a cursor stands on the page. */
+    boolean pinned;
+
     boolean dirty;
     int weight;
     Frame previous = this;

@@ -32,16 +32,20 @@ final class Page {
     private int used;
     private int liveBytes;
 
+    /** The array is someone else's, such as the heap backend's, which a checkpoint may be reading. */
+    private boolean borrowed;
+
     Page(int level) {
         this.level = level;
     }
 
-    /** A page over existing entry bytes, to be filled in with {@link #adopt}. */
+    /** A page over existing entry bytes, which it never changes, to be filled in with {@link #adopt}. */
     Page(int level, int entries, byte[] data) {
         this.level = level;
         this.slots = new long[2 * entries];
         this.data = data;
         this.used = data.length;
+        this.borrowed = true;
     }
 
     void adopt(long order, int start, int length) {
@@ -74,6 +78,9 @@ final class Page {
     }
 
     void setFlags(int index, int flags) {
+        if (borrowed) {
+            compact(liveBytes);
+        }
         int start = start(index);
         data[start] = (byte) ((data[start] & HAS_ROW) | flags);
     }
@@ -199,7 +206,8 @@ final class Page {
         for (int i = index; i < count; i++) {
             right.adopt(order(i), start(i), length(i));
         }
-        right.compact(right.liveBytes + right.liveBytes / 2);
+        // Rows mostly come in order, so the right page will fill as this one did.
+        right.compact(Math.max(liveBytes, right.liveBytes + right.liveBytes / 2));
         liveBytes -= right.liveBytes;
         count = index;
         slots = Arrays.copyOf(slots, 2 * count);
@@ -216,6 +224,7 @@ final class Page {
             used = next;
         }
         data = compacted;
+        borrowed = false;
     }
 
     private void setSlot(int index, long order, int start, int length) {

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * bounds the work of a flush, writing the longest dirty page first.
  */
 public final class PageCache {
-    /** About 60 ms of writes to RocksDB. */
-    private static final long MOST_DIRTY = 24L << 20;
+    /** About 100 ms of writes to RocksDB. */
+    private static final long MOST_DIRTY = 48L << 20;
 
     /** A write costs about as much as this many more bytes in it would. */
     private static final int WRITE_COST = 1024;
@@ -120,6 +120,12 @@ public final class PageCache {
 
     /** Brings the cache within its bounds, but for the pages that open cursors stand on. */
     void trim() throws IOException {
+        if (dirtyCost > MOST_DIRTY || bytes() > limit) {
+            writeAndEvict();
+        }
+    }
+
+    private void writeAndEvict() throws IOException {
         while (dirtyCost > MOST_DIRTY && oldestDirty != null) {
             write(oldestDirty);
         }

@@ -1,7 +1,6 @@
 package dev.braid.ttl.internal.pages;
 
 import dev.braid.ttl.internal.types.Varints;
-import java.util.Arrays;
 
 /**
  * A page with the header that is stored in front of it. All of it is varints: level, entries, accounted bytes and the
@@ -14,9 +13,10 @@ record PageImage(Page page, int accountedBytes, long size, long counter, long ta
     private static final int HEADER_FIELDS = 6;
 
     byte[] encode() {
-        byte[] bytes = new byte[(HEADER_FIELDS + 2 * page.count()) * Varints.MAX_SIZE + page.liveBytes()];
+        long[] header = {page.level, page.count(), accountedBytes, size, counter, Varints.zigzag(tag)};
+        byte[] bytes = new byte[encodedSize(header)];
         int at = 0;
-        for (long field : new long[] {page.level, page.count(), accountedBytes, size, counter, Varints.zigzag(tag)}) {
+        for (long field : header) {
             at = Varints.write(field, bytes, at);
         }
         long previous = 0;
@@ -25,10 +25,22 @@ record PageImage(Page page, int accountedBytes, long size, long counter, long ta
             at = page.copyEntry(i, bytes, Varints.write(page.length(i), bytes, at));
             previous = page.order(i);
         }
-        return Arrays.copyOf(bytes, at);
+        return bytes;
     }
 
-    /** Copies the bytes: the heap backend hands out its own array, which a checkpoint may be reading. */
+    private int encodedSize(long[] header) {
+        int total = page.liveBytes();
+        for (long field : header) {
+            total += Varints.size(field);
+        }
+        long previous = 0;
+        for (int i = 0; i < page.count(); i++) {
+            total += Varints.size(Varints.zigzag(page.order(i) - previous)) + Varints.size(page.length(i));
+            previous = page.order(i);
+        }
+        return total;
+    }
+
     static PageImage decode(byte[] bytes) {
         long[] header = new long[HEADER_FIELDS];
         int at = 0;
@@ -36,7 +48,7 @@ record PageImage(Page page, int accountedBytes, long size, long counter, long ta
             header[i] = Varints.read(bytes, at);
             at += Varints.size(header[i]);
         }
-        Page page = new Page((int) header[0], (int) header[1], bytes.clone());
+        Page page = new Page((int) header[0], (int) header[1], bytes);
         long order = 0;
         while (at < bytes.length) {
             long step = Varints.read(bytes, at);

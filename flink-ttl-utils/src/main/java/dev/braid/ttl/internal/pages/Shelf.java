@@ -2,7 +2,6 @@ package dev.braid.ttl.internal.pages;
 
 import dev.braid.ttl.internal.keys.Key;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -19,7 +18,6 @@ public final class Shelf<T> {
     private final Column rows;
     private final Column bytes;
     private final Map<Key, Tree> trees = new HashMap<>();
-    private final ArrayDeque<Cursor<T>> spareCursors = new ArrayDeque<>();
 
     Shelf(Storage storage, String name, TypeSerializer<T> rowSerializer) throws Exception {
         this.storage = storage;
@@ -39,8 +37,7 @@ public final class Shelf<T> {
         } else {
             cache.hit(tree.root);
         }
-        Cursor<T> spare = spareCursors.poll();
-        return (spare == null ? new Cursor<>(this, cache, tree) : spare).over(tree);
+        return new Cursor<>(this, cache, tree);
     }
 
     /** The result is valid until the next call. */
@@ -100,10 +97,6 @@ public final class Shelf<T> {
 
     void forget(Key key) {
         trees.remove(key);
-    }
-
-    void recycle(Cursor<T> cursor) {
-        spareCursors.push(cursor);
     }
 
     void account(int group, int rowChange, int byteChange) {

@@ -2,8 +2,6 @@ package dev.braid.ttl.internal.pages;
 
 import dev.braid.ttl.internal.keys.Key;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +29,12 @@ final class Tree {
     /** The owner's to use. It is zero again when the tree empties. */
     long tag;
 
-    @Nullable
-    Cursor<?> cursor;
+    /** Whether a cursor is open on it. */
+    boolean open;
 
     private final Shelf<?> shelf;
     private final PageCache cache;
-    private @Nullable Map<Long, Frame> children;
+    private @Nullable FrameTable children;
 
     Tree(Shelf<?> shelf, PageCache cache, Key key, int group) throws IOException {
         this.shelf = shelf;
@@ -66,7 +64,7 @@ final class Tree {
                     + "; the snapshot is damaged or was changed outside Braid");
         }
         frame = new Frame(this, image.page(), number, true);
-        children().put(number, frame);
+        children().add(frame);
         cache.add(frame);
         reconcile(frame, image);
         return frame;
@@ -74,7 +72,7 @@ final class Tree {
 
     Frame newChild(Page page) {
         Frame frame = new Frame(this, page, ++counter, false);
-        children().put(frame.number, frame);
+        children().add(frame);
         cache.add(frame);
         cache.changed(frame);
         cache.changed(root);
@@ -87,7 +85,7 @@ final class Tree {
         root = new Frame(this, new Page(old.page.level + 1), ROOT, old.stored);
         old.number = ++counter;
         old.stored = false;
-        children().put(old.number, old);
+        children().add(old);
         root.page.insert(0, Long.MIN_VALUE, Page.NO_BYTES, 0, old.number, null);
         cache.add(root);
         cache.changed(root);
@@ -129,9 +127,9 @@ final class Tree {
 
     boolean canEvict(Frame frame) {
         if (frame == root) {
-            return cursor == null && (children == null || children.isEmpty());
+            return !open && (children == null || children.isEmpty());
         }
-        return cursor == null || !cursor.standsOn(frame);
+        return !frame.pinned;
     }
 
     void evicted(Frame frame) {
@@ -155,10 +153,9 @@ final class Tree {
         }
     }
 
-    /** A hash map never shrinks, so an empty one is dropped. */
     private void forgetChild(Frame child) {
-        Map<Long, Frame> cached = children();
-        cached.remove(child.number);
+        FrameTable cached = children();
+        cached.remove(child);
         children = cached.isEmpty() ? null : cached;
     }
 
@@ -170,9 +167,9 @@ final class Tree {
         }
     }
 
-    private Map<Long, Frame> children() {
+    private FrameTable children() {
         if (children == null) {
-            children = new HashMap<>();
+            children = new FrameTable();
         }
         return children;
     }

@@ -60,7 +60,8 @@ final class Locator {
         if (offset <= 0 || offset > TIME_MASK) {
             return false;
         }
-        if (4L * (size + 1) > 3L * slots.length && !resize(Math.max(FEWEST_SLOTS, 2 * slots.length))) {
+        // Growing by a quarter keeps a row at 11 to 14 bytes, where doubling would take up to 22.
+        if (4L * (size + 1) > 3L * slots.length && !resize(slots.length + slots.length / 4 + FEWEST_SLOTS)) {
             return false;
         }
         long print = print(key);
@@ -85,15 +86,14 @@ final class Locator {
             }
         }
         // Entries move back into the hole unless that would put them before their home.
-        int mask = slots.length - 1;
         for (int at = after(hole); slots[at] != 0; at = after(at)) {
-            if (((at - home(slots[at])) & mask) >= ((at - hole) & mask)) {
+            if (distance(home(slots[at]), at) >= distance(hole, at)) {
                 slots[hole] = slots[at];
                 hole = at;
             }
         }
         slots[hole] = 0;
-        if (8 * --size < slots.length && slots.length > FEWEST_SLOTS) {
+        if (6 * --size < slots.length && slots.length >= 2 * FEWEST_SLOTS) {
             resize(slots.length / 2);
         }
     }
@@ -124,10 +124,14 @@ final class Locator {
     }
 
     private int home(long entry) {
-        return (int) (entry >>> TIME_BITS) & (slots.length - 1);
+        return (int) (((entry >>> TIME_BITS) * slots.length) >>> (Long.SIZE - TIME_BITS));
     }
 
     private int after(int at) {
-        return (at + 1) & (slots.length - 1);
+        return at + 1 == slots.length ? 0 : at + 1;
+    }
+
+    private int distance(int from, int to) {
+        return to >= from ? to - from : to - from + slots.length;
     }
 }

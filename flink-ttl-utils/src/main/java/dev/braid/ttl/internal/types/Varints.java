@@ -6,8 +6,6 @@ import java.io.IOException;
 
 /** Unsigned integers in seven bits a byte, lowest first. Signed ones go through {@link #zigzag}. */
 public final class Varints {
-    public static final int MAX_SIZE = 10;
-
     private Varints() {}
 
     public static long zigzag(long signed) {
