@@ -6,10 +6,22 @@ import static dev.braid.join.Words.drive;
 import static dev.braid.join.Words.interval;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.JoinDriver;
+import dev.braid.join.testing.Outlet;
+import dev.braid.join.testing.PipelineDriver;
+import dev.braid.ttl.EventTimeTtl;
+import dev.braid.ttl.Retention;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.testutils.logging.LoggerAuditingExtension;
+import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slf4j.event.Level;
@@ -64,6 +76,38 @@ class JoinMetricsTest {
             assertMetrics(join.restore(options -> options.parallelism(5)), expected);
             assertMetrics(join.restore(options -> options.parallelism(1).onRocksDb()), expected);
             assertThat(join.metric("closedTime")).isEqualTo(110);
+        }
+    }
+
+    @Test
+    void aUsersOwnStateCountsTheEntriesThatExpire() {
+        Inlet<String> words = new Inlet<>("words", Types.STRING);
+        try (var job = PipelineDriver.start(
+                STEADY,
+                wiring -> wiring.output(
+                        new Outlet<>("none"),
+                        EventTimeTtl.process(wiring.input(words).keyBy(word -> word), new Remembering())
+                                .uid("memory")))) {
+            job.send(words, "a", 100)
+                    .send(words, "b", 100)
+                    .send(words, "c", 101)
+                    .watermark(words, 111);
+
+            assertThat(job.metric("memory", "braid.seen.entriesExpired")).containsExactly(2L);
+        }
+    }
+
+    private static final class Remembering extends KeyedProcessFunction<String, String, String> {
+        private transient ValueState<String> seen;
+
+        @Override
+        public void open(OpenContext context) {
+            seen = EventTimeTtl.of(this).value("seen", Types.STRING, Retention.eventTime(Duration.ofMillis(10)));
+        }
+
+        @Override
+        public void processElement(String word, Context context, Collector<String> out) throws IOException {
+            seen.update(word);
         }
     }
 

@@ -18,6 +18,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
@@ -200,8 +201,17 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
                     + "\", but EventTimeTtl expires only by event time; use TtlDescriptors for it");
         }
         ValueState<Long> timerTime = runtime.getState(new ValueStateDescriptor<>("braid.timer." + name, Types.LONG));
+        Counter deleted =
+                runtime.getMetricGroup().addGroup("braid").addGroup(name).counter("entriesExpired");
         return new Expiry<>(
-                name, retention, slice, clock, timers, timerTime, onExpiry == null ? null : listener(onExpiry));
+                name,
+                retention,
+                slice,
+                clock,
+                timers,
+                timerTime,
+                deleted,
+                onExpiry == null ? null : listener(onExpiry));
     }
 
     private <E> Expiry.Listener<E> listener(ExpiryCallback<K, E, O> callback) {

@@ -4,6 +4,7 @@ import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import java.io.IOException;
 import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ final class Expiry<E> {
     private final InternalTimerService<String> timers;
     private final ValueState<Long> timerTime;
     private final @Nullable Listener<E> listener;
+    private final Counter deleted;
 
     /** Entries come due on multiples of {@code slice}, which bounds how often a key is swept. */
     Expiry(
@@ -41,6 +43,7 @@ final class Expiry<E> {
             CallClock clock,
             InternalTimerService<String> timers,
             ValueState<Long> timerTime,
+            Counter deleted,
             @Nullable Listener<E> listener) {
         this.name = name;
         this.retention = retention;
@@ -49,6 +52,7 @@ final class Expiry<E> {
         this.clock = clock;
         this.timers = timers;
         this.timerTime = timerTime;
+        this.deleted = deleted;
         this.listener = listener;
     }
 
@@ -153,6 +157,7 @@ final class Expiry<E> {
                 oldestKept = Math.min(oldestKept, timed.time());
                 return timed;
             }
+            deleted.inc();
             if (listener != null) {
                 listener.expired(entry, timed.time(), due);
             }

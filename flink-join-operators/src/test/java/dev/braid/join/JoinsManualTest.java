@@ -1,0 +1,117 @@
+package dev.braid.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braid.join.testing.DriverOptions;
+import dev.braid.join.testing.JoinDriver;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.StateSize;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The examples of docs/joins.md and docs/state.md. */
+public class JoinsManualTest {
+    private static final long HOUR = 3_600_000;
+    private static final Order FIRST = new Order("o1");
+    private static final Order SECOND = new Order("o2");
+    private static final Payment PAYMENT = new Payment("o1");
+
+    public record Order(String id) {}
+
+    public record Payment(String orderId) {}
+
+    public record Receipt(Order order, Payment payment) {}
+
+    @Test
+    void interval() {
+        try (var join = drive((orders, payments) -> {
+            JoinResult<Order, Payment, Receipt> paid = IntervalJoin.of(orders, payments)
+                    .on(Order::id, Payment::orderId)
+                    .between(Duration.ZERO, Duration.ofMinutes(15))
+                    .grace(Duration.ofSeconds(30))
+                    .uid("order-payments")
+                    .left((order, payment) -> new Receipt(order, payment));
+            return paid;
+        })) {
+            join.left(FIRST, 0).left(SECOND, 0).right(PAYMENT, HOUR / 4).expect(new Receipt(FIRST, PAYMENT));
+            join.watermark(HOUR / 4 + 30_000).expect();
+            join.watermark(HOUR / 4 + 30_001).expect(new Receipt(SECOND, null));
+        }
+    }
+
+    @Test
+    void window() {
+        try (var join = drive((orders, payments) -> {
+            JoinResult<Order, Payment, Order> unpaidThatDay = WindowJoin.of(orders, payments)
+                    .on(Order::id, Payment::orderId)
+                    .size(Duration.ofDays(1))
+                    .offset(Duration.ofHours(5))
+                    .uid("unpaid")
+                    .anti();
+            return unpaidThatDay;
+        })) {
+            join.left(FIRST, 6 * HOUR).left(SECOND, 6 * HOUR).right(PAYMENT, 28 * HOUR);
+            join.watermark(29 * HOUR).expect(SECOND);
+        }
+    }
+
+    @Test
+    void unbounded() {
+        try (var join = drive((orders, payments) -> {
+            JoinResult<Order, Payment, Receipt> paid = UnboundedJoin.of(orders, payments)
+                    .on(Order::id, Payment::orderId)
+                    .retainLeft(Retention.eventTime(Duration.ofDays(30)))
+                    .retainRight(Retention.eventTime(Duration.ofHours(1)))
+                    .oneToOne()
+                    .uid("order-payments")
+                    .inner(Receipt::new);
+            return paid;
+        })) {
+            join.left(FIRST, 0).right(PAYMENT, 100 * HOUR).expect(new Receipt(FIRST, PAYMENT));
+            assertThat(join.stateEntries()).isEmpty();
+        }
+    }
+
+    @Test
+    void sizing() throws IOException {
+        StateSize.Input side = StateSize.Input.of(5_000, 200).withDisorder(Duration.ofSeconds(5));
+        StateSize size = StateSize.ofIntervalJoin(side, side, Duration.ZERO, Duration.ofMinutes(15), Duration.ZERO);
+
+        assertThat(Path.of("../docs/state.md")).content().contains(String.format(Locale.ROOT, "%,d", size.rows()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"joins.md, 3", "state.md, 1"})
+    void theManualShowsTheCodeThatRunsHere(String page, int blocks) throws IOException {
+        String source = Files.readString(Path.of("src/test/java/dev/braid/join/JoinsManualTest.java"));
+        List<String> examples = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
+                .matcher(Files.readString(Path.of("../docs", page)))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
+
+        assertThat(examples)
+                .hasSize(blocks)
+                .allSatisfy(code -> assertThat(source).containsIgnoringWhitespaces(code));
+    }
+
+    private static <O> JoinDriver<Order, Payment, O> drive(
+            BiFunction<DataStream<Order>, DataStream<Payment>, JoinResult<Order, Payment, O>> join) {
+        return JoinDriver.start(
+                TypeInformation.of(Order.class),
+                TypeInformation.of(Payment.class),
+                DriverOptions.defaults(),
+                join::apply);
+    }
+}
