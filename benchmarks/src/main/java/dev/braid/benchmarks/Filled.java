@@ -10,10 +10,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** What an untimed run from the start of a feed leaves: a checkpoint to measure from, and its results' checksum. */
-record Filled(String checkpoint, Checksum checksum) implements Serializable {
+record Filled(String checkpoint, Checksum checksum, long checkpointBytes) implements Serializable {
     static Filled run(Workload workload, Engine engine, Duration length, Path directory) throws Exception {
         Schedule schedule = Schedule.fill(length, workload.waitsForWatermark());
-        try (RunningJob job = RunningJob.start(workload.job(engine), schedule, directory, null)) {
+        try (RunningJob job = RunningJob.start(workload.job(engine, 1), schedule, directory, null)) {
             RunningJob.Checkpoint last;
             do {
                 job.runFor(Measurer.CHECKPOINT_INTERVAL);
@@ -22,7 +22,7 @@ record Filled(String checkpoint, Checksum checksum) implements Serializable {
             if (schedule.drains()) {
                 job.awaitDrained();
             }
-            return new Filled(last.path(), job.checksum());
+            return new Filled(last.path(), job.checksum(), job.checkpointSize());
         }
     }
 }

@@ -6,14 +6,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.InstantiationUtil;
 
 /** Runs a task in a JVM of its own, so that no case inherits another's compiled code or garbage. */
 public final class Fork {
     private static final List<String> JVM_OPTIONS = List.of(
-            "-Xms2g",
-            "-Xmx2g",
             "-XX:+UseG1GC",
+            "-XX:+ExitOnOutOfMemoryError",
             "-XX:FlightRecorderOptions=stackdepth=256",
             "--add-opens=java.base/java.util=ALL-UNNAMED",
             "--add-opens=java.base/java.lang=ALL-UNNAMED");
@@ -39,6 +39,7 @@ public final class Fork {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
+        command.addAll(List.of("-Xms" + task.heap(), "-Xmx" + task.heap()));
         command.add("-Djava.io.tmpdir=" + directory);
         command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(Fork.class.getName(), directory.toString()));
@@ -61,8 +62,17 @@ public final class Fork {
         return resultType.cast(read(directory.resolve("result")));
     }
 
-    /** Stops the JVMs that are still running, and waits until their files can be deleted. */
-    static void stopAll() {
+    /** A directory that goes when this JVM does, with the JVMs that are still running in it. */
+    static Path scratch() throws IOException {
+        Path scratch = Files.createTempDirectory("braid-benchmarks");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            stopAll();
+            FileUtils.deleteDirectoryQuietly(scratch.toFile());
+        }));
+        return scratch;
+    }
+
+    private static void stopAll() {
         ProcessHandle.current().children().forEach(child -> {
             child.destroyForcibly();
             child.onExit().join();

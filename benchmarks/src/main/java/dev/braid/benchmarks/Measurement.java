@@ -1,10 +1,29 @@
 package dev.braid.benchmarks;
 
+import dev.braid.benchmarks.job.Delays;
 import dev.braid.benchmarks.job.Usage;
 import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** One timed window. CPU figures are microseconds a row, which is also seconds for a million rows. */
-record Measurement(long rows, int checkpoints, Usage usage, long checkpointBytes) implements Serializable {
+/**
+ * One timed window. CPU figures are microseconds a row, which is also seconds for a million rows.
+ *
+ * @param flushMillis each flush of one of Braid's operators before a barrier
+ */
+record Measurement(
+        long rows,
+        int checkpoints,
+        Usage usage,
+        long checkpointBytes,
+        long restoreMillis,
+        List<Long> flushMillis,
+        @Nullable Delays delays)
+        implements Serializable {
+    Measurement with(Delays timed) {
+        return new Measurement(rows, checkpoints, usage, checkpointBytes, restoreMillis, flushMillis, timed);
+    }
+
     double taskThreadCpu() {
         return usage.taskThread() / 1e3 / rows;
     }
@@ -15,10 +34,6 @@ record Measurement(long rows, int checkpoints, Usage usage, long checkpointBytes
 
     double rowsPerSecond() {
         return rows * 1e9 / usage.wall();
-    }
-
-    double checkpointMegabytes() {
-        return checkpointBytes / (double) (1 << 20);
     }
 
     @Override

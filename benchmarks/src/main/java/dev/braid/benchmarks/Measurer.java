@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.text.ParseException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
 import org.jspecify.annotations.Nullable;
@@ -73,12 +75,20 @@ final class Measurer {
         Checkpoint first = checkpointAfter(Duration.ZERO);
         Checkpoint last;
         int checkpoints = 0;
+        List<Long> flushes = new ArrayList<>();
         do {
             checkpoints++;
             last = checkpointAfter(interval.multipliedBy(checkpoints).minusNanos(since(start)));
+            flushes.addAll(job.gauges("lastFlushMillis"));
         } while (since(start) < window.toNanos());
         return new Measurement(
-                last.rows() - first.rows(), checkpoints, last.usage().since(first.usage()), job.checkpointSize());
+                last.rows() - first.rows(),
+                checkpoints,
+                last.usage().since(first.usage()),
+                job.checkpointSize(),
+                job.restoreMillis(),
+                flushes,
+                null);
     }
 
     /** The next checkpoint: after {@code delay} in a replay, and where the source holds when paced. */

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The command line. */
@@ -17,19 +18,24 @@ record Options(
         List<String> engines,
         int runs,
         Duration window,
+        @Nullable Duration budget,
         @Nullable Path profiles,
-        @Nullable Path keptFills) {
+        @Nullable Path keptFills,
+        @Nullable Path page) {
     private static final String PEER = "peer";
 
     static final String USAGE = """
             usage: benchmarks/run [OPTION...] [WORKLOAD...]
+                   benchmarks/run soak [CASE...]
               WORKLOAD        %s; all of them if left out
               --runs N        timed runs of each case (3)
-              --engines LIST  from braid, peer, datastream, sql and floor (braid,peer,floor)
+              --minutes N     starts no repeat that would end later; every case still runs once
+              --engines LIST  from braid, peer, datastream, sql, sql-multi and floor (braid,peer,floor)
               --seconds N     the length of a timed window (10); a replay checkpoints every 10 s, or at its end
               --jfr DIR       writes a flight recording of each timed window there
-              --keep DIR      keeps the peers' filled state there, and uses what an earlier run kept
+              --keep DIR      keeps the filled state there, and uses what an earlier run kept
               --fill-only     fills and checks the results, but times nothing
+              --write FILE    replaces the figures in docs/performance.md, and draws speed.svg beside it
             """.formatted(
                     String.join(", ", Workloads.ALL.stream().map(Workload::name).toList()));
 
@@ -38,6 +44,8 @@ record Options(
         List<String> engines = List.of("braid", PEER, "floor");
         int runs = 3;
         Duration window = Measurer.CHECKPOINT_INTERVAL;
+        Duration budget = null;
+        Path page = null;
         Path profiles = null;
         Path keptFills = null;
         for (Iterator<String> rest = args.iterator(); rest.hasNext(); ) {
@@ -46,6 +54,8 @@ record Options(
                 case "--runs" -> runs = positive(arg, value(arg, rest));
                 case "--fill-only" -> runs = 0;
                 case "--seconds" -> window = Duration.ofSeconds(positive(arg, value(arg, rest)));
+                case "--minutes" -> budget = Duration.ofMinutes(positive(arg, value(arg, rest)));
+                case "--write" -> page = Path.of(value(arg, rest)).toAbsolutePath();
                 case "--engines" -> engines = List.of(value(arg, rest).split(",", -1));
                 case "--jfr" -> profiles = Path.of(value(arg, rest)).toAbsolutePath();
                 case "--keep" -> keptFills = Path.of(value(arg, rest)).toAbsolutePath();
@@ -58,7 +68,8 @@ record Options(
             }
         }
         List<Workload> chosen = workloads.isEmpty() ? Workloads.ALL : workloads;
-        Options options = new Options(chosen.stream().distinct().toList(), engines, runs, window, profiles, keptFills);
+        Options options = new Options(
+                chosen.stream().distinct().toList(), engines, runs, window, budget, profiles, keptFills, page);
         if (chosen.stream().allMatch(workload -> options.enginesOf(workload).isEmpty())) {
             throw new IllegalArgumentException("none of these workloads runs on " + String.join(" or ", engines));
         }
@@ -67,7 +78,7 @@ record Options(
 
     List<Engine> enginesOf(Workload workload) {
         return engines.stream()
-                .map(name -> name.equals(PEER) ? workload.peer() : engine(name))
+                .flatMap(name -> name.equals(PEER) ? workload.peers() : Stream.of(engine(name)))
                 .filter(workload::runsOn)
                 .distinct()
                 .toList();

@@ -3,6 +3,7 @@ package dev.braid.benchmarks;
 import dev.braid.benchmarks.job.RunningJob;
 import dev.braid.benchmarks.job.Schedule;
 import dev.braid.benchmarks.workload.Engine;
+import dev.braid.benchmarks.workload.Target;
 import dev.braid.benchmarks.workload.Workload;
 import dev.braid.benchmarks.workload.Workloads;
 import java.io.Serializable;
@@ -12,8 +13,12 @@ import jdk.jfr.Recording;
 import org.jspecify.annotations.Nullable;
 
 /** The work of one JVM. */
-sealed interface Task<R extends Serializable> extends Serializable {
+interface Task<R extends Serializable> extends Serializable {
     R run(Path directory) throws Exception;
+
+    default String heap() {
+        return "2g";
+    }
 
     record Fill(String workload, Engine engine) implements Task<Filled> {
         @Override
@@ -31,7 +36,7 @@ sealed interface Task<R extends Serializable> extends Serializable {
     record Measure(
             String workload,
             Engine engine,
-            boolean paced,
+            Target target,
             Duration window,
             @Nullable String checkpoint,
             @Nullable String profile)
@@ -42,16 +47,21 @@ sealed interface Task<R extends Serializable> extends Serializable {
         @Override
         public Measurement run(Path directory) throws Exception {
             Workload definition = Workloads.named(workload);
-            Schedule schedule = paced
+            Schedule schedule = target.paced()
                     ? Schedule.paced(definition.fill(), Measurer.CHECKPOINT_INTERVAL)
                     : Schedule.replay(definition.fill());
             boolean floor = engine == Engine.FLOOR;
             // The recorder's first start throws compiled code away, so it must come before the warm-up.
             try (Recording early = profile == null ? null : Measurer.startRecording();
-                    RunningJob job = RunningJob.start(definition.job(engine), schedule, directory, checkpoint)) {
-                Measurer measurer = new Measurer(job, paced);
+                    RunningJob job = RunningJob.start(
+                            definition.job(engine, target.parallelism()), schedule, directory, checkpoint)) {
+                Measurer measurer = new Measurer(job, target.paced());
                 measurer.warmUp(floor ? FLOOR_WINDOW : WARM_UP);
-                return measurer.measure(floor ? FLOOR_WINDOW : window, profile == null ? null : Path.of(profile));
+                Measurement timed =
+                        measurer.measure(floor ? FLOOR_WINDOW : window, profile == null ? null : Path.of(profile));
+                return target.timesDelay() && engine != Engine.SQL && !floor
+                        ? timed.with(job.delaysAt(timed.rowsPerSecond() / 2, Measurer.CHECKPOINT_INTERVAL))
+                        : timed;
             }
         }
     }

@@ -63,10 +63,23 @@ class AgreementTest {
         assertEnginesGive(expected, workload, intoTheOrders, directory);
     }
 
+    @Test
+    void fourTablesGiveAResultForEachLine(@TempDir Path directory) throws Exception {
+        Workload workload = Workloads.named("four-tables");
+        List<Event> events = read(workload.feed().get(), LENGTH);
+        Checksum expected = Checksum.EMPTY;
+        for (int at = 0; at < events.size(); at += 5) {
+            for (Event line : events.subList(at + 1, at + 3)) {
+                expected = expected.plus(Pair.of(events.get(at), line, events.get(at + 3), events.get(at + 4)), 1);
+            }
+        }
+        assertEnginesGive(expected, workload, LENGTH, directory);
+    }
+
     private static void assertEnginesGive(Checksum expected, Workload workload, Duration length, Path directory)
             throws Exception {
         assertThat(expected.rows()).isGreaterThan(100);
-        for (Engine engine : Stream.of(Engine.BRAID, workload.peer())
+        for (Engine engine : Stream.concat(Stream.of(Engine.BRAID), workload.peers())
                 .filter(workload::runsOn)
                 .toList()) {
             assertThat(Filled.run(workload, engine, length, directory).checksum())

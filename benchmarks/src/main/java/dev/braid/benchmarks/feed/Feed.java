@@ -7,6 +7,9 @@ public abstract class Feed {
     /** The event time at which every feed begins: the start of 2024. */
     public static final long START = 1_704_067_200_000L;
 
+    /** Odd, so the product is unique. Keys in sequence would give every engine's storage an unreal locality. */
+    static final long SCATTER = 0x9E37_79B9_7F4A_7C15L;
+
     private static final long SEED = 20_130_208;
     private static final int PAYLOAD_LENGTH = 100;
 

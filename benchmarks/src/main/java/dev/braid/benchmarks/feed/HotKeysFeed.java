@@ -1,12 +1,14 @@
 package dev.braid.benchmarks.feed;
 
-/** A row on each side every millisecond, on 1,000 Zipf keys, up to 30 seconds out of order. */
+import java.time.Duration;
+
+/** A row on each side every millisecond, on 1,000 Zipf keys, far out of order. */
 public final class HotKeysFeed extends Feed {
     private final Zipf keys = new Zipf(1_000);
     private long rows;
 
-    public HotKeysFeed() {
-        super(30_000);
+    public HotKeysFeed(Duration disorder) {
+        super(disorder.toMillis());
     }
 
     @Override

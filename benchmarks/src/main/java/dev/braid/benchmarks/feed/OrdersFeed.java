@@ -9,9 +9,6 @@ public final class OrdersFeed extends Feed {
     private static final double PAID = 0.9;
     private static final int DISORDER = 2_000;
 
-    /** Odd, so the product is unique. Keys in sequence would give every engine's storage an unreal locality. */
-    private static final long SCATTER = 0x9E37_79B9_7F4A_7C15L;
-
     private final long window;
 
     /** Payments on their way, in a ring with a slot for each millisecond of arrival. */

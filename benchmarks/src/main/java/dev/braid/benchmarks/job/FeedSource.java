@@ -99,6 +99,10 @@ final class FeedSource implements Source<Event, NumberSequenceSplit, Collection<
                 return InputStatus.NOTHING_AVAILABLE;
             }
             Event event = feed.next();
+            Throttle throttle = probe.throttle;
+            if (throttle != null) {
+                throttle.send(event.id);
+            }
             output.collect(event, event.millis);
             if (++rows % ROWS_PER_WATERMARK == 0) {
                 output.emitWatermark(new Watermark(feed.watermark()));

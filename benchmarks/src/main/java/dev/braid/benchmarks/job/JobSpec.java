@@ -22,13 +22,13 @@ import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A job to run. Every engine gets the same source and the same settings. */
-public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize managedMemory) {
+public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize managedMemory, int parallelism) {
     /** Checkpoints are on, but the driver triggers every one. */
     private static final Duration NEVER = Duration.ofDays(36_500);
 
     JobGraph graph(Schedule schedule, Path checkpoints, @Nullable String restoreFrom) {
         Configuration config = new Configuration()
-                .set(CoreOptions.DEFAULT_PARALLELISM, 1)
+                .set(CoreOptions.DEFAULT_PARALLELISM, parallelism)
                 .set(PipelineOptions.OBJECT_REUSE, false)
                 .set(PipelineOptions.GENERIC_TYPES, false)
                 .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
@@ -40,8 +40,14 @@ public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
         RocksDbSetup.apply(env);
         DataStream<Event> events = env.fromSource(
-                new FeedSource(feed, schedule), WatermarkStrategy.noWatermarks(), "feed", Types.POJO(Event.class));
-        wiring.wire(events.filter(event -> event.isLeft), events.filter(event -> !event.isLeft));
+                        new FeedSource(feed, schedule),
+                        WatermarkStrategy.noWatermarks(),
+                        "feed",
+                        Types.POJO(Event.class))
+                .setParallelism(1);
+        wiring.wire(
+                events.filter(event -> event.isLeft).setParallelism(1),
+                events.filter(event -> !event.isLeft).setParallelism(1));
         JobGraph graph = env.getStreamGraph().getJobGraph();
         requireSinkChainedToJoin(graph);
         return graph;
@@ -49,9 +55,9 @@ public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize
 
     private static void requireSinkChainedToJoin(JobGraph graph) {
         for (JobVertex task : graph.getVertices()) {
-            if (task.isOutputVertex() && task.getInputs().size() != 2) {
+            if (task.isOutputVertex() && task.getOperatorIDs().size() == 1) {
                 throw new IllegalStateException(
-                        "the sink is not chained to the join, so it would time the wrong thread: " + task.getName());
+                        "the sink is not chained to the join, which would pay for a shuffle: " + task.getName());
             }
         }
     }

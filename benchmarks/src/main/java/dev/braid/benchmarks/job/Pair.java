@@ -25,4 +25,13 @@ public final class Pair {
         }
         return pair;
     }
+
+    public static Pair of(Event order, Event line, Event payment, Event shipment) {
+        Pair pair = new Pair();
+        pair.leftId = order.id + line.id;
+        pair.rightId = payment.id + shipment.id;
+        pair.leftPayload = order.payload + line.payload;
+        pair.rightPayload = payment.payload + shipment.payload;
+        return pair;
+    }
 }

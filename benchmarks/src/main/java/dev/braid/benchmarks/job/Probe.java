@@ -1,5 +1,6 @@
 package dev.braid.benchmarks.job;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ final class Probe {
     final Semaphore holding = new Semaphore(0);
     final Semaphore drained = new Semaphore(0);
 
+    volatile List<Long> taskThreads = List.of();
+    volatile @Nullable Throttle throttle;
     volatile long rowsAtBarrier;
     volatile boolean heldAtBarrier;
     volatile Usage usageAtBarrier = new Usage(0, 0, 0, 0);

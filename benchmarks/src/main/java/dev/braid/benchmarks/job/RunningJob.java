@@ -2,14 +2,18 @@ package dev.braid.benchmarks.job;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MetricOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
@@ -25,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** A job on an embedded cluster of its own, which checkpoints only when told to. */
 public final class RunningJob implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
+    private static final String SOURCE = "Source: feed";
     private static final long POLL_MILLIS = 50;
 
     private final MiniCluster cluster;
@@ -58,6 +63,7 @@ public final class RunningJob implements AutoCloseable {
             while (!job.allTasksRun()) {
                 job.runFor(Duration.ofMillis(POLL_MILLIS));
             }
+            job.probe.taskThreads = job.threadsAfterTheSource();
             return job;
         } catch (Exception failure) {
             cluster.close();
@@ -75,10 +81,11 @@ public final class RunningJob implements AutoCloseable {
                 .set(RestOptions.ADDRESS, LOOPBACK)
                 .set(RestOptions.BIND_ADDRESS, LOOPBACK)
                 .set(RestOptions.BIND_PORT, "0");
+        MetricOptions.forReporter(config, "gauges").set(MetricOptions.REPORTER_FACTORY_CLASS, Gauges.class.getName());
         return new MiniCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(config)
                 .setCommonBindAddress(LOOPBACK)
-                .setNumSlotsPerTaskManager(1)
+                .setNumSlotsPerTaskManager(spec.parallelism())
                 .build());
     }
 
@@ -90,6 +97,53 @@ public final class RunningJob implements AutoCloseable {
             }
         }
         return graph.getState() == JobStatus.RUNNING;
+    }
+
+    /** Flink names a task's thread after the task and its attempt. */
+    private List<Long> threadsAfterTheSource() throws Exception {
+        List<String> names = tasksAfterTheSource()
+                .map(task -> task.getTaskNameWithSubtaskIndex() + "#0")
+                .toList();
+        List<Long> threads = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> names.contains(thread.getName()))
+                .map(Thread::getId)
+                .toList();
+        if (threads.size() != names.size()) {
+            throw new IllegalStateException("found " + threads.size() + " threads for the tasks " + names);
+        }
+        return threads;
+    }
+
+    /** The longest that a task took to restore its state and open its operators. */
+    public long restoreMillis() throws Exception {
+        return tasksAfterTheSource()
+                .mapToLong(task -> task.getStateTimestamp(ExecutionState.RUNNING)
+                        - task.getStateTimestamp(ExecutionState.INITIALIZING))
+                .max()
+                .orElseThrow();
+    }
+
+    private Stream<? extends AccessExecutionVertex> tasksAfterTheSource() throws Exception {
+        return cluster.getExecutionGraph(id).get().getAllVertices().values().stream()
+                .filter(vertex -> !vertex.getName().startsWith(SOURCE))
+                .flatMap(vertex -> Arrays.stream(vertex.getTaskVertices()));
+    }
+
+    /** Every operator's and subtask's value of a metric. */
+    public List<Long> gauges(String name) {
+        return Gauges.read(name);
+    }
+
+    /** Runs at a steady rate for one checkpoint interval, with the checkpoint in its middle. */
+    public Delays delaysAt(double rowsPerSecond, Duration interval) throws Exception {
+        Throttle throttle = new Throttle(rowsPerSecond);
+        probe.throttle = throttle;
+        runFor(Throttle.SETTLING.plus(interval.dividedBy(2)));
+        long start = System.nanoTime();
+        checkpoint();
+        runFor(interval.dividedBy(2).minusNanos(System.nanoTime() - start));
+        probe.throttle = null;
+        return throttle.end();
     }
 
     public Checkpoint checkpoint() throws Exception {

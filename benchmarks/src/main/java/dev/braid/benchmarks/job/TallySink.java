@@ -1,14 +1,18 @@
 package dev.braid.benchmarks.job;
 
 import dev.braid.benchmarks.feed.Feed;
+import dev.braid.table.Change;
+import dev.braid.table.ChangelogTable;
 import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Ends every job. It is chained to the join, so it can read the join's thread's CPU time as each barrier passes. */
+/** Ends every job. It is chained to the join, and reads the CPU time used as each barrier passes. */
 public final class TallySink<T> implements Sink<T> {
     private static final long serialVersionUID = 1;
 
@@ -20,6 +24,16 @@ public final class TallySink<T> implements Sink<T> {
 
     public static void attachTo(DataStream<Pair> results) {
         results.sinkTo(new TallySink<Pair>((checksum, pair) -> checksum.plus(pair, 1)));
+    }
+
+    /** Sums the table that the changes fold to. */
+    public static <K> void attachTo(ChangelogTable<K, Pair> results) {
+        Map<K, Pair> rows = new HashMap<>();
+        results.changes().sinkTo(new TallySink<Change<K, Pair>>((checksum, change) -> {
+            Pair old = change.isUpsert() ? rows.put(change.key(), change.value()) : rows.remove(change.key());
+            Checksum without = old == null ? checksum : checksum.plus(old, -1);
+            return change.isUpsert() ? without.plus(change.value(), 1) : without;
+        }));
     }
 
     @Override
@@ -34,11 +48,15 @@ public final class TallySink<T> implements Sink<T> {
                 if (probe.sums) {
                     checksum = summer.add(checksum, row);
                 }
+                Throttle throttle = probe.throttle;
+                if (throttle != null && row instanceof Pair pair) {
+                    throttle.received(pair.leftId);
+                }
             }
 
             @Override
             public void flush(boolean endOfInput) {
-                probe.usageAtBarrier = Usage.now();
+                probe.usageAtBarrier = Usage.now(probe.taskThreads);
                 probe.checksum = checksum;
             }
 

@@ -2,13 +2,16 @@ package dev.braid.benchmarks.job;
 
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 
-/** Time used, in nanoseconds: by the join's task thread, the whole process, the JIT compiler and the clock. */
+/** Time used, in nanoseconds: by the tasks after the source, the whole process, the JIT compiler and the clock. */
 public record Usage(long taskThread, long process, long compiler, long wall) implements Serializable {
-    /** The totals so far. Called on the join's task thread. */
-    static Usage now() {
+    /** The totals so far. */
+    static Usage now(List<Long> taskThreads) {
         return new Usage(
-                ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime(),
+                taskThreads.stream()
+                        .mapToLong(ManagementFactory.getThreadMXBean()::getThreadCpuTime)
+                        .sum(),
                 ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos(),
                 compilerNanos(),
                 System.nanoTime());

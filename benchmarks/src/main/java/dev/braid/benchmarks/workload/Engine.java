@@ -9,15 +9,17 @@ public enum Engine {
     DATASTREAM,
     /** Flink SQL. */
     SQL,
+    /** Flink SQL with its operator for joins of many tables. */
+    SQL_MULTI,
     /** A keyed operator that only passes rows on: what any join pays for its input and output. */
     FLOOR;
 
     public boolean isPeer() {
-        return this == DATASTREAM || this == SQL;
+        return this != BRAID && this != FLOOR;
     }
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

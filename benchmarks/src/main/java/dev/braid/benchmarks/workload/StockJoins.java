@@ -1,6 +1,7 @@
 package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FourTablesFeed.Part;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallyTableFactory;
 import dev.braid.benchmarks.job.Wiring;
@@ -56,7 +57,7 @@ final class StockJoins {
         };
     }
 
-    /** SQL finds each upsert's old row in a task of its own, which shows in the process's CPU and not the join's. */
+    /** SQL finds each upsert's old row in a task of its own, as Braid does its route. Every task's thread counts. */
     static Wiring sqlForeignKeyJoin() {
         return (orders, customers) -> {
             StreamTableEnvironment sql = StreamTableEnvironment.create(orders.getExecutionEnvironment());
@@ -64,9 +65,28 @@ final class StockJoins {
                     .set("table.exec.mini-batch.enabled", "true")
                     .set("table.exec.mini-batch.allow-latency", "1 s")
                     .set("table.exec.mini-batch.size", "5000");
-            declareTable(sql, "l", orders);
-            declareTable(sql, "r", customers);
+            declareTable(sql, "l", orders, RowKind.UPDATE_AFTER, ChangelogMode.upsert());
+            declareTable(sql, "r", customers, RowKind.UPDATE_AFTER, ChangelogMode.upsert());
             insertResults(sql, "l JOIN r ON l.joinKey = r.id");
+        };
+    }
+
+    /** SQL is promised a full changelog, so that it keeps no second copy of the rows to find old ones in. */
+    static Wiring sqlFourTables(boolean inOneOperator) {
+        return (orders, others) -> {
+            StreamTableEnvironment sql = StreamTableEnvironment.create(orders.getExecutionEnvironment());
+            sql.getConfig().set("table.optimizer.multi-join.enabled", String.valueOf(inOneOperator));
+            declareTable(sql, "o", orders, RowKind.INSERT, ChangelogMode.all());
+            declareTable(sql, "l", others.filter(Part.LINE::holds), RowKind.INSERT, ChangelogMode.all());
+            declareTable(sql, "p", others.filter(Part.PAYMENT::holds), RowKind.INSERT, ChangelogMode.all());
+            declareTable(sql, "s", others.filter(Part.SHIPMENT::holds), RowKind.INSERT, ChangelogMode.all());
+            String query = """
+                    SELECT o.id + l.id, p.id + s.id, o.payload || l.payload, p.payload || s.payload
+                    FROM o JOIN l ON o.id = l.joinKey JOIN p ON o.id = p.joinKey JOIN s ON o.id = s.joinKey""";
+            if (sql.explainSql(query).contains("MultiJoin") != inOneOperator) {
+                throw new IllegalStateException("SQL chose another plan: " + sql.explainSql(query));
+            }
+            insert(sql, query);
         };
     }
 
@@ -81,19 +101,22 @@ final class StockJoins {
                 .watermark("rowtime", "SOURCE_WATERMARK()");
     }
 
-    private static void declareTable(StreamTableEnvironment sql, String name, DataStream<Event> upserts) {
-        DataStream<Row> rows = upserts.map(
-                event -> Row.ofKind(RowKind.UPDATE_AFTER, event.id, event.joinKey, event.payload),
+    private static void declareTable(
+            StreamTableEnvironment sql, String name, DataStream<Event> events, RowKind kind, ChangelogMode mode) {
+        DataStream<Row> rows = events.map(
+                event -> Row.ofKind(kind, event.id, event.joinKey, event.payload),
                 Types.ROW_NAMED(new String[] {"id", "joinKey", "payload"}, Types.LONG, Types.LONG, Types.STRING));
         Schema schema = Schema.newBuilder().primaryKey("id").build();
-        sql.createTemporaryView(name, sql.fromChangelogStream(rows, schema, ChangelogMode.upsert()));
+        sql.createTemporaryView(name, sql.fromChangelogStream(rows, schema, mode));
     }
 
     private static void insertResults(StreamTableEnvironment sql, String join) {
+        insert(sql, "SELECT l.id, r.id, l.payload, r.payload FROM " + join);
+    }
+
+    private static void insert(StreamTableEnvironment sql, String query) {
         sql.executeSql(TallyTableFactory.DDL);
-        sql.createStatementSet()
-                .addInsertSql("INSERT INTO results SELECT l.id, r.id, l.payload, r.payload FROM " + join)
-                .attachAsDataStream();
+        sql.createStatementSet().addInsertSql("INSERT INTO results " + query).attachAsDataStream();
     }
 
     private static String offset(Duration offset) {

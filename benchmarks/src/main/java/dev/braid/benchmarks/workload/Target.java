@@ -1,20 +1,33 @@
 package dev.braid.benchmarks.workload;
 
+import java.io.Serializable;
+
 /**
- * How many times less task-thread CPU than the peer Braid should use, at first and once tuned.
+ * One way to time a workload, and how many times less task-thread CPU than the peer Braid should use in it, at first
+ * and once tuned. Both are zero where no ratio is asked for.
  *
  * @param paced whether checkpoints follow event time, as when a job keeps up, or the clock, as in a replay
+ * @param timesDelay whether the run goes on at half its rate, to time the delay from input to result
  */
-public record Target(boolean paced, double first, double tuned) {
-    static Target paced(double first, double tuned) {
-        return new Target(true, first, tuned);
+public record Target(boolean paced, int parallelism, boolean timesDelay, double first, double tuned)
+        implements Serializable {
+    public static Target paced(double first, double tuned) {
+        return new Target(true, 1, false, first, tuned);
     }
 
-    static Target replay(double first, double tuned) {
-        return new Target(false, first, tuned);
+    public static Target replay(double first, double tuned) {
+        return new Target(false, 1, false, first, tuned);
+    }
+
+    static Target replayAt(int parallelism) {
+        return new Target(false, parallelism, false, 0, 0);
+    }
+
+    Target withDelay() {
+        return new Target(paced, parallelism, true, first, tuned);
     }
 
     public String mode() {
-        return paced ? "paced" : "replay";
+        return (paced ? "paced" : "replay") + (parallelism == 1 ? "" : ", parallelism " + parallelism);
     }
 }

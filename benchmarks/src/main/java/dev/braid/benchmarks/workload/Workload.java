@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.function.SerializableSupplier;
 
@@ -16,6 +17,7 @@ import org.apache.flink.util.function.SerializableSupplier;
  * @param fill the event time after which state has reached its size and rows are expiring
  * @param waitsForWatermark whether some results come out only when the watermark passes
  * @param peer the fastest stock engine, which runs unless others are asked for
+ * @param targets none if only the size of the filled state is compared
  */
 public record Workload(
         String name,
@@ -28,11 +30,18 @@ public record Workload(
         List<Target> targets) {
 
     public boolean runsOn(Engine engine) {
-        return engine == Engine.FLOOR || joins.containsKey(engine);
+        return engine == Engine.FLOOR ? joins.containsKey(peer) && !targets.isEmpty() : joins.containsKey(engine);
     }
 
-    public JobSpec job(Engine engine) {
+    /** Sizes are cheap to compare, so a workload that is not timed has every stock engine for a peer. */
+    public Stream<Engine> peers() {
+        return targets.isEmpty()
+                ? joins.keySet().stream().filter(Engine::isPeer).sorted()
+                : Stream.of(peer);
+    }
+
+    public JobSpec job(Engine engine, int parallelism) {
         Wiring wiring = engine == Engine.FLOOR ? StockJoins.floor() : Objects.requireNonNull(joins.get(engine));
-        return new JobSpec(feed, wiring, managedMemory);
+        return new JobSpec(feed, wiring, managedMemory, parallelism);
     }
 }

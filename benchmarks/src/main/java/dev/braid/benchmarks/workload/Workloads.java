@@ -1,5 +1,6 @@
 package dev.braid.benchmarks.workload;
 
+import dev.braid.benchmarks.feed.FourTablesFeed;
 import dev.braid.benchmarks.feed.HotKeysFeed;
 import dev.braid.benchmarks.feed.OrdersFeed;
 import dev.braid.benchmarks.feed.UpsertsFeed;
@@ -15,8 +16,16 @@ public final class Workloads {
     private static final MemorySize MEMORY = MemorySize.ofMebiBytes(512);
     private static final Duration MINUTE = Duration.ofMinutes(1);
 
-    public static final List<Workload> ALL =
-            List.of(orders(), ordersLeft(), bigState(), hotKeys(), temporal(), foreignKey());
+    public static final List<Workload> ALL = List.of(
+            orders(),
+            ordersLeft(),
+            bigState(),
+            hotKeys(),
+            temporal(),
+            foreignKey(),
+            fourTables(),
+            hotKeysHolding("hot-keys-tenth", Duration.ofSeconds(3)),
+            hotKeysHolding("hot-keys-tenfold", Duration.ofSeconds(300)));
 
     private Workloads() {}
 
@@ -37,7 +46,7 @@ public final class Workloads {
                 /* waitsForWatermark= */ false,
                 innerJoins(Duration.ZERO, MINUTE),
                 Engine.DATASTREAM,
-                List.of(Target.paced(3, 5), Target.replay(5, 8)));
+                List.of(Target.paced(3, 5), Target.replay(5, 8).withDelay(), Target.replayAt(2)));
     }
 
     private static Workload ordersLeft() {
@@ -70,13 +79,26 @@ public final class Workloads {
     private static Workload hotKeys() {
         return new Workload(
                 "hot-keys",
-                HotKeysFeed::new,
+                () -> new HotKeysFeed(Duration.ofSeconds(30)),
                 Duration.ofSeconds(40),
                 MEMORY,
                 /* waitsForWatermark= */ false,
                 innerJoins(Duration.ofMillis(-50), Duration.ofMillis(50)),
                 Engine.DATASTREAM,
                 List.of(Target.replay(30, 60)));
+    }
+
+    /** Braid alone, with the same results from more or fewer rows for each key. */
+    private static Workload hotKeysHolding(String name, Duration disorder) {
+        return new Workload(
+                name,
+                () -> new HotKeysFeed(disorder),
+                disorder.plusSeconds(10),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                Map.of(Engine.BRAID, BraidJoins.inner(Duration.ofMillis(-50), Duration.ofMillis(50))),
+                Engine.DATASTREAM,
+                List.of(Target.replayAt(1)));
     }
 
     private static Workload temporal() {
@@ -86,7 +108,7 @@ public final class Workloads {
                 MINUTE,
                 MEMORY,
                 /* waitsForWatermark= */ true,
-                Map.of(Engine.SQL, StockJoins.sqlTemporalJoin()),
+                Map.of(Engine.BRAID, BraidJoins.temporal(), Engine.SQL, StockJoins.sqlTemporalJoin()),
                 Engine.SQL,
                 List.of(Target.replay(10, 15)));
     }
@@ -98,9 +120,24 @@ public final class Workloads {
                 MINUTE,
                 MEMORY,
                 /* waitsForWatermark= */ false,
-                Map.of(Engine.SQL, StockJoins.sqlForeignKeyJoin()),
+                Map.of(Engine.BRAID, BraidJoins.foreignKey(), Engine.SQL, StockJoins.sqlForeignKeyJoin()),
                 Engine.SQL,
                 List.of(Target.replay(1.5, 3)));
+    }
+
+    private static Workload fourTables() {
+        return new Workload(
+                "four-tables",
+                FourTablesFeed::new,
+                Duration.ofSeconds(100),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                Map.of(
+                        Engine.BRAID, BraidJoins.fourTables(),
+                        Engine.SQL, StockJoins.sqlFourTables(false),
+                        Engine.SQL_MULTI, StockJoins.sqlFourTables(true)),
+                Engine.SQL,
+                List.of());
     }
 
     private static Map<Engine, Wiring> innerJoins(Duration lower, Duration upper) {

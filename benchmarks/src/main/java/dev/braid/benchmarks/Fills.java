@@ -1,0 +1,118 @@
+package dev.braid.benchmarks;
+
+import dev.braid.benchmarks.job.Checksum;
+import dev.braid.benchmarks.workload.Engine;
+import dev.braid.benchmarks.workload.Workload;
+import dev.braid.benchmarks.workload.Workloads;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** Each engine's filled state, which the timed runs start from. */
+final class Fills {
+    private final Options options;
+    private final Path scratch;
+    private final Progress progress;
+    private final Map<Task.Fill, Filled> filled = new LinkedHashMap<>();
+
+    Fills(Options options, Path scratch, Progress progress) {
+        this.options = options;
+        this.scratch = scratch;
+        this.progress = progress;
+    }
+
+    /** Filling is not timed, so several run at once, the longest first. It fails unless the engines agree. */
+    void fillAll() throws InterruptedException, ExecutionException, IOException {
+        String build = build();
+        ExecutorService pool =
+                Executors.newFixedThreadPool(Math.min(4, Runtime.getRuntime().availableProcessors()));
+        Map<Task.Fill, Future<Filled>> running = new LinkedHashMap<>();
+        try {
+            for (Workload workload : options.workloads().stream()
+                    .sorted(Comparator.comparing(Workload::fill).reversed())
+                    .toList()) {
+                for (Engine engine : options.enginesOf(workload)) {
+                    if (engine != Engine.FLOOR) {
+                        Task.Fill fill = new Task.Fill(workload.name(), engine);
+                        running.put(fill, pool.submit(() -> fill(fill, build)));
+                    }
+                }
+            }
+            for (Map.Entry<Task.Fill, Future<Filled>> fill : running.entrySet()) {
+                filled.put(fill.getKey(), fill.getValue().get());
+            }
+        } finally {
+            pool.shutdownNow();
+        }
+        options.workloads().forEach(this::requireAgreement);
+    }
+
+    /** Null for the floor, which has no state. */
+    @Nullable
+    String checkpoint(Workload workload, Engine engine) {
+        Filled from = filled.get(new Task.Fill(workload.name(), engine));
+        return from == null ? null : from.checkpoint();
+    }
+
+    /** The workloads that compare nothing but the size of their state. */
+    Map<Task.Fill, Filled> untimed() {
+        Map<Task.Fill, Filled> untimed = new LinkedHashMap<>(filled);
+        untimed.keySet()
+                .removeIf(fill -> !Workloads.named(fill.workload()).targets().isEmpty());
+        return untimed;
+    }
+
+    private Filled fill(Task.Fill fill, String build) throws Exception {
+        Path kept = options.keptFills();
+        String name =
+                "fill-" + fill.workload() + "-" + fill.engine() + (fill.engine().isPeer() ? "" : "-" + build);
+        Path directory = (kept == null ? scratch : kept).resolve(name);
+        if (!Fork.hasFinished(directory)) {
+            progress.say("filling " + fill.workload() + " on " + fill.engine());
+            Fork.run(fill, Filled.class, Files.createDirectories(directory));
+        }
+        return Fork.result(Filled.class, directory);
+    }
+
+    /** A checksum of Braid's classes, so that state is never taken over from other code. */
+    private static String build() throws IOException {
+        CRC32 checksum = new CRC32();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            if (Files.isDirectory(Path.of(entry))) {
+                try (Stream<Path> files = Files.walk(Path.of(entry))) {
+                    for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+                        checksum.update(Files.readAllBytes(file));
+                    }
+                }
+            }
+        }
+        return Long.toHexString(checksum.getValue());
+    }
+
+    private void requireAgreement(Workload workload) {
+        Map<Engine, Checksum> checksums = new EnumMap<>(Engine.class);
+        filled.forEach((fill, result) -> {
+            if (fill.workload().equals(workload.name())) {
+                checksums.put(fill.engine(), result.checksum());
+            }
+        });
+        Set<Checksum> distinct = Set.copyOf(checksums.values());
+        if (distinct.size() > 1) {
+            throw new IllegalStateException("the engines disagree on " + workload.name() + ": " + checksums);
+        }
+        distinct.forEach(checksum -> progress.say(workload.name() + ": " + checksum + " on " + checksums.keySet()));
+    }
+}

@@ -1,0 +1,160 @@
+package dev.braid.benchmarks;
+
+import static dev.braid.benchmarks.Table.format;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.braid.benchmarks.job.Delays;
+import dev.braid.benchmarks.workload.Engine;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+
+/** The figures of a run, as Markdown. */
+record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> untimed) {
+    private static final String BEGIN = "<!-- Written by benchmarks/run, from here -->\n";
+    private static final String END = "<!-- to here -->\n";
+    private static final String CHART = "speed.svg";
+
+    /** Checked before the run, so that its figures are not lost for want of a place. */
+    static void requirePlaceIn(Path page) throws IOException {
+        String text = Files.isRegularFile(page) ? Files.readString(page) : "";
+        if (!text.contains(BEGIN) || text.indexOf(END) < text.indexOf(BEGIN)) {
+            throw new IllegalArgumentException(page + " has no marked place for figures; name docs/performance.md");
+        }
+    }
+
+    String text() throws IOException {
+        return machine() + "\n\n" + ratios() + figures() + delays() + sizes();
+    }
+
+    void writeInto(Path page) throws IOException {
+        String old = Files.readString(page);
+        Files.writeString(page.resolveSibling(CHART), Chart.of(comparisons));
+        Files.writeString(
+                page,
+                old.substring(0, old.indexOf(BEGIN)) + BEGIN + "\n![Braid's lead in each workload](" + CHART + ")\n\n"
+                        + text() + old.substring(old.indexOf(END)));
+    }
+
+    private Table ratios() {
+        Table table =
+                new Table("Workload", "Peer", "Task threads", "First target", "Tuned target", "Process", "Its target");
+        for (Comparison each : comparisons) {
+            each.rival().ifPresent(peer -> {
+                double threads = each.ratio(Measurement::taskThreadCpu);
+                double process = each.ratio(Measurement::processCpu);
+                table.add(
+                        each.title(),
+                        peer.toString(),
+                        format("%.1fx", threads),
+                        against(threads, each.target.first()),
+                        against(threads, each.target.tuned()),
+                        format("%.1fx", process),
+                        against(process, Math.max(1, threads / 2)));
+            });
+        }
+        return table;
+    }
+
+    private Table figures() {
+        Table table = new Table(
+                "Workload",
+                "Engine",
+                "Runs",
+                "Task threads, us/row",
+                "Process, us/row",
+                "Rows/s",
+                "Checkpoint, MB",
+                "Restore, s",
+                "Flush, ms");
+        for (Comparison each : comparisons) {
+            for (Engine engine : each.engines()) {
+                boolean hasState = engine != Engine.FLOOR;
+                table.add(
+                        each.title(),
+                        engine.toString(),
+                        String.valueOf(each.runs(engine).size()),
+                        withSpread(each, engine, Measurement::taskThreadCpu),
+                        withSpread(each, engine, Measurement::processCpu),
+                        format("%,.0f", each.median(engine, Measurement::rowsPerSecond)),
+                        hasState ? Table.megabytes((long) each.median(engine, Measurement::checkpointBytes)) : "",
+                        hasState ? format("%.1f", each.median(engine, Measurement::restoreMillis) / 1000) : "",
+                        flushes(each.runs(engine)));
+            }
+        }
+        return table;
+    }
+
+    private Table delays() {
+        Table table = new Table("At half load", "Engine", "Rows/s", "Median delay, ms", "99th percentile, ms");
+        for (Comparison each : comparisons) {
+            for (Engine engine : each.engines()) {
+                if (each.runs(engine).get(0).delays() != null) {
+                    table.add(
+                            each.workload,
+                            engine.toString(),
+                            format(
+                                    "%,.0f",
+                                    each.median(engine, run -> delays(run).rowsPerSecond())),
+                            withSpread(each, engine, run -> delays(run).median()),
+                            withSpread(each, engine, run -> delays(run).p99()));
+                }
+            }
+        }
+        return table;
+    }
+
+    private static Delays delays(Measurement run) {
+        return Objects.requireNonNull(run.delays());
+    }
+
+    private Table sizes() {
+        Table table = new Table("State after loading", "Engine", "Checkpoint, MB");
+        untimed.forEach((fill, filled) ->
+                table.add(fill.workload(), fill.engine().toString(), Table.megabytes(filled.checkpointBytes())));
+        return table;
+    }
+
+    /** The 99th percentile, which of fewer than a hundred is the longest. */
+    private static String flushes(List<Measurement> runs) {
+        List<Long> all = runs.stream()
+                .flatMap(run -> run.flushMillis().stream())
+                .sorted()
+                .toList();
+        return all.isEmpty() ? "" : all.get((int) (all.size() * 0.99)) + " (of " + all.size() + ")";
+    }
+
+    private static String against(double ratio, double wanted) {
+        return wanted == 0 ? "" : format("%.1fx %s", wanted, ratio >= wanted ? "met" : "MISSED");
+    }
+
+    private static String withSpread(Comparison runs, Engine engine, ToDoubleFunction<Measurement> figure) {
+        double[] sorted = runs.sorted(engine, figure);
+        String spread = sorted.length == 1 ? "" : format(" (%.1f-%.1f)", sorted[0], sorted[sorted.length - 1]);
+        return format("%.1f%s", runs.median(engine, figure), spread);
+    }
+
+    private static String machine() throws IOException {
+        Path cpuInfo = Path.of("/proc/cpuinfo");
+        String model = (Files.isReadable(cpuInfo) ? Files.readAllLines(cpuInfo) : List.<String>of())
+                .stream()
+                        .filter(line -> line.startsWith("model name"))
+                        .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                        .findFirst()
+                        .orElse(System.getProperty("os.arch"));
+        long memory =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        return format(
+                "%d processors (%s), %d GB, %s, Java %s. Medians, with the least and the greatest in brackets.",
+                Runtime.getRuntime().availableProcessors(),
+                model,
+                memory >> 30,
+                System.getProperty("os.name"),
+                System.getProperty("java.version"));
+    }
+}

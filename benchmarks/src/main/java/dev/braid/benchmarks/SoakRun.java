@@ -1,0 +1,97 @@
+package dev.braid.benchmarks;
+
+import dev.braid.benchmarks.feed.FreshKeysFeed;
+import dev.braid.benchmarks.job.JobSpec;
+import dev.braid.benchmarks.job.RunningJob;
+import dev.braid.benchmarks.job.Schedule;
+import dev.braid.benchmarks.soak.SoakCase;
+import dev.braid.benchmarks.soak.SoakCases;
+import dev.braid.ttl.StateSize;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import org.apache.flink.configuration.MemorySize;
+
+/** The state of one case at each of its checkpoints. */
+record SoakRun(List<Sample> samples) implements Serializable {
+    private static final int CHECKPOINTS_PER_PERIOD = 5;
+    private static final MemorySize MANAGED_MEMORY = MemorySize.ofMebiBytes(256);
+
+    /** State has levelled off if its late peak is at most this many times its early one. A leak gives about 2. */
+    private static final double LEVEL = 1.25;
+
+    /** {@code rows} is zero where nothing counts them. */
+    record Sample(long rows, long checkpointBytes) implements Serializable {}
+
+    record Case(String name) implements Task<SoakRun> {
+        @Override
+        public SoakRun run(Path directory) throws Exception {
+            return of(SoakCases.named(name), directory);
+        }
+
+        @Override
+        public String heap() {
+            return "512m";
+        }
+    }
+
+    static SoakRun of(SoakCase soak, Path directory) throws Exception {
+        JobSpec spec = new JobSpec(FreshKeysFeed::new, soak.wiring(), MANAGED_MEMORY, 1);
+        Schedule schedule = Schedule.paced(Duration.ZERO, soak.period().dividedBy(CHECKPOINTS_PER_PERIOD));
+        List<Sample> samples = new ArrayList<>();
+        try (RunningJob job = RunningJob.start(spec, schedule, directory, null)) {
+            long last = System.nanoTime();
+            while (samples.size() < soak.periods() * CHECKPOINTS_PER_PERIOD) {
+                job.awaitHold();
+                TimeUnit.NANOSECONDS.sleep(
+                        last + soak.onClock().toNanos() / CHECKPOINTS_PER_PERIOD - System.nanoTime());
+                last = System.nanoTime();
+                job.checkpoint();
+                long rows =
+                        job.gauges("rowsHeld").stream().mapToLong(held -> held).sum();
+                samples.add(new Sample(rows, job.checkpointSize()));
+            }
+        }
+        return new SoakRun(samples);
+    }
+
+    /** The peak in the first half. */
+    long early(ToLongFunction<Sample> figure) {
+        return peak(samples.subList(0, samples.size() / 2), figure);
+    }
+
+    long late(ToLongFunction<Sample> figure) {
+        return peak(samples.subList(samples.size() / 2, samples.size()), figure);
+    }
+
+    /** What is wrong, if anything. Compaction takes some periods to settle, so a short run's files may still grow. */
+    List<String> faults(StateSize estimate) {
+        List<String> faults = new ArrayList<>();
+        if (late(Sample::rows) > LEVEL * early(Sample::rows)) {
+            faults.add("rows grow");
+        }
+        if (samples.size() >= 10 * CHECKPOINTS_PER_PERIOD
+                && late(Sample::checkpointBytes) > LEVEL * early(Sample::checkpointBytes)) {
+            faults.add("checkpoints grow");
+        }
+        if (late(Sample::rows) > 0 && !withinTwice(estimate.rows(), late(Sample::rows))) {
+            faults.add("rows misjudged");
+        }
+        if (!withinTwice(estimate.checkpointBytes(), late(Sample::checkpointBytes))) {
+            faults.add("size misjudged");
+        }
+        return faults;
+    }
+
+    private static boolean withinTwice(long estimate, long measured) {
+        return estimate <= 2 * measured && measured <= 2 * estimate;
+    }
+
+    private static long peak(List<Sample> some, ToLongFunction<Sample> figure) {
+        return some.stream().mapToLong(figure).max().orElseThrow();
+    }
+}

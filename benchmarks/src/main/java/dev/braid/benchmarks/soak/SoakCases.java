@@ -1,0 +1,178 @@
+package dev.braid.benchmarks.soak;
+
+import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FreshKeysFeed;
+import dev.braid.benchmarks.job.Pair;
+import dev.braid.benchmarks.job.TallySink;
+import dev.braid.benchmarks.job.Wiring;
+import dev.braid.join.Enrichment;
+import dev.braid.join.IntervalJoin;
+import dev.braid.join.LookupJoin;
+import dev.braid.join.MultiJoin;
+import dev.braid.join.StreamJoin;
+import dev.braid.join.TableJoin;
+import dev.braid.join.TemporalJoin;
+import dev.braid.join.UnboundedJoin;
+import dev.braid.join.WindowJoin;
+import dev.braid.table.ChangelogTable;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.StateSize;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/** The soak's cases, as docs/state.md lists them. */
+public final class SoakCases {
+    private static final int PERIODS = 20;
+    private static final Duration PERIOD = Duration.ofSeconds(10);
+
+    /** Cases that expire by the clock are held to a period of event time in this much of the clock. */
+    private static final Duration ON_CLOCK = Duration.ofSeconds(4);
+
+    private static final Retention BY_EVENT_TIME = Retention.eventTime(PERIOD);
+    private static final Retention BY_CLOCK = Retention.processingTime(ON_CLOCK);
+
+    /** The same life as {@link #BY_CLOCK} in the feed's time, which its rate is given in. */
+    private static final Retention BY_CLOCK_IN_FEED = Retention.processingTime(PERIOD);
+
+    private static final StateSize.Input SIDE = StateSize.Input.of(
+                    FreshKeysFeed.KEYS_PER_SECOND, FreshKeysFeed.ROW_BYTES)
+            .withKeyBytes(Long.BYTES)
+            .withDisorder(FreshKeysFeed.DISORDER);
+
+    /** A temporal or lookup join remembers each expired key for one more period, and does not count it as a row. */
+    private static final StateSize MARKERS = new StateSize(0, smallStates(1).bytes());
+
+    public static final List<SoakCase> ALL = List.of(
+            interval("interval", PERIOD, PERIODS),
+            byEventTime(
+                    "window",
+                    Wiring.of((left, right) -> keyed(WindowJoin.of(left, right))
+                            .size(PERIOD)
+                            .full(SoakCases::either)
+                            .output()),
+                    StateSize.ofWindowJoin(SIDE, SIDE, PERIOD, Duration.ZERO)),
+            byEventTime(
+                    "unbounded",
+                    unbounded(BY_EVENT_TIME),
+                    StateSize.ofUnboundedJoin(SIDE, SIDE, BY_EVENT_TIME, BY_EVENT_TIME, Duration.ZERO)),
+            byClock(
+                    "unbounded-clock",
+                    unbounded(BY_CLOCK),
+                    StateSize.ofUnboundedJoin(SIDE, SIDE, BY_CLOCK_IN_FEED, BY_CLOCK_IN_FEED, Duration.ZERO)),
+            byEventTime(
+                    "primary-key",
+                    (left, right) -> TallySink.attachTo(
+                            tables(left, right).onPrimaryKey().inner(Pair::of).uid("join")),
+                    states(2, BY_EVENT_TIME).plus(smallStates(1))),
+            // Its results' versions are remembered by the clock.
+            byClock(
+                    "foreign-key",
+                    (left, right) -> TallySink.attachTo(tables(left, right)
+                            .onForeignKey(event -> event.joinKey)
+                            .rememberDeletes(ON_CLOCK)
+                            .inner(Pair::of)
+                            .uid("join")),
+                    states(2, BY_EVENT_TIME).plus(smallStates(2))),
+            byEventTime("multi", SoakCases::multiJoin, states(2, BY_EVENT_TIME).plus(smallStates(2))),
+            byEventTime(
+                    "temporal",
+                    Wiring.of((left, right) -> enriched(TemporalJoin.of(right, table(left, "left")), PERIOD)),
+                    states(1, BY_EVENT_TIME).plus(MARKERS)),
+            byClock(
+                    "lookup",
+                    Wiring.of((left, right) -> enriched(LookupJoin.of(right, table(left, "left")), ON_CLOCK)),
+                    states(1, BY_EVENT_TIME).plus(MARKERS)),
+            byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
+            byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
+            // Over 640 MB, ten times the cache.
+            interval("large", Duration.ofMinutes(20), 2));
+
+    private SoakCases() {}
+
+    public static SoakCase named(String name) {
+        return ALL.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("the soak has no case '" + name + "'; choose from "
+                        + ALL.stream().map(SoakCase::name).toList()));
+    }
+
+    private static SoakCase byEventTime(String name, Wiring wiring, StateSize estimate) {
+        return new SoakCase(name, wiring, PERIOD, PERIODS, Duration.ZERO, estimate);
+    }
+
+    private static SoakCase byClock(String name, Wiring wiring, StateSize estimate) {
+        return new SoakCase(name, wiring, PERIOD, PERIODS, ON_CLOCK, estimate);
+    }
+
+    private static SoakCase interval(String name, Duration bound, int periods) {
+        Wiring wiring = Wiring.of((left, right) -> keyed(IntervalJoin.of(left, right))
+                .between(bound.negated(), bound)
+                .full(SoakCases::either)
+                .output());
+        StateSize estimate = StateSize.ofIntervalJoin(SIDE, SIDE, bound.negated(), bound, Duration.ZERO);
+        return new SoakCase(name, wiring, bound, periods, Duration.ZERO, estimate);
+    }
+
+    private static Wiring unbounded(Retention retention) {
+        return Wiring.of((left, right) -> keyed(UnboundedJoin.of(left, right))
+                .retainLeft(retention)
+                .retainRight(retention)
+                .inner(Pair::of)
+                .output());
+    }
+
+    private static <S extends Enrichment<Event, Long, Event, S>> DataStream<Pair> enriched(S join, Duration markers) {
+        return join.on(fact -> fact.joinKey)
+                .rememberDeletes(markers)
+                .uid("join")
+                .inner(Pair::of)
+                .output();
+    }
+
+    private static TableJoin<Long, Event, Long, Event> tables(DataStream<Event> left, DataStream<Event> right) {
+        return TableJoin.of(table(left, "left"), table(right, "right"));
+    }
+
+    private static void multiJoin(DataStream<Event> left, DataStream<Event> right) {
+        MultiJoin<Long> join = MultiJoin.on(Types.LONG);
+        MultiJoin.Input<Event> one = join.inner(table(left, "left"));
+        MultiJoin.Input<Event> many = join.inner(table(right, "right"), event -> event.joinKey);
+        TallySink.attachTo(
+                join.select(rows -> Pair.of(rows.get(one), rows.get(many))).uid("join"));
+    }
+
+    private static ChangelogTable<Long, Event> table(DataStream<Event> upserts, String uid) {
+        return ChangelogTable.fromUpserts(upserts, event -> event.joinKey)
+                .expireAfter(PERIOD)
+                .uid(uid);
+    }
+
+    private static <S extends StreamJoin<Event, Event, S>> S keyed(S join) {
+        return join.on(event -> event.joinKey, event -> event.joinKey)
+                .failOnLate()
+                .uid("join");
+    }
+
+    private static Pair either(@Nullable Event left, @Nullable Event right) {
+        return left == null ? new Pair() : Pair.of(left, right);
+    }
+
+    private static StateSize states(int count, Retention retention) {
+        return times(count, StateSize.ofKeyedState(SIDE, retention));
+    }
+
+    /** What table operators keep in place of a row: its route, or the digest of its result. */
+    private static StateSize smallStates(int count) {
+        StateSize.Input small = new StateSize.Input(SIDE.rowsPerSecond(), 16, SIDE.keyBytes(), SIDE.disorder());
+        return times(count, StateSize.ofKeyedState(small, BY_EVENT_TIME));
+    }
+
+    private static StateSize times(int count, StateSize each) {
+        return Collections.nCopies(count, each).stream().reduce(StateSize::plus).orElseThrow();
+    }
+}
