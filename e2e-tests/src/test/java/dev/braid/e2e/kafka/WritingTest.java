@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.braid.connect.kafka.KafkaOutput;
+import dev.braid.e2e.Await;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.table.Change;
@@ -89,11 +90,15 @@ class WritingTest {
 
         Job.run(env);
 
+        // A broker writes a commit's markers just after it has confirmed the commit.
+        Await.until(
+                "the commits to show",
+                () -> BROKER.values(plain).size() + BROKER.values(keyed).size() >= 4);
         assertThat(BROKER.values(plain)).containsExactlyInAnyOrder("ant", "bee");
         assertThat(BROKER.committed(plain)).allMatch(record -> record.key() == null && record.timestamp() >= start);
         assertThat(BROKER.committed(keyed))
                 .extracting(record -> new String(record.key(), UTF_8), ConsumerRecord::timestamp)
-                .containsExactly(tuple("a", 10L), tuple("b", 20L));
+                .containsExactlyInAnyOrder(tuple("a", 10L), tuple("b", 20L));
     }
 
     private static Change<String, String> failWhenDue(Change<String, String> change) {

@@ -1,10 +1,12 @@
 package dev.braid.connect.kafka;
 
+import dev.braid.connect.kafka.internal.Commits;
 import dev.braid.connect.kafka.internal.Encoded;
 import dev.braid.connect.kafka.internal.Encoder;
 import dev.braid.connect.kafka.internal.Encoding;
 import dev.braid.connect.kafka.internal.Target;
 import dev.braid.table.Change;
+import dev.braid.table.internal.InOrder;
 import dev.braid.ttl.internal.Times;
 import java.time.Duration;
 import java.util.Arrays;
@@ -12,13 +14,10 @@ import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -132,45 +131,21 @@ public final class KafkaOutput<T> {
             throw new IllegalStateException(
                     "the output to " + topic + " needs a uid(..), under which savepoints keep its transactions");
         }
-        requireCommits(rows);
+        Commits.require(rows, properties, uid);
         Target target = new Target(properties, topic, partitions, (short) replicas, table);
-        SingleOutputStreamOperator<Encoded> encoded = rows.map(
-                        new Encoder<>(target, encoding), TypeInformation.of(Encoded.class))
-                .uid(uid + "-records")
-                .name(uid + "-records");
-        // As parallel as its input, so that each subtask's rows stay in order.
-        encoded.getTransformation()
-                .setParallelism(rows.getParallelism(), rows.getTransformation().isParallelismConfigured());
+        DataStream<Encoded> encoded = InOrder.flatMap(
+                rows, uid + "-records", TypeInformation.of(Encoded.class), new Encoder<>(target, encoding));
         KafkaSink<Encoded> sink = KafkaSink.<Encoded>builder()
                 .setKafkaProducerConfig(properties)
                 .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
                 .setTransactionalIdPrefix(prefix == null ? "braid-" + topic + "-" + uid : prefix)
                 .setRecordSerializer(new Encoded.Records(topic, eventTime))
                 .build();
-        // One producer must write all changes of a key. And a sink that was chained to the encoder would wait a minute
-        // for a missing broker before the encoder could report it.
-        DataStream<Encoded> routed =
-                table ? encoded.keyBy(record -> Arrays.hashCode(record.key()), Types.INT) : encoded.rescale();
+        // A key's records stay in order only if one producer writes them all. And a sink that was chained to the
+        // encoder would wait a minute for a missing broker before the encoder could report it.
+        DataStream<Encoded> routed = encoding.hasKeys()
+                ? encoded.keyBy(record -> Arrays.hashCode(record.key()), Types.INT)
+                : encoded.rescale();
         return routed.sinkTo(sink).uid(uid).name(uid);
-    }
-
-    private void requireCommits(DataStream<T> rows) {
-        var checkpoints = rows.getExecutionEnvironment().getCheckpointConfig();
-        long timeout = Long.parseLong(properties
-                .getProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
-                .strip());
-        if (checkpoints.isCheckpointingEnabled() && checkpoints.getCheckpointInterval() >= timeout) {
-            throw new IllegalStateException(
-                    "the transactions of " + uid + " would time out after " + Times.span(timeout)
-                            + ", before a checkpoint commits them;"
-                            + " checkpoint more often, or raise transactionTimeout(..)");
-        }
-        boolean endless = rows.getTransformation().getTransitivePredecessors().stream()
-                .anyMatch(step -> step instanceof WithBoundedness source
-                        && source.getBoundedness() == Boundedness.CONTINUOUS_UNBOUNDED);
-        if (endless && !checkpoints.isCheckpointingEnabled()) {
-            throw new IllegalStateException("the output " + uid + " commits at checkpoints, and this job takes none;"
-                    + " call env.enableCheckpointing(..) first");
-        }
     }
 }

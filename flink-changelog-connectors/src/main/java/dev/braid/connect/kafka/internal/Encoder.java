@@ -1,17 +1,18 @@
 package dev.braid.connect.kafka.internal;
 
 import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.serialization.RuntimeContextInitializationContextAdapters;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.util.Collector;
 
 /**
  * Serializes rows ahead of the sink. Each subtask makes sure of the topic before its first row, or a broker that
  * creates topics on demand would create this one with its own defaults.
  */
-public final class Encoder<T> extends RichMapFunction<T, Encoded> implements CheckpointedFunction {
+public final class Encoder<T> extends RichFlatMapFunction<T, Encoded> implements CheckpointedFunction {
     private static final long serialVersionUID = 1L;
 
     private final Target target;
@@ -45,7 +46,7 @@ public final class Encoder<T> extends RichMapFunction<T, Encoded> implements Che
     }
 
     @Override
-    public Encoded map(T row) {
-        return encoding.encode(row);
+    public void flatMap(T row, Collector<Encoded> out) {
+        out.collect(encoding.encode(row));
     }
 }

@@ -12,6 +12,8 @@ public sealed interface Encoding<T> extends Serializable {
 
     Encoded encode(T row);
 
+    boolean hasKeys();
+
     /** Rows of an event stream. */
     record Events<T>(@Nullable SerializationSchema<T> key, SerializationSchema<T> value) implements Encoding<T> {
         @Override
@@ -25,6 +27,11 @@ public sealed interface Encoding<T> extends Serializable {
         @Override
         public Encoded encode(T row) {
             return new Encoded(key == null ? null : key.serialize(row), value.serialize(row));
+        }
+
+        @Override
+        public boolean hasKeys() {
+            return key != null;
         }
     }
 
@@ -43,6 +50,11 @@ public sealed interface Encoding<T> extends Serializable {
                         + " ChangelogTable that accepts truncates, which turns them into deletes");
             }
             return new Encoded(key.serialize(change.key()), change.isDelete() ? null : value.serialize(change.value()));
+        }
+
+        @Override
+        public boolean hasKeys() {
+            return true;
         }
     }
 }

@@ -107,7 +107,7 @@ public final class JsonMapping<T> {
         String path = mapping.getPath().stream()
                 .map(step -> step.getFieldName() == null ? String.valueOf(step.getIndex()) : step.getFieldName())
                 .collect(Collectors.joining("."));
-        String detail = e.getOriginalMessage().split(" \\((?:set |but could|although)", 2)[0];
+        String detail = e.getOriginalMessage().split(" \\((?:set |bound as|but could|although)", 2)[0];
         return "it is not a valid " + type.getSimpleName() + (path.isEmpty() ? "" : " at field " + path) + ": "
                 + detail;
     }

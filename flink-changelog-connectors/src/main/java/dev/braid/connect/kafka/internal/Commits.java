@@ -1,0 +1,33 @@
+package dev.braid.connect.kafka.internal;
+
+import dev.braid.ttl.internal.Times;
+import java.util.Properties;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** Refuses a job that would run without ever committing what it writes. */
+public final class Commits {
+    private Commits() {}
+
+    public static void require(DataStream<?> rows, Properties properties, String uid) {
+        var checkpoints = rows.getExecutionEnvironment().getCheckpointConfig();
+        long timeout = Long.parseLong(properties
+                .getProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
+                .strip());
+        if (checkpoints.isCheckpointingEnabled() && checkpoints.getCheckpointInterval() >= timeout) {
+            throw new IllegalStateException(
+                    "the transactions of " + uid + " would time out after " + Times.span(timeout)
+                            + ", before a checkpoint commits them;"
+                            + " checkpoint more often, or raise transactionTimeout(..)");
+        }
+        boolean endless = rows.getTransformation().getTransitivePredecessors().stream()
+                .anyMatch(step -> step instanceof WithBoundedness source
+                        && source.getBoundedness() == Boundedness.CONTINUOUS_UNBOUNDED);
+        if (endless && !checkpoints.isCheckpointingEnabled()) {
+            throw new IllegalStateException("the output " + uid + " commits at checkpoints, and this job takes none;"
+                    + " call env.enableCheckpointing(..) first");
+        }
+    }
+}
