@@ -114,6 +114,9 @@ public final class PageCache {
         }
         frame.previous.next = frame.next;
         frame.next.previous = frame.previous;
+        // Otherwise one stale reference, as from a spare cursor, would keep every frame evicted after this one.
+        frame.previous = frame;
+        frame.next = frame;
         frames--;
         pageBytes -= frame.weight;
     }
