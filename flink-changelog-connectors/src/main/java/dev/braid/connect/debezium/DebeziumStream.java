@@ -1,5 +1,6 @@
 package dev.braid.connect.debezium;
 
+import org.jspecify.annotations.Nullable;
 import dev.braid.connect.JsonRecord;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
@@ -13,9 +14,9 @@ public final class DebeziumStream<K, V> {
     private static final Retention REMEMBER_DELETES = Retention.processingTime(Duration.ofDays(1));
 
     private final DataStream<Change<K, V>> changes;
-    private final DataStream<JsonRecord> rejected;
+    private final @Nullable DataStream<JsonRecord> rejected;
 
-    DebeziumStream(DataStream<Change<K, V>> changes, DataStream<JsonRecord> rejected) {
+    DebeziumStream(DataStream<Change<K, V>> changes, @Nullable DataStream<JsonRecord> rejected) {
         this.changes = changes;
         this.rejected = rejected;
     }
@@ -37,6 +38,10 @@ public final class DebeziumStream<K, V> {
 
     /** Diverted unreadable records, each whole, with its place and the reason. */
     public DataStream<JsonRecord> rejected() {
+        if (rejected == null) {
+            throw new IllegalStateException(
+                    "this table stops at an unreadable record; call divertUnreadable() before reading it");
+        }
         return rejected;
     }
 }

@@ -1,5 +1,13 @@
 package dev.braid.connect.debezium;
 
+import dev.braid.connect.debezium.internal.EventDecoder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import dev.braid.connect.kafka.RowTime;
+import dev.braid.connect.kafka.KafkaRows;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.table.internal.InOrder;
+import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.internal.Binding;
 import dev.braid.connect.debezium.internal.Described;
@@ -114,6 +122,14 @@ public final class DebeziumTable<K, V> extends Described<K, V> {
         return with(spec(this).withoutPositions());
     }
 
+    /**
+     * Takes an upsert's event time from its decoded columns, in place of its commit. A delete has no row, so it keeps
+     * its commit's time, which then does not move the watermark. Steps ignore this.
+     */
+    public DebeziumTable<K, V> time(RowTime<JsonRecord> time) {
+        return with(spec(this).withTime(time));
+    }
+
     /** Sends unreadable records to {@link DebeziumStream#rejected()}. Otherwise the first one stops the job. */
     public DebeziumTable<K, V> divertUnreadable() {
         return new DebeziumTable<>(spec(this), binding(this), true);
@@ -128,10 +144,32 @@ public final class DebeziumTable<K, V> extends Described<K, V> {
         Dump.requireTopics(path, List.of(spec(this).topic()));
         FileInput<Dump.Line> input = Dump.input(path, spec(this), binding(this)).name(uid);
         FileSources file = FileSources.read(env, uid + "-dump", diverts ? input.divertUnreadable() : input);
-        return stream(Dump.events(file.rows(input), uid), file.rejected(), uid);
+        return stream(Dump.events(file.rows(input), uid), diverts ? file.rejected() : null, uid);
     }
 
-    private DebeziumStream<K, V> stream(DataStream<Event> events, DataStream<JsonRecord> rejected, String uid) {
+    /** Reads this table's topic from Kafka. The table has loaded at the end offsets of the job's first start. */
+    public DebeziumStream<K, V> read(StreamExecutionEnvironment env, String uid, KafkaCluster kafka) {
+        return read(env, uid, kafka, input -> {});
+    }
+
+    /** The same with further settings for the topic, such as {@code input -> input.quietPeriod(period)}. */
+    public DebeziumStream<K, V> read(
+            StreamExecutionEnvironment env, String uid, KafkaCluster kafka, Consumer<KafkaInput<?>> settings) {
+        EventDecoder decoder = new EventDecoder(spec(this), binding(this));
+        KafkaInput<Event> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, Event.TYPE)
+                .loadFirst()
+                .uid(uid + "-kafka");
+        settings.accept(input);
+        if (!diverts) {
+            return stream(input.read(env).rows(), null, uid);
+        }
+        KafkaRows<Event> topic = input.divertUnreadable().read(env);
+        DataStream<JsonRecord> rejected = InOrder.flatMap(
+                topic.deadLetters(), uid + "-rejected", JsonRecord.TYPE, (letter, out) -> out.collect(letter.toJson()));
+        return stream(topic.rows(), rejected, uid);
+    }
+
+    private DebeziumStream<K, V> stream(DataStream<Event> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
         return new DebeziumStream<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
     }
 

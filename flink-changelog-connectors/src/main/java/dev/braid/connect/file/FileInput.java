@@ -38,6 +38,7 @@ public final class FileInput<T> {
     private String timeFormat = "";
     private @Nullable Long disorder;
     private boolean divert;
+    private boolean keepLate;
 
     private FileInput(String path, TypeInformation<T> type, Conversion<T> conversion, List<String> components) {
         if (path.isBlank()) {
@@ -107,6 +108,15 @@ public final class FileInput<T> {
         return this;
     }
 
+    /**
+     * For the changes of a table, which would be wrong for ever without one: late rows are reported, and still passed
+     * on. The file is measured as well, so they come ahead of the watermark and every run agrees.
+     */
+    public FileInput<T> keepLate() {
+        this.keepLate = true;
+        return this;
+    }
+
     /** Columns that must exist, such as keys. They also help to tell a header from a title above it. */
     public FileInput<T> require(String... columns) {
         this.columns.addAll(List.of(columns));
@@ -124,7 +134,7 @@ public final class FileInput<T> {
             throw new IllegalArgumentException(name + " has a disorder but no time; name its column with time(..)");
         }
         TimeReader times = new TimeReader(zone, timeFormat);
-        Request request = new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, divert);
+        Request request = new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, divert, keepLate);
         return new Router.Route<>(Survey.plan(name, request), times, conversion, output(index));
     }
 

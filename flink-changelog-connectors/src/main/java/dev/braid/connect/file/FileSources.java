@@ -82,7 +82,8 @@ public final class FileSources {
     public Counts counts(FileInput<?> input, Map<String, Object> accumulators) {
         long late = count(input, Verdict.LATE, accumulators);
         long rejected = count(input, Verdict.REJECTED, accumulators);
-        return new Counts(count(input, Verdict.ON_TIME, accumulators) + late + rejected, late, rejected);
+        long setAside = plans.get(indexOf(input)).keepLate() ? rejected : late + rejected;
+        return new Counts(count(input, Verdict.ON_TIME, accumulators) + setAside, late, rejected);
     }
 
     /** The rows read, and how many of those were late or rejected. */

@@ -62,7 +62,7 @@ public record Binding<K, V>(
         }
     }
 
-    private static <T> T apply(MapFunction<JsonRecord, T> mapper, JsonRecord columns) {
+    static <T> T apply(MapFunction<JsonRecord, T> mapper, JsonRecord columns) {
         T value;
         try {
             value = mapper.map(columns);

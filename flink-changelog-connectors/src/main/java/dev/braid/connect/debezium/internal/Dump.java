@@ -45,6 +45,11 @@ public final class Dump {
     public static void requireTopics(String path, Collection<String> wanted) {
         Set<String> seen = new LinkedHashSet<>();
         scan(path, line -> !seen.add(Message.topicOf(line)) || !seen.containsAll(wanted));
+        requireAmong(path, seen, wanted);
+    }
+
+    /** As {@link #requireTopics}, for topics that a scan has seen. */
+    public static void requireAmong(String path, Set<String> seen, Collection<String> wanted) {
         for (String topic : wanted) {
             if (!seen.isEmpty() && !seen.contains(topic)) {
                 throw new InputException(path + " has no topic " + Names.quoted(topic) + "; it has " + listed(seen));
@@ -74,7 +79,7 @@ public final class Dump {
 
     /** Offers lines while more are wanted. One that cannot be read is passed over: the job will report it. */
     public static void scan(String path, Predicate<JsonRecord> wantsMore) {
-        Request request = new Request(path, null, new TimeReader(ZoneOffset.UTC, ""), List.of(), List.of(), null, true);
+        Request request = new Request(path, null, new TimeReader(ZoneOffset.UTC, ""), List.of(), List.of(), null, true, false);
         try (Merge lines = new Merge(List.of(Survey.plan(path, request)))) {
             boolean more = true;
             for (Reading line = lines.next(); more && line != null; line = lines.next()) {

@@ -38,6 +38,14 @@ public record Event(
         return Objects.requireNonNull(key).toString();
     }
 
+    public Event withVersion(long newVersion) {
+        return new Event(key, row, newVersion, time, snapshot, incomplete, keyChange, transaction, order);
+    }
+
+    Event withTime(long newTime) {
+        return new Event(key, row, version, newTime, snapshot, incomplete, keyChange, transaction, order);
+    }
+
     Event withRow(JsonRecord newRow) {
         return new Event(key, newRow, version, time, snapshot, Gaps.any(newRow), keyChange, transaction, order);
     }

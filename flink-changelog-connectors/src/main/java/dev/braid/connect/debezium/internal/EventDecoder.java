@@ -1,11 +1,10 @@
 package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.kafka.RecordDecoder;
-import org.apache.flink.streaming.api.operators.Output;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one table's topic. An event's time is its commit's. */
+/** Reads one table's topic. An event's time is its commit's, unless the table takes it from the row. */
 public final class EventDecoder implements RecordDecoder<Event> {
     private static final long serialVersionUID = 1L;
 
@@ -28,7 +27,8 @@ public final class EventDecoder implements RecordDecoder<Event> {
         Message message = Message.of(record, parsers.keys(), parsers.values());
         for (Event event : parsers.events().parse(message)) {
             // A tombstone has the broker's time, and commits may follow that are older than a snapshot's rows.
-            if (message.value().payload() == null || message.read()) {
+            boolean otherClock = spec.time() != null && event.row() == null;
+            if (otherClock || message.value().payload() == null || message.read()) {
                 out.emitWithoutWatermark(event, event.time());
             } else {
                 out.emit(event, event.time());

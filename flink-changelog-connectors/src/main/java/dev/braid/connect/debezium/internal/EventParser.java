@@ -1,5 +1,6 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.kafka.RowTime;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.internal.Names;
@@ -36,7 +37,13 @@ public final class EventParser {
         List<Event> events = value == null ? tombstone(message, deleted) : change(message, value);
         // Here a row that does not fit its type can still be set aside with its record.
         events.forEach(binding::check);
-        return events;
+        return spec.time() == null ? events : events.stream().map(this::timed).toList();
+    }
+
+    private Event timed(Event event) {
+        RowTime<JsonRecord> time = spec.time();
+        JsonRecord row = event.row();
+        return time == null || row == null ? event : event.withTime(Binding.apply(time::of, row));
     }
 
     /**

@@ -60,12 +60,28 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
     }
 
     /** Whether it is a row that a snapshot read, initial or incremental. */
-    boolean read() {
+    public boolean read() {
         return value.payload() != null && "r".equals(value.payload().fields().get("op"));
     }
 
+    /** The name in the database of the table that it changes, if it says. */
+    public @Nullable String collection() {
+        JsonRecord source = source();
+        return source == null || Fields.text(source, "table") == null ? null : collection(source);
+    }
+
+    /** Its place in a snapshot, such as {@code first}, {@code last_in_data_collection} or {@code last}. */
+    public String snapshot() {
+        JsonRecord source = source();
+        return source == null ? "false" : String.valueOf(source.fields().get("snapshot"));
+    }
+
+    private @Nullable JsonRecord source() {
+        return value.payload() == null ? null : Fields.object(value.payload(), "source");
+    }
+
     /** The table's name as transaction markers spell it for PostgreSQL and MySQL. */
-    static String collection(JsonRecord source) {
+    private static String collection(JsonRecord source) {
         String schema = Fields.text(source, "schema");
         return (schema == null ? Fields.text(source, "db") : schema) + "." + Fields.text(source, "table");
     }

@@ -1,5 +1,7 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.RowTime;
 import dev.braid.connect.InputException;
 import dev.braid.connect.internal.Names;
 import java.io.Serializable;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param components the columns of a row that is a Java record, or null if it takes them all
  * @param large the loose names of the columns that Debezium may leave out, or null if any may be
  * @param positions whether log positions become versions
+ * @param time of an upsert, or null for its commit's
  */
 public record TableSpec(
         String topic,
@@ -25,37 +28,42 @@ public record TableSpec(
         @Nullable List<String> components,
         @Nullable Set<String> large,
         String placeholder,
-        boolean positions)
+        boolean positions,
+        @Nullable RowTime<JsonRecord> time)
         implements Serializable {
 
     public static TableSpec of(String topic, @Nullable List<String> components) {
         if (topic.isBlank()) {
             throw new IllegalArgumentException("the topic of a Debezium table is empty");
         }
-        return new TableSpec(topic, List.of(), Map.of(), components, null, Gaps.DEFAULT_PLACEHOLDER, true);
+        return new TableSpec(topic, List.of(), Map.of(), components, null, Gaps.DEFAULT_PLACEHOLDER, true, null);
     }
 
     public TableSpec withKey(List<String> columns) {
-        return new TableSpec(topic, columns, types, components, large, placeholder, positions);
+        return new TableSpec(topic, columns, types, components, large, placeholder, positions, time);
     }
 
     public TableSpec withType(String column, Encoding encoding) {
         Map<String, Encoding> all = new HashMap<>(types);
         all.put(Names.loose(column), encoding);
-        return new TableSpec(topic, key, all, components, large, placeholder, positions);
+        return new TableSpec(topic, key, all, components, large, placeholder, positions, time);
     }
 
     public TableSpec withLarge(List<String> columns) {
         Set<String> names = Set.copyOf(columns.stream().map(Names::loose).toList());
-        return new TableSpec(topic, key, types, components, names, placeholder, positions);
+        return new TableSpec(topic, key, types, components, names, placeholder, positions, time);
     }
 
     public TableSpec withPlaceholder(String text) {
-        return new TableSpec(topic, key, types, components, large, text, positions);
+        return new TableSpec(topic, key, types, components, large, text, positions, time);
     }
 
     public TableSpec withoutPositions() {
-        return new TableSpec(topic, key, types, components, large, placeholder, false);
+        return new TableSpec(topic, key, types, components, large, placeholder, false, time);
+    }
+
+    public TableSpec withTime(@Nullable RowTime<JsonRecord> rowTime) {
+        return new TableSpec(topic, key, types, components, large, placeholder, positions, rowTime);
     }
 
     Encoding declared(String column) {

@@ -63,7 +63,7 @@ public final class Merge implements Closeable {
         private @Nullable Rows rows;
         private long greatest = Times.START;
 
-        /** No row to come is both on time and earlier than this. */
+        /** No row to come is both passed on and earlier than this. */
         private long floor;
 
         Cursor(Plan plan, int input, int index) {
@@ -93,7 +93,7 @@ public final class Merge implements Closeable {
 
         Reading judge(Rows.Row row, long otherFloors) {
             if (row instanceof Rows.Unreadable unreadable) {
-                return setAside(Verdict.REJECTED, row, unreadable.reason(), unreadable.text());
+                return setAside(Verdict.REJECTED, row, unreadable.reason(), unreadable.text(), Times.START);
             }
             JsonRecord record = ((Rows.Parsed) row).record();
             String column = plan.timeColumn();
@@ -102,27 +102,27 @@ public final class Merge implements Closeable {
                 try {
                     time = plan.times().read(column, record.text(column));
                 } catch (InputException e) {
-                    return setAside(Verdict.REJECTED, row, String.valueOf(e.getMessage()), record);
+                    return setAside(Verdict.REJECTED, row, String.valueOf(e.getMessage()), record, Times.START);
                 }
-                if (time < floor) {
+                if (time < Times.minus(greatest, part.disorder())) {
                     String reason = "late: " + Times.span(Times.minus(greatest, time)) + " behind an earlier row at "
                             + Times.instant(greatest) + ", with a disorder of " + Times.span(part.disorder());
-                    return setAside(Verdict.LATE, row, reason, record);
+                    return setAside(Verdict.LATE, row, plan.keepLate() ? reason + "; it was still used" : reason, record, time);
                 }
                 greatest = Math.max(greatest, time);
-                floor = Math.max(floor, Times.minus(greatest, part.disorder()));
+                floor = Math.max(floor, Times.minus(greatest, part.lag()));
             }
             long watermark = Times.minus(Math.min(floor, otherFloors), 1);
             return new Reading(Verdict.ON_TIME, input, index, row.line(), time, watermark, record);
         }
 
-        private Reading setAside(Verdict verdict, Rows.Row row, String reason, Object whole) {
+        private Reading setAside(Verdict verdict, Rows.Row row, String reason, Object whole, long time) {
             String file = part.file().name();
             if (verdict == Verdict.REJECTED && !plan.divert()) {
                 throw Reading.stop(file, row.line(), reason);
             }
             JsonRecord report = Reading.report(plan.name(), file, row.line(), reason, whole);
-            return new Reading(verdict, input, index, row.line(), Times.START, Times.START, report);
+            return new Reading(verdict, input, index, row.line(), time, Times.START, report);
         }
     }
 }

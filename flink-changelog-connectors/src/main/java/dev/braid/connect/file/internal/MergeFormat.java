@@ -1,5 +1,7 @@
 package dev.braid.connect.file.internal;
 
+import java.io.Reader;
+import dev.braid.ttl.internal.Times;
 import dev.braid.connect.InputException;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +83,7 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
         private final long fingerprint;
         private final long restored;
         private long position;
+        private long greatest = Times.START;
 
         MergeReader(Merge merge, long fingerprint, long restored) {
             this.merge = merge;
@@ -94,7 +97,7 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
             List<Reading> batch = new ArrayList<>(BATCH_ROWS);
             long characters = 0;
             for (int i = 0; i < BATCH_ROWS && characters < BATCH_CHARACTERS; i++) {
-                Reading reading = merge.next();
+                Reading reading = next();
                 if (reading == null) {
                     if (batch.isEmpty()) {
                         return null;
@@ -108,6 +111,18 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
                 }
             }
             return new IteratorResultIterator<>(batch.iterator(), fingerprint, position - batch.size());
+        }
+
+        /** The final watermark expires nothing. One of the greatest time before it makes every run expire the same. */
+        private @Nullable Reading next() {
+            Reading reading = merge.next();
+            if (reading != null) {
+                greatest = Math.max(greatest, reading.time());
+            } else if (greatest != Times.START) {
+                reading = Reading.end(greatest);
+                greatest = Times.START;
+            }
+            return reading;
         }
 
         @Override

@@ -21,7 +21,7 @@ public final class MergeWatermarks implements WatermarkGenerator<Reading> {
     @Override
     public void onEvent(Reading reading, long time, WatermarkOutput output) {
         watermark = Math.max(watermark, reading.watermark());
-        if (++rows >= ROWS_PER_WATERMARK) {
+        if (++rows >= ROWS_PER_WATERMARK || reading.verdict() == Reading.Verdict.END) {
             onPeriodicEmit(output);
         }
     }

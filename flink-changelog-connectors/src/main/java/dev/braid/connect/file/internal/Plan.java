@@ -13,16 +13,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what late and rejected rows call the input
  */
-public record Plan(String name, List<Part> parts, @Nullable String timeColumn, TimeReader times, boolean divert)
+public record Plan(String name, List<Part> parts, @Nullable String timeColumn, TimeReader times, boolean divert, boolean keepLate)
         implements Serializable {
 
     /**
      * One file of the input.
      *
-     * @param earliest no row that is on time is earlier
+     * @param earliest no row that is passed on is earlier
      * @param disorder a row further than this behind an earlier one is late
+     * @param lag no row that is passed on is further than this behind an earlier one
      */
-    public record Part(TextFile file, long earliest, long disorder) implements Serializable {}
+    public record Part(TextFile file, long earliest, long disorder, long lag) implements Serializable {}
 
     /** Differs if the files' contents, or anything that decides which rows are read when, differ. */
     public long fingerprint() {
@@ -31,7 +32,7 @@ public record Plan(String name, List<Part> parts, @Nullable String timeColumn, T
             TextFile file = part.file();
             all.append('\n')
                     .append(List.of(
-                            file.location().length(), file.contents().checksum(), part.earliest(), part.disorder()));
+                            file.location().length(), file.contents().checksum(), part.earliest(), part.disorder(), part.lag()));
         }
         return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).getLeastSignificantBits();
     }

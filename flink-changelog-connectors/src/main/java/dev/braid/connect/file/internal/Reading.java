@@ -1,5 +1,7 @@
 package dev.braid.connect.file.internal;
 
+import dev.braid.ttl.internal.Times;
+import java.util.Objects;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import java.util.LinkedHashMap;
@@ -18,7 +20,18 @@ public record Reading(Verdict verdict, int input, int part, long line, long time
     public enum Verdict {
         ON_TIME,
         LATE,
-        REJECTED
+        REJECTED,
+        /** No row: it follows the last, to carry a watermark of the greatest time. */
+        END
+    }
+
+    static Reading end(long greatest) {
+        return new Reading(Verdict.END, 0, 0, 0, Times.START, greatest, JsonRecord.of(Map.of()));
+    }
+
+    /** The row of a reading that is on time or late. */
+    public JsonRecord row() {
+        return verdict == Verdict.LATE ? (JsonRecord) Objects.requireNonNull(record.get("row")) : record;
     }
 
     /** {@code row} is the row's fields, or its text if it could not be split into fields. */

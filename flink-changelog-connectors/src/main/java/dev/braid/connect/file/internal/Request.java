@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param components record components that must each have a column
  * @param disorder in milliseconds; null to measure it
  * @param divert whether an unreadable row is set aside, rather than the end of the job
+ * @param keepLate whether a late row is passed on as well as reported
  */
 public record Request(
         String path,
@@ -19,4 +20,5 @@ public record Request(
         List<String> columns,
         List<String> components,
         @Nullable Long disorder,
-        boolean divert) {}
+        boolean divert,
+        boolean keepLate) {}

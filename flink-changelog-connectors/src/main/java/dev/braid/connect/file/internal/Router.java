@@ -71,7 +71,13 @@ public final class Router extends ProcessFunction<Reading, Void> {
         Counters counts = counters.get(reading.input());
         switch (reading.verdict()) {
             case ON_TIME -> convert(routes.get(reading.input()), reading, context, counts);
-            case LATE -> setAside(LATE, reading.record(), context, counts.late());
+            case LATE -> {
+                setAside(LATE, reading.record(), context, counts.late());
+                if (routes.get(reading.input()).plan().keepLate()) {
+                    convert(routes.get(reading.input()), reading, context, counts);
+                }
+            }
+            case END -> {}
             case REJECTED -> setAside(REJECTED, reading.record(), context, counts.rejected());
         }
     }
@@ -80,7 +86,7 @@ public final class Router extends ProcessFunction<Reading, Void> {
         T value;
         try {
             value = Objects.requireNonNull(
-                    route.conversion().convert(reading.record(), route::timesOf), "the mapper returned null");
+                    route.conversion().convert(reading.row(), route::timesOf), "the mapper returned null");
         } catch (Exception e) {
             Plan plan = route.plan();
             String file = plan.parts().get(reading.part()).file().name();
@@ -90,7 +96,7 @@ public final class Router extends ProcessFunction<Reading, Void> {
                 stop.initCause(e);
                 throw stop;
             }
-            JsonRecord report = Reading.report(plan.name(), file, reading.line(), reason, reading.record());
+            JsonRecord report = Reading.report(plan.name(), file, reading.line(), reason, reading.row());
             setAside(REJECTED, report, context, counts.rejected());
             return;
         }

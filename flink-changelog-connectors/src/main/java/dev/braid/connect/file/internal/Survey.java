@@ -19,7 +19,7 @@ public final class Survey {
         TimeReader times = settle(request, files, wanted);
         List<Plan.Part> parts =
                 files.stream().map(file -> measure(file, request, times)).toList();
-        return new Plan(name, parts, request.timeColumn(), times, request.divert());
+        return new Plan(name, parts, request.timeColumn(), times, request.divert(), request.keepLate());
     }
 
     private static List<TextFile> inspect(String path, WantedColumns wanted) {
@@ -65,13 +65,14 @@ public final class Survey {
         }
     }
 
-    /** With a stated disorder the first time is all that is needed; without, every time is. */
+    /** Where late rows are set aside, the first time is all that is needed; otherwise every time is. */
     private static Plan.Part measure(TextFile file, Request request, TimeReader times) {
         String column = request.timeColumn();
         if (column == null) {
-            return new Plan.Part(file, Times.START, 0);
+            return new Plan.Part(file, Times.START, 0, 0);
         }
         Long stated = request.disorder();
+        boolean whole = stated == null || request.keepLate();
         Spread spread = new Spread();
         readWhile(file, row -> {
             String problem = row instanceof Rows.Unreadable unreadable ? unreadable.reason() : null;
@@ -85,14 +86,15 @@ public final class Survey {
             if (problem != null && !request.divert()) {
                 throw Reading.stop(file.name(), row.line(), problem);
             }
-            return stated == null || spread.least == Times.END;
+            return whole || spread.least == Times.END;
         });
         if (spread.least == Times.END) {
-            return new Plan.Part(file, Times.START, 0);
+            return new Plan.Part(file, Times.START, 0, 0);
         }
-        return stated == null
-                ? new Plan.Part(file, spread.least, spread.disorder)
-                : new Plan.Part(file, Times.minus(spread.least, stated), stated);
+        long disorder = stated == null ? spread.disorder : stated;
+        return whole
+                ? new Plan.Part(file, spread.least, disorder, spread.disorder)
+                : new Plan.Part(file, Times.minus(spread.least, disorder), disorder, disorder);
     }
 
     private static void readWhile(TextFile file, Predicate<Rows.Row> wantsMore) {

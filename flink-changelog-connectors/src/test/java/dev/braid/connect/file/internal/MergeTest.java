@@ -60,9 +60,11 @@ class MergeTest {
         MergeFormat format = new MergeFormat(List.of(left, Samples.plan(write("right", jittered(700, 3)), 5L, false)));
         List<RecordAndPosition<Reading>> all = drain(format.createReader(new Configuration(), null));
         List<Reading> readings = all.stream().map(RecordAndPosition::getRecord).toList();
-        assertThat(readings).hasSize(1_400).anyMatch(reading -> reading.verdict() == Verdict.LATE);
+        assertThat(readings).hasSize(1_401).anyMatch(reading -> reading.verdict() == Verdict.LATE);
+        long greatest = readings.stream().mapToLong(Reading::time).max().orElseThrow();
+        assertThat(readings).endsWith(Reading.end(greatest));
 
-        for (int done : new int[] {1, 511, 512, 513, 1_399, 1_400}) {
+        for (int done : new int[] {1, 511, 512, 513, 1_399, 1_400, 1_401}) {
             List<RecordAndPosition<Reading>> rest =
                     drain(format.restoreReader(new Configuration(), after(all.get(done - 1))));
             assertThat(rest)

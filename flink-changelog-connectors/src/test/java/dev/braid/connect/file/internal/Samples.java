@@ -19,7 +19,7 @@ final class Samples {
     static Plan plan(Path path, Long disorder, boolean divert) {
         TimeReader times = new TimeReader(ZoneOffset.UTC, "");
         return Survey.plan(
-                "input", new Request(path.toString(), "at", times, List.of("id"), List.of(), disorder, divert));
+                "input", new Request(path.toString(), "at", times, List.of("id"), List.of(), disorder, divert, false));
     }
 
     static List<Reading> read(Plan... plans) {

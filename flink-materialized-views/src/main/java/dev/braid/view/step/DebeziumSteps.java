@@ -1,0 +1,126 @@
+package dev.braid.view.step;
+
+import dev.braid.view.step.internal.debezium.ItemDecoder;
+import dev.braid.view.step.internal.debezium.DumpItems;
+import dev.braid.view.step.internal.debezium.Item;
+import dev.braid.view.ZStream;
+import dev.braid.connect.debezium.internal.Described;
+import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.braid.connect.kafka.KafkaInput;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import java.util.HashMap;
+import java.util.Map;
+import dev.braid.view.step.internal.debezium.Stepper;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.debezium.DebeziumTable;
+import java.util.ArrayList;
+import dev.braid.view.step.internal.debezium.Source;
+
+/**
+ * Tables of one database, read from Debezium in steps of whole transactions. The snapshot is the first step. A later
+ * step closes when every row that its transactions made in these tables has arrived, in whatever order.
+ *
+ * <p>The connector needs {@code provide.transaction.metadata=true}, and the transaction topic one partition. The topics
+ * must be whole from the snapshot on. An unreadable record stops the job, since its step could never close.
+ */
+public final class DebeziumSteps {
+    private final Origin origin;
+    private final String transactionTopic;
+    private final Map<DebeziumTable<?, ?>, Source<?, ?>> sources = new LinkedHashMap<>();
+    private boolean bounded;
+
+    private sealed interface Origin {}
+
+    private record FromDump(String path) implements Origin {}
+
+    private record FromKafka(KafkaCluster kafka) implements Origin {}
+
+    private DebeziumSteps(Origin origin, String transactionTopic) {
+        this.origin = origin;
+        this.transactionTopic = transactionTopic;
+    }
+
+    /** From a file of the topics' records, as {@link DebeziumTable#readDump} reads it. */
+    public static DebeziumSteps fromDump(String path, String transactionTopic) {
+        return new DebeziumSteps(new FromDump(path), transactionTopic);
+    }
+
+    public static DebeziumSteps fromKafka(KafkaCluster kafka, String transactionTopic) {
+        return new DebeziumSteps(new FromKafka(kafka), transactionTopic);
+    }
+
+    /** Adds a table whose topic ends in its name, as Debezium's do by default. None can be added across a restore. */
+    public DebeziumSteps add(DebeziumTable<?, ?> table) {
+        return put(table, null);
+    }
+
+    /** Adds a table whose topic was renamed. {@code name} is as markers have it, such as {@code public.orders}. */
+    public DebeziumSteps add(DebeziumTable<?, ?> table, String name) {
+        return put(table, name);
+    }
+
+    /** Stops at the end offsets that Kafka has when the job first starts. */
+    public DebeziumSteps bounded() {
+        bounded = true;
+        return this;
+    }
+
+    /** Adds the source to the job. Savepoints keep its state under uids that start with this one. */
+    public Tables read(StreamExecutionEnvironment env, StepClock clock, String uid) {
+        if (sources.isEmpty()) {
+            throw new IllegalStateException("These steps have no table; call add(table) first");
+        }
+        List<Source<?, ?>> all = List.copyOf(sources.values());
+        Stepper stepper = origin instanceof FromKafka from
+                ? fromKafka(env, from.kafka(), all, clock, uid)
+                : new Stepper(
+                        DumpItems.read(env, ((FromDump) origin).path(), transactionTopic, all, uid), all, null, clock, uid);
+        Map<DebeziumTable<?, ?>, ZStream<?>> rows = new HashMap<>();
+        sources.forEach((table, source) -> rows.put(
+                table,
+                ZStream.fromChanges(stepper.changes(source)).acceptTruncates().uid(uid + "-" + source.topic())));
+        return new Tables(rows);
+    }
+
+    private Stepper fromKafka(
+            StreamExecutionEnvironment env, KafkaCluster kafka, List<Source<?, ?>> all, StepClock clock, String uid) {
+        List<String> tables = all.stream().map(Source::topic).toList();
+        List<String> topics = new ArrayList<>(tables);
+        topics.add(transactionTopic);
+        KafkaInput<Item> input = KafkaInput.decoded(kafka, topics, new ItemDecoder(transactionTopic, all), Item.TYPE)
+                .uid(uid + "-kafka");
+        DataStream<Item> items = (bounded ? input.bounded() : input).read(env).rows();
+        return new Stepper(items, all, () -> kafka.endOffsets(tables), clock, uid);
+    }
+
+    private <K, V> DebeziumSteps put(DebeziumTable<K, V> table, @Nullable String name) {
+        Source<K, V> source = new Source<>(Described.spec(table).withTime(null), Described.binding(table), name);
+        if (source.topic().equals(transactionTopic)
+                || sources.values().stream().anyMatch(other -> other.topic().equals(source.topic()))) {
+            throw new IllegalArgumentException("The topic " + source.topic() + " is in these steps twice; read it once");
+        }
+        sources.put(table, source);
+        return this;
+    }
+
+    /** The tables that were added, in step. */
+    public static final class Tables {
+        private final Map<DebeziumTable<?, ?>, ZStream<?>> rows;
+
+        private Tables(Map<DebeziumTable<?, ?>, ZStream<?>> rows) {
+            this.rows = rows;
+        }
+
+        @SuppressWarnings("unchecked") // Each table is stored with the stream of its own rows.
+        public <V> ZStream<V> rows(DebeziumTable<?, V> table) {
+            ZStream<?> stream = rows.get(table);
+            if (stream == null) {
+                throw new IllegalArgumentException("That table is not the object that was given to add(table)");
+            }
+            return (ZStream<V>) stream;
+        }
+    }
+}

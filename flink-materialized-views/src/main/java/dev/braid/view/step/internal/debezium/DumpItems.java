@@ -1,0 +1,95 @@
+package dev.braid.view.step.internal.debezium;
+
+import dev.braid.connect.debezium.internal.Message;
+import dev.braid.connect.file.FileSources;
+import org.apache.flink.api.common.functions.MapFunction;
+import java.util.Set;
+import dev.braid.connect.file.FileInput;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import dev.braid.connect.JsonRecord;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import java.util.List;
+import java.util.function.Predicate;
+import dev.braid.table.internal.InOrder;
+import java.util.ArrayList;
+import dev.braid.connect.debezium.internal.Dump;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import java.util.LinkedHashSet;
+/** Reads the topics from a dump. Its topics may come in any order, so the snapshot's end is looked up beforehand. */
+public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> {
+    private static final long serialVersionUID = 1L;
+
+    /** The items of one line. */
+    public record Line(List<Item> items) {}
+
+    private final String transactionTopic;
+    private final List<Source<?, ?>> sources;
+
+    /** The dump's last snapshot row of these tables, or null if it has none. */
+    private final @Nullable String lastRow;
+
+    private transient @Nullable ItemParser parser;
+
+    private DumpItems(String transactionTopic, List<Source<?, ?>> sources, @Nullable String lastRow) {
+        this.transactionTopic = transactionTopic;
+        this.sources = List.copyOf(sources);
+        this.lastRow = lastRow;
+    }
+
+    public static DataStream<Item> read(
+            StreamExecutionEnvironment env, String path, String transactionTopic, List<Source<?, ?>> sources, String uid) {
+        Survey survey = new Survey(sources.stream().map(Source::topic).toList());
+        Dump.scan(path, survey);
+        survey.check(path, transactionTopic);
+        DumpItems parser = new DumpItems(transactionTopic, sources, survey.lastRow == null ? null : survey.lastRow.toString());
+        FileInput<Line> input = FileInput.of(path, TypeInformation.of(Line.class), parser).name(uid);
+        DataStream<Line> lines = FileSources.read(env, uid + "-dump", input).rows(input);
+        return InOrder.flatMap(lines, uid + "-items", Item.TYPE, (line, out) -> line.items().forEach(out::collect));
+    }
+
+    @Override
+    public Line map(JsonRecord line) {
+        List<Item> items = new ArrayList<>();
+        boolean first = parser == null;
+        if (parser == null) {
+            parser = new ItemParser(transactionTopic, sources);
+        }
+        if (parser.reads(Message.topicOf(line))) {
+            parser.parse(Message.of(line), items::add);
+        }
+        if (lastRow == null ? first : lastRow.equals(line.toString())) {
+            items.add(Item.progress(Item.Progress.Kind.READ, "", 0, 0));
+        }
+        return new Line(items);
+    }
+
+    private static final class Survey implements Predicate<JsonRecord> {
+        private final List<String> tables;
+        private final Set<String> topics = new LinkedHashSet<>();
+        private @Nullable JsonRecord lastRow;
+        private boolean streams;
+
+        Survey(List<String> tables) {
+            this.tables = tables;
+        }
+
+        @Override
+        public boolean test(JsonRecord line) {
+            String topic = Message.topicOf(line);
+            topics.add(topic);
+            if (tables.contains(topic)) {
+                boolean read = Message.of(line).read();
+                lastRow = read ? line : lastRow;
+                streams |= !read;
+            }
+            return true;
+        }
+
+        /** A dump that is all snapshot needs no markers. */
+        void check(String path, String transactionTopic) {
+            Dump.requireAmong(path, topics, tables);
+            Dump.requireAmong(path, topics, streams ? List.of(transactionTopic) : List.of());
+        }
+    }
+}

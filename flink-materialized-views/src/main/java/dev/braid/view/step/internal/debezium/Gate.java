@@ -1,0 +1,263 @@
+package dev.braid.view.step.internal.debezium;
+
+import java.util.function.BiConsumer;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import java.util.Iterator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import dev.braid.connect.debezium.internal.Event;
+import java.io.IOException;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import dev.braid.connect.InputException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.metrics.MetricGroup;
+import java.util.stream.Stream;
+import dev.braid.ttl.internal.Times;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ArrayList;
+import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.util.OutputTag;
+import dev.braid.table.Change;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.streaming.api.watermark.Watermark;
+
+/**
+ * Holds rows, keyed by transaction, until their marker gives them a step. Its watermark closes a step once the clock
+ * has, the snapshot is read, and every row that this subtask's markers of that step count has passed.
+ *
+ * <p>A row that is redelivered after its transaction has passed waits for a marker that never comes again. It is
+ * dropped when commits have gone a day beyond it.
+ */
+public final class Gate extends AbstractStreamOperator<Void> implements TwoInputStreamOperator<Item.Row, Ticket, Void> {
+    static final String SECOND_SNAPSHOT = "it is a row of a second snapshot, which belongs to no transaction and so to"
+            + " no step; send that snapshot to new topics, and start afresh from them";
+
+    private static final long serialVersionUID = 1L;
+    private static final long SNAPSHOT_STEP = 1;
+    private static final long DAY_MILLIS = 86_400_000;
+    private static final long MINUTE_MILLIS = 60_000;
+    private static final int SWEEP_BATCH = 10_000;
+
+    /**
+     * What all subtasks agree on at a checkpoint. Checkpoints hold this class by name.
+     *
+     * @param snapshotTick the tick that follows the snapshot's rows, or the end of time while it is unknown
+     * @param clock the last step that the clock has closed
+     */
+    public record Shared(long snapshotTick, long snapshotVersion, boolean snapshotPassed, long clock) {}
+
+    private final String name;
+    private final Map<String, OutputTag<Event>> outputs = new HashMap<>();
+    private long snapshotTick = Times.END;
+    private long snapshotVersion = Change.NO_VERSION;
+    private boolean snapshotPassed;
+    private long clock = Times.START;
+    private boolean clockEnded;
+    private long tick = Times.START;
+    private long closed = Times.START;
+    private long earliest = Times.START;
+    private long sweptAt = Times.START;
+    private long latestCommit = Times.START;
+    private long stuckAt = Times.END;
+    private long dropped;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient Transactions transactions;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient BroadcastState<Boolean, Shared> shared;
+
+    Gate(String name, List<String> topics) {
+        this.name = name;
+        topics.forEach(topic -> outputs.put(topic, Split.rows(topic)));
+    }
+
+    /** Snapshot rows keep no state here, and are spread by their own keys. */
+    static String keyOf(Item.Row row) {
+        String transaction = row.event().transaction();
+        return row.event().snapshot() || transaction == null ? row.event().keyText() : transaction;
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        shared = context.getOperatorStateStore()
+                .getBroadcastState(
+                        new MapStateDescriptor<>("steps.gate.1", Types.BOOLEAN, TypeInformation.of(Shared.class)));
+        Shared known = shared.get(true);
+        if (known != null) {
+            snapshotTick = known.snapshotTick();
+            snapshotVersion = known.snapshotVersion();
+            snapshotPassed = known.snapshotPassed();
+            clock = known.clock();
+        }
+        transactions = new Transactions(
+                context.getKeyedStateStore(),
+                (row, ticket, step) -> emit(row, ticket.version() + row.event().order(), step));
+        forEach((id, transaction) -> transactions.restored(transaction));
+    }
+
+    @Override
+    public void open() throws Exception {
+        super.open();
+        MetricGroup metrics = getMetricGroup().addGroup("braid");
+        metrics.gauge("closedStep", () -> Math.max(closed, 0));
+        metrics.gauge("transactionsWithoutMarker", transactions::waiting);
+        metrics.gauge("repeatsDropped", () -> dropped);
+        getProcessingTimeService().scheduleWithFixedDelay(now -> tend(), MINUTE_MILLIS, MINUTE_MILLIS);
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        super.snapshotState(context);
+        shared.put(true, new Shared(snapshotTick, snapshotVersion, snapshotPassed, clock));
+    }
+
+    @Override
+    public void processElement1(StreamRecord<Item.Row> record) throws Exception {
+        Item.Row row = record.getValue();
+        if (!row.event().snapshot()) {
+            requireMarker(row.event().transaction(), row.event().time());
+            transactions.row(row);
+            advance();
+        } else if (!snapshotPassed) {
+            emit(row, 0, SNAPSHOT_STEP);
+        } else if (row.event().version() > snapshotVersion) {
+            throw new InputException(row.topic() + ", key " + row.event().key() + ": " + SECOND_SNAPSHOT);
+        } else if (Long.bitCount(++dropped) == 1) {
+            LOG.warn("{}: a snapshot row of {} came after the first step, and is taken for a repeat", name, row.topic());
+        }
+    }
+
+    @Override
+    public void processElement2(StreamRecord<Ticket> record) throws Exception {
+        Ticket ticket = record.getValue();
+        if (ticket.transaction() == null) {
+            snapshotTick = ticket.time();
+            snapshotVersion = ticket.version();
+            advance();
+            return;
+        }
+        setCurrentKey(ticket.transaction());
+        transactions.ticket(ticket, record.getTimestamp());
+        latestCommit = Math.max(latestCommit, ticket.time());
+        if (earliest != ticket.earliest()) {
+            earliest = ticket.earliest();
+            sweep();
+        }
+    }
+
+    @Override
+    public void processWatermark1(Watermark watermark) throws Exception {
+        tick = watermark.getTimestamp();
+        advance();
+    }
+
+    @Override
+    public void processWatermark2(Watermark watermark) throws Exception {
+        clockEnded = watermark.getTimestamp() == Times.END;
+        clock = clockEnded ? clock : Math.max(clock, watermark.getTimestamp());
+        advance();
+    }
+
+    private void emit(Item.Row row, long version, long step) {
+        output.collect(outputs.get(row.topic()), new StreamRecord<>(row.event().withVersion(version), step));
+    }
+
+    private void advance() throws Exception {
+        snapshotPassed |= tick >= snapshotTick;
+        long whole = Math.min(clock, transactions.firstUnfinished() - 1);
+        if (snapshotPassed && whole > closed) {
+            closed = whole;
+            output.emitWatermark(new Watermark(whole));
+        }
+        if (clockEnded && tick == Times.END && closed != Times.END) {
+            end();
+        }
+    }
+
+    /** Rows of later steps have gone on, so the final watermark would show a state that the database never had. */
+    private void end() throws Exception {
+        forEach((id, transaction) -> {
+            Ticket ticket = transaction.ticket();
+            if (ticket != null) {
+                throw new InputException(name + ": the input ends with " + transaction.arrived() + " of the "
+                        + ticket.rows() + " rows of transaction " + id + "; read the tables' topics whole, and at least"
+                        + " as far as the transaction topic");
+            }
+        });
+        if (transactions.waiting() > 0) {
+            LOG.warn(
+                    "{}: the rows of {} transactions are left out, as they are repeats or the input ends before their marker",
+                    name,
+                    transactions.waiting());
+        }
+        closed = Times.END;
+        output.emitWatermark(Watermark.MAX_WATERMARK);
+    }
+
+    private void tend() throws Exception {
+        long first = transactions.firstUnfinished();
+        if (!snapshotPassed) {
+            LOG.warn("{}: the first step is waiting for the snapshot's end, or for a first transaction", name);
+        } else if (first != Times.END && first == stuckAt) {
+            LOG.warn(
+                    "{}: step {} has lacked rows for a minute; if the job has caught up, retention or compaction took them",
+                    name,
+                    first);
+        }
+        stuckAt = first;
+        if (transactions.waiting() > 0 && latestCommit > Times.plus(sweptAt, DAY_MILLIS)) {
+            sweep();
+        }
+    }
+
+    private void sweep() throws Exception {
+        sweptAt = latestCommit;
+        List<String> stale = new ArrayList<>();
+        do {
+            stale.clear();
+            forEach((id, transaction) -> {
+                if (transaction.ticket() == null) {
+                    requireMarker(id, transaction.time());
+                    if (Times.plus(transaction.time(), DAY_MILLIS) < latestCommit && stale.size() < SWEEP_BATCH) {
+                        stale.add(id);
+                    }
+                }
+            });
+            for (String id : stale) {
+                setCurrentKey(id);
+                Transactions.Open transaction = Objects.requireNonNull(transactions.current());
+                dropped += transaction.arrived();
+                transactions.drop(transaction);
+            }
+        } while (stale.size() == SWEEP_BATCH);
+    }
+
+    private void requireMarker(@Nullable String transaction, long time) {
+        if (time < earliest) {
+            throw new InputException(name + ": transaction " + transaction + " committed at " + Times.instant(time)
+                    + ", before the first marker of the transaction topic; keep that topic as long as the tables'");
+        }
+    }
+
+    /** The visitor must not change state. */
+    private void forEach(BiConsumer<String, Transactions.Open> visitor) throws IOException {
+        KeyedStateBackend<String> backend = getKeyedStateBackend();
+        try (Stream<String> keys = backend.getKeys(Transactions.STATE, VoidNamespace.INSTANCE)) {
+            for (Iterator<String> ids = keys.iterator(); ids.hasNext(); ) {
+                String id = ids.next();
+                setCurrentKey(id);
+                visitor.accept(id, Objects.requireNonNull(transactions.current()));
+            }
+        }
+    }
+}

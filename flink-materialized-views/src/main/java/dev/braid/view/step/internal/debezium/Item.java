@@ -1,0 +1,48 @@
+package dev.braid.view.step.internal.debezium;
+
+import dev.braid.connect.debezium.internal.Event;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+/** What the source gives for one record: a table's change, a transaction's end, or news of the snapshot. */
+public record Item(@Nullable Row row, @Nullable Marker marker, @Nullable Progress progress) {
+    public static final TypeInformation<Item> TYPE = TypeInformation.of(Item.class);
+
+    /** Checkpoints hold this class by name. */
+    public record Row(String topic, Event event) {
+        static final TypeInformation<Row> TYPE = TypeInformation.of(Row.class);
+    }
+
+    /**
+     * An END marker.
+     *
+     * @param rows its changes to the tables that are read
+     * @param allRows its changes to any table
+     */
+    public record Marker(String transaction, long position, long time, long rows, long allRows) {}
+
+    /**
+     * News of the snapshot.
+     *
+     * @param value a position or a version, as the kind says
+     * @param tick every row that the same subtask read earlier is ahead of this watermark
+     */
+    public record Progress(Kind kind, String topic, int partition, long value, long tick) {
+        /** What the source has seen. */
+        public enum Kind {
+            /** The partition is read up to a position. The greatest means that its streamed changes have begun. */
+            POSITION,
+            /** A snapshot row of a version. */
+            VERSION,
+            /** The last snapshot row of the topic's table. */
+            TABLE_WRITTEN,
+            /** A sign that Debezium has written the whole snapshot. */
+            WRITTEN,
+            /** The last snapshot row of a dump. */
+            READ
+        }
+    }
+
+    static Item progress(Progress.Kind kind, String topic, int partition, long value) {
+        return new Item(null, null, new Progress(kind, topic, partition, value, 0));
+    }
+}

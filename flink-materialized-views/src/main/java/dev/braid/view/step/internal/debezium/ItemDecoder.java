@@ -1,0 +1,54 @@
+package dev.braid.view.step.internal.debezium;
+
+import dev.braid.connect.debezium.internal.Message;
+import java.util.HashMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import dev.braid.connect.debezium.internal.Envelope;
+import org.jspecify.annotations.Nullable;
+import dev.braid.connect.kafka.RecordDecoder;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+/** Reads the topics from Kafka. Its rows have no time: they get their step's. */
+public final class ItemDecoder implements RecordDecoder<Item> {
+    private static final long serialVersionUID = 1L;
+
+    private final String transactionTopic;
+    private final List<Source<?, ?>> sources;
+    private transient @Nullable ItemParser parser;
+    private transient @Nullable Map<String, Readers> readers;
+
+    /** One pair for each topic, as each remembers one schema. */
+    private record Readers(Envelope.Reader keys, Envelope.Reader values) {}
+
+    public ItemDecoder(String transactionTopic, List<Source<?, ?>> sources) {
+        this.transactionTopic = transactionTopic;
+        this.sources = List.copyOf(sources);
+    }
+
+    @Override
+    public void decode(ConsumerRecord<byte[], byte[]> record, Output<Item> out) {
+        if (readers == null) {
+            readers = new HashMap<>();
+        }
+        Readers own = readers.computeIfAbsent(
+                record.topic(), topic -> new Readers(new Envelope.Reader(), new Envelope.Reader()));
+        parser().parse(Message.of(record, own.keys(), own.values()), item -> out.emitWithoutWatermark(item, NO_TIME));
+    }
+
+    @Override
+    public void onPosition(TopicPartition partition, long position, Output<Item> out) {
+        if (parser().awaitsSnapshot(partition.topic(), partition.partition())) {
+            out.emitWithoutWatermark(
+                    Item.progress(Item.Progress.Kind.POSITION, partition.topic(), partition.partition(), position),
+                    NO_TIME);
+        }
+    }
+
+    private ItemParser parser() {
+        if (parser == null) {
+            parser = new ItemParser(transactionTopic, sources);
+        }
+        return parser;
+    }
+}

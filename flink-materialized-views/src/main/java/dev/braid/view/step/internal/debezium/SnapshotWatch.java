@@ -1,0 +1,153 @@
+package dev.braid.view.step.internal.debezium;
+
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import java.io.Serializable;
+import java.util.Set;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.kafka.common.TopicPartition;
+import java.util.HashSet;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import dev.braid.connect.InputException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import dev.braid.ttl.internal.Times;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.api.common.state.ListState;
+import java.util.ArrayList;
+import org.apache.flink.util.OutputTag;
+import dev.braid.table.Change;
+import org.apache.flink.streaming.api.watermark.Watermark;
+
+/**
+ * Tells the gates when the snapshot is read: Debezium has written all of it, and every partition is read to end
+ * offsets taken after that. It is one subtask. Stamped tickets pass through, so that both outputs have the clock's
+ * watermarks.
+ */
+public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
+        implements TwoInputStreamOperator<Ticket, Item.Progress, Ticket> {
+    static final OutputTag<Ticket> READ = new OutputTag<>("snapshot", Ticket.TYPE);
+
+    /** A producer's writes to other partitions may land after its last record does. */
+    static final long SETTLE_MILLIS = 1_000;
+
+    private static final long serialVersionUID = 1L;
+
+    /** Asks for the end offsets of the tables' topics. */
+    @FunctionalInterface
+    public interface Ends extends Serializable {
+        Map<TopicPartition, Long> now();
+    }
+
+    /**
+     * What survives a restore; positions are reported again. Checkpoints hold this class by name.
+     *
+     * @param writing the topics whose snapshot may be unfinished
+     */
+    public record Known(List<String> topics, List<String> writing, long version, long tick, boolean read) {}
+
+    private final List<String> topics;
+    private final @Nullable Ends ends;
+    private final Map<TopicPartition, Long> positions = new HashMap<>();
+    private final Set<String> writing = new HashSet<>();
+    private long version = Change.NO_VERSION;
+    private long tick = Times.START;
+    private boolean read;
+    private transient boolean asked;
+    private transient @Nullable Map<TopicPartition, Long> targets;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient ListState<Known> state;
+
+    /** Without {@code ends}, the source says when the snapshot is read. */
+    SnapshotWatch(List<String> topics, @Nullable Ends ends) {
+        this.topics = topics.stream().sorted().toList();
+        this.ends = ends;
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        state = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("steps.snapshot.1", TypeInformation.of(Known.class)));
+        writing.addAll(topics);
+        for (Known known : state.get()) {
+            if (!known.topics().containsAll(topics)) {
+                throw new InputException("the checkpoint's steps are of the topics " + known.topics() + ", and the job"
+                        + " reads " + topics + "; a table cannot join steps that have passed, so start afresh");
+            }
+            writing.retainAll(known.writing());
+            version = known.version();
+            tick = known.tick();
+            read = known.read();
+        }
+    }
+
+    @Override
+    public void open() throws Exception {
+        super.open();
+        askOnceWritten();
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        super.snapshotState(context);
+        state.update(List.of(new Known(new ArrayList<>(topics), new ArrayList<>(writing), version, tick, read)));
+    }
+
+    @Override
+    public void processElement1(StreamRecord<Ticket> ticket) {
+        output.collect(ticket);
+    }
+
+    @Override
+    public void processWatermark1(Watermark watermark) {
+        output.emitWatermark(watermark);
+    }
+
+    @Override
+    public void processWatermark2(Watermark ignored) {}
+
+    @Override
+    public void processElement2(StreamRecord<Item.Progress> record) {
+        if (read) {
+            return;
+        }
+        Item.Progress news = record.getValue();
+        tick = Math.max(tick, news.tick());
+        switch (news.kind()) {
+            case POSITION -> positions.merge(new TopicPartition(news.topic(), news.partition()), news.value(), Math::max);
+            case VERSION -> version = Math.max(version, news.value());
+            case TABLE_WRITTEN -> writing.remove(news.topic());
+            case WRITTEN -> writing.clear();
+            case READ -> targets = Map.of();
+        }
+        askOnceWritten();
+        tellOnceRead();
+    }
+
+    private void askOnceWritten() {
+        Ends broker = ends;
+        if (broker != null && writing.isEmpty() && !asked && !read) {
+            asked = true;
+            long now = getProcessingTimeService().getCurrentProcessingTime();
+            getProcessingTimeService().registerTimer(now + SETTLE_MILLIS, time -> {
+                targets = broker.now();
+                tellOnceRead();
+            });
+        }
+    }
+
+    private void tellOnceRead() {
+        if (!read && targets != null
+                && targets.entrySet().stream()
+                        .allMatch(end -> positions.getOrDefault(end.getKey(), 0L) >= end.getValue())) {
+            read = true;
+            output.collect(READ, new StreamRecord<>(new Ticket(null, 0, version, tick, Times.START)));
+        }
+    }
+}

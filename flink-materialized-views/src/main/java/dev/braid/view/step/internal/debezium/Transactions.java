@@ -1,0 +1,156 @@
+package dev.braid.view.step.internal.debezium;
+
+import org.apache.flink.api.common.state.KeyedStateStore;
+import java.util.NavigableMap;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.MapState;
+import dev.braid.ttl.internal.Times;
+import org.apache.flink.api.common.typeinfo.Types;
+import java.util.TreeMap;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import java.util.ArrayList;
+/**
+ * The transactions of one subtask that lack their marker or some of their rows. A row's place in its transaction tells
+ * a repeat. The first few places share one value, so that a small transaction costs point reads alone.
+ */
+public final class Transactions {
+    static final String STATE = "steps.transactions.1";
+
+    private static final int INLINE = 16;
+
+    /**
+     * Checkpoints hold this class by name.
+     *
+     * @param ticket null until the marker comes
+     * @param time of its first row
+     * @param places a bit for each of the first places that has arrived
+     * @param held the rows of those places, while there is no ticket
+     * @param large whether later places have arrived
+     */
+    public record Open(
+            @Nullable Ticket ticket, long step, long time, long arrived, int places, List<Item.Row> held, boolean large) {
+        boolean whole() {
+            return ticket != null && arrived >= ticket.rows();
+        }
+    }
+
+    /** Takes a row whose step is known. */
+    @FunctionalInterface
+    interface Release {
+        void emit(Item.Row row, Ticket ticket, long step);
+    }
+
+    private final ValueState<Open> open;
+
+    /** By place. A released row leaves null. */
+    private final MapState<Long, Item.@Nullable Row> overflow;
+
+    private final Release release;
+
+    /** How many transactions of each step have their marker and lack rows. */
+    private final NavigableMap<Long, Integer> unfinished = new TreeMap<>();
+
+    private long waiting;
+
+    Transactions(KeyedStateStore store, Release release) {
+        this.open = store.getState(new ValueStateDescriptor<>(STATE, TypeInformation.of(Open.class)));
+        this.overflow = store.getMapState(new MapStateDescriptor<>("steps.overflow.1", Types.LONG, Item.Row.TYPE));
+        this.release = release;
+    }
+
+    /** The first step that lacks rows, or the end of time. */
+    long firstUnfinished() {
+        return unfinished.isEmpty() ? Times.END : unfinished.firstKey();
+    }
+
+    /** How many have rows and no marker. */
+    long waiting() {
+        return waiting;
+    }
+
+    /** The current key's. */
+    @Nullable
+    Open current() throws IOException {
+        return open.value();
+    }
+
+    void restored(Open transaction) {
+        count(transaction, 1);
+    }
+
+    void row(Item.Row row) throws Exception {
+        Open old = open.value();
+        Open was = old == null ? new Open(null, 0, row.event().time(), 0, 0, List.of(), false) : old;
+        Ticket ticket = was.ticket();
+        long place = row.event().order();
+        boolean inline = place <= INLINE;
+        if (inline ? (was.places() & 1 << place) != 0 : was.large() && overflow.contains(place)) {
+            return;
+        }
+        List<Item.Row> held = new ArrayList<>(was.held());
+        if (!inline) {
+            overflow.put(place, ticket == null ? row : null);
+        } else if (ticket == null) {
+            held.add(row);
+        }
+        if (ticket != null) {
+            release.emit(row, ticket, was.step());
+        }
+        int places = inline ? was.places() | 1 << place : was.places();
+        replace(old, new Open(ticket, was.step(), was.time(), was.arrived() + 1, places, held, was.large() || !inline));
+    }
+
+    void ticket(Ticket ticket, long step) throws Exception {
+        Open old = open.value();
+        if (old == null) {
+            replace(null, new Open(ticket, step, ticket.time(), 0, 0, new ArrayList<>(), false));
+            return;
+        }
+        old.held().forEach(row -> release.emit(row, ticket, step));
+        if (old.large()) {
+            for (Item.Row row : overflow.values()) {
+                if (row != null) {
+                    release.emit(row, ticket, step);
+                }
+            }
+        }
+        replace(old, new Open(ticket, step, old.time(), old.arrived(), old.places(), new ArrayList<>(), old.large()));
+    }
+
+    void drop(Open transaction) {
+        count(transaction, -1);
+        clear(transaction);
+    }
+
+    private void replace(@Nullable Open old, Open now) throws IOException {
+        if (old != null) {
+            count(old, -1);
+        }
+        if (!now.whole()) {
+            count(now, 1);
+            open.update(now);
+        } else if (old != null || now.large()) {
+            clear(now);
+        }
+    }
+
+    private void clear(Open transaction) {
+        open.clear();
+        if (transaction.large()) {
+            overflow.clear();
+        }
+    }
+
+    private void count(Open transaction, int change) {
+        if (transaction.ticket() == null) {
+            waiting += change;
+        } else {
+            unfinished.merge(transaction.step(), change, (a, b) -> a + b == 0 ? null : a + b);
+        }
+    }
+}
