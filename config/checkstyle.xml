@@ -8,7 +8,8 @@
   <module name="LineLength">
     <property name="max" value="120"/>
     <property name="fileExtensions" value="java"/>
-    <property name="ignorePattern" value="^import "/>
+    <!-- Imports, and the rows of a test's table. -->
+    <property name="ignorePattern" value="^import | \| "/>
   </module>
   <module name="TreeWalker">
     <module name="SuppressWarningsHolder"/>

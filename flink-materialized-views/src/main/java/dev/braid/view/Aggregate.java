@@ -97,7 +97,7 @@ public final class Aggregate<T, R> implements Serializable {
         return selected(value, false, Sums.average(scale));
     }
 
-    /** Of values that an {@link Order} can sort. It keeps each distinct one. */
+    /** Of values that an {@link Order} can sort. If rows can be retracted, it keeps each distinct one. */
     public static <T, V> Aggregate<T, V> min(KeySelector<T, V> value, TypeInformation<V> type) {
         return first(Order.by(value), value, type);
     }
@@ -108,10 +108,13 @@ public final class Aggregate<T, R> implements Serializable {
 
     /** The value of the first row that has one. */
     public static <T, V> Aggregate<T, V> first(Order<T> order, KeySelector<T, V> value, TypeInformation<V> type) {
-        return new Aggregate<>(new Accumulations.First<>(order.ordering(), value, type));
+        return new Aggregate<>(new Accumulations.First<>(order.ordering(), value, type, false));
     }
 
-    /** An aggregate of the distinct values, which must be ones that an {@link Order} can sort. */
+    /**
+     * An aggregate of the distinct values, which must be ones that an {@link Order} can sort. As for rows, 1.0 is not
+     * 1.00.
+     */
     public static <T, V, R> Aggregate<T, R> distinct(KeySelector<T, V> value, Aggregate<V, R> ofValues) {
         return selected(value, true, ofValues.accumulation);
     }

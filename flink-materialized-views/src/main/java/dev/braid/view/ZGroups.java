@@ -6,6 +6,7 @@ import dev.braid.view.internal.Accumulation;
 import dev.braid.view.internal.Finisher;
 import dev.braid.view.internal.GroupKeys;
 import dev.braid.view.internal.Keyed;
+import dev.braid.view.internal.Top;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.Function;
@@ -92,7 +93,7 @@ public final class ZGroups<K, T> {
 
     /** One copy of each row whose weight is positive. The key only places the rows, so their type can evolve. */
     public ZStream<T> distinct() {
-        return keyed.mapWeights("distinct in groups", DISTINCT);
+        return keyed.mapWeights("distinct in groups", DISTINCT).insertsOnly(groups.rows.insertsOnly());
     }
 
     /** At most one upsert or delete for a key in a step, stamped with the step. No group may ever have two rows. */
@@ -103,7 +104,8 @@ public final class ZGroups<K, T> {
     private <R> ZStream<R> aggregate(
             List<Aggregate<T, ?>> aggregates, Finisher<K, R> finisher, TypeInformation<R> resultType) {
         List<Accumulation<T, ?, ?>> parts = new ArrayList<>();
-        aggregates.forEach(aggregate -> parts.add(aggregate.accumulation()));
+        aggregates.forEach(aggregate ->
+                parts.add(groups.rows.insertsOnly() ? aggregate.accumulation().ofInserts() : aggregate.accumulation()));
         UserCode.requireSerializable(parts, "aggregate");
         return keyed.aggregate(keys, groups.onlyKey, parts, finisher, resultType);
     }
@@ -114,7 +116,7 @@ public final class ZGroups<K, T> {
             throw new IllegalArgumentException("The limit " + limit + " is negative; use Long.MAX_VALUE for none");
         }
         UserCode.requireSerializable(order.ordering(), "order");
-        return keyed.top(limit, order.ordering(), ranked, result, type);
+        return keyed.top(new Top<>(limit, order.ordering(), ranked, groups.rows.insertsOnly()), result, type);
     }
 
     private record Single<K, V, R>(ResultFunction<K, V, R> function) implements Finisher<K, R> {

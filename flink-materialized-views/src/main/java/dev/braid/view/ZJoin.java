@@ -128,7 +128,9 @@ public final class ZJoin<L, R> {
     private <K, O> ZStream<O> build(
             Keys<L, R, K> on, JoinKind kind, JoinFunction<L, R, O> joiner, TypeInformation<O> type) {
         return keyed(left, on.left(), on.type())
-                .join(keyed(right, on.right(), on.type()), kind, nullKeysMatch, condition, joiner, type);
+                .join(keyed(right, on.right(), on.type()), kind, nullKeysMatch, condition, joiner, type)
+                .insertsOnly(
+                        left.insertsOnly() && right.insertsOnly() && (kind == JoinKind.INNER || kind == JoinKind.SEMI));
     }
 
     private <T, K> Keyed<T> keyed(ZStream<T> side, KeySelector<T, K> key, TypeInformation<K> type) {

@@ -36,9 +36,13 @@ public final class ZStream<T> {
     private final DataStream<Weighted<T>> stream;
     private final TypeInformation<T> rowType;
 
-    private ZStream(DataStream<Weighted<T>> stream, TypeInformation<T> rowType) {
+    /** Whether it is known that no weight is ever negative. */
+    private final boolean insertsOnly;
+
+    private ZStream(DataStream<Weighted<T>> stream, TypeInformation<T> rowType, boolean insertsOnly) {
         this.stream = stream;
         this.rowType = rowType;
+        this.insertsOnly = insertsOnly;
     }
 
     /** A function of a row's total weight. It must give zero for zero. */
@@ -49,17 +53,18 @@ public final class ZStream<T> {
 
     public static <T> ZStream<T> of(DataStream<Weighted<T>> stepped) {
         if (stepped.getType() instanceof WeightedType<T> type) {
-            return new ZStream<>(stepped, type.rowType());
+            return new ZStream<>(stepped, type.rowType(), false);
         }
         throw new IllegalArgumentException(
                 "The stream has the type " + stepped.getType() + "; give it the type Weighted.type(rowType)");
     }
 
-    /** The collection of all the stream's records so far. */
+    /** The collection of all the stream's records so far. Its minima, maxima and top rows keep only their results. */
     public static <T> ZStream<T> inserts(DataStream<T> stepped) {
         return of(stepped.map(row -> Weighted.of(row, 1), Weighted.type(stepped.getType()))
-                .setParallelism(stepped.getParallelism())
-                .name("inserts"));
+                        .setParallelism(stepped.getParallelism())
+                        .name("inserts"))
+                .insertsOnly(true);
     }
 
     /** The rows of the table that a stream of upserts and deletes folds to. */
@@ -70,7 +75,8 @@ public final class ZStream<T> {
     /** Rows, perhaps none, that are there from the first step on. */
     public static <T> ZStream<T> constant(
             StreamExecutionEnvironment env, List<T> rows, TypeInformation<T> rowType, String uid) {
-        return of(Constants.of(env, rows, rowType, Wiring.requireUid(uid, "constant")));
+        return of(Constants.of(env, rows, rowType, Wiring.requireUid(uid, "constant")))
+                .insertsOnly(true);
     }
 
     public TypeInformation<T> rowType() {
@@ -113,19 +119,21 @@ public final class ZStream<T> {
     /** Adds the weights, as {@code UNION ALL} does. */
     @SuppressWarnings("unchecked") // Flink's generic varargs.
     public ZStream<T> union(ZStream<T> other) {
-        return new ZStream<>(stream.union(other.stream), rowType);
+        return new ZStream<>(stream.union(other.stream), rowType, insertsOnly && other.insertsOnly);
     }
 
     public ZStream<T> negate() {
         return apply(
-                "negate",
-                (change, out) -> out.collect(Weighted.of(change.row(), Math.negateExact(change.weight()))),
-                rowType);
+                        "negate",
+                        (change, out) -> out.collect(Weighted.of(change.row(), Math.negateExact(change.weight()))),
+                        rowType)
+                .insertsOnly(false);
     }
 
     /** Each row at most once in a step, with its net weight. Each subtask emits step after step. */
     public ZStream<T> consolidate(String uid) {
-        return of(Keyed.byRow(this, false, uid).consolidate("consolidate", 1, 0));
+        return of(Keyed.byRow(this, false, uid).consolidate("consolidate", 1, 0))
+                .insertsOnly(insertsOnly);
     }
 
     /**
@@ -133,7 +141,9 @@ public final class ZStream<T> {
      * ZGroups#distinct} has no such limit.
      */
     public ZStream<T> distinct(String uid) {
-        return Keyed.byRow(this, true, uid).mapWeights("distinct", ZGroups.DISTINCT);
+        return Keyed.byRow(this, true, uid)
+                .mapWeights("distinct", ZGroups.DISTINCT)
+                .insertsOnly(insertsOnly);
     }
 
     /** Gives each row a function of its total weight. The row is the key, so its type cannot evolve. */
@@ -183,12 +193,20 @@ public final class ZStream<T> {
         return new ZGroups.Unnamed<>(this, row -> true, Types.BOOLEAN, true);
     }
 
+    boolean insertsOnly() {
+        return insertsOnly;
+    }
+
+    ZStream<T> insertsOnly(boolean known) {
+        return new ZStream<>(stream, rowType, known);
+    }
+
     <F> F shippable(F function, String role) {
         return UserCode.shippable(function, role, stream);
     }
 
     private <R> ZStream<R> apply(
             String name, FlatMapFunction<Weighted<T>, Weighted<R>> function, TypeInformation<R> type) {
-        return of(stream.flatMap(function, Weighted.type(type)).name(name));
+        return of(stream.flatMap(function, Weighted.type(type)).name(name)).insertsOnly(insertsOnly);
     }
 }

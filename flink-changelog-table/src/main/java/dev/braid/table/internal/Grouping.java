@@ -44,11 +44,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
         TypeInformation<N> type = typeOf(value, "sum");
         Sum<N> sum = new Sum<>(type.getTypeClass());
         return fold(
-                "sum",
-                value,
-                type,
-                type,
-                (core, members) -> new AccumulatorFold<>(core, members, sum, Sum.ACCUMULATOR));
+                "sum", value, type, type, (core, members) -> new AccumulatorFold<>(core, members, sum, ExactSums.TYPE));
     }
 
     @Override

@@ -21,6 +21,11 @@ public interface Accumulation<T, A, R> extends Serializable {
         return Types.BOOLEAN;
     }
 
+    /** The same aggregate of rows that are never retracted, for which it may need to keep less. */
+    default Accumulation<T, A, R> ofInserts() {
+        return this;
+    }
+
     void open(Core<?> core) throws Exception;
 
     A empty();

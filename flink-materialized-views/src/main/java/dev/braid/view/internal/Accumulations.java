@@ -60,12 +60,18 @@ public final class Accumulations {
         }
     }
 
-    /** The value of the first row in an order. All values are kept, for the day on which the first is retracted. */
-    public record First<T, V>(Ordering<T> order, KeySelector<T, V> value, TypeInformation<V> valueType)
+    /** The value of the first row in an order. If rows can be retracted, all values are kept. */
+    public record First<T, V>(
+            Ordering<T> order, KeySelector<T, V> value, TypeInformation<V> valueType, boolean insertsOnly)
             implements Accumulation<T, Boolean, V> {
         @Override
         public String kind() {
-            return "first by " + order.describe();
+            return "first by " + order.describe() + (insertsOnly ? ", of inserts" : "");
+        }
+
+        @Override
+        public Accumulation<T, Boolean, V> ofInserts() {
+            return new First<>(order, value, valueType, true);
         }
 
         @Override
@@ -87,7 +93,9 @@ public final class Accumulations {
         @Override
         public Boolean add(Boolean unused, T row, long weight, GroupValues values) throws Exception {
             V selected = value.getKey(row);
-            if (selected != null) {
+            if (selected != null && insertsOnly) {
+                values.keepLeast(order.bytes(row), selected);
+            } else if (selected != null) {
                 values.add(order.bytes(row), selected, weight);
             }
             return unused;
@@ -106,6 +114,11 @@ public final class Accumulations {
         @Override
         public String kind() {
             return distinct ? "distinct " + inner.kind() : inner.kind();
+        }
+
+        @Override
+        public Accumulation<T, A, R> ofInserts() {
+            return new Selected<>(value, distinct, inner.ofInserts());
         }
 
         @Override
@@ -135,7 +148,7 @@ public final class Accumulations {
             if (selected == null) {
                 return accumulator;
             }
-            long change = distinct ? values.count(Ordering.of(selected), weight) : weight;
+            long change = distinct ? values.count(Ordering.identity(selected), weight) : weight;
             return change == 0 ? accumulator : inner.add(accumulator, selected, change, scope(values));
         }
 

@@ -63,10 +63,7 @@ final class Bags {
 
     /** Adds a row that {@link #find} has just missed, and returns its id. */
     byte[] insert(Turn turn, byte[] prefix, RowBytes row, int flags, long weight, long second) throws IOException {
-        byte[] sequence = turn.rows().nextId();
-        byte[] id = Arrays.copyOf(prefix, prefix.length + sequence.length + 1);
-        System.arraycopy(sequence, 0, id, prefix.length, sequence.length);
-        id[id.length - 1] = (byte) sequence.length;
+        byte[] id = Ids.numbered(prefix, turn.rows());
         turn.rows().put(Turn.ROWS, id, crowded ? flags | INDEXED : flags, weight, second, 0, row);
         if (crowded) {
             try (Cursor<Cell> places = index.open(anchors[turn.group()])) {
@@ -106,26 +103,6 @@ final class Bags {
         }
     }
 
-    /** An id ends with its sequence number, as length and digits, and then the length of those. */
-    static int prefixLength(byte[] id) {
-        return id.length - 1 - id[id.length - 1];
-    }
-
-    /** Never zero. */
-    static long sequence(byte[] id) {
-        long sequence = 0;
-        for (int i = prefixLength(id) + 1; i < id.length - 1; i++) {
-            sequence = sequence << 8 | (id[i] & 0xFF);
-        }
-        return sequence;
-    }
-
-    /** The place from which a seek finds the row with this sequence number. */
-    static byte[] place(byte[] prefix, long sequence) {
-        int digits = (71 - Long.numberOfLeadingZeros(sequence)) / 8;
-        return Ids.plus(Ids.plus(prefix, digits), sequence, digits);
-    }
-
     private boolean findInIndex(Turn turn, byte[] prefix, RowBytes row) throws IOException {
         byte[] start = Ids.plus(prefix, row.checksum(), Integer.BYTES);
         try (Cursor<Cell> places = index.open(anchors[turn.group()])) {
@@ -161,7 +138,7 @@ final class Bags {
 
     /** The id with the checksum put after its prefix, so the index of one key is in one place. */
     private static byte[] placeOf(byte[] id, RowBytes row) {
-        int cut = prefixLength(id);
+        int cut = Ids.prefixLength(id);
         return Ids.plus(Ids.plus(Arrays.copyOf(id, cut), row.checksum(), Integer.BYTES), Ids.from(id, cut));
     }
 }

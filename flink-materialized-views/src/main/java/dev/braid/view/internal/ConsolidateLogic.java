@@ -9,6 +9,9 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** Emits each row once in a step, with its net weight, a key's retractions first. It keeps only open steps. */
 final class ConsolidateLogic<T> extends StepLogic<Weighted<T>> {
+    private static final int RETRACT = 0;
+    private static final int INSERT = 1;
+
     private final int now;
     private final int next;
 
@@ -23,14 +26,13 @@ final class ConsolidateLogic<T> extends StepLogic<Weighted<T>> {
     public Inlet<Weighted<T>> inlet(int input) {
         return (key, change, step) -> {
             int group = admit(key, step);
-            byte[] retractions = Ids.plus(Ids.of(key), 0);
-            byte[] insertions = Ids.plus(Ids.of(key), 1);
+            byte[] id = Ids.of(key);
             RowBytes row = encode(0, change.row());
             if (now != 0) {
-                open.add(group, step, retractions, insertions, row, Math.multiplyExact(change.weight(), now));
+                open.add(group, step, id, RETRACT, INSERT, row, Math.multiplyExact(change.weight(), now));
             }
             if (next != 0) {
-                open.add(group, step + 1, retractions, insertions, row, Math.multiplyExact(change.weight(), next));
+                open.add(group, step + 1, id, RETRACT, INSERT, row, Math.multiplyExact(change.weight(), next));
             }
         };
     }

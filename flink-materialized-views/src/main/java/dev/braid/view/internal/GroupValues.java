@@ -1,6 +1,7 @@
 package dev.braid.view.internal;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What one aggregate of one group keeps beside its accumulator. */
@@ -23,6 +24,19 @@ public final class GroupValues {
 
     void add(byte[] place, Object value, long weight) throws IOException {
         logic.bags.add(turn, Ids.plus(Ids.plus(prefix, SORTED), place), logic.encode(slot, value), weight);
+    }
+
+    /** Keeps one value: the earliest to come at the least place. */
+    void keepLeast(byte[] place, Object value) throws IOException {
+        byte[] sorted = Ids.plus(prefix, SORTED);
+        byte[] id = Ids.plus(sorted, place);
+        if (turn.seekRow(sorted, sorted)) {
+            if (Arrays.compareUnsigned(turn.rows().id(), id) <= 0) {
+                return;
+            }
+            turn.rows().remove();
+        }
+        turn.rows().put(Turn.ROWS, id, 0, 1, logic.encode(slot, value));
     }
 
     /** The value at the least place. */

@@ -1,6 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.types.Varints;
 import java.util.Arrays;
 
@@ -45,6 +46,35 @@ final class Ids {
         byte[] id = Arrays.copyOf(head, head.length + tail.length);
         System.arraycopy(tail, 0, id, head.length, tail.length);
         return id;
+    }
+
+    /** Appends a sequence number, greater than any in the cursor's tree, and then the length of that. */
+    static byte[] numbered(byte[] prefix, Cursor<?> tree) {
+        byte[] sequence = tree.nextId();
+        byte[] id = Arrays.copyOf(prefix, prefix.length + sequence.length + 1);
+        System.arraycopy(sequence, 0, id, prefix.length, sequence.length);
+        id[id.length - 1] = (byte) sequence.length;
+        return id;
+    }
+
+    /** Of an id that {@link #numbered} made. */
+    static int prefixLength(byte[] id) {
+        return id.length - 1 - id[id.length - 1];
+    }
+
+    /** Of an id that {@link #numbered} made. It is never zero. */
+    static long sequence(byte[] id) {
+        long sequence = 0;
+        for (int i = prefixLength(id) + 1; i < id.length - 1; i++) {
+            sequence = sequence << 8 | (id[i] & 0xFF);
+        }
+        return sequence;
+    }
+
+    /** The place from which a seek finds the entry with this sequence number. */
+    static byte[] place(byte[] prefix, long sequence) {
+        int digits = (71 - Long.numberOfLeadingZeros(sequence)) / 8;
+        return plus(plus(prefix, digits), sequence, digits);
     }
 
     static byte[] from(byte[] id, int start) {

@@ -1,6 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.view.Weighted;
@@ -40,6 +41,9 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
     /** Only whether a key has right rows matters, so they are kept as one entry that counts them. */
     private final boolean countsOnly;
 
+    /** By side. */
+    private final Column[] rowsHeld;
+
     JoinLogic(
             Core<Weighted<O>> core,
             JoinKind kind,
@@ -53,9 +57,13 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         this.condition = condition == null ? null : core.adopt(condition);
         this.joiner = core.adopt(joiner);
         this.countsOnly = countsOnly(kind, condition);
+        this.rowsHeld = new Column[] {
+            core.meters().of("left").count("rowsHeld"),
+            core.meters().of("right").count("rowsHeld")
+        };
     }
 
-    static boolean countsOnly(JoinKind kind, @Nullable Object condition) {
+    private static boolean countsOnly(JoinKind kind, @Nullable Object condition) {
         return !kind.hasPairs() && condition == null;
     }
 
@@ -69,12 +77,12 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
                 }
                 return;
             }
-            byte[] id = Ids.of(key);
             open.add(
                     group,
                     step,
-                    Ids.plus(id, side == LEFT ? RETRACT_LEFT : RETRACT_RIGHT),
-                    Ids.plus(id, side == LEFT ? INSERT_LEFT : INSERT_RIGHT),
+                    Ids.of(key),
+                    side == LEFT ? RETRACT_LEFT : RETRACT_RIGHT,
+                    side == LEFT ? INSERT_LEFT : INSERT_RIGHT,
                     encode(side, side == RIGHT && countsOnly ? COUNTED_ROW : change.row()),
                     change.weight());
         };
@@ -125,7 +133,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         Cursor<Cell> rows = turn.rows();
         int other = 1 - arrival.side;
         byte[] prefix = Ids.plus(arrival.key, other);
-        boolean more = turn.seekRow(resumeAt == 0 ? prefix : Bags.place(prefix, resumeAt), prefix);
+        boolean more = turn.seekRow(resumeAt == 0 ? prefix : Ids.place(prefix, resumeAt), prefix);
         while (more) {
             turn.chunk().visited();
             if (countsOnly || meet(turn, arrival, weight)) {
@@ -136,7 +144,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
             }
             more = turn.nextRow(prefix);
             if (more && turn.chunk().isSpent()) {
-                return Bags.sequence(rows.id());
+                return Ids.sequence(rows.id());
             }
         }
         return 0;
@@ -182,6 +190,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
                 emitAlone(arrival.side, arrival.row().value(), part, turn.step());
             }
             bags.update(turn, Math.addExact(held, part), rows.mark(1), 0);
+            rowsHeld[arrival.side].add(turn.group(), held + part == 0 ? -1 : 0);
             left -= part;
         }
         if (left == 0) {
@@ -192,6 +201,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         boolean unmatched = alone && !undecided;
         byte[] id = bags.insert(
                 turn, arrival.prefix, arrival.bytes, unmatched ? UNMATCHED : 0, left, watched ? arrival.partners : 0);
+        rowsHeld[arrival.side].add(turn.group(), 1);
         if (undecided) {
             deferReview(turn, arrival.key, id);
         } else if (watched && kind.shows(unmatched)) {

@@ -8,6 +8,8 @@ import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.JoinKeySelector;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.ttl.internal.keys.RowHash;
+import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.Layout;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZGroups;
@@ -40,8 +42,12 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
 
     /** Equal rows meet. If they are to meet in lasting state too, the whole row is the key, and cannot evolve. */
     public static <T> Keyed<T> byRow(ZStream<T> rows, boolean lasting, String uid) {
-        return new Keyed<>(
-                rows, new RowKeys<>(serializer(rows, rows.rowType())), lasting ? rows.rowType() : Types.INT, uid);
+        RowHash<T> hash = new RowHash<>(serializer(rows, rows.rowType()));
+        return new Keyed<>(rows, change -> hashKey(hash.of(change.row())), lasting ? rows.rowType() : Types.INT, uid);
+    }
+
+    static Key hashKey(int hash) {
+        return Key.of(Ids.plus(Cursor.NO_ID, hash, Integer.BYTES));
     }
 
     public static <X> TypeSerializer<X> serializer(ZStream<?> rows, TypeInformation<X> type) {
@@ -99,7 +105,8 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
 
     public ZStream<T> mapWeights(String name, ZStream.WeightFunction function) {
         TypeInformation<T> rowType = rows.rowType();
-        return build(name, "", rowType, core -> new WeightLogic<>(core, rowType, function));
+        boolean byRow = !(keys instanceof GroupKeys<?, ?>);
+        return build(name, "", rowType, core -> new WeightLogic<>(core, rowType, byRow, function));
     }
 
     public <K> DataStream<Change<K, T>> toChanges(GroupKeys<T, K> groups, TypeInformation<K> type) {
@@ -123,14 +130,13 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
                 core -> new AggregateLogic<>(core, rowType, resultType, groups, onlyKey, parts, finisher));
     }
 
-    public <R> ZStream<R> top(
-            long limit, Ordering<T> order, boolean ranked, ZGroups.RankFunction<T, R> result, TypeInformation<R> type) {
+    public <R> ZStream<R> top(Top<T> choice, ZGroups.RankFunction<T, R> result, TypeInformation<R> type) {
         TypeInformation<T> rowType = rows.rowType();
         return build(
-                ranked ? "ranking" : "top rows",
-                limit + " by " + order.describe(),
+                choice.ranked() ? "ranking" : "top rows",
+                choice.describe(),
                 type,
-                core -> new TopLogic<>(core, rowType, limit, order, ranked, result));
+                core -> new TopLogic<>(core, rowType, choice, result));
     }
 
     public <R, O> ZStream<O> join(

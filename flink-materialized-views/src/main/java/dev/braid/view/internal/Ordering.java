@@ -4,6 +4,7 @@ import dev.braid.table.internal.SortKeys;
 import dev.braid.ttl.internal.core.Core;
 import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -37,7 +38,7 @@ public record Ordering<T>(List<Term<T>> terms) implements Serializable {
     }
 
     byte[] bytes(T row) throws Exception {
-        Buffer out = new Buffer();
+        Buffer out = new Buffer(false);
         for (Term<T> term : terms) {
             Object value = term.value().getKey(row);
             if (value == null) {
@@ -54,9 +55,9 @@ public record Ordering<T>(List<Term<T>> terms) implements Serializable {
         return out.toByteArray();
     }
 
-    /** The bytes of one value, ascending. */
-    static byte[] of(Object value) {
-        Buffer out = new Buffer();
+    /** Bytes that tell one value from all others, even from a decimal that differs only in scale. */
+    static byte[] identity(Object value) {
+        Buffer out = new Buffer(true);
         append(value, out);
         return out.toByteArray();
     }
@@ -79,6 +80,9 @@ public record Ordering<T>(List<Term<T>> terms) implements Serializable {
             appendParts(list.size(), list::get, out);
         } else {
             SortKeys.append(value, out);
+            if (out.withScales && value instanceof BigDecimal decimal) {
+                SortKeys.append(decimal.scale(), out);
+            }
         }
     }
 
@@ -95,6 +99,12 @@ public record Ordering<T>(List<Term<T>> terms) implements Serializable {
     }
 
     private static final class Buffer extends ByteArrayOutputStream {
+        final boolean withScales;
+
+        Buffer(boolean withScales) {
+            this.withScales = withScales;
+        }
+
         /** As the inherited method, without its lock. */
         @Override
         @SuppressWarnings("UnsynchronizedOverridesSynchronized") // A buffer never leaves its thread.

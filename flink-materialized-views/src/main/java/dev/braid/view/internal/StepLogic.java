@@ -51,6 +51,10 @@ abstract class StepLogic<O> implements Logic {
         bags = new Bags(lasting, storage.shelf("row-index", cells), anchors, cells.fingerprint());
         core.meters().of("openSteps").held(waiting);
         core.meters().of("state").held(lasting);
+        core.meters()
+                .gauge(
+                        "stepDone",
+                        () -> Math.max(0, Math.min(watermark, core.time().reached())));
         core.time().resumeAfterEnd();
     }
 
@@ -133,6 +137,9 @@ abstract class StepLogic<O> implements Logic {
     private void takeTurn(int group, long step, Chunk chunk) throws Exception {
         try (Cursor<Cell> due = open.open(group);
                 Cursor<Cell> rows = openRows(group)) {
+            if (!open.gather(group, step, due, chunk)) {
+                return;
+            }
             Turn turn = new Turn(group, step, due, rows, chunk);
             boolean more = due.first();
             while (more && due.order() == step && !chunk.isSpent()) {

@@ -1,16 +1,14 @@
 package dev.braid.view.internal;
 
+import dev.braid.table.internal.ExactSums;
 import dev.braid.view.Aggregate;
 import java.io.Serializable;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +18,6 @@ import org.jspecify.annotations.Nullable;
  * can overflow.
  */
 public final class Sums {
-    /** The total, and the number of values of each scale or special kind. */
-    private static final TypeInformation<Tuple2<BigDecimal, Map<Integer, Long>>> EXACT =
-            Types.TUPLE(Types.BIG_DEC, Types.MAP(Types.INT, Types.LONG));
-
-    private static final int NOT_A_NUMBER = Integer.MIN_VALUE;
-    private static final int PLUS_INFINITY = Integer.MIN_VALUE + 1;
-    private static final int MINUS_INFINITY = Integer.MIN_VALUE + 2;
-
     private Sums() {}
 
     public static <T> Accumulation<T, ?, Long> count() {
@@ -41,44 +31,37 @@ public final class Sums {
 
     /** The sum has the greatest scale among the values that are there now. */
     public static Accumulation<BigDecimal, ?, BigDecimal> ofDecimals() {
-        return exact(
-                "decimal sum",
-                (total, kinds) -> total.setScale(Collections.max(kinds.keySet()), RoundingMode.UNNECESSARY));
+        return exact("decimal sum", ExactSums::total);
     }
 
     public static <N extends Number> Accumulation<N, ?, Double> ofDoubles() {
-        return exact("double sum", (total, kinds) -> orSpecial(total, kinds));
+        return exact("double sum", sums -> asDouble(ExactSums.total(sums), sums));
     }
 
     public static <N extends Number> Accumulation<N, ?, Double> average() {
-        return exact("average", (total, kinds) -> orSpecial(total.divide(count(kinds), MathContext.DECIMAL128), kinds));
+        return exact(
+                "average", sums -> asDouble(ExactSums.total(sums).divide(count(sums), MathContext.DECIMAL128), sums));
     }
 
     public static Accumulation<BigDecimal, ?, BigDecimal> average(int scale) {
-        return exact("decimal average", (total, kinds) -> total.divide(count(kinds), scale, RoundingMode.HALF_UP));
+        return exact("decimal average", sums -> ExactSums.total(sums).divide(count(sums), scale, RoundingMode.HALF_UP));
     }
 
     private static <N extends Number, R> Accumulation<N, ?, R> exact(String kind, Finish<R> finish) {
-        return new Accumulations.Folded<>(kind, new ExactSum<>(finish), EXACT);
+        return new Accumulations.Folded<>(kind, new ExactSum<>(finish), ExactSums.TYPE);
     }
 
-    private static BigDecimal count(Map<Integer, Long> kinds) {
-        return BigDecimal.valueOf(
-                kinds.values().stream().mapToLong(Long::longValue).sum());
+    private static BigDecimal count(Map<Integer, Tuple2<Long, BigDecimal>> sums) {
+        return BigDecimal.valueOf(ExactSums.count(sums));
     }
 
-    private static double orSpecial(BigDecimal finite, Map<Integer, Long> kinds) {
-        double special = (kinds.containsKey(NOT_A_NUMBER) ? Double.NaN : 0)
-                + (kinds.containsKey(PLUS_INFINITY) ? Double.POSITIVE_INFINITY : 0)
-                + (kinds.containsKey(MINUS_INFINITY) ? Double.NEGATIVE_INFINITY : 0);
-        if (Double.isNaN(special)) {
-            return Double.NaN;
-        }
-        return special == 0 ? finite.doubleValue() : special;
+    private static double asDouble(BigDecimal ofFinite, Map<Integer, Tuple2<Long, BigDecimal>> sums) {
+        double rest = ExactSums.notFinite(sums);
+        return rest == 0 ? ofFinite.doubleValue() : rest;
     }
 
     private interface Finish<R> extends Serializable {
-        R apply(BigDecimal total, Map<Integer, Long> kinds);
+        R apply(Map<Integer, Tuple2<Long, BigDecimal>> sums);
     }
 
     private record Count<T>() implements Aggregate.Fold<T, Long, Long> {
@@ -131,39 +114,21 @@ public final class Sums {
     }
 
     private record ExactSum<N extends Number, R>(Finish<R> finish)
-            implements Aggregate.Fold<N, Tuple2<BigDecimal, Map<Integer, Long>>, R> {
+            implements Aggregate.Fold<N, Map<Integer, Tuple2<Long, BigDecimal>>, R> {
         @Override
-        public Tuple2<BigDecimal, Map<Integer, Long>> empty() {
-            return Tuple2.of(BigDecimal.ZERO, new HashMap<>());
+        public Map<Integer, Tuple2<Long, BigDecimal>> empty() {
+            return new HashMap<>();
         }
 
         @Override
-        public Tuple2<BigDecimal, Map<Integer, Long>> add(
-                Tuple2<BigDecimal, Map<Integer, Long>> sum, N value, long weight) {
-            int kind = 0;
-            BigDecimal amount = BigDecimal.ZERO;
-            if (value instanceof BigDecimal decimal) {
-                kind = decimal.scale();
-                amount = decimal;
-            } else if (value instanceof BigInteger integer) {
-                amount = new BigDecimal(integer);
-            } else if (!(value instanceof Double || value instanceof Float)) {
-                amount = BigDecimal.valueOf(value.longValue());
-            } else if (Double.isFinite(value.doubleValue())) {
-                amount = new BigDecimal(value.doubleValue());
-            } else if (Double.isNaN(value.doubleValue())) {
-                kind = NOT_A_NUMBER;
-            } else {
-                kind = value.doubleValue() > 0 ? PLUS_INFINITY : MINUS_INFINITY;
-            }
-            sum.f0 = sum.f0.add(weight == 1 ? amount : amount.multiply(BigDecimal.valueOf(weight)));
-            sum.f1.merge(kind, weight, (held, more) -> held + more == 0 ? null : held + more);
-            return sum;
+        public Map<Integer, Tuple2<Long, BigDecimal>> add(
+                Map<Integer, Tuple2<Long, BigDecimal>> sums, N value, long weight) {
+            return ExactSums.add(sums, value, weight);
         }
 
         @Override
-        public @Nullable R result(Tuple2<BigDecimal, Map<Integer, Long>> sum) {
-            return sum.f1.isEmpty() ? null : finish.apply(sum.f0, sum.f1);
+        public @Nullable R result(Map<Integer, Tuple2<Long, BigDecimal>> sums) {
+            return ExactSums.count(sums) == 0 ? null : finish.apply(sums);
         }
     }
 }

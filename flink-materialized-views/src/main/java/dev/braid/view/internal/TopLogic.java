@@ -13,7 +13,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 /**
  * The first rows of each group in an order. A group's rows are in two sorted zones, those in the result and the
  * reserve, and after a step's changes rows cross until the first holds the least. So the cost of a change depends
- * neither on the size of the group nor on the limit, but for the ranks that it shifts.
+ * neither on the size of the group nor on the limit, but for the ranks that it shifts. Input without retractions needs
+ * no reserve.
  */
 final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
     // What follows the key in a lasting entry's id. A row's marks are its weight, its first rank, and the number of
@@ -22,7 +23,7 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
     private static final int SHOWN = 1;
     private static final int RESERVE = 2;
 
-    // What follows the key in a waiting entry's id.
+    // What follows the key in a waiting entry's id. Changes wait in the order of their rows.
     private static final int CHANGE = 0;
     private static final int BALANCE = 1;
     private static final int RENUMBER = 2;
@@ -30,28 +31,26 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
     private final long limit;
     private final Ordering<T> order;
     private final boolean ranked;
+    private final boolean insertsOnly;
     private final ZGroups.RankFunction<T, O> result;
 
-    TopLogic(
-            Core<Weighted<O>> core,
-            TypeInformation<T> rowType,
-            long limit,
-            Ordering<T> order,
-            boolean ranked,
-            ZGroups.RankFunction<T, O> result)
+    TopLogic(Core<Weighted<O>> core, TypeInformation<T> rowType, Top<T> top, ZGroups.RankFunction<T, O> result)
             throws Exception {
         super(core, List.of(rowType));
-        this.limit = limit;
-        this.order = order;
-        this.ranked = ranked;
+        this.limit = top.limit();
+        this.order = top.order();
+        this.ranked = top.ranked();
+        this.insertsOnly = top.insertsOnly();
         this.result = core.adopt(result);
         order.open(core);
     }
 
     @Override
     public Inlet<Weighted<T>> inlet(int input) {
-        return (key, change, step) -> open.add(
-                admit(key, step), step, Ids.plus(Ids.of(key), CHANGE), encode(0, change.row()), change.weight());
+        return (key, change, step) -> {
+            byte[] prefix = Ids.plus(Ids.plus(Ids.of(key), CHANGE), order.bytes(change.row()));
+            open.add(admit(key, step), step, prefix, encode(0, change.row()), change.weight());
+        };
     }
 
     @Override
@@ -68,16 +67,38 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         long weight = due.mark();
         boolean moreChanges = turn.nextDue(Ids.plus(key, CHANGE));
         if (row != null) {
-            apply(turn, key, row, weight);
+            byte[] place = Arrays.copyOfRange(id, key.length + 1, OpenSteps.prefixLength(id));
+            if (insertsOnly) {
+                compete(turn, key, place, row, weight);
+            } else {
+                apply(turn, key, place, row, weight);
+            }
         }
-        if (!moreChanges) {
+        if (!moreChanges && !insertsOnly) {
             balance(turn, key);
         }
     }
 
+    /** Shows the copies that are among the first. The step's later rows are no better, so they stay. */
+    private void compete(Turn turn, byte[] key, byte[] place, RowBytes row, long copies) throws Exception {
+        byte[] count = Ids.plus(key, SHOWN_COUNT);
+        long shown = turn.count(count);
+        long entering = Math.min(copies, limit - shown);
+        if (entering > 0) {
+            turn.setCount(count, shown + entering);
+        }
+        while (entering < copies && lastIsWorse(turn, key, place)) {
+            long displaced = Math.min(copies - entering, turn.rows().mark());
+            hide(turn, key, displaced);
+            entering += displaced;
+        }
+        if (entering > 0) {
+            show(turn, key, place, row, entering);
+        }
+    }
+
     /** An insertion enters the reserve. A retraction takes from the reserve first, which disturbs no result. */
-    private void apply(Turn turn, byte[] key, RowBytes row, long weight) throws Exception {
-        byte[] place = order.bytes(decode(row));
+    private void apply(Turn turn, byte[] key, byte[] place, RowBytes row, long weight) throws Exception {
         byte[] reserve = Ids.plus(Ids.plus(key, RESERVE), place);
         long left = weight;
         while (left < 0 && bags.find(turn, reserve, row) && turn.rows().mark() > 0) {
@@ -131,16 +152,21 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         }
     }
 
-    /** With the cursor on the first of the reserve, returns to it copies of the last result, if that is worse. */
-    private long displaceLast(Turn turn, byte[] key, byte[] rival, long most) throws Exception {
+    /** Moves to the last row of the result, and says whether a rival comes before it. */
+    private static boolean lastIsWorse(Turn turn, byte[] key, byte[] rival) throws IOException {
         Cursor<Cell> rows = turn.rows();
-        if (limit == 0 || !rows.previous()) {
+        return rows.seekBefore(Turn.ROWS, Ids.plus(key, RESERVE))
+                && rows.idStartsWith(Ids.plus(key, SHOWN))
+                && Arrays.compareUnsigned(placeOf(key, rows.id()), rival) > 0;
+    }
+
+    /** Returns copies of the last result to the reserve, if it is worse than the rival. */
+    private long displaceLast(Turn turn, byte[] key, byte[] rival, long most) throws Exception {
+        if (!lastIsWorse(turn, key, rival)) {
             return 0;
         }
+        Cursor<Cell> rows = turn.rows();
         byte[] place = placeOf(key, rows.id());
-        if (Arrays.compareUnsigned(place, rival) <= 0) {
-            return 0;
-        }
         RowBytes row = rows.rowBytes();
         long moved = Math.min(most, rows.mark());
         hide(turn, key, moved);
@@ -211,7 +237,7 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
     }
 
     private static byte[] placeOf(byte[] key, byte[] rowId) {
-        return Arrays.copyOfRange(rowId, key.length + 1, Bags.prefixLength(rowId));
+        return Arrays.copyOfRange(rowId, key.length + 1, Ids.prefixLength(rowId));
     }
 
     private void emitRanks(Turn turn, RowBytes row, long from, long until, long weight) throws Exception {

@@ -45,14 +45,8 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     private void accept(Key key, Change<K, V> change, long step) throws IOException {
         byte[] id = Ids.plus(Ids.of(key), change.isSnapshot() ? 0 : 1);
         id = Ids.plus(id, change.version() ^ Long.MIN_VALUE, Long.BYTES);
-        try (Cursor<Cell> entries = open.open(admit(key, step), step)) {
-            entries.put(
-                    step,
-                    Ids.plus(id, entries.nextId()),
-                    change.isSnapshot() ? SNAPSHOT : 0,
-                    change.version(),
-                    change.isUpsert() ? encode(0, change.value()) : null);
-        }
+        RowBytes row = change.isUpsert() ? encode(0, change.value()) : null;
+        open.append(admit(key, step), step, id, change.isSnapshot() ? SNAPSHOT : 0, change.version(), row);
     }
 
     private void acceptTruncate(Change<K, V> truncate, long step) throws IOException {

@@ -12,14 +12,25 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 final class WeightLogic<T> extends StepLogic<Weighted<T>> {
     private final ZStream.WeightFunction function;
 
-    WeightLogic(Core<Weighted<T>> core, TypeInformation<T> rowType, ZStream.WeightFunction function) throws Exception {
+    /** Whether the key is a hash of the row. That hash is weak, so a checksum takes its place in ids. */
+    private final boolean byRow;
+
+    WeightLogic(Core<Weighted<T>> core, TypeInformation<T> rowType, boolean byRow, ZStream.WeightFunction function)
+            throws Exception {
         super(core, List.of(rowType));
+        this.byRow = byRow;
         this.function = function;
     }
 
     @Override
     public Inlet<Weighted<T>> inlet(int input) {
-        return netted();
+        if (!byRow) {
+            return netted();
+        }
+        return (key, change, step) -> {
+            RowBytes row = encode(0, change.row());
+            open.add(admit(key, step), step, Ids.of(Keyed.hashKey(row.checksum())), row, change.weight());
+        };
     }
 
     @Override

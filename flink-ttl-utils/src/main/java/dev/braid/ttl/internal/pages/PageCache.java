@@ -50,6 +50,10 @@ public final class PageCache {
         }
     }
 
+    public long limit() {
+        return limit;
+    }
+
     public long bytes() {
         return pageBytes + reservedBytes;
     }

@@ -1,20 +1,17 @@
-package dev.braid.view.internal;
+package dev.braid.ttl.internal.keys;
 
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.view.Weighted;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends equal rows to one place, by a hash of their bytes. It ignores the order of the bytes, which a hash map inside
- * the row may change in transit. It decides where stored rows live, so it can never change.
+ * A hash that follows from a row alone, for choosing its subtask. It ignores the order of the bytes, which a hash map
+ * inside the row may change in transit. It decides where stored rows live, so it can never change. For one thread.
  */
-final class RowKeys<T> implements KeySelector<Weighted<T>, Key> {
+public final class RowHash<T> implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final int[] MIXED = new int[256];
 
@@ -25,23 +22,22 @@ final class RowKeys<T> implements KeySelector<Weighted<T>, Key> {
     private final TypeSerializer<T> serializer;
     private transient @Nullable DataOutputSerializer buffer;
 
-    RowKeys(TypeSerializer<T> serializer) {
+    public RowHash(TypeSerializer<T> serializer) {
         this.serializer = serializer;
     }
 
-    @Override
-    public Key getKey(Weighted<T> change) throws IOException {
+    public int of(T row) throws IOException {
         if (buffer == null) {
             buffer = new DataOutputSerializer(256);
         }
         buffer.clear();
-        serializer.serialize(change.row(), buffer);
+        serializer.serialize(row, buffer);
         byte[] bytes = buffer.getSharedBuffer();
         int sum = 0;
         for (int i = 0; i < buffer.length(); i++) {
             sum += MIXED[bytes[i] & 0xFF];
         }
-        return Key.of(Ids.plus(Cursor.NO_ID, sum, Integer.BYTES));
+        return sum;
     }
 
     private static long mix(long value) {
