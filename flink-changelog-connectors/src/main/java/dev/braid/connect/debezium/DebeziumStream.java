@@ -1,6 +1,5 @@
 package dev.braid.connect.debezium;
 
-import org.jspecify.annotations.Nullable;
 import dev.braid.connect.JsonRecord;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
@@ -8,6 +7,7 @@ import dev.braid.table.TableBuilder;
 import dev.braid.ttl.Retention;
 import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link DebeziumTable} that a job reads. */
 public final class DebeziumStream<K, V> {

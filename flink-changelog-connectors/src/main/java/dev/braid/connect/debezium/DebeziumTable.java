@@ -1,31 +1,32 @@
 package dev.braid.connect.debezium;
 
-import dev.braid.connect.debezium.internal.EventDecoder;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import dev.braid.connect.kafka.RowTime;
-import dev.braid.connect.kafka.KafkaRows;
-import dev.braid.connect.kafka.KafkaCluster;
-import dev.braid.table.internal.InOrder;
-import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.internal.Binding;
 import dev.braid.connect.debezium.internal.Described;
 import dev.braid.connect.debezium.internal.Dump;
 import dev.braid.connect.debezium.internal.Encoding;
 import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.internal.EventDecoder;
 import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.debezium.internal.TableSpec;
 import dev.braid.connect.debezium.internal.ToChanges;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileSources;
 import dev.braid.connect.internal.RecordBinder;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.connect.kafka.KafkaRows;
+import dev.braid.connect.kafka.RowTime;
+import dev.braid.table.internal.InOrder;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to read one database table from Debezium's JSON change events, with or without schemas. It is immutable: each
@@ -169,7 +170,8 @@ public final class DebeziumTable<K, V> extends Described<K, V> {
         return stream(topic.rows(), rejected, uid);
     }
 
-    private DebeziumStream<K, V> stream(DataStream<Event> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
+    private DebeziumStream<K, V> stream(
+            DataStream<Event> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
         return new DebeziumStream<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
     }
 

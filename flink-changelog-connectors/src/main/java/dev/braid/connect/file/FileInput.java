@@ -134,7 +134,8 @@ public final class FileInput<T> {
             throw new IllegalArgumentException(name + " has a disorder but no time; name its column with time(..)");
         }
         TimeReader times = new TimeReader(zone, timeFormat);
-        Request request = new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, divert, keepLate);
+        Request request =
+                new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, divert, keepLate);
         return new Router.Route<>(Survey.plan(name, request), times, conversion, output(index));
     }
 

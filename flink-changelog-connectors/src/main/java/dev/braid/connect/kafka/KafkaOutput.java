@@ -31,6 +31,8 @@ public final class KafkaOutput<T> {
     /** The most that a broker allows unless its {@code transaction.max.timeout.ms} is raised. */
     private static final Duration LONGEST_TRANSACTION = Duration.ofMinutes(15);
 
+    private static final int BROKER_DEFAULT = -1;
+
     private final Properties properties;
     private final String topic;
     private final boolean table;
@@ -73,6 +75,13 @@ public final class KafkaOutput<T> {
             throw new IllegalStateException("a table's records have the table's key; leave out key(..)");
         }
         encoding = new Encoding.Events<>(key, events.value());
+        return this;
+    }
+
+    /** Creates a missing topic with the broker's default partitions and replicas, compacted for a table. */
+    public KafkaOutput<T> createIfMissing() {
+        partitions = BROKER_DEFAULT;
+        replicas = BROKER_DEFAULT;
         return this;
     }
 

@@ -1,23 +1,23 @@
 package dev.braid.view.step;
 
-import dev.braid.view.step.internal.debezium.ItemDecoder;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.debezium.internal.Described;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.view.ZStream;
 import dev.braid.view.step.internal.debezium.DumpItems;
 import dev.braid.view.step.internal.debezium.Item;
-import dev.braid.view.ZStream;
-import dev.braid.connect.debezium.internal.Described;
-import org.jspecify.annotations.Nullable;
+import dev.braid.view.step.internal.debezium.ItemDecoder;
+import dev.braid.view.step.internal.debezium.Source;
+import dev.braid.view.step.internal.debezium.Stepper;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.braid.connect.kafka.KafkaInput;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.util.HashMap;
 import java.util.Map;
-import dev.braid.view.step.internal.debezium.Stepper;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import dev.braid.connect.kafka.KafkaCluster;
-import dev.braid.connect.debezium.DebeziumTable;
-import java.util.ArrayList;
-import dev.braid.view.step.internal.debezium.Source;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tables of one database, read from Debezium in steps of whole transactions. The snapshot is the first step. A later
@@ -77,7 +77,11 @@ public final class DebeziumSteps {
         Stepper stepper = origin instanceof FromKafka from
                 ? fromKafka(env, from.kafka(), all, clock, uid)
                 : new Stepper(
-                        DumpItems.read(env, ((FromDump) origin).path(), transactionTopic, all, uid), all, null, clock, uid);
+                        DumpItems.read(env, ((FromDump) origin).path(), transactionTopic, all, uid),
+                        all,
+                        null,
+                        clock,
+                        uid);
         Map<DebeziumTable<?, ?>, ZStream<?>> rows = new HashMap<>();
         sources.forEach((table, source) -> rows.put(
                 table,
@@ -100,7 +104,8 @@ public final class DebeziumSteps {
         Source<K, V> source = new Source<>(Described.spec(table).withTime(null), Described.binding(table), name);
         if (source.topic().equals(transactionTopic)
                 || sources.values().stream().anyMatch(other -> other.topic().equals(source.topic()))) {
-            throw new IllegalArgumentException("The topic " + source.topic() + " is in these steps twice; read it once");
+            throw new IllegalArgumentException(
+                    "The topic " + source.topic() + " is in these steps twice; read it once");
         }
         sources.put(table, source);
         return this;

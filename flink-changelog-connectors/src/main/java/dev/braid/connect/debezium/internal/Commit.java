@@ -1,11 +1,13 @@
 package dev.braid.connect.debezium.internal;
 
-import java.util.HashMap;
-import dev.braid.ttl.internal.Times;
-import dev.braid.connect.JsonRecord;
-import org.jspecify.annotations.Nullable;
 import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.table.Change;
+import dev.braid.ttl.internal.Times;
+import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The END marker of a transaction.
  *

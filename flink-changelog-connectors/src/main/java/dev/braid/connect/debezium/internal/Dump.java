@@ -4,6 +4,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.internal.Merge;
+import dev.braid.connect.file.internal.Plan;
 import dev.braid.connect.file.internal.Reading;
 import dev.braid.connect.file.internal.Request;
 import dev.braid.connect.file.internal.Survey;
@@ -79,8 +80,7 @@ public final class Dump {
 
     /** Offers lines while more are wanted. One that cannot be read is passed over: the job will report it. */
     public static void scan(String path, Predicate<JsonRecord> wantsMore) {
-        Request request = new Request(path, null, new TimeReader(ZoneOffset.UTC, ""), List.of(), List.of(), null, true, false);
-        try (Merge lines = new Merge(List.of(Survey.plan(path, request)))) {
+        try (Merge lines = new Merge(List.of(plan(path)))) {
             boolean more = true;
             for (Reading line = lines.next(); more && line != null; line = lines.next()) {
                 try {
@@ -90,6 +90,16 @@ public final class Dump {
                 }
             }
         }
+    }
+
+    /** Differs if the dump's contents differ. */
+    public static long fingerprint(String path) {
+        return plan(path).fingerprint();
+    }
+
+    private static Plan plan(String path) {
+        TimeReader times = new TimeReader(ZoneOffset.UTC, "");
+        return Survey.plan(path, new Request(path, null, times, List.of(), List.of(), null, true, false));
     }
 
     private static final class LineParser implements MapFunction<JsonRecord, Line> {

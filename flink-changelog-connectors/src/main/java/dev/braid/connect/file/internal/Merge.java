@@ -107,7 +107,8 @@ public final class Merge implements Closeable {
                 if (time < Times.minus(greatest, part.disorder())) {
                     String reason = "late: " + Times.span(Times.minus(greatest, time)) + " behind an earlier row at "
                             + Times.instant(greatest) + ", with a disorder of " + Times.span(part.disorder());
-                    return setAside(Verdict.LATE, row, plan.keepLate() ? reason + "; it was still used" : reason, record, time);
+                    return setAside(
+                            Verdict.LATE, row, plan.keepLate() ? reason + "; it was still used" : reason, record, time);
                 }
                 greatest = Math.max(greatest, time);
                 floor = Math.max(floor, Times.minus(greatest, part.lag()));

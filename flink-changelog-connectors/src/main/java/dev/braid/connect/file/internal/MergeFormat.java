@@ -1,8 +1,8 @@
 package dev.braid.connect.file.internal;
 
-import java.io.Reader;
-import dev.braid.ttl.internal.Times;
 import dev.braid.connect.InputException;
+import dev.braid.ttl.internal.Times;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

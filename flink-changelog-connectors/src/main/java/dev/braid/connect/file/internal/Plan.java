@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what late and rejected rows call the input
  */
-public record Plan(String name, List<Part> parts, @Nullable String timeColumn, TimeReader times, boolean divert, boolean keepLate)
+public record Plan(
+        String name, List<Part> parts, @Nullable String timeColumn, TimeReader times, boolean divert, boolean keepLate)
         implements Serializable {
 
     /**
@@ -32,7 +33,11 @@ public record Plan(String name, List<Part> parts, @Nullable String timeColumn, T
             TextFile file = part.file();
             all.append('\n')
                     .append(List.of(
-                            file.location().length(), file.contents().checksum(), part.earliest(), part.disorder(), part.lag()));
+                            file.location().length(),
+                            file.contents().checksum(),
+                            part.earliest(),
+                            part.disorder(),
+                            part.lag()));
         }
         return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).getLeastSignificantBits();
     }

@@ -1,11 +1,11 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.ttl.internal.Times;
-import java.util.Objects;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.ttl.internal.Times;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * One row of the merged inputs, and the reader's verdict on it.

@@ -10,12 +10,12 @@ import org.apache.kafka.common.config.TopicConfig;
 /**
  * The topic of an output.
  *
- * @param partitions of the topic to create if it is missing, or 0 if it must exist
+ * @param partitions of the topic to create if it is missing, -1 for the broker's default, or 0 if it must exist
  */
 public record Target(Properties properties, String topic, int partitions, short replicas, boolean compacted)
         implements Serializable {
 
-    void prepare() throws Brokers.Problem {
+    public void prepare() throws Brokers.Problem {
         try (Brokers brokers = new Brokers(properties)) {
             if (partitions == 0) {
                 brokers.partitions(List.of(topic));

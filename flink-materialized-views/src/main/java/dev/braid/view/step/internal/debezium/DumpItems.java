@@ -1,21 +1,22 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Message;
-import dev.braid.connect.file.FileSources;
-import org.apache.flink.api.common.functions.MapFunction;
-import java.util.Set;
-import dev.braid.connect.file.FileInput;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import dev.braid.connect.JsonRecord;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.util.List;
-import java.util.function.Predicate;
+import dev.braid.connect.debezium.internal.Dump;
+import dev.braid.connect.debezium.internal.Message;
+import dev.braid.connect.file.FileInput;
+import dev.braid.connect.file.FileSources;
 import dev.braid.table.internal.InOrder;
 import java.util.ArrayList;
-import dev.braid.connect.debezium.internal.Dump;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the topics from a dump. Its topics may come in any order, so the snapshot's end is looked up beforehand. */
 public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> {
     private static final long serialVersionUID = 1L;
@@ -38,14 +39,21 @@ public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> 
     }
 
     public static DataStream<Item> read(
-            StreamExecutionEnvironment env, String path, String transactionTopic, List<Source<?, ?>> sources, String uid) {
+            StreamExecutionEnvironment env,
+            String path,
+            String transactionTopic,
+            List<Source<?, ?>> sources,
+            String uid) {
         Survey survey = new Survey(sources.stream().map(Source::topic).toList());
         Dump.scan(path, survey);
         survey.check(path, transactionTopic);
-        DumpItems parser = new DumpItems(transactionTopic, sources, survey.lastRow == null ? null : survey.lastRow.toString());
-        FileInput<Line> input = FileInput.of(path, TypeInformation.of(Line.class), parser).name(uid);
+        DumpItems parser =
+                new DumpItems(transactionTopic, sources, survey.lastRow == null ? null : survey.lastRow.toString());
+        FileInput<Line> input =
+                FileInput.of(path, TypeInformation.of(Line.class), parser).name(uid);
         DataStream<Line> lines = FileSources.read(env, uid + "-dump", input).rows(input);
-        return InOrder.flatMap(lines, uid + "-items", Item.TYPE, (line, out) -> line.items().forEach(out::collect));
+        return InOrder.flatMap(
+                lines, uid + "-items", Item.TYPE, (line, out) -> line.items().forEach(out::collect));
     }
 
     @Override

@@ -1,33 +1,33 @@
 package dev.braid.view.step.internal.debezium;
 
-import java.util.function.BiConsumer;
-import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
-import java.util.Iterator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import dev.braid.connect.debezium.internal.Event;
-import java.io.IOException;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import dev.braid.connect.InputException;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.metrics.MetricGroup;
-import java.util.stream.Stream;
+import dev.braid.connect.debezium.internal.Event;
+import dev.braid.table.Change;
 import dev.braid.ttl.internal.Times;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.common.state.MapStateDescriptor;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.BroadcastState;
-import org.apache.flink.util.OutputTag;
-import dev.braid.table.Change;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds rows, keyed by transaction, until their marker gives them a step. Its watermark closes a step once the clock
@@ -106,6 +106,7 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     public void open() throws Exception {
         super.open();
         MetricGroup metrics = getMetricGroup().addGroup("braid");
@@ -133,7 +134,8 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
         } else if (row.event().version() > snapshotVersion) {
             throw new InputException(row.topic() + ", key " + row.event().key() + ": " + SECOND_SNAPSHOT);
         } else if (Long.bitCount(++dropped) == 1) {
-            LOG.warn("{}: a snapshot row of {} came after the first step, and is taken for a repeat", name, row.topic());
+            LOG.warn(
+                    "{}: a snapshot row of {} came after the first step, and is taken for a repeat", name, row.topic());
         }
     }
 
@@ -196,7 +198,8 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
         });
         if (transactions.waiting() > 0) {
             LOG.warn(
-                    "{}: the rows of {} transactions are left out, as they are repeats or the input ends before their marker",
+                    "{}: the rows of {} transactions are left out, as they are repeats or the input ends before"
+                            + " their marker",
                     name,
                     transactions.waiting());
         }
@@ -210,7 +213,8 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
             LOG.warn("{}: the first step is waiting for the snapshot's end, or for a first transaction", name);
         } else if (first != Times.END && first == stuckAt) {
             LOG.warn(
-                    "{}: step {} has lacked rows for a minute; if the job has caught up, retention or compaction took them",
+                    "{}: step {} has lacked rows for a minute; if the job has caught up, retention or compaction"
+                            + " took them",
                     name,
                     first);
         }

@@ -1,10 +1,14 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.debezium.internal.Event;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
 /** What the source gives for one record: a table's change, a transaction's end, or news of the snapshot. */
-public record Item(@Nullable Row row, @Nullable Marker marker, @Nullable Progress progress) {
+public record Item(
+        @Nullable Row row,
+        @Nullable Marker marker,
+        @Nullable Progress progress) {
     public static final TypeInformation<Item> TYPE = TypeInformation.of(Item.class);
 
     /** Checkpoints hold this class by name. */

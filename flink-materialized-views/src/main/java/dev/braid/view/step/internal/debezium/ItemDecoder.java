@@ -1,14 +1,16 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Message;
-import java.util.HashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import dev.braid.connect.debezium.internal.Envelope;
-import org.jspecify.annotations.Nullable;
+import dev.braid.connect.debezium.internal.Message;
 import dev.braid.connect.kafka.RecordDecoder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the topics from Kafka. Its rows have no time: they get their step's. */
 public final class ItemDecoder implements RecordDecoder<Item> {
     private static final long serialVersionUID = 1L;

@@ -1,19 +1,19 @@
 package dev.braid.view.step.internal.debezium;
 
-import java.util.HashSet;
-import dev.braid.connect.debezium.internal.Message;
-import java.util.HashMap;
+import dev.braid.connect.InputException;
+import dev.braid.connect.debezium.internal.Commit;
 import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.internal.EventParser;
+import dev.braid.connect.debezium.internal.Message;
+import dev.braid.table.Change;
+import dev.braid.view.step.internal.debezium.Item.Progress.Kind;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.util.List;
-import dev.braid.connect.InputException;
-import java.util.Map;
-import dev.braid.connect.debezium.internal.EventParser;
-import dev.braid.table.Change;
-import dev.braid.connect.debezium.internal.Commit;
-import dev.braid.view.step.internal.debezium.Item.Progress.Kind;
 
 /** Turns the records of the tables' topics and of the transaction topic into items. */
 final class ItemParser {
@@ -53,8 +53,9 @@ final class ItemParser {
             requireNamed(table, message.collection());
             List<Event> events = table.parser().parse(message);
             if (events.size() > 1) {
-                throw new InputException("it changes the key " + table.source().spec().key() + " and has no record key;"
-                        + " set the connector's message.key.columns, so that a marker counts both halves");
+                throw new InputException(
+                        "it changes the key " + table.source().spec().key() + " and has no record key;"
+                                + " set the connector's message.key.columns, so that a marker counts both halves");
             }
             for (Event event : events) {
                 if (event.snapshot()) {
@@ -81,7 +82,11 @@ final class ItemParser {
             long all = 0;
             for (Map.Entry<String, Long> count : commit.counts().entrySet()) {
                 all += count.getValue();
-                rows += count.getValue() * sources.stream().filter(s -> s.isNamed(count.getKey())).limit(1).count();
+                rows += count.getValue()
+                        * sources.stream()
+                                .filter(s -> s.isNamed(count.getKey()))
+                                .limit(1)
+                                .count();
             }
             Item.Marker marker = new Item.Marker(commit.transaction(), commit.position(), commit.time(), rows, all);
             out.accept(new Item(null, marker, null));
@@ -90,7 +95,9 @@ final class ItemParser {
 
     private void snapshotRow(Table table, Message message, Event event, Consumer<Item> out) {
         Event streamed = table.streamed().get(message.partition());
-        if (streamed != null && event.time() > streamed.time() && event.version() >= streamed.version()
+        if (streamed != null
+                && event.time() > streamed.time()
+                && event.version() >= streamed.version()
                 && (event.version() == Change.NO_VERSION || event.version() != snapshotVersion)) {
             throw new InputException(Gate.SECOND_SNAPSHOT);
         }

@@ -1,18 +1,20 @@
 package dev.braid.view.step.internal.debezium;
 
-import org.apache.flink.api.common.state.ValueStateDescriptor;
 import dev.braid.connect.InputException;
-import org.apache.flink.util.Collector;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.MapState;
-import dev.braid.ttl.internal.Times;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import dev.braid.table.Change;
+import dev.braid.ttl.internal.Times;
+import org.apache.calcite.plan.Context;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
+
 /** Drops redelivered markers, and numbers the rows of the others in commit order. It is one subtask. */
 public final class Sequencer extends KeyedProcessFunction<Integer, Item.Marker, Ticket> {
     private static final long serialVersionUID = 1L;
@@ -55,7 +57,11 @@ public final class Sequencer extends KeyedProcessFunction<Integer, Item.Marker, 
             return;
         }
         place.update(new Place(
-                marker.position(), Math.max(marker.time(), last.time()), last.markers() + 1, last.rows() + marker.allRows(), last.earliest()));
+                marker.position(),
+                Math.max(marker.time(), last.time()),
+                last.markers() + 1,
+                last.rows() + marker.allRows(),
+                last.earliest()));
         if (marker.rows() > 0) {
             out.collect(new Ticket(marker.transaction(), marker.rows(), last.rows(), marker.time(), last.earliest()));
         }
@@ -63,8 +69,10 @@ public final class Sequencer extends KeyedProcessFunction<Integer, Item.Marker, 
 
     private static boolean isBehind(Item.Marker marker, Place last) {
         if (marker.position() < last.position() && marker.time() > Times.plus(last.time(), SKEW_MILLIS)) {
-            throw new InputException("transaction " + marker.transaction() + " commits later than those before it, at an"
-                    + " earlier log position, so the database was replaced; take a new snapshot into new topics");
+            throw new InputException(
+                    "transaction " + marker.transaction() + " commits later than those before it, at an"
+                            + " earlier log position, so the database was replaced; take a new snapshot into new"
+                            + " topics");
         }
         return marker.position() <= last.position() && marker.time() <= last.time();
     }

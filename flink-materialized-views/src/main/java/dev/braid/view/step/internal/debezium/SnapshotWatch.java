@@ -1,27 +1,27 @@
 package dev.braid.view.step.internal.debezium;
 
-import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
-import java.io.Serializable;
-import java.util.Set;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.kafka.common.TopicPartition;
-import java.util.HashSet;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import dev.braid.connect.InputException;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import dev.braid.ttl.internal.Times;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.flink.api.common.state.ListState;
-import java.util.ArrayList;
-import org.apache.flink.util.OutputTag;
 import dev.braid.table.Change;
+import dev.braid.ttl.internal.Times;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the gates when the snapshot is read: Debezium has written all of it, and every partition is read to end
@@ -120,7 +120,8 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
         Item.Progress news = record.getValue();
         tick = Math.max(tick, news.tick());
         switch (news.kind()) {
-            case POSITION -> positions.merge(new TopicPartition(news.topic(), news.partition()), news.value(), Math::max);
+            case POSITION ->
+                positions.merge(new TopicPartition(news.topic(), news.partition()), news.value(), Math::max);
             case VERSION -> version = Math.max(version, news.value());
             case TABLE_WRITTEN -> writing.remove(news.topic());
             case WRITTEN -> writing.clear();
@@ -130,6 +131,7 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
         tellOnceRead();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     private void askOnceWritten() {
         Ends broker = ends;
         if (broker != null && writing.isEmpty() && !asked && !read) {
@@ -143,7 +145,8 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
     }
 
     private void tellOnceRead() {
-        if (!read && targets != null
+        if (!read
+                && targets != null
                 && targets.entrySet().stream()
                         .allMatch(end -> positions.getOrDefault(end.getKey(), 0L) >= end.getValue())) {
             read = true;

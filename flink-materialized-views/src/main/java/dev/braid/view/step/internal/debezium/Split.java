@@ -1,24 +1,25 @@
 package dev.braid.view.step.internal.debezium;
 
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import dev.braid.connect.debezium.internal.Event;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import dev.braid.ttl.internal.Times;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import java.util.List;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.apache.flink.util.OutputTag;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.OutputTag;
 
 /**
  * Parts the source's items, and gives them watermarks that follow the clock. Those ticks only mark places in the
  * stream: once a {@link Gate} has the tick of a report, it has every row that was read before that report.
  */
 final class Split extends AbstractStreamOperator<Item.Marker> implements OneInputStreamOperator<Item, Item.Marker> {
-    static final OutputTag<Item.Progress> PROGRESS = new OutputTag<>("progress", TypeInformation.of(Item.Progress.class));
+    static final OutputTag<Item.Progress> PROGRESS =
+            new OutputTag<>("progress", TypeInformation.of(Item.Progress.class));
 
     private static final long serialVersionUID = 1L;
     private static final long TICK_MILLIS = 200;
@@ -35,6 +36,7 @@ final class Split extends AbstractStreamOperator<Item.Marker> implements OneInpu
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     public void open() throws Exception {
         super.open();
         getProcessingTimeService().scheduleWithFixedDelay(now -> tick(), TICK_MILLIS, TICK_MILLIS);
@@ -50,7 +52,8 @@ final class Split extends AbstractStreamOperator<Item.Marker> implements OneInpu
         } else if (marker != null) {
             output.collect(new StreamRecord<>(marker));
         } else if (news != null) {
-            Item.Progress stamped = new Item.Progress(news.kind(), news.topic(), news.partition(), news.value(), next());
+            Item.Progress stamped =
+                    new Item.Progress(news.kind(), news.topic(), news.partition(), news.value(), next());
             output.collect(PROGRESS, new StreamRecord<>(stamped));
             if (news.kind() == Item.Progress.Kind.READ) {
                 tick();

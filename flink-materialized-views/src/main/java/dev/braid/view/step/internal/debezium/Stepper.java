@@ -1,22 +1,22 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.GapCount;
-import dev.braid.connect.debezium.internal.Event;
 import dev.braid.connect.debezium.internal.Backfill;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
+import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.internal.GapCount;
+import dev.braid.table.Change;
 import dev.braid.table.internal.InOrder;
-import org.apache.flink.util.Collector;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import dev.braid.ttl.internal.Times;
+import dev.braid.view.step.StepClock;
+import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import dev.braid.view.step.StepClock;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import dev.braid.table.Change;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** Wires a source's items into each table's changes, with steps as timestamps and watermarks that close them. */
 public final class Stepper {
@@ -25,13 +25,18 @@ public final class Stepper {
 
     /** {@code ends} is null for a dump. */
     public Stepper(
-            DataStream<Item> items, List<Source<?, ?>> sources, SnapshotWatch.@Nullable Ends ends, StepClock clock, String uid) {
+            DataStream<Item> items,
+            List<Source<?, ?>> sources,
+            SnapshotWatch.@Nullable Ends ends,
+            StepClock clock,
+            String uid) {
         this.uid = uid;
         List<String> topics = sources.stream().map(Source::topic).toList();
-        SingleOutputStreamOperator<Item.Marker> split = named(
-                items.transform("split", TypeInformation.of(Item.Marker.class), new Split(topics)), "-split");
+        SingleOutputStreamOperator<Item.Marker> split =
+                named(items.transform("split", TypeInformation.of(Item.Marker.class), new Split(topics)), "-split");
         split.getTransformation()
-                .setParallelism(items.getParallelism(), items.getTransformation().isParallelismConfigured());
+                .setParallelism(
+                        items.getParallelism(), items.getTransformation().isParallelismConfigured());
 
         DataStream<Ticket> sequenced = named(
                         split.keyBy(marker -> 0, Types.INT).process(new Sequencer(), Ticket.TYPE), "-sequencer")
@@ -51,7 +56,9 @@ public final class Stepper {
         DataStream<Ticket> told = tickets.keyBy(Ticket::transaction, Types.STRING)
                 .union(tickets.getSideOutput(SnapshotWatch.READ).broadcast());
         gated = named(
-                rows.keyBy(Gate::keyOf, Types.STRING).connect(told).transform("gate", Types.VOID, new Gate(uid, topics)),
+                rows.keyBy(Gate::keyOf, Types.STRING)
+                        .connect(told)
+                        .transform("gate", Types.VOID, new Gate(uid, topics)),
                 "-gate");
         @SuppressWarnings("unchecked") // What ConnectedStreams.transform makes.
         var gate = (TwoInputTransformation<Item.Row, Ticket, Void>) gated.getTransformation();
@@ -74,7 +81,8 @@ public final class Stepper {
         String topic = source.topic();
         String id = uid + "-" + topic;
         DataStream<Event> whole = Backfill.apply(split.getSideOutput(Split.rows(topic)), source.spec(), Times.END, id);
-        return InOrder.flatMap(whole, id + "-rows", Item.Row.TYPE, (event, out) -> out.collect(new Item.Row(topic, event)));
+        return InOrder.flatMap(
+                whole, id + "-rows", Item.Row.TYPE, (event, out) -> out.collect(new Item.Row(topic, event)));
     }
 
     private <T> SingleOutputStreamOperator<T> named(SingleOutputStreamOperator<T> operator, String suffix) {

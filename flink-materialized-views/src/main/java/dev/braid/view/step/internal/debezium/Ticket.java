@@ -2,6 +2,7 @@ package dev.braid.view.step.internal.debezium;
 
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a {@link Gate} is told: of one transaction, with the step as its timestamp; or of the snapshot.
  *

@@ -1,19 +1,20 @@
 package dev.braid.view.step.internal.debezium;
 
-import org.apache.flink.api.common.state.KeyedStateStore;
-import java.util.NavigableMap;
+import dev.braid.ttl.internal.Times;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.MapState;
-import dev.braid.ttl.internal.Times;
 import org.apache.flink.api.common.typeinfo.Types;
-import java.util.TreeMap;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The transactions of one subtask that lack their marker or some of their rows. A row's place in its transaction tells
  * a repeat. The first few places share one value, so that a small transaction costs point reads alone.
@@ -33,7 +34,13 @@ public final class Transactions {
      * @param large whether later places have arrived
      */
     public record Open(
-            @Nullable Ticket ticket, long step, long time, long arrived, int places, List<Item.Row> held, boolean large) {
+            @Nullable Ticket ticket,
+            long step,
+            long time,
+            long arrived,
+            int places,
+            List<Item.Row> held,
+            boolean large) {
         boolean whole() {
             return ticket != null && arrived >= ticket.rows();
         }

@@ -1,12 +1,13 @@
 package dev.braid.view.step.internal.debezium;
 
-import java.util.Random;
-import java.util.stream.Collectors;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.Map;
-import java.util.ArrayList;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
 /** Writes what Debezium would for a PostgreSQL database of accounts, and remembers the database after each commit. */
 final class Bank {
     static final String ACCOUNTS = "bank.public.accounts";
@@ -65,7 +66,8 @@ final class Bank {
     List<String> commit() {
         lsn += 8;
         String tables = counts.entrySet().stream()
-                .map(table -> "{'data_collection':'public.%s','event_count':%d}".formatted(table.getKey(), table.getValue()))
+                .map(table ->
+                        "{'data_collection':'public.%s','event_count':%d}".formatted(table.getKey(), table.getValue()))
                 .collect(Collectors.joining(","));
         add("{'topic':'%s','key':null,'value':{'status':'END','id':'%s','data_collections':[%s],'ts_ms':%d}}"
                 .formatted(MARKERS, id(), tables, time));
@@ -108,7 +110,8 @@ final class Bank {
 
     private void write(String table, String op, int id, long balance, String snapshot, String place) {
         add(("{'topic':'bank.public.%s','key':%s,'value':{'op':'%s','after':%s,'transaction':%s,'source':{"
-                        + "'connector':'postgresql','schema':'public','table':'%1$s','snapshot':'%s','lsn':%d,'ts_ms':%d}}}")
+                        + "'connector':'postgresql','schema':'public','table':'%1$s','snapshot':'%s','lsn':%d"
+                        + ",'ts_ms':%d}}}")
                 .formatted(
                         table,
                         op.equals("t") ? null : "{'id':" + id + "}",

@@ -1,18 +1,19 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.view.ZStream;
-import java.util.stream.Collectors;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import dev.braid.connect.JsonRecord;
-import dev.braid.view.step.DebeziumSteps;
-import java.util.List;
-import dev.braid.view.step.StepClock;
-import dev.braid.connect.debezium.DebeziumTable;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.view.ZStream;
+import dev.braid.view.step.DebeziumSteps;
+import dev.braid.view.step.StepClock;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real captures, a transaction to a step, against what their SQL script did. */
 class CapturedStepsTest {
@@ -29,12 +30,15 @@ class CapturedStepsTest {
                 shown("accounts", "a", "balance"),
                 shown("carts", "k", "item"));
         tables.forEach(source::add);
-        DebeziumSteps.Tables read = source.read(env, StepClock.create(env, "clock").atMost(1), "shop");
-        ZStream<String> rows = tables.stream().map(read::rows).reduce(ZStream::union).orElseThrow();
+        DebeziumSteps.Tables read =
+                source.read(env, StepClock.create(env, "clock").atMost(1), "shop");
+        ZStream<String> rows =
+                tables.stream().map(read::rows).reduce(ZStream::union).orElseThrow();
 
         List<String> steps = SteppedRun.collect(rows).stream()
                 .map(step -> step.entrySet().stream()
-                        .map(row -> (row.getValue() > 0 ? "+" : "-").repeat((int) Math.abs(row.getValue())) + row.getKey())
+                        .map(row ->
+                                (row.getValue() > 0 ? "+" : "-").repeat((int) Math.abs(row.getValue())) + row.getKey())
                         .sorted()
                         .collect(Collectors.joining(", ")))
                 .toList();
@@ -65,8 +69,12 @@ class CapturedStepsTest {
         return DebeziumTable.of("shop.public." + table)
                 .column("amount", "decimal(10,2)")
                 .column("balance", "decimal(12,2)")
-                .map(JsonRecord.TYPE, key -> key, Types.STRING, row -> Arrays.stream(columns)
-                        .map(column -> String.valueOf(row.text(column)).split(" ", -1)[0])
-                        .collect(Collectors.joining(" ", letter + row.text("id") + " ", "")));
+                .map(
+                        JsonRecord.TYPE,
+                        key -> key,
+                        Types.STRING,
+                        row -> Arrays.stream(columns)
+                                .map(column -> String.valueOf(row.text(column)).split(" ", -1)[0])
+                                .collect(Collectors.joining(" ", letter + row.text("id") + " ", "")));
     }
 }

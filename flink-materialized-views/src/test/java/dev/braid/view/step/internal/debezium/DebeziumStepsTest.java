@@ -1,34 +1,36 @@
 package dev.braid.view.step.internal.debezium;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.braid.view.ZStream;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.braid.connect.InputException;
-import org.junit.jupiter.api.io.TempDir;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.join.testing.DriverOptions;
+import dev.braid.view.ZStream;
 import dev.braid.view.step.DebeziumSteps;
 import dev.braid.view.step.StepClock;
-import java.util.Comparator;
-import java.util.TreeMap;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Random;
-import java.util.stream.Collectors;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import dev.braid.view.step.internal.debezium.Bank.Account;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.braid.connect.debezium.DebeziumTable;
-import org.junit.jupiter.params.provider.ValueSource;
 import java.util.ArrayList;
-import dev.braid.join.testing.DriverOptions;
-import dev.braid.view.step.internal.debezium.Bank.Account;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DebeziumStepsTest {
-    private static final DriverOptions THREE = DriverOptions.defaults().parallelism(3).restoreBetweenInputs(false);
+    private static final DriverOptions THREE =
+            DriverOptions.defaults().parallelism(3).restoreBetweenInputs(false);
 
     @Test
     void aTransactionWhoseMarkerOvertakesOneOfItsRowsIsStillOneChange() {
@@ -50,10 +52,14 @@ class DebeziumStepsTest {
     @Test
     void theSnapshotClosesOnlyWhenEveryPartitionIsReadToItsEnd() {
         Bank bank = new Bank(6);
-        List<String> slow = bank.log.stream().filter(line -> SteppedRun.partition(line).partition() == 0).toList();
+        List<String> slow = bank.log.stream()
+                .filter(line -> SteppedRun.partition(line).partition() == 0)
+                .toList();
         try (SteppedRun run = new SteppedRun(bank.log, 1, THREE)) {
             run.send(bank.log.stream().filter(line -> !slow.contains(line)).toList());
-            run.send(bank.set(1, 99).set(2, 101).commit()).send(slow.subList(0, 1)).pause();
+            run.send(bank.set(1, 99).set(2, 101).commit())
+                    .send(slow.subList(0, 1))
+                    .pause();
             assertThat(run.closedSteps()).isEmpty();
             run.send(slow.subList(1, 2)).pause();
             assertThat(run.closedSteps()).extracting(Map::size).containsExactly(6, 4);
@@ -130,7 +136,9 @@ class DebeziumStepsTest {
         Bank bank = new Bank(1);
         bank.set(0, 1).commit();
         List<String> before = List.copyOf(bank.log);
-        List<String> odd = bank.set(0, 2).commit().stream().map(line -> line.replace(text, replacement)).toList();
+        List<String> odd = bank.set(0, 2).commit().stream()
+                .map(line -> line.replace(text, replacement))
+                .toList();
         try (SteppedRun run = new SteppedRun(before, 1, THREE.parallelism(1))) {
             assertThatThrownBy(() -> run.send(before).send(odd))
                     .isInstanceOf(InputException.class)
@@ -184,15 +192,17 @@ class DebeziumStepsTest {
             bank.shuffleMoney(random);
         }
         List<String> byPartition = new ArrayList<>(bank.log);
-        byPartition.sort(Comparator.comparing((String line) -> SteppedRun.partition(line).toString()).reversed());
+        byPartition.sort(
+                Comparator.comparing((String line) -> SteppedRun.partition(line).toString())
+                        .reversed());
         String dump = Files.write(folder.resolve("bank.jsonl"), byPartition).toString();
         StreamExecutionEnvironment env = SteppedRun.cluster(3);
 
         StepClock clock = StepClock.create(env, "clock").atMost(5);
-        DebeziumTable<Integer, Account> accounts = DebeziumTable.of("bank.public.accounts", Integer.class, Account.class);
-        DebeziumSteps.Tables tables = DebeziumSteps.fromDump(dump, "bank.transaction")
-                .add(accounts)
-                .read(env, clock, "bank");
+        DebeziumTable<Integer, Account> accounts =
+                DebeziumTable.of("bank.public.accounts", Integer.class, Account.class);
+        DebeziumSteps.Tables tables =
+                DebeziumSteps.fromDump(dump, "bank.transaction").add(accounts).read(env, clock, "bank");
         ZStream<Account> rows = tables.rows(accounts);
 
         assertPrefixes(SteppedRun.collect(rows), bank.history, 5);
@@ -205,8 +215,10 @@ class DebeziumStepsTest {
             step.forEach((row, weight) -> table.merge(row, weight, Long::sum));
             table.values().removeIf(weight -> weight == 0);
             assertThat(table.values()).containsOnly(1L);
-            assertThat(table.keySet().stream().mapToLong(Account::balance).sum()).isEqualTo(800);
-            Map<Integer, Long> balances = table.keySet().stream().collect(Collectors.toMap(Account::id, Account::balance));
+            assertThat(table.keySet().stream().mapToLong(Account::balance).sum())
+                    .isEqualTo(800);
+            Map<Integer, Long> balances =
+                    table.keySet().stream().collect(Collectors.toMap(Account::id, Account::balance));
             int further = history.subList(commit, history.size()).indexOf(balances);
             assertThat(further).as("commits from %d to %s", commit, balances).isNotNegative();
             commit += further;

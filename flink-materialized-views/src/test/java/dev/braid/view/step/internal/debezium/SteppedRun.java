@@ -1,35 +1,36 @@
 package dev.braid.view.step.internal.debezium;
 
-import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.braid.connect.JsonRecord;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
-import org.apache.kafka.common.TopicPartition;
-import java.util.NavigableMap;
-import dev.braid.view.ZStream;
-import dev.braid.connect.debezium.internal.Described;
-import java.util.List;
-import dev.braid.connect.kafka.RecordDecoder;
-import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.util.Collector;
-import org.apache.flink.configuration.Configuration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import dev.braid.view.step.StepClock;
-import java.util.TreeMap;
-import java.util.HashMap;
-import java.util.Map;
-import dev.braid.view.Weighted;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.debezium.internal.Described;
+import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
+import dev.braid.view.Weighted;
+import dev.braid.view.ZStream;
+import dev.braid.view.step.StepClock;
 import dev.braid.view.step.internal.debezium.Bank.Account;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /** A bank's topics, each table's in three partitions, read in steps by a parallel source. */
 final class SteppedRun implements AutoCloseable {
@@ -52,10 +53,13 @@ final class SteppedRun implements AutoCloseable {
                     .keyBy(sent -> sent.f0, Types.STRING)
                     .map(sent -> sent.f1, Item.TYPE)
                     .uid("read");
-            StepClock clock = StepClock.create(items.getExecutionEnvironment(), "clock").atMost(stepSize);
+            StepClock clock =
+                    StepClock.create(items.getExecutionEnvironment(), "clock").atMost(stepSize);
             Stepper stepper = new Stepper(items, List.copyOf(tables), () -> ends, clock, "bank");
             ZStream<Account> rows = tables.stream()
-                    .map(table -> ZStream.fromChanges(stepper.changes(table)).acceptTruncates().uid(table.topic()))
+                    .map(table -> ZStream.fromChanges(stepper.changes(table))
+                            .acceptTruncates()
+                            .uid(table.topic()))
                     .reduce(ZStream::union)
                     .orElseThrow();
             wiring.output(changes, rows.stream());
@@ -122,17 +126,17 @@ final class SteppedRun implements AutoCloseable {
     }
 
     private RecordDecoder.Output<Item> output(TopicPartition partition) {
-            return new RecordDecoder.Output<>() {
-                @Override
-                public void emit(Item item, long time) {
-                    throw new AssertionError("steps have no event time");
-                }
+        return new RecordDecoder.Output<>() {
+            @Override
+            public void emit(Item item, long time) {
+                throw new AssertionError("steps have no event time");
+            }
 
-                @Override
-                public void emitWithoutWatermark(Item item, long time) {
-                    job.sendUntimed(source, Tuple2.of(partition.toString(), item));
-                }
-            };
+            @Override
+            public void emitWithoutWatermark(Item item, long time) {
+                job.sendUntimed(source, Tuple2.of(partition.toString(), item));
+            }
+        };
     }
 
     /** Lets every timer that is running fire, and those that these set. */
@@ -160,7 +164,9 @@ final class SteppedRun implements AutoCloseable {
                     .merge(change.value().row(), change.value().weight(), (a, b) -> a + b == 0 ? null : a + b);
         }
         closed = Math.max(closed, job.outputWatermark(changes));
-        return steps.headMap(closed, true).values().stream().filter(step -> !step.isEmpty()).toList();
+        return steps.headMap(closed, true).values().stream()
+                .filter(step -> !step.isEmpty())
+                .toList();
     }
 
     private boolean isTable(TopicPartition partition) {

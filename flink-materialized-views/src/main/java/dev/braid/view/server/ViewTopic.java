@@ -1,0 +1,62 @@
+package dev.braid.view.server;
+
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.view.server.internal.schema.Shape;
+import dev.braid.view.server.internal.topic.Address;
+import dev.braid.view.server.internal.topic.TopicWriter;
+import java.util.Optional;
+
+/**
+ * A compacted Kafka topic that holds a view: a job {@link #write writes} it, and any number of servers {@link
+ * ViewServer#follow follow} it. A record's key is a JSON object of the key columns, and its value one of the whole row,
+ * or null once the row has gone. Immutable.
+ */
+public final class ViewTopic {
+    private final Address address;
+    private final Optional<Integer> partitions;
+    private final Optional<Short> replicas;
+
+    private ViewTopic(Address address, Optional<Integer> partitions, Optional<Short> replicas) {
+        this.address = address;
+        this.partitions = partitions;
+        this.replicas = replicas;
+    }
+
+    public static ViewTopic of(KafkaCluster cluster, String topic) {
+        return new ViewTopic(new Address(topic, cluster), Optional.empty(), Optional.empty());
+    }
+
+    /** For a topic that {@link #write} creates. Unless set, the brokers' default. */
+    public ViewTopic partitions(int count) {
+        return new ViewTopic(address, Optional.of(positive("partitions", count)), replicas);
+    }
+
+    /** For a topic that {@link #write} creates. Unless set, the brokers' default. */
+    public ViewTopic replicas(int count) {
+        return new ViewTopic(address, partitions, Optional.of((short) positive("replicas", count)));
+    }
+
+    /**
+     * Creates the topic if it is missing, and adds to the job the operators that write it exactly once. Steps reach the
+     * topic when their checkpoint completes, so a job that never ends needs checkpointing.
+     */
+    public void write(Served served) {
+        if (served.shape().kind() == Shape.Kind.STREAM) {
+            throw new IllegalArgumentException(
+                    served.name() + " is a stream, which compaction would ruin; write it with KafkaOutput.events");
+        }
+        int count = TopicWriter.prepare(address, partitions, replicas);
+        TopicWriter.attach(served.name(), served.shape(), served.deltas(), address, count);
+    }
+
+    Address address() {
+        return address;
+    }
+
+    private static int positive(String what, int count) {
+        if (count < 1 || count > Short.MAX_VALUE) {
+            throw new IllegalArgumentException("a topic cannot have " + count + " " + what);
+        }
+        return count;
+    }
+}

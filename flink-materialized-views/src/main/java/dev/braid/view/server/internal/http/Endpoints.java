@@ -1,0 +1,142 @@
+package dev.braid.view.server.internal.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.view.server.internal.Refusal;
+import dev.braid.view.server.internal.Refusal.Code;
+import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.store.Catalog;
+import dev.braid.view.server.internal.store.ServedView;
+import dev.braid.view.server.internal.store.Version;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Routes requests, and turns every refusal into ksqlDB's error object. */
+final class Endpoints extends Handler.Abstract {
+    static final int LARGEST_REQUEST = 1 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Endpoints.class);
+
+    private final Access access;
+    private final Catalog catalog;
+    private final Queries queries;
+
+    Endpoints(Access access, Catalog catalog, int maxSubscribers) {
+        this.access = access;
+        this.catalog = catalog;
+        queries = new Queries(catalog, maxSubscribers);
+    }
+
+    static Refusal tooLarge() {
+        return new Refusal(Code.TOO_LARGE, "a request may have " + LARGEST_REQUEST + " bytes");
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        Reply reply = new Reply(response);
+        try {
+            try {
+                route(request, reply);
+            } catch (Refusal refusal) {
+                reply.refuse(refusal);
+            } catch (InterruptedException e) {
+                reply.refuse(Refusal.shuttingDown());
+                Thread.currentThread().interrupt();
+            } catch (RuntimeException e) {
+                LOG.error("A query failed", e);
+                reply.refuse(new Refusal(Code.SERVER_ERROR, "the query failed: " + e));
+            }
+            callback.succeeded();
+        } catch (IOException e) {
+            // The connection is broken off, so that part of an answer is never taken for the whole.
+            callback.failed(e);
+        }
+        return true;
+    }
+
+    private void route(Request request, Reply reply) throws IOException, InterruptedException {
+        String path = Request.getPathInContext(request);
+        if (path.equals("/healthcheck")) {
+            // It tells nothing of the data, and load balancers have no token.
+            require("GET", request);
+            boolean ready = !catalog.all().isEmpty() && catalog.all().stream().allMatch(ServedView::isReady);
+            reply.only(ready ? 200 : 503, Fields.record(Map.entry("isHealthy", ready)));
+            return;
+        }
+        access.check(
+                Request.getServerName(request),
+                request.getHeaders().get(HttpHeader.ORIGIN),
+                request.getHeaders().get(HttpHeader.AUTHORIZATION));
+        switch (path) {
+            case "/query-stream" -> {
+                QueryRequest query = QueryRequest.of(body(request));
+                reply.negotiate(request.getHeaders().getQualityCSV(HttpHeader.ACCEPT));
+                queries.run(query, reply);
+            }
+            case "/close-query" -> {
+                queries.close(Objects.requireNonNullElse(body(request).text("queryId"), ""));
+                reply.end();
+            }
+            case "/views" -> {
+                require("GET", request);
+                Map<String, JsonRecord> views = new LinkedHashMap<>();
+                for (ServedView view : catalog.all()) {
+                    views.put(view.name(), describe(view));
+                }
+                reply.only(200, JsonRecord.of(views));
+            }
+            default ->
+                throw new Refusal(
+                        Code.NOT_FOUND, "this server has /query-stream, /close-query, /views and /healthcheck");
+        }
+    }
+
+    private static JsonRecord describe(ServedView view) throws InterruptedException {
+        try (Version version = view.await(0, 0)) {
+            Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+            fields.put("ready", true);
+            fields.put("step", version.step());
+            fields.putAll(version.shape().toJson().fields());
+            return JsonRecord.of(fields);
+        } catch (Refusal notReady) {
+            return Fields.record(Map.entry("ready", false), Map.entry("reason", String.valueOf(notReady.getMessage())));
+        }
+    }
+
+    private static JsonRecord body(Request request) throws IOException {
+        require("POST", request);
+        byte[] bytes;
+        try (InputStream in = Content.Source.asInputStream(request)) {
+            bytes = in.readNBytes(LARGEST_REQUEST + 1);
+            if (bytes.length > LARGEST_REQUEST) {
+                throw tooLarge();
+            }
+        }
+        try {
+            return JsonRecord.parse(new String(bytes, UTF_8));
+        } catch (InputException e) {
+            throw new Refusal(
+                    Code.BAD_REQUEST, "the request must be like {\"sql\": \"SELECT ...\"}, and " + e.getMessage());
+        }
+    }
+
+    private static void require(String method, Request request) {
+        if (!request.getMethod().equals(method)) {
+            throw new Refusal(Code.WRONG_METHOD, Request.getPathInContext(request) + " takes " + method);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.braid.view.server.internal.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.JsonRecord;
+import java.io.ByteArrayOutputStream;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+
+/**
+ * What is served: its columns, and which of them tell its rows apart.
+ *
+ * @param key positions in {@code columns}; empty for a stream, and for a view that may hold duplicates
+ */
+public record Shape(Kind kind, List<Column> columns, List<Integer> key) implements Serializable {
+    /** A view brings its own steps. For a table or a stream, each checkpoint ends one. */
+    public enum Kind {
+        VIEW,
+        TABLE,
+        STREAM
+    }
+
+    public static Shape fromJson(JsonRecord json) {
+        List<String> names = Fields.texts(json, "columnNames");
+        List<String> types = Fields.texts(json, "columnTypes");
+        return new Shape(
+                Kind.valueOf(Fields.text(json, "kind").toUpperCase(Locale.ROOT)),
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> Column.of(names.get(i), types.get(i)))
+                        .toList(),
+                Fields.texts(json, "key").stream().map(names::indexOf).toList());
+    }
+
+    public JsonRecord toJson() {
+        return Fields.record(
+                Map.entry("kind", kind.name().toLowerCase(Locale.ROOT)),
+                Map.entry("columnNames", names()),
+                Map.entry("columnTypes", columns.stream().map(Column::sqlType).toList()),
+                Map.entry("key", key.stream().map(i -> columns.get(i).name()).toList()));
+    }
+
+    /** Tells the entries of this shape from those of another in the same topic. */
+    public String fingerprint() {
+        CRC32 sum = new CRC32();
+        sum.update(toJson().toString().getBytes(UTF_8));
+        return Long.toHexString(sum.getValue());
+    }
+
+    public String whyNoStep() {
+        return kind == Kind.TABLE
+                ? "it has not loaded; a table has loaded at its first watermark"
+                : "its first step has not been closed and checkpointed";
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    public boolean isKeyed() {
+        return !key.isEmpty();
+    }
+
+    /** The columns by which stored rows are sorted: the key, or failing that all of them. */
+    public List<Integer> order() {
+        return isKeyed() ? key : IntStream.range(0, columns.size()).boxed().toList();
+    }
+
+    /** Where an entry of this key is stored. Without a key, rows that are equal but spelled apart stay apart. */
+    public byte[] storedKey(String entryKey) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        int position = 0;
+        for (Object cell : JsonRecord.parse(entryKey).fields().values()) {
+            out.writeBytes(columns.get(isKeyed() ? key.get(position) : position)
+                    .domain()
+                    .ordered(cell));
+            position++;
+        }
+        if (!isKeyed()) {
+            out.writeBytes(entryKey.getBytes(UTF_8));
+        }
+        return out.toByteArray();
+    }
+}
