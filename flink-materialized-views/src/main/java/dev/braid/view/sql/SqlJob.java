@@ -1,0 +1,182 @@
+package dev.braid.view.sql;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.view.ZStream;
+import dev.braid.view.server.Columns;
+import dev.braid.view.server.Served;
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.run.Assembly;
+import dev.braid.view.sql.internal.run.Sources;
+import dev.braid.view.sql.internal.run.TopicOutputs;
+import dev.braid.view.step.StepClock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** A script in one job. Make its settings first; each later call adds what it needs, once. */
+public final class SqlJob {
+    private final Script script;
+    private final Sources sources;
+    private final Assembly assembly;
+    private final Map<String, Served> served = new HashMap<>();
+    private boolean started;
+
+    SqlJob(StreamExecutionEnvironment env, Script script) {
+        this.script = script;
+        this.sources = new Sources(env, script);
+        this.assembly = new Assembly(script, sources);
+    }
+
+    /** Where the topics are. It overrides the script's {@code SET 'bootstrap.servers'}. */
+    public SqlJob kafka(KafkaCluster cluster) {
+        settings().kafka = cluster;
+        return this;
+    }
+
+    /** Reads each topic only to where it ends at the job's first start. */
+    public SqlJob bounded() {
+        settings().bounded = true;
+        return this;
+    }
+
+    /**
+     * Lets the clock close the time of silent topics, as {@link KafkaInput#quietPeriod} does, so that unmatched rows of
+     * a join WITHIN a time come out. Without it a silent partition goes idle.
+     */
+    public SqlJob quietPeriod(Duration period) {
+        settings().quietPeriod = period;
+        return this;
+    }
+
+    /** The most transactions in a step: 10,000 unless set. */
+    public SqlJob stepSize(long transactions) {
+        if (transactions < 1) {
+            throw new IllegalArgumentException("a step of at most " + transactions + " transactions; use 1 or more");
+        }
+        settings().stepSize = transactions;
+        return this;
+    }
+
+    /** Reports unreadable rows in {@link #setAside()}. One in a transaction still stops the job. */
+    public SqlJob divertUnreadable() {
+        settings().divert = true;
+        return this;
+    }
+
+    /** The script's one clock, from which supplied tables take their steps. */
+    public StepClock clock() {
+        return sources.clock();
+    }
+
+    /** Gives the rows of a table that the script declares without WITH. Values have the classes in {@link SqlRow}. */
+    public SqlJob supply(String table, ZStream<SqlRow> rows) {
+        settings().collections.put(declared(table, false).id(), rows);
+        return this;
+    }
+
+    /** The same for a stream, whose records carry their event times. */
+    public SqlJob supply(String stream, DataStream<SqlRow> rows) {
+        settings().streams.put(declared(stream, true).id(), rows);
+        return this;
+    }
+
+    /** For the test driver, which runs no sources. */
+    void supplyUnit(ZStream<SqlRow> oneRow) {
+        settings().unit = uid -> oneRow;
+    }
+
+    /** The changes of a view or a table. Rows of a bare query may end in further columns, which its order needs. */
+    public ZStream<SqlRow> view(String name) {
+        return assembly.collection(use(name, false));
+    }
+
+    /** The rows of a stream, on event time. If it has times, ROWTIME follows its columns. */
+    public DataStream<SqlRow> stream(String name) {
+        return assembly.stream(use(name, true));
+    }
+
+    /** For a view server. */
+    public Served served(String name) {
+        Relation relation = script.get(name);
+        return served.computeIfAbsent(relation.id(), id -> {
+            int width = relation.columns().size();
+            Columns<SqlRow> columns = Columns.of(row -> row.values().subList(0, width));
+            for (Column column : relation.columns()) {
+                columns = columns.column(column.name(), column.type().toString());
+            }
+            if (relation.stream()) {
+                return Served.stream(relation.name(), stream(name), columns);
+            }
+            String[] key = relation.key().stream()
+                    .map(column -> relation.columns().get(column).name())
+                    .toArray(String[]::new);
+            return Served.view(
+                    relation.name(), assembly.read(use(name, false), "served", "the served copy"), columns.key(key));
+        });
+    }
+
+    /**
+     * Writes, exactly once, each created stream and view that names a KAFKA_TOPIC or reads from Kafka. The topics are
+     * created now if they are missing. Set the job's checkpointing first.
+     *
+     * @return the topic of each, by its name
+     */
+    public Map<String, String> writeTopics() {
+        Map<String, String> topics = new LinkedHashMap<>();
+        for (Relation relation : script.relations()) {
+            if (relation.derived() != null
+                    && !script.queries().contains(relation.name())
+                    && (relation.derived().with().has("KAFKA_TOPIC") || script.readsKafka(relation))) {
+                if (relation.stream()) {
+                    TopicOutputs.writeStream(sources.kafka(relation), relation, stream(relation.name()));
+                } else {
+                    assembly.read(use(relation.name(), false), "topic", "its topic");
+                    TopicOutputs.writeView(sources.kafka(relation), relation, served(relation.name()));
+                }
+                topics.put(relation.name(), TopicOutputs.topic(relation));
+            }
+        }
+        return topics;
+    }
+
+    /** Reports of the late and unreadable rows of all that has been added so far, if there can be any. */
+    @SuppressWarnings("unchecked") // The varargs of union.
+    public Optional<DataStream<JsonRecord>> setAside() {
+        return sources.reports.stream().reduce((some, more) -> some.union(more));
+    }
+
+    private Sources settings() {
+        if (started) {
+            throw new IllegalStateException(
+                    "part of the script is already in the job; make this setting before asking for it");
+        }
+        return sources;
+    }
+
+    private Relation declared(String name, boolean stream) {
+        Relation relation = script.get(name);
+        if (relation.source() != null || relation.derived() != null || relation.stream() != stream) {
+            throw new IllegalArgumentException("to be supplied so, " + name + " must be a "
+                    + (stream ? "STREAM" : "TABLE") + " with columns and no WITH");
+        }
+        return relation;
+    }
+
+    private Relation use(String name, boolean stream) {
+        Relation relation = script.get(name);
+        if (relation.stream() != stream) {
+            throw new IllegalArgumentException(
+                    name + " is a " + (stream ? "table; call view(name)" : "stream; call stream(name)"));
+        }
+        started = true;
+        return relation;
+    }
+}

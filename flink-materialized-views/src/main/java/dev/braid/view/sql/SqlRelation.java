@@ -1,0 +1,72 @@
+package dev.braid.view.sql;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.io.JsonRows;
+import dev.braid.view.sql.internal.plan.Explanation;
+import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.run.RowOrder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.functions.MapFunction;
+
+/** Describes a stream, table, view or bare query of a script. */
+public final class SqlRelation {
+    private final Script script;
+    private final Relation relation;
+
+    SqlRelation(Script script, Relation relation) {
+        this.script = script;
+        this.relation = relation;
+    }
+
+    public String name() {
+        return relation.name();
+    }
+
+    public boolean isStream() {
+        return relation.stream();
+    }
+
+    /** Whether a query computes it. */
+    public boolean isDerived() {
+        return relation.derived() != null;
+    }
+
+    /** Whether it is a SELECT that no CREATE names. */
+    public boolean isBareQuery() {
+        return script.queries().contains(relation.name());
+    }
+
+    public boolean readsKafka() {
+        return script.readsKafka(relation);
+    }
+
+    public List<String> columnNames() {
+        return relation.columns().stream().map(Column::name).toList();
+    }
+
+    /** Its operators, and what each keeps in state. */
+    public String explain() {
+        return Explanation.of(relation);
+    }
+
+    /** Writes a row as an object of its columns, in order. It can be shipped in a job. */
+    public MapFunction<SqlRow, JsonRecord> toJson() {
+        JsonRows json = JsonRows.of(relation);
+        List<Integer> all =
+                IntStream.range(0, relation.columns().size()).boxed().toList();
+        return row -> json.write(row, all);
+    }
+
+    /** The query's ORDER BY, if it has one, for those who print it. A view itself has no order. It is serializable. */
+    public Optional<Comparator<SqlRow>> order() {
+        List<Op.Sort> terms =
+                relation.derived() == null ? List.of() : relation.derived().order();
+        return terms.isEmpty() ? Optional.empty() : Optional.of(new RowOrder(terms));
+    }
+}

@@ -1,0 +1,182 @@
+package dev.braid.view.sql.internal;
+
+import dev.braid.ttl.internal.types.OpaqueTypeInfo;
+import dev.braid.ttl.internal.types.ValueSerializer;
+import dev.braid.ttl.internal.types.Varints;
+import dev.braid.ttl.internal.types.WrapperSnapshot;
+import dev.braid.view.sql.SqlRow;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of {@link SqlRow}. A row is its length, then a tag and the bytes of each value. Equal rows have equal bytes.
+ */
+public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
+    private static final long serialVersionUID = 1L;
+
+    // Stored: a tag never changes its meaning.
+    private static final int NULL = 0;
+    private static final int FALSE = 1;
+    private static final int TRUE = 2;
+    private static final int TINYINT = 3;
+    private static final int SMALLINT = 4;
+    private static final int INTEGER = 5;
+    private static final int BIGINT = 6;
+    private static final int REAL = 7;
+    private static final int DOUBLE = 8;
+    private static final int DECIMAL = 9;
+    private static final int VARCHAR = 10;
+    private static final int BYTES = 11;
+    private static final int DATE = 12;
+    private static final int TIME = 13;
+    private static final int TIMESTAMP = 14;
+
+    public SqlRowType() {
+        super(SqlRow.class);
+    }
+
+    @Override
+    public TypeSerializer<SqlRow> createSerializer(SerializerConfig config) {
+        return new Serializer();
+    }
+
+    public static final class Factory extends TypeInfoFactory<SqlRow> {
+        @Override
+        public TypeInformation<SqlRow> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
+            return SqlRow.TYPE;
+        }
+    }
+
+    private static final class Serializer extends ValueSerializer<SqlRow> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public void serialize(SqlRow row, DataOutputView out) throws IOException {
+            Varints.write(row.size(), out);
+            for (int i = 0; i < row.size(); i++) {
+                write(row.get(i), out);
+            }
+        }
+
+        @Override
+        public SqlRow deserialize(DataInputView in) throws IOException {
+            @Nullable Object[] values = new Object[(int) Varints.read(in)];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = read(in);
+            }
+            return SqlRow.of(values);
+        }
+
+        @Override
+        protected Object identity() {
+            return "SQL row";
+        }
+
+        @Override
+        public TypeSerializerSnapshot<SqlRow> snapshotConfiguration() {
+            return new Snapshot();
+        }
+    }
+
+    private static void write(@Nullable Object value, DataOutputView out) throws IOException {
+        if (value == null) {
+            out.write(NULL);
+        } else if (value instanceof Long number) {
+            write(BIGINT, number, out);
+        } else if (value instanceof Integer number) {
+            write(INTEGER, number, out);
+        } else if (value instanceof String text) {
+            out.write(VARCHAR);
+            StringValue.writeString(text, out);
+        } else if (value instanceof BigDecimal number) {
+            write(DECIMAL, number.scale(), out);
+            Varints.writeBytes(number.unscaledValue().toByteArray(), out);
+        } else if (value instanceof Double number) {
+            out.write(DOUBLE);
+            out.writeDouble(number);
+        } else if (value instanceof Boolean truth) {
+            out.write(truth ? TRUE : FALSE);
+        } else if (value instanceof Instant time) {
+            write(TIMESTAMP, time.toEpochMilli(), out);
+        } else if (value instanceof LocalDate date) {
+            write(DATE, date.toEpochDay(), out);
+        } else if (value instanceof LocalTime time) {
+            write(TIME, time.toNanoOfDay(), out);
+        } else if (value instanceof Short number) {
+            write(SMALLINT, number, out);
+        } else if (value instanceof Byte number) {
+            write(TINYINT, number, out);
+        } else if (value instanceof Float number) {
+            out.write(REAL);
+            out.writeFloat(number);
+        } else if (value instanceof byte[] bytes) {
+            out.write(BYTES);
+            Varints.writeBytes(bytes, out);
+        } else {
+            throw new IllegalArgumentException(
+                    "a SqlRow cannot hold a " + value.getClass().getName());
+        }
+    }
+
+    private static void write(int tag, long number, DataOutputView out) throws IOException {
+        out.write(tag);
+        Varints.write(Varints.zigzag(number), out);
+    }
+
+    private static @Nullable Object read(DataInputView in) throws IOException {
+        int tag = in.readByte();
+        return switch (tag) {
+            case NULL -> null;
+            case FALSE -> false;
+            case TRUE -> true;
+            case TINYINT -> (byte) number(in);
+            case SMALLINT -> (short) number(in);
+            case INTEGER -> (int) number(in);
+            case BIGINT -> number(in);
+            case REAL -> in.readFloat();
+            case DOUBLE -> in.readDouble();
+            case DECIMAL -> {
+                int scale = (int) number(in);
+                yield new BigDecimal(new BigInteger(Varints.readBytes(in)), scale);
+            }
+            case VARCHAR -> StringValue.readString(in);
+            case BYTES -> Varints.readBytes(in);
+            case DATE -> LocalDate.ofEpochDay(number(in));
+            case TIME -> LocalTime.ofNanoOfDay(number(in));
+            case TIMESTAMP -> Instant.ofEpochMilli(number(in));
+            default -> throw new IOException("a stored SQL row has the unknown tag " + tag);
+        };
+    }
+
+    private static long number(DataInputView in) throws IOException {
+        return Varints.unzigzag(Varints.read(in));
+    }
+
+    /** Named in stored state: never move or rename it. */
+    public static final class Snapshot extends WrapperSnapshot<SqlRow> {
+        public Snapshot() {
+            super("SQL row", 1);
+        }
+
+        @Override
+        protected TypeSerializer<SqlRow> restore(List<TypeSerializer<?>> nested) {
+            return new Serializer();
+        }
+    }
+}

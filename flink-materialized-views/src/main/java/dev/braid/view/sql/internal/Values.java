@@ -1,0 +1,195 @@
+package dev.braid.view.sql.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.internal.Names;
+import dev.braid.connect.internal.TimeReader;
+import dev.braid.view.sql.internal.ColumnType.Kind;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * Converts values between types. Every result is in its type's one normal form, so that values which SQL calls equal
+ * are stored as equal bytes: a decimal has its type's scale, zero has no sign, and times are whole milliseconds.
+ */
+public final class Values {
+    private static final TimeReader TIMES = new TimeReader(ZoneOffset.UTC, "");
+    private static final Pattern NUMBER = Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,3})?");
+    private static final Pattern NOT_FINITE = Pattern.compile("NaN|[+-]?Infinity");
+    private static final int LONGEST_NUMBER = 1_000;
+    private static final int MILLION = 1_000_000;
+
+    private Values() {}
+
+    /**
+     * SQL's CAST. Numbers are rounded half away from zero.
+     *
+     * @throws InputException if the value does not fit
+     */
+    public static Object cast(Object value, ColumnType to) {
+        try {
+            if (to.kind() == Kind.VARCHAR) {
+                return text(value);
+            }
+            if (value instanceof String text) {
+                return parse(text, to);
+            }
+            if (value instanceof Number number) {
+                return number(number, to);
+            }
+            return value instanceof Boolean truth ? number(truth ? 1 : 0, to) : other(value, to);
+        } catch (DateTimeException | IllegalArgumentException e) {
+            throw cannotBe(value, to);
+        }
+    }
+
+    /** A whole number in an integer type. */
+    public static Object narrow(long value, ColumnType to) {
+        if (to.kind() == Kind.BIGINT) {
+            return value;
+        } else if (to.kind() == Kind.INTEGER && value == (int) value) {
+            return (int) value;
+        } else if (to.kind() == Kind.SMALLINT && value == (short) value) {
+            return (short) value;
+        } else if (to.kind() == Kind.TINYINT && value == (byte) value) {
+            return (byte) value;
+        }
+        throw overflow(value, to);
+    }
+
+    public static BigDecimal decimal(Number value) {
+        if (value instanceof BigDecimal exact) {
+            return exact;
+        }
+        return isFloating(value) ? new BigDecimal(value.toString()) : BigDecimal.valueOf(value.longValue());
+    }
+
+    public static InputException overflow(Object value, ColumnType type) {
+        return new InputException("overflow: " + text(value) + " is out of the range of " + type);
+    }
+
+    private static boolean isFloating(Number value) {
+        return value instanceof Double || value instanceof Float;
+    }
+
+    private static Object number(Number value, ColumnType to) {
+        return switch (to.kind()) {
+            case BOOLEAN -> value.doubleValue() != 0;
+            case TINYINT, SMALLINT, INTEGER, BIGINT -> narrow(whole(value, to), to);
+            case REAL, DOUBLE -> {
+                double rounded = to.kind() == Kind.REAL ? value.floatValue() : value.doubleValue();
+                if (Double.isInfinite(rounded) && !(isFloating(value) && Double.isInfinite(value.doubleValue()))) {
+                    throw overflow(value, to);
+                }
+                // Adding zero turns -0.0 into 0.0.
+                if (to.kind() == Kind.REAL) {
+                    yield (float) rounded + 0f;
+                }
+                yield rounded + 0d;
+            }
+            case DECIMAL -> {
+                BigDecimal scaled = decimal(value).setScale(to.scale(), RoundingMode.HALF_UP);
+                if (scaled.precision() > to.precision()) {
+                    throw overflow(value, to);
+                }
+                yield scaled;
+            }
+            case DATE -> LocalDate.ofEpochDay(whole(value, to));
+            case TIME -> LocalTime.ofNanoOfDay(whole(value, to) * MILLION);
+            case TIMESTAMP -> Instant.ofEpochMilli(whole(value, to));
+            case VARCHAR, BYTES -> throw cannotBe(value, to);
+        };
+    }
+
+    private static long whole(Number value, ColumnType to) {
+        if (!isFloating(value) && !(value instanceof BigDecimal)) {
+            return value.longValue();
+        }
+        try {
+            return decimal(value).setScale(0, RoundingMode.HALF_UP).longValueExact();
+        } catch (ArithmeticException e) {
+            throw overflow(value, to);
+        }
+    }
+
+    private static Object parse(String spelled, ColumnType to) {
+        String text = spelled.strip();
+        return switch (to.kind()) {
+            case BOOLEAN ->
+                switch (text.toLowerCase(Locale.ROOT)) {
+                    case "true", "t", "yes", "y", "1" -> true;
+                    case "false", "f", "no", "n", "0" -> false;
+                    default -> throw cannotBe(spelled, to);
+                };
+            case BYTES -> spelled.getBytes(UTF_8);
+            case TIME -> other(LocalTime.parse(text), to);
+            case DATE, TIMESTAMP -> {
+                try {
+                    yield other(Instant.ofEpochMilli(TIMES.read("", text)), to);
+                } catch (InputException e) {
+                    throw cannotBe(spelled, to);
+                }
+            }
+            default -> number(parseNumber(spelled, to), to);
+        };
+    }
+
+    /** A BigDecimal with every digit that is spelled, or a Double that is not finite. */
+    public static Number parseNumber(String spelled, ColumnType to) {
+        String text = spelled.strip();
+        if (text.length() <= LONGEST_NUMBER && NUMBER.matcher(text).matches()) {
+            return new BigDecimal(text);
+        }
+        if (NOT_FINITE.matcher(text).matches()) {
+            return Double.valueOf(text);
+        }
+        throw cannotBe(spelled, to);
+    }
+
+    private static Object other(Object value, ColumnType to) {
+        Object source = value instanceof LocalDate date ? date.atStartOfDay().toInstant(ZoneOffset.UTC) : value;
+        if (source instanceof Instant time) {
+            return switch (to.kind()) {
+                case TIMESTAMP -> Instant.ofEpochMilli(time.toEpochMilli());
+                case DATE -> LocalDate.ofInstant(time, ZoneOffset.UTC);
+                case TIME -> other(LocalTime.ofInstant(time, ZoneOffset.UTC), to);
+                default -> number(time.toEpochMilli(), to);
+            };
+        }
+        if (source instanceof LocalTime time && to.kind() == Kind.TIME) {
+            return time.truncatedTo(ChronoUnit.MILLIS);
+        }
+        if (source instanceof byte[] && to.kind() == Kind.BYTES) {
+            return source;
+        }
+        throw cannotBe(value, to);
+    }
+
+    private static String text(Object value) {
+        if (value instanceof BigDecimal number) {
+            return number.toPlainString();
+        } else if (value instanceof Instant time) {
+            LocalDateTime utc = LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+            return utc.toLocalDate() + " " + text(utc.toLocalTime());
+        } else if (value instanceof LocalTime time) {
+            return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        }
+        return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
+    }
+
+    private static InputException cannotBe(Object value, ColumnType to) {
+        return new InputException(Names.quoted(text(value)) + " is not a valid " + to);
+    }
+}

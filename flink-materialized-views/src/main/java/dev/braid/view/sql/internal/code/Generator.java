@@ -1,0 +1,136 @@
+package dev.braid.view.sql.internal.code;
+
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.ColumnType;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.calcite.adapter.enumerable.EnumUtils;
+import org.apache.calcite.adapter.enumerable.RexImpTable;
+import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.ClassDeclaration;
+import org.apache.calcite.linq4j.tree.ClassDeclarationFinder;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.MemberDeclaration;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Primitive;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.validate.SqlConformanceEnum;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link Program} of Calcite's expressions: one Java method for each that is more than a column or literal. */
+public final class Generator {
+    private static final ParameterExpression IN = Expressions.parameter(SqlRow.class, "in");
+
+    private final List<String> names;
+    private final Rewrites rewrites;
+    private final List<MemberDeclaration> methods = new ArrayList<>();
+
+    private Generator(RexBuilder rex, List<String> names) {
+        this.names = names;
+        this.rewrites = new Rewrites(rex);
+    }
+
+    /**
+     * Generates the code and compiles it, so that no job starts with code that cannot run.
+     *
+     * @param owner the view, for messages
+     * @param names the input's columns, for messages
+     * @param conditions all must be true; those that can fail are tried last, in their order
+     */
+    public static Program program(
+            RexBuilder rex, String owner, List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
+        Generator generator = new Generator(rex, names);
+        List<Program.Term> tests = conditions.stream()
+                .sorted(Comparator.comparing(Rewrites::mayFail))
+                .map(generator::term)
+                .toList();
+        List<Program.Term> values = outputs.stream().map(generator::term).toList();
+        String source = generator.methods.isEmpty() ? "" : generator.compiled();
+        String signature = conditions + " -> "
+                + outputs.stream()
+                        .map(output -> output + " " + SqlTypes.held(output.getType()))
+                        .toList();
+        return new Program(owner, tests, values, source, generator.rewrites.constants(), signature);
+    }
+
+    private Program.Term term(RexNode node) {
+        ColumnType type = SqlTypes.held(node.getType());
+        if (node instanceof RexInputRef column) {
+            return new Program.Copied(column.getIndex());
+        }
+        if (node instanceof RexLiteral literal) {
+            return new Program.Constant(Rewrites.value(literal));
+        }
+        String text = Printer.print(node, names);
+        Map<Integer, RelDataType> types = new HashMap<>();
+        node.accept(new RexShuttle() {
+            @Override
+            public RexNode visitInputRef(RexInputRef column) {
+                types.put(column.getIndex(), column.getType());
+                return column;
+            }
+        });
+        BlockBuilder body = new BlockBuilder();
+        RexNode rewritten = node.accept(rewrites);
+        try {
+            Expression value = RexToLixTranslator.forAggregation(
+                            SqlTypes.FACTORY,
+                            body,
+                            (block, index, wanted) -> column(index, types, wanted),
+                            SqlConformanceEnum.DEFAULT)
+                    .translateList(List.of(rewritten), RexImpTable.NullAs.NULL)
+                    .get(0);
+            body.add(Expressions.return_(null, Expressions.box(value)));
+        } catch (RuntimeException e) {
+            SqlParserPos at = node instanceof RexCall call ? call.getParserPosition() : SqlParserPos.ZERO;
+            throw (Unsupported) new Unsupported(at, text + " is not supported").initCause(e);
+        }
+        methods.add(Expressions.methodDecl(
+                Modifier.FINAL, Object.class, "e" + methods.size(), List.of(IN, Rewrites.CONSTANTS), body.toBlock()));
+        return new Program.Computed(methods.size() - 1, type, text);
+    }
+
+    private static Expression column(int index, Map<Integer, RelDataType> types, @Nullable Type wanted) {
+        Expression value = Expressions.call(IN, "get", Expressions.constant(index));
+        Type boxed = Primitive.box(SqlTypes.FACTORY.getJavaClass(Objects.requireNonNull(types.get(index))));
+        if (boxed != String.class && boxed != BigDecimal.class) {
+            value = Expressions.call(Functions.class, "internal", value);
+        }
+        return EnumUtils.convert(Expressions.convert_(value, boxed), Objects.requireNonNullElse(wanted, boxed));
+    }
+
+    private String compiled() {
+        // This pass moves what is constant, such as the compiled pattern of a LIKE, into static fields.
+        ClassDeclaration hoisted = Expressions.classDecl(Modifier.PUBLIC, "Generated", null, List.of(), methods)
+                .accept(ClassDeclarationFinder.create());
+        StringBuilder source = new StringBuilder(Expressions.toString(hoisted.memberDeclarations, "\n", false));
+        source.append("\npublic Object evaluate(int e, " + SqlRow.class.getName() + " in, Object[] constants) {\n");
+        source.append("switch (e) {\n");
+        for (int i = 0; i < methods.size(); i++) {
+            source.append("case " + i + ": return e" + i + "(in, constants);\n");
+        }
+        source.append("default: return null;\n}\n}\n");
+        try {
+            Code.compile(source.toString());
+        } catch (RuntimeException e) {
+            throw (Unsupported) new Unsupported("an expression cannot be compiled: " + e.getMessage()).initCause(e);
+        }
+        return source.toString();
+    }
+}

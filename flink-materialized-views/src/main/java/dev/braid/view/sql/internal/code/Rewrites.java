@@ -1,0 +1,285 @@
+package dev.braid.view.sql.internal.code;
+
+import com.google.common.collect.Range;
+import dev.braid.connect.InputException;
+import dev.braid.view.sql.internal.ColumnType;
+import dev.braid.view.sql.internal.Values;
+import dev.braid.view.sql.internal.code.Functions.Operation;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.calcite.adapter.enumerable.CallImplementor;
+import org.apache.calcite.adapter.enumerable.NullPolicy;
+import org.apache.calcite.adapter.enumerable.RexImpTable;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Primitive;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.schema.FunctionParameter;
+import org.apache.calcite.schema.ImplementableFunction;
+import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.InferTypes;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.apache.calcite.util.NlsString;
+import org.apache.calcite.util.Sarg;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites an expression so that it calls {@link Functions} wherever Calcite's own code would break SQL's rules. */
+public final class Rewrites extends RexShuttle {
+    /** Of a count of rows and a value: the value, or an error if there was more than one row. */
+    public static final SqlOperator SINGLE = SqlBasicFunction.create("SINGLE", ReturnTypes.ARG1, OperandTypes.ANY_ANY);
+
+    /** Of a time and a size: the start of its window. */
+    public static final SqlOperator WINDOW_START =
+            SqlBasicFunction.create("WINDOW_START", ReturnTypes.ARG0, OperandTypes.ANY_ANY);
+
+    static final ParameterExpression CONSTANTS = Expressions.parameter(Object[].class, "constants");
+
+    /** Fewer values than this are quicker to compare one by one. */
+    private static final int SMALLEST_SET = 8;
+
+    private static final Set<SqlKind> SAFE = EnumSet.of(
+            SqlKind.AND,
+            SqlKind.OR,
+            SqlKind.NOT,
+            SqlKind.SEARCH,
+            SqlKind.CASE,
+            SqlKind.COALESCE,
+            SqlKind.IS_NULL,
+            SqlKind.IS_NOT_NULL,
+            SqlKind.IS_TRUE,
+            SqlKind.IS_NOT_TRUE,
+            SqlKind.IS_FALSE,
+            SqlKind.IS_NOT_FALSE);
+
+    private final RexBuilder rex;
+    private final List<Serializable> constants = new ArrayList<>();
+
+    Rewrites(RexBuilder rex) {
+        this.rex = rex;
+    }
+
+    List<Serializable> constants() {
+        return constants;
+    }
+
+    static boolean mayFail(RexNode node) {
+        return node instanceof RexCall call
+                && ((!SAFE.contains(call.getKind()) && !call.isA(SqlKind.BINARY_COMPARISON))
+                        || call.getOperands().stream().anyMatch(Rewrites::mayFail));
+    }
+
+    /** The value of a literal in a column of this type. */
+    public static @Nullable Object value(RexLiteral literal, ColumnType type) {
+        Object value = value(literal);
+        return value == null ? null : Values.cast(value, type);
+    }
+
+    /** The value of a literal, as rows hold it. */
+    public static @Nullable Object value(RexLiteral literal) {
+        if (literal.isNull()) {
+            return null;
+        }
+        ColumnType type = SqlTypes.held(literal.getType());
+        Object internal = switch (type.kind()) {
+            case BOOLEAN -> literal.getValueAs(Boolean.class);
+            case VARCHAR -> literal.getValueAs(String.class);
+            case DATE, TIME -> literal.getValueAs(Integer.class);
+            case TIMESTAMP -> literal.getValueAs(Long.class);
+            default -> literal.getValue();
+        };
+        return Functions.external(internal, type);
+    }
+
+    @Override
+    public RexNode visitCall(RexCall original) {
+        if (original.isA(SqlKind.SEARCH)) {
+            return search(original);
+        }
+        RexCall call = (RexCall) super.visitCall(original);
+        List<RexNode> operands = call.getOperands();
+        RelDataType type = call.getType();
+        if (call.getOperator().equals(SINGLE)) {
+            return call("single", "", type, operands);
+        }
+        if (call.getOperator().equals(WINDOW_START) || call.isA(SqlKind.TUMBLE)) {
+            if (operands.size() != 2) {
+                throw new Unsupported(call.getParserPosition(), "a window's offset is not supported");
+            }
+            return call("tumble", "", type, operands);
+        }
+        if (call.isA(SqlKind.CAST)) {
+            return cast(call, operands.get(0));
+        }
+        if (call.isA(SqlKind.AND) || call.isA(SqlKind.OR)) {
+            return shortCircuit(call);
+        }
+        boolean numeric = SqlTypeUtil.isNumeric(type)
+                && operands.stream()
+                        .map(RexNode::getType)
+                        .allMatch(operand -> SqlTypeUtil.isNumeric(operand) || SqlTypeUtil.isNull(operand));
+        return numeric ? arithmetic(call) : call;
+    }
+
+    private RexNode arithmetic(RexCall call) {
+        List<RexNode> operands = call.getOperands();
+        if (call.getOperator().equals(SqlStdOperatorTable.ABS)) {
+            var negation = new Functions.Arithmetic(Operation.SUBTRACT, SqlTypes.held(call.getType()));
+            return call("abs", negation, call.getType(), operands);
+        }
+        Operation operation = switch (call.getKind()) {
+            case PLUS -> Operation.ADD;
+            case MINUS, MINUS_PREFIX -> Operation.SUBTRACT;
+            case TIMES -> Operation.MULTIPLY;
+            case DIVIDE -> Operation.DIVIDE;
+            case MOD -> Operation.REMAINDER;
+            default -> null;
+        };
+        if (operation == null) {
+            return call;
+        }
+        return call(
+                "arithmetic",
+                new Functions.Arithmetic(operation, SqlTypes.held(call.getType())),
+                call.getType(),
+                operands.size() == 2 ? operands : List.of(rex.makeExactLiteral(BigDecimal.ZERO), operands.get(0)));
+    }
+
+    private RexNode cast(RexCall call, RexNode operand) {
+        ColumnType from = SqlTypes.find(operand.getType());
+        ColumnType to = SqlTypes.find(call.getType());
+        if (from == null || to == null) {
+            return call;
+        }
+        if (call.getOperands().size() > 1) {
+            throw new Unsupported(call.getParserPosition(), "CAST with a FORMAT is not supported");
+        }
+        boolean bounded = SqlTypeUtil.isString(call.getType())
+                && call.getType().getPrecision() != RelDataType.PRECISION_NOT_SPECIFIED;
+        RelDataType type = bounded ? SqlTypes.toCalcite(to) : call.getType();
+        RexNode converted;
+        if (operand instanceof RexLiteral literal) {
+            Object value;
+            try {
+                value = Functions.cast(new Functions.Cast(from, to), Functions.internal(value(literal)));
+            } catch (InputException e) {
+                throw new Unsupported(call.getParserPosition(), String.valueOf(e.getMessage()));
+            }
+            converted = value == null ? rex.makeNullLiteral(type) : call("", (Serializable) value, type, List.of());
+        } else {
+            converted = call("cast", new Functions.Cast(from, to), type, List.of(operand));
+        }
+        // Calcite cuts or pads a string to its length.
+        return bounded ? call.clone(call.getType(), List.of(converted)) : converted;
+    }
+
+    /** Calcite evaluates every operand, but {@code b <> 0 AND a / b > 1} must not divide by zero. */
+    private RexNode shortCircuit(RexCall call) {
+        List<RexNode> safe =
+                call.getOperands().stream().filter(node -> !mayFail(node)).toList();
+        if (safe.size() == call.getOperands().size()) {
+            return call;
+        }
+        boolean and = call.isA(SqlKind.AND);
+        List<RexNode> guards = new ArrayList<>(safe);
+        call.getOperands().stream().filter(Rewrites::mayFail).forEach(guards::add);
+        List<RexNode> branches = new ArrayList<>();
+        for (RexNode guard : guards.subList(0, guards.size() - 1)) {
+            branches.add(rex.makeCall(and ? SqlStdOperatorTable.IS_FALSE : SqlStdOperatorTable.IS_TRUE, guard));
+            branches.add(rex.makeLiteral(!and));
+        }
+        branches.add(call);
+        return rex.makeCall(call.getType(), SqlStdOperatorTable.CASE, branches);
+    }
+
+    /** A long IN list becomes a set. As comparisons it would be slow, and could outgrow a Java method. */
+    private RexNode search(RexCall call) {
+        RexNode subject = call.getOperands().get(0);
+        RexLiteral ranges = (RexLiteral) call.getOperands().get(1);
+        Sarg<?> sarg = Objects.requireNonNull(ranges.getValueAs(Sarg.class));
+        boolean negated = sarg.isComplementedPoints();
+        boolean text = SqlTypeUtil.isCharacter(subject.getType());
+        if (sarg.pointCount < SMALLEST_SET
+                || !(sarg.isPoints() || negated)
+                || !(text || (SqlTypeUtil.isIntType(subject.getType()) && SqlTypeUtil.isIntType(ranges.getType())))) {
+            return RexUtil.expandSearch(rex, null, call).accept(this);
+        }
+        HashSet<Object> points = new HashSet<>();
+        for (Range<?> range : (negated ? sarg.rangeSet.complement() : sarg.rangeSet).asRanges()) {
+            Object point = range.lowerEndpoint();
+            points.add(text ? ((NlsString) point).getValue() : (Object) ((BigDecimal) point).longValueExact());
+        }
+        RelDataType asLong = SqlTypes.toCalcite(ColumnType.of(ColumnType.Kind.BIGINT));
+        RelDataType truth = SqlTypes.toCalcite(ColumnType.of(ColumnType.Kind.BOOLEAN));
+        RexNode value = (text ? subject : rex.makeAbstractCast(asLong, subject, false)).accept(this);
+        RexNode found = call("in", points, truth, List.of(value));
+        RexNode result = negated ? rex.makeCall(SqlStdOperatorTable.NOT, found) : found;
+        return switch (sarg.nullAs) {
+            case UNKNOWN -> result;
+            case TRUE -> rex.makeCall(SqlStdOperatorTable.IS_NOT_FALSE, result);
+            case FALSE -> rex.makeCall(SqlStdOperatorTable.IS_TRUE, result);
+        };
+    }
+
+    /** A call of the method of {@link Functions} that has this name or, with no name, the constant itself. */
+    private RexNode call(String method, Serializable constant, RelDataType type, List<RexNode> operands) {
+        if (!constants.contains(constant)) {
+            constants.add(constant);
+        }
+        int index = constants.indexOf(constant);
+        Implemented function = new Implemented(RexImpTable.createImplementor(
+                (translator, call, values) -> {
+                    List<Expression> arguments = new ArrayList<>();
+                    arguments.add(Expressions.arrayIndex(CONSTANTS, Expressions.constant(index)));
+                    values.forEach(value -> arguments.add(Expressions.box(value)));
+                    return Expressions.convert_(
+                            method.isEmpty() ? arguments.get(0) : Expressions.call(Functions.class, method, arguments),
+                            Primitive.box(SqlTypes.FACTORY.getJavaClass(type)));
+                },
+                NullPolicy.NONE,
+                false));
+        SqlIdentifier name = new SqlIdentifier(method + "$" + index, SqlParserPos.ZERO);
+        return rex.makeCall(
+                type,
+                new SqlUserDefinedFunction(
+                        name,
+                        SqlKind.OTHER_FUNCTION,
+                        ReturnTypes.explicit(type),
+                        InferTypes.RETURN_TYPE,
+                        null,
+                        function),
+                operands);
+    }
+
+    private record Implemented(CallImplementor implementor) implements ImplementableFunction {
+        @Override
+        public CallImplementor getImplementor() {
+            return implementor;
+        }
+
+        @Override
+        public List<FunctionParameter> getParameters() {
+            return List.of();
+        }
+    }
+}

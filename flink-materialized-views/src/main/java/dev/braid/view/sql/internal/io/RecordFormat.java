@@ -1,0 +1,222 @@
+package dev.braid.view.sql.internal.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.internal.Json;
+import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.table.Change;
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.ColumnType;
+import dev.braid.view.sql.internal.Values;
+import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Source;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.temporal.TemporalAccessor;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A relation's rows as Kafka records, laid out as ksqlDB does: the key's columns in the record's key, and the others in
+ * its value. A key column is read from a JSON value too, if the record has no key.
+ */
+@SuppressWarnings("serial") // The list is immutable.
+public record RecordFormat(
+        JsonRows json, List<Integer> valueColumns, boolean delimited, Source.KeyFormat keyFormat, char delimiter)
+        implements Serializable {
+
+    public static RecordFormat of(Relation relation) {
+        With with = relation.source() != null
+                ? relation.source().with()
+                : Objects.requireNonNull(relation.derived()).with();
+        Source.KeyFormat keyFormat = Source.keyFormat(with, relation.key().size());
+        List<Integer> values = IntStream.range(0, relation.columns().size())
+                .filter(column ->
+                        keyFormat == Source.KeyFormat.NONE || !relation.key().contains(column))
+                .boxed()
+                .toList();
+        return new RecordFormat(
+                JsonRows.of(relation),
+                values,
+                Source.format(with, "JSON", "DELIMITED") == Source.Format.DELIMITED,
+                keyFormat,
+                Source.delimiter(with));
+    }
+
+    public record Events(RecordFormat format) implements RecordDecoder<SqlRow> {
+        @Override
+        public void decode(ConsumerRecord<byte[], byte[]> record, Output<SqlRow> out) {
+            if (record.value() != null) {
+                SqlRow row = format.read(record);
+                out.emit(row, format.time(row, record));
+            }
+        }
+    }
+
+    public record Changes(RecordFormat format) implements RecordDecoder<Change<SqlRow, SqlRow>> {
+        @Override
+        public void decode(ConsumerRecord<byte[], byte[]> record, Output<Change<SqlRow, SqlRow>> out) {
+            SqlRow row = format.read(record);
+            JsonRows json = format.json;
+            SqlRow key = SqlRow.of(json.key().stream()
+                    .map(column -> json.requireKey(column, row.get(column)))
+                    .toArray());
+            out.emit(record.value() == null ? Change.delete(key) : Change.upsert(key, row), record.timestamp());
+        }
+    }
+
+    private long time(SqlRow row, ConsumerRecord<byte[], byte[]> record) {
+        int column = json.timeColumn();
+        if (column < 0) {
+            return record.timestamp();
+        }
+        Object value = row.get(column);
+        return value instanceof TemporalAccessor
+                ? (Long) Values.cast(value, ColumnType.of(ColumnType.Kind.BIGINT))
+                : json.times().read(json.columns().get(column).name(), value == null ? null : value.toString());
+    }
+
+    private SqlRow read(ConsumerRecord<byte[], byte[]> record) {
+        @Nullable Object[] values = new Object[json.columns().size()];
+        boolean keyed = record.key() != null
+                && keyFormat != Source.KeyFormat.NONE
+                && !json.key().isEmpty();
+        if (record.value() != null && delimited) {
+            readCells(record.value(), valueColumns, values);
+        } else if (record.value() != null) {
+            JsonRecord fields = JsonRecord.parse(text(record.value()));
+            for (int column = 0; column < values.length; column++) {
+                values[column] = keyed && json.key().contains(column) ? null : json.value(column, fields);
+            }
+        }
+        if (keyed) {
+            readKey(record.key(), values);
+        }
+        return SqlRow.of(values);
+    }
+
+    private void readKey(byte[] bytes, @Nullable Object[] values) {
+        int first = json.key().get(0);
+        if (keyFormat == Source.KeyFormat.DELIMITED) {
+            readCells(bytes, json.key(), values);
+        } else if (keyFormat == Source.KeyFormat.KAFKA) {
+            values[first] = readBinary(bytes, first);
+        } else {
+            Object key = JsonRecord.parse("{\"key\":" + text(bytes) + "}").get("key");
+            if (key instanceof JsonRecord fields) {
+                json.key().forEach(column -> values[column] = json.value(column, fields));
+            } else {
+                values[first] = json.convert(first, key);
+            }
+        }
+    }
+
+    private @Nullable Object readBinary(byte[] bytes, int column) {
+        ColumnType type = json.columns().get(column).type();
+        int length = binaryLength(type);
+        if (length == 0) {
+            return type.kind() == ColumnType.Kind.BYTES ? bytes : json.convert(column, text(bytes));
+        }
+        if (bytes.length != length) {
+            throw new InputException("its key has " + bytes.length + " bytes, and a " + type
+                    + " in the KAFKA format has " + length + "; if keys are written as text, set KEY_FORMAT='JSON'");
+        }
+        ByteBuffer key = ByteBuffer.wrap(bytes);
+        return switch (type.kind()) {
+            case INTEGER -> (Object) key.getInt();
+            case BIGINT -> (Object) key.getLong();
+            default -> Values.cast(key.getDouble(), type);
+        };
+    }
+
+    private static int binaryLength(ColumnType type) {
+        return switch (type.kind()) {
+            case INTEGER -> Integer.BYTES;
+            case BIGINT, DOUBLE -> Long.BYTES;
+            default -> 0;
+        };
+    }
+
+    private void readCells(byte[] bytes, List<Integer> columns, @Nullable Object[] values) {
+        List<String> cells = bytes.length == 0
+                ? List.of("")
+                : CsvReader.builder()
+                        .fieldSeparator(delimiter)
+                        .ofSingleCsvRecord(text(bytes))
+                        .getFields();
+        if (cells.size() != columns.size()) {
+            throw new InputException("it has " + cells.size() + " cells for " + columns.size() + " columns");
+        }
+        for (int i = 0; i < cells.size(); i++) {
+            values[columns.get(i)] = json.convert(columns.get(i), cells.get(i));
+        }
+    }
+
+    private static String text(byte[] bytes) {
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw new InputException("it is not text in UTF-8", e);
+        }
+    }
+
+    public byte[] writeValue(SqlRow row) {
+        return delimited
+                ? writeCells(row, valueColumns)
+                : json.write(row, valueColumns).toString().getBytes(UTF_8);
+    }
+
+    public byte @Nullable [] writeKey(SqlRow row) {
+        Object first = row.get(json.key().get(0));
+        if (keyFormat == Source.KeyFormat.NONE || (first == null && json.key().size() == 1)) {
+            return null;
+        } else if (keyFormat == Source.KeyFormat.DELIMITED) {
+            return writeCells(row, json.key());
+        } else if (keyFormat == Source.KeyFormat.JSON) {
+            return Json.write(
+                    json.key().size() > 1
+                            ? json.write(row, json.key())
+                            : Objects.requireNonNull(json.write(row, json.key())
+                                    .fields()
+                                    .values()
+                                    .iterator()
+                                    .next()));
+        } else if (first instanceof Integer number) {
+            return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+        } else if (first instanceof Long number) {
+            return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
+        } else if (first instanceof Double number) {
+            return ByteBuffer.allocate(Long.BYTES).putDouble(number).array();
+        }
+        return first instanceof byte[] bytes
+                ? bytes
+                : String.valueOf(JsonRows.plain(first)).getBytes(UTF_8);
+    }
+
+    private byte[] writeCells(SqlRow row, List<Integer> columns) {
+        StringWriter line = new StringWriter();
+        try (CsvWriter cells = CsvWriter.builder().fieldSeparator(delimiter).build(line)) {
+            cells.writeRecord(columns.stream()
+                    .map(column -> Objects.toString(JsonRows.plain(row.get(column)), ""))
+                    .toList());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return line.toString()
+                .substring(0, line.getBuffer().length() - "\r\n".length())
+                .getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.braid.view.sql.internal.parse;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query, as standard SQL and the clauses of ksqlDB that were taken out of it.
+ *
+ * @param sql spaced so that its first line is the line of {@code at}, and every token keeps its column
+ * @param partitionBy the columns of {@code PARTITION BY}
+ */
+public record Query(
+        String sql,
+        Position at,
+        @Nullable Window window,
+        List<Within> withins,
+        List<Token> partitionBy,
+        List<Token> names) {
+    /** {@code WINDOW TUMBLING}. {@code closing} is where it says GRACE PERIOD or RETENTION, if it does. */
+    public record Window(Position at, long size, @Nullable Position closing) {}
+
+    /** {@code WITHIN}: a right row may be from {@code before} earlier to {@code after} later than the left. */
+    public record Within(
+            Position at, long before, long after, @Nullable Long grace) {}
+
+    /** The place in the script of a place in {@link #sql}. */
+    public Position locate(int line, int column) {
+        return line < 1 || column < 1 ? at : new Position(at.line() + line - 1, column);
+    }
+
+    public boolean mentions(String name) {
+        return names.stream().anyMatch(token -> token.text().equalsIgnoreCase(name));
+    }
+}

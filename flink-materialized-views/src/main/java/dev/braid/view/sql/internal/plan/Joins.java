@@ -1,0 +1,237 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.ttl.internal.Times;
+import dev.braid.view.sql.internal.code.Printer;
+import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.code.Unsupported;
+import dev.braid.view.sql.internal.parse.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Translates one join: to an interval join if it says WITHIN, to a lookup for a stream and a table, or to a view's. */
+final class Joins {
+    private final Translator translator;
+    private final Join join;
+    private final int leftWidth;
+    private final List<String> names = new ArrayList<>();
+    private final List<Equality> equalities = new ArrayList<>();
+    private final List<RexNode> rest = new ArrayList<>();
+    private Query.@Nullable Within within;
+
+    /** Each side counts its own columns from zero. */
+    private record Equality(RexNode left, RexNode right, boolean nullsMatch) {}
+
+    Joins(Translator translator, Join join) {
+        this.translator = translator;
+        this.join = join;
+        this.leftWidth = Translator.width(join.getLeft());
+        join.getInputs().forEach(input -> names.addAll(input.getRowType().getFieldNames()));
+        RelOptUtil.conjunctions(join.getCondition()).forEach(this::classify);
+    }
+
+    private void classify(RexNode condition) {
+        if (condition instanceof RexCall written) {
+            if (written.getOperator().equals(Operators.WITHIN)) {
+                within = translator
+                        .query
+                        .withins()
+                        .get(RexLiteral.intValue(written.getOperands().get(0)));
+                return;
+            }
+            RexCall call = RelOptUtil.collapseExpandedIsNotDistinctFromExpr(written, translator.rex);
+            for (int side = 0;
+                    side < 2 && (call.isA(SqlKind.EQUALS) || call.isA(SqlKind.IS_NOT_DISTINCT_FROM));
+                    side++) {
+                RexNode left = call.getOperands().get(side);
+                RexNode right = call.getOperands().get(1 - side);
+                ImmutableBitSet ofLeft = RelOptUtil.InputFinder.bits(left);
+                ImmutableBitSet ofRight = RelOptUtil.InputFinder.bits(right);
+                if (!ofLeft.isEmpty() && ofLeft.length() <= leftWidth && ofRight.nextSetBit(0) >= leftWidth) {
+                    equalities.add(new Equality(
+                            left, RexUtil.shift(right, -leftWidth), call.isA(SqlKind.IS_NOT_DISTINCT_FROM)));
+                    return;
+                }
+            }
+        }
+        rest.add(condition);
+    }
+
+    Translator.Rows translate() {
+        Translator.Rows left = translator.rows(join.getLeft());
+        Translator.Rows right = translator.rows(join.getRight());
+        if (within != null) {
+            return interval(left, right, within);
+        }
+        Translator.Rows lookup = left.stream() && !right.stream() ? lookup(left) : null;
+        if (lookup != null) {
+            return lookup;
+        }
+        if (translator.streamOnly && (left.stream() || right.stream())) {
+            throw new Unsupported(
+                    left.stream() && right.stream()
+                            ? "a join of two streams needs a time bound, as in JOIN other WITHIN 10 MINUTES ON …"
+                            : "a stream is joined to a table by an inner or a left join, with the stream first"
+                                    + " and the table's"
+                                    + " whole key after ON; for any other join use CREATE TABLE … AS");
+        }
+        List<Node> inputs = List.of(left.inSteps(translator.script), right.inSteps(translator.script));
+        return Translator.Rows.stepped(
+                Node.of(keyed(), inputs, Translator.width(join), key(inputs.get(0), inputs.get(1)), text("join")));
+    }
+
+    private Translator.Rows interval(Translator.Rows left, Translator.Rows right, Query.Within bound) {
+        if (!left.stream() || !right.stream()) {
+            throw bound.at().refuse("WITHIN joins two streams, and one side here is a table");
+        }
+        if (!left.timed() || !right.timed()) {
+            throw bound.at().refuse("WITHIN needs event times; give a stream on a file its TIMESTAMP column");
+        }
+        if (equalities.isEmpty()) {
+            throw bound.at().refuse("a join of two streams needs an equality of their columns after ON");
+        }
+        Op.Interval op =
+                new Op.Interval(keyed(), bound.before(), bound.after(), Objects.requireNonNullElse(bound.grace(), 0L));
+        String text = text("interval join") + " within [" + Times.span(-bound.before()) + ", "
+                + Times.span(bound.after()) + "]";
+        return new Translator.Rows(
+                Node.of(op, List.of(left.node(), right.node()), Translator.width(join), null, text), true, true);
+    }
+
+    /** Null unless the right side is rows of one table, found by its whole key. A view's query reads views in step. */
+    private Translator.@Nullable Rows lookup(Translator.Rows facts) {
+        RelNode right = join.getRight();
+        RelNode filtered = right instanceof Project project && !project.containsOver() ? project.getInput() : right;
+        RelNode bottom = filtered instanceof Filter filter ? filter.getInput() : filtered;
+        boolean outer = join.getJoinType() == JoinRelType.LEFT;
+        if (!(bottom instanceof TableScan scan) || (!outer && join.getJoinType() != JoinRelType.INNER)) {
+            return null;
+        }
+        Relation table = translator.relation(scan);
+        if (table.key().isEmpty() || (table.isView() && !translator.streamOnly)) {
+            return null;
+        }
+        List<RexNode> columns = filtered.equals(right)
+                ? List.copyOf(translator.rex.identityProjects(right.getRowType()))
+                : ((Project) right).getProjects();
+        List<RexNode> key = new ArrayList<>();
+        for (int column : table.key()) {
+            Optional<Equality> found = equalities.stream()
+                    .filter(equality -> !equality.nullsMatch
+                            && RexUtil.removeCast(equality.right) instanceof RexInputRef output
+                            && RexUtil.removeCast(columns.get(output.getIndex())) instanceof RexInputRef source
+                            && source.getIndex() == column
+                            && source.getType()
+                                    .getFamily()
+                                    .equals(equality.left.getType().getFamily()))
+                    .findFirst();
+            if (found.isEmpty()) {
+                return null;
+            }
+            key.add(translator.held(
+                    found.get().left, table.columns().get(column).type()));
+        }
+        List<RexNode> conditions =
+                filtered instanceof Filter filter ? RelOptUtil.conjunctions(filter.getCondition()) : List.of();
+        Op.Lookup op = new Op.Lookup(
+                outer,
+                translator.program(names, List.of(), key),
+                (Op.Scan) table.scan().op(),
+                translator.program(scan.getRowType().getFieldNames(), conditions, columns),
+                translator.program(names, RelOptUtil.conjunctions(join.getCondition()), List.of()));
+        return new Translator.Rows(
+                Node.of(op, List.of(facts.node()), Translator.width(join), null, text("lookup in " + table.name())),
+                true,
+                facts.timed());
+    }
+
+    private Op.Join keyed() {
+        List<RexNode> left = new ArrayList<>();
+        List<RexNode> right = new ArrayList<>();
+        for (Equality equality : equalities) {
+            RelDataType common =
+                    SqlTypes.FACTORY.leastRestrictive(List.of(equality.left.getType(), equality.right.getType()));
+            if (common == null) {
+                throw new Unsupported("a " + equality.left.getType() + " cannot be joined to a "
+                        + equality.right.getType() + "; CAST one of them");
+            }
+            left.add(translator.held(equality.left, SqlTypes.held(common)));
+            right.add(translator.held(equality.right, SqlTypes.held(common)));
+        }
+        List<Boolean> nullsMatch = equalities.stream().map(Equality::nullsMatch).toList();
+        return new Op.Join(
+                type(),
+                new Op.Key(translator.program(names, List.of(), left), nullsMatch),
+                new Op.Key(translator.program(names.subList(leftWidth, names.size()), List.of(), right), nullsMatch),
+                rest.isEmpty() ? null : translator.program(names, rest, List.of()));
+    }
+
+    private Op.JoinType type() {
+        return Op.JoinType.valueOf(join.getJoinType().name());
+    }
+
+    private @Nullable List<Integer> key(Node left, Node right) {
+        if (type() == Op.JoinType.SEMI || type() == Op.JoinType.ANTI) {
+            return left.key();
+        }
+        List<Integer> ofRight = right.key() == null
+                ? null
+                : right.key().stream().map(column -> column + leftWidth).toList();
+        boolean inner = type() == Op.JoinType.INNER;
+        if (!inner && type() != Op.JoinType.LEFT) {
+            return null;
+        }
+        if (left.key() != null && covers(Equality::right, right.key())) {
+            return left.key();
+        }
+        if (inner && ofRight != null && covers(Equality::left, left.key())) {
+            return ofRight;
+        }
+        return left.key() == null || ofRight == null
+                ? null
+                : Stream.concat(left.key().stream(), ofRight.stream()).toList();
+    }
+
+    /** Whether the equalities fix each column of this key, in its own type. */
+    private boolean covers(Function<Equality, RexNode> side, @Nullable List<Integer> key) {
+        return key != null
+                && key.stream()
+                        .allMatch(column -> equalities.stream()
+                                .anyMatch(equality -> side.apply(equality) instanceof RexInputRef ref
+                                        && ref.getIndex() == column
+                                        && !SqlTypeUtil.isApproximateNumeric(equality.left.getType())
+                                        && !SqlTypeUtil.isApproximateNumeric(equality.right.getType())));
+    }
+
+    private String text(String kind) {
+        List<RexNode> conditions = RelOptUtil.conjunctions(join.getCondition()).stream()
+                .filter(condition -> !(condition instanceof RexCall call
+                        && call.getOperator().equals(Operators.WITHIN)))
+                .toList();
+        String type = type().name();
+        return type.charAt(0) + type.substring(1).toLowerCase(Locale.ROOT) + " " + kind
+                + (conditions.isEmpty() ? "" : " on " + Printer.print(conditions, names, " AND "))
+                + (equalities.isEmpty() ? ", with no key, on one subtask" : "");
+    }
+}

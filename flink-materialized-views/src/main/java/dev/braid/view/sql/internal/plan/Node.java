@@ -1,0 +1,86 @@
+package dev.braid.view.sql.internal.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.util.ImmutableIntList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator in a plan.
+ *
+ * @param id a digest of all that decides its rows, so that state is only ever restored into the same computation
+ * @param key columns in which no two of its rows agree, if any are known
+ * @param text what it does, for EXPLAIN
+ */
+public record Node(
+        String id,
+        Op op,
+        List<Node> inputs,
+        int width,
+        @Nullable List<Integer> key,
+        String text) {
+    private static final int ID_BYTES = 8;
+
+    static Node of(Op op, List<Node> inputs, int width, @Nullable List<Integer> key, String text) {
+        return new Node(digest(op + " " + inputs.stream().map(Node::id).toList()), op, inputs, width, key, text);
+    }
+
+    /** An operator over this one that keeps its columns. */
+    Node then(Op.Plain next, String description) {
+        List<Integer> unique = next == Op.Plain.DISTINCT && key == null ? ImmutableIntList.identity(width) : key;
+        return of(next, List.of(this), width, unique, description);
+    }
+
+    public Node input() {
+        return inputs.get(0);
+    }
+
+    /** The scans in this plan, those of lookups among them. */
+    public Set<String> reads() {
+        Set<String> names = new LinkedHashSet<>();
+        collect(names, new HashSet<>());
+        return names;
+    }
+
+    private void collect(Set<String> names, Set<String> seen) {
+        if (seen.add(id)) {
+            inputs.forEach(input -> input.collect(names, seen));
+            if (op instanceof Op.Scan scan) {
+                names.add(scan.name());
+            } else if (op instanceof Op.Lookup lookup) {
+                names.add(lookup.table().name());
+            }
+        }
+    }
+
+    static String digest(String text) {
+        try {
+            byte[] hash = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+            return HexFormat.of().formatHex(hash, 0, ID_BYTES);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Node that && id.equals(that.id);
+    }
+
+    @Override
+    public int hashCode() {
+        return id.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.ColumnType;
+import dev.braid.view.sql.internal.code.Program;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one node of a plan does. Its {@code toString} goes into the node's id, so it must say all that matters. */
+public sealed interface Op {
+    /** The rows of a stream, table or view. {@code version} changes with its columns, key or query. */
+    record Scan(String name, String version) implements Op {}
+
+    record Constant(List<SqlRow> rows) implements Op {}
+
+    record Compute(Program program) implements Op {}
+
+    /** What takes no arguments. */
+    enum Plain implements Op {
+        UNION,
+        NEGATE,
+        DISTINCT,
+        /** Drops the rows whose total weight is negative. */
+        POSITIVE,
+        CONSOLIDATE,
+        /** Its input runs on event time, and enters the steps here. */
+        ENTER
+    }
+
+    enum JoinType {
+        INNER,
+        LEFT,
+        RIGHT,
+        FULL,
+        SEMI,
+        ANTI
+    }
+
+    /** One side's key. A null in a part matches nothing, unless {@code nullMatches} says so for that part. */
+    @SuppressWarnings("serial") // The list is immutable.
+    record Key(Program parts, List<Boolean> nullMatches) implements Serializable {}
+
+    /** {@code rest} tests the left row followed by the right. */
+    record Join(
+            JoinType type, Key left, Key right, @Nullable Program rest) implements Op {}
+
+    /** A join of two streams on event time. */
+    record Interval(Join join, long before, long after, long grace) implements Op {}
+
+    /** A join of a stream to a table by its primary key. {@code row} makes the right side of the table's row. */
+    record Lookup(boolean outer, Program key, Scan table, Program row, Program rest) implements Op {}
+
+    enum Function {
+        COUNT,
+        SUM,
+        AVG,
+        MIN,
+        MAX
+    }
+
+    /** Over the rows in which no argument is null, and the {@code filter} column, unless it is -1, is true. */
+    @SuppressWarnings("serial") // The list is immutable.
+    record Call(
+            Function function, boolean distinct, List<Integer> arguments, int filter, ColumnType input, ColumnType type)
+            implements Serializable {}
+
+    record Aggregate(List<Integer> groups, List<Call> calls) implements Op {}
+
+    record Sort(int column, boolean descending, boolean nullsFirst) implements Serializable {}
+
+    /** The first rows of each group. If {@code numbered}, each is followed by its rank. */
+    record Top(List<Integer> groups, List<Sort> order, long limit, boolean numbered) implements Op {}
+}

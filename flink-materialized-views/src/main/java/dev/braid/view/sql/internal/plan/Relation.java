@@ -1,0 +1,75 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.parse.Position;
+import dev.braid.view.sql.internal.parse.With;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream, table or view of a script, or a bare query.
+ *
+ * @param key a table's primary key, the columns known to identify a view's rows, or a stream's message key
+ * @param timed whether it is a stream with event times; its rows then carry ROWTIME after their columns
+ * @param source where a declared relation is read from; null if it is derived, or the job supplies it
+ * @param derived null if it is declared
+ */
+public record Relation(
+        String name,
+        Position at,
+        boolean stream,
+        List<Column> columns,
+        List<Integer> key,
+        boolean timed,
+        @Nullable Source source,
+        @Nullable Derived derived) {
+    static final String ROWTIME = "ROWTIME";
+
+    /**
+     * How a relation is computed.
+     *
+     * @param order the query's ORDER BY, for those who print it
+     */
+    public record Derived(Node plan, List<Op.Sort> order, With with) {}
+
+    /** The name in the form that scans and uids use. */
+    public String id() {
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    public boolean isView() {
+        return derived != null && !stream;
+    }
+
+    /** The uid of one of its operators. */
+    public String uid(Node node) {
+        return "sql-" + id() + "-" + node.id();
+    }
+
+    /** The uid of an operator that holds or reads it as a whole. */
+    public String uid(String role) {
+        return "sql-" + id() + "-" + version() + "-" + role;
+    }
+
+    /** Changes if state that was built from this relation would no longer be right. */
+    public String version() {
+        return derived != null
+                ? derived.plan.id()
+                : Node.digest(columns.stream()
+                                .map(column -> column.name().toLowerCase(Locale.ROOT) + " " + column.type())
+                                .toList()
+                        + " " + (stream ? "stream" : key));
+    }
+
+    Node scan() {
+        String kind = stream ? "stream " : derived == null ? "table " : "view ";
+        List<Integer> unique = stream || key.isEmpty() ? null : key;
+        return Node.of(
+                new Op.Scan(id(), version()),
+                List.of(),
+                columns.size() + (timed ? 1 : 0),
+                unique,
+                "Read " + kind + name);
+    }
+}

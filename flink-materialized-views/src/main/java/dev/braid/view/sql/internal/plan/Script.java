@@ -1,0 +1,170 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.view.sql.SqlException;
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.parse.Statement;
+import dev.braid.view.sql.internal.parse.StatementParser;
+import dev.braid.view.sql.internal.parse.Token;
+import dev.braid.view.sql.internal.parse.With;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A script with every name looked up and every query planned.
+ *
+ * @param relations in the script's order; each reads only earlier ones
+ * @param queries the names given to the bare SELECTs among them
+ * @param explanations the answer to each EXPLAIN
+ * @param settings by their names in lower case
+ */
+public record Script(
+        List<Relation> relations, List<String> queries, List<String> explanations, Map<String, String> settings) {
+    public static final String BROKERS = "bootstrap.servers";
+    public static final String OFFSETS = "auto.offset.reset";
+
+    private static final List<String> OUTPUT_PROPERTIES =
+            List.of("KAFKA_TOPIC", "VALUE_FORMAT", "KEY_FORMAT", "FORMAT", "VALUE_DELIMITER", "PARTITIONS", "REPLICAS");
+
+    public static Script plan(String text) {
+        Script script = new Script(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>());
+        StatementParser.parse(text).forEach(script::add);
+        return script;
+    }
+
+    public @Nullable Relation find(String name) {
+        return relations.stream()
+                .filter(relation -> relation.name().equalsIgnoreCase(name))
+                .findAny()
+                .orElse(null);
+    }
+
+    public Relation get(String name) {
+        Relation relation = find(name);
+        if (relation == null) {
+            throw new IllegalArgumentException("the script has no stream, table or view " + name + "; it has "
+                    + relations.stream().map(Relation::name).toList());
+        }
+        return relation;
+    }
+
+    /** The relation, and all that it reads through any number of others. */
+    public Stream<Relation> withUpstream(Relation relation) {
+        Set<String> names = new HashSet<>(Set.of(relation.id()));
+        List<Relation> found = new ArrayList<>();
+        for (int i = relations.size() - 1; i >= 0; i--) {
+            Relation earlier = relations.get(i);
+            if (names.contains(earlier.id())) {
+                found.add(earlier);
+                if (earlier.derived() != null) {
+                    names.addAll(earlier.derived().plan().reads());
+                }
+            }
+        }
+        return found.stream();
+    }
+
+    public Optional<KafkaCluster> kafka() {
+        return Optional.ofNullable(settings.get(BROKERS)).map(KafkaCluster::at);
+    }
+
+    public boolean readsKafka(Relation relation) {
+        return withUpstream(relation)
+                .anyMatch(each -> each.source() != null && each.source().path() == null);
+    }
+
+    private void add(Statement statement) {
+        if (statement instanceof Statement.Setting setting) {
+            set(setting);
+        } else if (statement instanceof Statement.Explain explain) {
+            explanations.add(Explanation.of(relation(explain.subject())));
+        } else {
+            Relation relation = relation(statement);
+            Relation earlier = find(relation.name());
+            if (earlier != null) {
+                throw relation.at().refuse(relation.name() + " was already created at " + earlier.at());
+            }
+            relations.add(relation);
+            if (statement instanceof Statement.Select) {
+                queries.add(relation.name());
+            }
+        }
+    }
+
+    private Relation relation(Statement statement) {
+        if (statement instanceof Statement.Declare declared) {
+            return declare(declared);
+        }
+        if (statement instanceof Statement.Derive derived) {
+            checkOutput(derived);
+            return new Planner(this, derived.name().text(), derived.query()).derive(derived);
+        }
+        if (statement instanceof Statement.Select select) {
+            return new Planner(this, "query" + (queries.size() + 1), select.query()).select();
+        }
+        Token name = ((Statement.Named) statement).name();
+        try {
+            return get(name.text());
+        } catch (IllegalArgumentException unknown) {
+            throw name.at().refuse(String.valueOf(unknown.getMessage()), unknown);
+        }
+    }
+
+    private static Relation declare(Statement.Declare declared) {
+        Token name = declared.name();
+        Source source = declared.with().properties().isEmpty() ? null : Source.of(declared);
+        boolean timed = declared.stream() && (source == null || source.path() == null || source.timeColumn() >= 0);
+        if (timed && Column.indexOf(declared.columns(), Relation.ROWTIME) >= 0) {
+            throw name.at().refuse("a stream already has the hidden column ROWTIME; give that column another name");
+        }
+        return new Relation(
+                name.text(), name.at(), declared.stream(), declared.columns(), declared.key(), timed, source, null);
+    }
+
+    private static void checkOutput(Statement.Derive derived) {
+        With with = derived.with();
+        with.allowOnly("a query's result", OUTPUT_PROPERTIES);
+        with.count("PARTITIONS");
+        with.count("REPLICAS");
+        Source.delimiter(with);
+        if (derived.stream()) {
+            Source.format(with, "JSON", "DELIMITED");
+            Source.keyFormat(with, derived.query().partitionBy().size());
+        } else {
+            Source.format(with, "JSON");
+            with.choice("KEY_FORMAT", "JSON", "JSON");
+        }
+    }
+
+    private void set(Statement.Setting setting) {
+        String name = setting.name().text().toLowerCase(Locale.ROOT).replaceFirst("^ksql\\.streams\\.", "");
+        String value = setting.value().text();
+        try {
+            switch (name) {
+                case BROKERS -> KafkaCluster.at(value);
+                case OFFSETS -> {
+                    if (!value.matches("(?i)earliest|latest")) {
+                        throw new IllegalArgumentException(OFFSETS + " is 'earliest' or 'latest'");
+                    }
+                }
+                default ->
+                    throw setting.name()
+                            .at()
+                            .refuse("there is no setting " + name + "; there are " + BROKERS + " and " + OFFSETS);
+            }
+        } catch (SqlException placed) {
+            throw placed;
+        } catch (IllegalArgumentException wrong) {
+            throw setting.value().at().refuse(String.valueOf(wrong.getMessage()), wrong);
+        }
+        settings.put(name, value);
+    }
+}

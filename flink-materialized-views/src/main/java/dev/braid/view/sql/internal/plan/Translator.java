@@ -1,0 +1,269 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.ColumnType;
+import dev.braid.view.sql.internal.code.Generator;
+import dev.braid.view.sql.internal.code.Printer;
+import dev.braid.view.sql.internal.code.Program;
+import dev.braid.view.sql.internal.code.Rewrites;
+import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.code.Unsupported;
+import dev.braid.view.sql.internal.parse.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Intersect;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableIntList;
+import org.apache.calcite.util.Util;
+
+/**
+ * Turns Calcite's plan into Braid's. Rows stay on event time for as long as they are a stream, and enter the steps at
+ * the first operator that needs a collection.
+ */
+final class Translator {
+    final Script script;
+    final Query query;
+    final RexBuilder rex;
+
+    /** Whether the result must be a stream. */
+    final boolean streamOnly;
+
+    private final String owner;
+
+    /** A node, and whether its rows are a stream on event time; if {@code timed}, they do have times. */
+    record Rows(Node node, boolean stream, boolean timed) {
+        static Rows stepped(Node node) {
+            return new Rows(node, false, false);
+        }
+
+        Node inSteps(Script script) {
+            if (!stream) {
+                return node;
+            }
+            for (String name : node.reads()) {
+                script.withUpstream(script.get(name))
+                        .filter(Relation::isView)
+                        .findAny()
+                        .ifPresent(view -> {
+                            throw new Unsupported("a stream that looks up the view " + view.name()
+                                    + " cannot feed a view in turn; join to " + view.name() + " in this query instead");
+                        });
+            }
+            return node.then(Op.Plain.ENTER, "Enter the steps");
+        }
+    }
+
+    Translator(Script script, String owner, Query query, boolean streamOnly, RexBuilder rex) {
+        this.script = script;
+        this.owner = owner;
+        this.query = query;
+        this.streamOnly = streamOnly;
+        this.rex = rex;
+    }
+
+    /** The result has the types that these {@code fields} had in the query as it was first converted. */
+    Rows translate(RelNode best, RelNode original, List<Integer> fields) {
+        Rows rows = as(
+                best,
+                fields.stream()
+                        .map(field ->
+                                original.getRowType().getFieldList().get(field).getType())
+                        .toList());
+        if (streamOnly && !rows.stream) {
+            throw new Unsupported("this query reads no stream, so its result is a table; use CREATE TABLE … AS");
+        }
+        return rows;
+    }
+
+    Rows rows(RelNode rel) {
+        if (rel instanceof TableScan scan) {
+            Relation relation = relation(scan);
+            return new Rows(relation.scan(), relation.stream(), relation.timed());
+        } else if (rel instanceof Values values) {
+            List<SqlRow> rows = values.getTuples().stream()
+                    .map(tuple -> SqlRow.of(IntStream.range(0, tuple.size())
+                            .mapToObj(i -> Rewrites.value(tuple.get(i), type(rel, i)))
+                            .toArray()))
+                    .toList();
+            return new Rows(
+                    Node.of(new Op.Constant(rows), List.of(), width(rel), null, rows.size() + " constant rows"),
+                    false,
+                    false);
+        } else if (rel instanceof Project || rel instanceof Filter) {
+            return new Projections(this).translate(rel);
+        } else if (rel instanceof Join join) {
+            return new Joins(this, join).translate();
+        } else if (rel instanceof Aggregate aggregate) {
+            return Rows.stepped(aggregate(aggregate));
+        } else if (rel instanceof SetOp set) {
+            return set(set);
+        }
+        throw new Unsupported(rel.getRelTypeName().replace("Logical", "") + " is not supported");
+    }
+
+    Relation relation(TableScan scan) {
+        return script.get(Util.last(scan.getTable().getQualifiedName()));
+    }
+
+    /** The rows as a collection, for the operator that {@code needer} names. */
+    Node collection(Rows rows, String needer) {
+        if (streamOnly && rows.stream) {
+            throw new Unsupported(needer + " makes a table of a stream; use CREATE TABLE … AS");
+        }
+        return rows.inSteps(script);
+    }
+
+    Program program(List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
+        return Generator.program(rex, owner, names, conditions, outputs);
+    }
+
+    Rows compute(Rows input, List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
+        Program program = program(names, conditions, outputs);
+        List<Integer> copied = program.copied();
+        if (conditions.isEmpty() && copied.equals(ImmutableIntList.identity(input.node.width()))) {
+            return input;
+        }
+        List<Integer> key = input.node.key();
+        String text = "Select " + Printer.print(outputs, names, ", ")
+                + (conditions.isEmpty() ? "" : " where " + Printer.print(conditions, names, " AND "));
+        Node node = Node.of(
+                new Op.Compute(program),
+                List.of(input.node),
+                outputs.size(),
+                key == null || !copied.containsAll(key)
+                        ? null
+                        : key.stream().map(copied::indexOf).toList(),
+                text);
+        return new Rows(node, input.stream, input.timed);
+    }
+
+    /** Values of one type have one form, so a cast is needed wherever two forms could meet. */
+    RexNode held(RexNode value, ColumnType type) {
+        ColumnType own = SqlTypes.held(value.getType());
+        boolean sameForm = own.kind() == type.kind() && own.scale() == type.scale();
+        return sameForm ? value : rex.makeAbstractCast(SqlTypes.toCalcite(type), value, false);
+    }
+
+    private Rows as(RelNode rel, List<RelDataType> types) {
+        List<RexNode> columns = IntStream.range(0, types.size())
+                .mapToObj(i -> held(rex.makeInputRef(rel, i), SqlTypes.held(types.get(i))))
+                .toList();
+        return compute(rows(rel), rel.getRowType().getFieldNames(), List.of(), columns);
+    }
+
+    private Node aggregate(Aggregate aggregate) {
+        if (aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
+            throw new Unsupported(
+                    "ROLLUP, CUBE and GROUPING SETS are not supported; unite one query for each grouping");
+        }
+        RelNode input = aggregate.getInput();
+        List<String> names = input.getRowType().getFieldNames();
+        List<Integer> groups = List.copyOf(aggregate.getGroupSet().asList());
+        if (aggregate.getAggCallList().isEmpty() && !groups.isEmpty()) {
+            Rows keys = compute(
+                    rows(input),
+                    names,
+                    List.of(),
+                    groups.stream()
+                            .<RexNode>map(i -> rex.makeInputRef(input, i))
+                            .toList());
+            return collection(keys, "DISTINCT or GROUP BY").then(Op.Plain.DISTINCT, "Distinct");
+        }
+        List<Op.Call> calls = new ArrayList<>();
+        StringJoiner text =
+                new StringJoiner(", ", "Aggregate ", groups.isEmpty() ? "" : " by " + Util.select(names, groups));
+        for (AggregateCall call : aggregate.getAggCallList()) {
+            Op.Function function = Operators.aggregate(call.getAggregation());
+            if (function == null || call.distinctKeys != null) {
+                throw new Unsupported(
+                        call.getParserPosition(),
+                        "the aggregate " + call.getAggregation().getName() + " is not supported");
+            }
+            List<Integer> arguments = List.copyOf(call.getArgList());
+            ColumnType type = SqlTypes.held(call.getType());
+            calls.add(new Op.Call(
+                    function,
+                    call.isDistinct(),
+                    arguments,
+                    call.filterArg,
+                    arguments.isEmpty() ? type : type(input, arguments.get(0)),
+                    type));
+            text.add(function + "(" + (call.isDistinct() ? "DISTINCT " : "")
+                    + String.join(", ", Util.select(names, arguments)) + ")");
+        }
+        Node rows = collection(rows(input), "an aggregate");
+        return Node.of(
+                new Op.Aggregate(groups, calls),
+                List.of(rows),
+                width(aggregate),
+                ImmutableIntList.identity(groups.size()),
+                text.toString());
+    }
+
+    private Rows set(SetOp set) {
+        List<Rows> inputs = set.getInputs().stream()
+                .map(input -> as(input, RelOptUtil.getFieldTypeList(set.getRowType())))
+                .toList();
+        if (set instanceof Union && set.all && inputs.stream().allMatch(Rows::stream)) {
+            return new Rows(
+                    union(inputs.stream().map(Rows::node).toList()),
+                    true,
+                    inputs.stream().allMatch(Rows::timed));
+        }
+        List<Node> parts =
+                inputs.stream().map(input -> collection(input, set.kind.sql)).toList();
+        Node result = parts.get(0);
+        if (set instanceof Union) {
+            result = union(parts);
+        } else if (set instanceof Intersect) {
+            for (Node next : parts.subList(1, parts.size())) {
+                result = minus(result, minus(result, next).then(Op.Plain.POSITIVE, "Keep what is left over"));
+            }
+        } else {
+            Node first = set.all ? result : result.then(Op.Plain.DISTINCT, "Distinct");
+            result = minus(first, union(parts.subList(1, parts.size())));
+            return Rows.stepped(
+                    set.all
+                            ? result.then(Op.Plain.POSITIVE, "Keep what is left over")
+                            : result.then(Op.Plain.DISTINCT, "Distinct"));
+        }
+        if (!set.all) {
+            return Rows.stepped(result.then(Op.Plain.DISTINCT, "Distinct"));
+        }
+        // Rows that cancel must not reach an expression that could fail on them.
+        return Rows.stepped(set instanceof Intersect ? result.then(Op.Plain.CONSOLIDATE, "Consolidate") : result);
+    }
+
+    private static Node minus(Node rows, Node others) {
+        return union(List.of(rows, others.then(Op.Plain.NEGATE, "Negate")));
+    }
+
+    private static Node union(List<Node> parts) {
+        return parts.size() == 1
+                ? parts.get(0)
+                : Node.of(Op.Plain.UNION, parts, parts.get(0).width(), null, "Union all");
+    }
+
+    static ColumnType type(RelNode rel, int column) {
+        return SqlTypes.held(rel.getRowType().getFieldList().get(column).getType());
+    }
+
+    static int width(RelNode rel) {
+        return rel.getRowType().getFieldCount();
+    }
+}

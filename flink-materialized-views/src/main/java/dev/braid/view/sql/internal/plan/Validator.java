@@ -1,0 +1,176 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.code.Unsupported;
+import java.util.Locale;
+import org.apache.calcite.config.NullCollation;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.calcite.sql.validate.SqlConformance;
+import org.apache.calcite.sql.validate.SqlConformanceEnum;
+import org.apache.calcite.sql.validate.SqlDelegatingConformance;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
+import org.apache.calcite.util.Util;
+import org.apache.kafka.clients.admin.Config;
+import org.jspecify.annotations.Nullable;
+
+/** Calcite's validator, with a hidden ROWTIME, aliases that never hide a column, and no guessing of text's type. */
+final class Validator extends SqlValidatorImpl {
+    private static final SqlConformance CONFORMANCE = new SqlDelegatingConformance(SqlConformanceEnum.BABEL) {
+        @Override
+        public boolean isGroupByAlias() {
+            return false;
+        }
+
+        @Override
+        public boolean isHavingAlias() {
+            return false;
+        }
+
+        @Override
+        public SelectAliasLookup isSelectAlias() {
+            return SelectAliasLookup.UNSUPPORTED;
+        }
+
+        @Override
+        public boolean isNonStrictGroupBy() {
+            return false;
+        }
+
+        @Override
+        public boolean shouldConvertRaggedUnionTypesToVarying() {
+            return true;
+        }
+    };
+
+    private final boolean hidesRowtime;
+
+    Validator(CalciteCatalogReader catalog, boolean hidesRowtime) {
+        super(
+                Operators.TABLE,
+                catalog,
+                SqlTypes.FACTORY,
+                Config.DEFAULT
+                        .withConformance(CONFORMANCE)
+                        .withIdentifierExpansion(true)
+                        .withDefaultNullCollation(NullCollation.LOW)
+                        .withTypeCoercionFactory(Coercion::new));
+        this.hidesRowtime = hidesRowtime;
+    }
+
+    /** Such as USER and PI, which would otherwise hide columns of those names. */
+    @Override
+    public @Nullable SqlCall makeNullaryCall(SqlIdentifier name) {
+        return name.isSimple() && name.getSimple().toUpperCase(Locale.ROOT).matches("CURRENT_.*|LOCALTIME.*")
+                ? super.makeNullaryCall(name)
+                : null;
+    }
+
+    @Override
+    protected RelDataType validateSelectList(SqlNodeList items, SqlSelect select, RelDataType target) {
+        if (!hidesRowtime || items.stream().noneMatch(Validator::isStar)) {
+            return super.validateSelectList(items, select, target);
+        }
+        SqlNodeList visible = new SqlNodeList(items.getParserPosition());
+        for (SqlNode item : items) {
+            if (!isStar(item)) {
+                visible.add(item);
+                continue;
+            }
+            for (SqlNode column : expandStar(SqlNodeList.of(item), select, false)) {
+                if (!(SqlUtil.stripAs(column) instanceof SqlIdentifier name
+                        && Util.last(name.names).equals(Relation.ROWTIME))) {
+                    visible.add(column);
+                }
+            }
+        }
+        select.setSelectList(visible);
+        return super.validateSelectList(visible, select, target);
+    }
+
+    private static boolean isStar(SqlNode item) {
+        return item instanceof SqlIdentifier name && name.isStar();
+    }
+
+    @Override
+    protected void validateGroupClause(SqlSelect select) {
+        if (select.getGroup() != null) {
+            select.setGroupBy((SqlNodeList) select.getGroup().accept(new Aliases(select)));
+        }
+        if (select.getHaving() != null) {
+            select.setHaving(select.getHaving().accept(new Aliases(select)));
+        }
+        super.validateGroupClause(select);
+    }
+
+    /** Replaces each name that is no column of the FROM clause, but an alias in the select list. */
+    private final class Aliases extends SqlShuttle {
+        private final SqlSelect select;
+
+        Aliases(SqlSelect select) {
+            this.select = select;
+        }
+
+        @Override
+        public @Nullable SqlNode visit(SqlCall call) {
+            return call.isA(SqlKind.QUERY) ? call : super.visit(call);
+        }
+
+        @Override
+        public SqlNode visit(SqlIdentifier name) {
+            if (name.isSimple()
+                    && getWhereScope(select)
+                            .findQualifyingTableNames(
+                                    name.getSimple(), name, getCatalogReader().nameMatcher())
+                            .isEmpty()) {
+                for (SqlNode item : select.getSelectList()) {
+                    if (item.getKind() == SqlKind.AS
+                            && name.getSimple().equalsIgnoreCase(SqlValidatorUtil.alias(item))) {
+                        return SqlUtil.stripAs(item);
+                    }
+                }
+            }
+            return name;
+        }
+    }
+
+    /** Calcite would cast a column of text wherever a number is needed, and the job would fail on the first word. */
+    private static final class Coercion extends TypeCoercionImpl {
+        Coercion(RelDataTypeFactory factory, SqlValidator validator) {
+            super(factory, validator);
+        }
+
+        @Override
+        protected boolean coerceOperandType(
+                @Nullable SqlValidatorScope scope, SqlCall call, int index, RelDataType target) {
+            SqlNode operand = call.getOperandList().get(index);
+            if (scope != null
+                    && !(operand instanceof SqlLiteral)
+                    && !SqlTypeUtil.isString(target)
+                    && SqlTypeUtil.isCharacter(validator.deriveType(scope, operand))) {
+                throw new Unsupported(
+                        operand.getParserPosition(),
+                        operand.toString().replace("`", "") + " is VARCHAR, but "
+                                + call.getOperator().getName() + " needs "
+                                + (SqlTypeUtil.isNumeric(target) ? "a number" : target.getSqlTypeName())
+                                + " here; CAST it if that is what it holds");
+            }
+            return super.coerceOperandType(scope, call, index, target);
+        }
+    }
+}

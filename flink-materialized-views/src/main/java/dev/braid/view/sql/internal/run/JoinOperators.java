@@ -1,0 +1,104 @@
+package dev.braid.view.sql.internal.run;
+
+import dev.braid.join.IntervalJoin;
+import dev.braid.join.JoinResult;
+import dev.braid.join.Joiner;
+import dev.braid.join.LookupJoin;
+import dev.braid.table.ChangelogTable;
+import dev.braid.view.ZJoin;
+import dev.braid.view.ZStream;
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.code.Program;
+import dev.braid.view.sql.internal.plan.Node;
+import dev.braid.view.sql.internal.plan.Op;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Collections;
+import org.apache.flink.api.common.functions.JoinFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds one of a plan's joins to the job. */
+record JoinOperators(Node node, String uid) {
+
+    ZStream<SqlRow> inSteps(Op.Join op, ZStream<SqlRow> left, ZStream<SqlRow> right) {
+        Pairing pairing = pairing(op.rest());
+        ZJoin<SqlRow, SqlRow> join = left.join(right)
+                .on(new Rows.JoinKey(op.left()), new Rows.JoinKey(op.right()), SqlRow.TYPE)
+                .returns(SqlRow.TYPE)
+                .uid(uid);
+        if (op.rest() != null) {
+            join.where(pairing::test);
+        }
+        JoinFunction<SqlRow, SqlRow, SqlRow> pair = pairing::pair;
+        return switch (op.type()) {
+            case INNER -> join.inner(pair);
+            case LEFT -> join.left(pair);
+            case RIGHT -> join.right(pair);
+            case FULL -> join.full(pair);
+            case SEMI -> join.semi();
+            case ANTI -> join.anti();
+        };
+    }
+
+    JoinResult<SqlRow, SqlRow, SqlRow> interval(Op.Interval op, DataStream<SqlRow> left, DataStream<SqlRow> right) {
+        Pairing pairing = pairing(op.join().rest());
+        IntervalJoin<SqlRow, SqlRow> join = IntervalJoin.of(left, right)
+                .on(
+                        new Rows.JoinKey(op.join().left()),
+                        new Rows.JoinKey(op.join().right()),
+                        SqlRow.TYPE)
+                .between(Duration.ofMillis(-op.before()), Duration.ofMillis(op.after()))
+                .grace(Duration.ofMillis(op.grace()))
+                .uid(uid);
+        if (op.join().rest() != null) {
+            join = join.where(pairing::test);
+        }
+        Joiner<SqlRow, SqlRow, SqlRow> pair = pairing::pair;
+        return switch (op.join().type()) {
+            case INNER -> join.inner(pair).returns(SqlRow.TYPE);
+            case LEFT -> join.left(pair).returns(SqlRow.TYPE);
+            case RIGHT -> join.right(pair).returns(SqlRow.TYPE);
+            case FULL -> join.full(pair).returns(SqlRow.TYPE);
+            case SEMI -> join.semi();
+            case ANTI -> join.anti();
+        };
+    }
+
+    DataStream<SqlRow> lookup(Op.Lookup op, DataStream<SqlRow> facts, ChangelogTable<SqlRow, SqlRow> table) {
+        Pairing pairing = new Pairing(node.input().width(), op.row().width(), op.rest());
+        Program columns = op.row();
+        boolean outer = op.outer();
+        // A result with no columns at all stands for a fact that an inner join drops.
+        DataStream<SqlRow> answers = LookupJoin.of(facts, table)
+                .on(new Rows.JoinKey(
+                        new Op.Key(op.key(), Collections.nCopies(op.key().width(), false))))
+                .acceptLate()
+                .uid(uid)
+                .left((fact, found) -> {
+                    SqlRow row = found == null ? null : columns.apply(found);
+                    if (row != null && pairing.test(fact, row)) {
+                        return pairing.pair(fact, row);
+                    }
+                    return outer ? pairing.pair(fact, null) : SqlRow.of();
+                })
+                .returns(SqlRow.TYPE)
+                .output();
+        return outer ? answers : answers.filter(row -> row.size() > 0).name(uid + "-found");
+    }
+
+    private Pairing pairing(@Nullable Program condition) {
+        return new Pairing(node.input().width(), node.inputs().get(1).width(), condition);
+    }
+
+    private record Pairing(
+            int leftWidth, int rightWidth, @Nullable Program condition) implements Serializable {
+        SqlRow pair(@Nullable SqlRow left, @Nullable SqlRow right) {
+            return Rows.concat(left, leftWidth, right, rightWidth);
+        }
+
+        boolean test(SqlRow left, SqlRow right) {
+            return condition == null || condition.test(pair(left, right));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.braid.view.sql.internal.run;
+
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.plan.Op;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/** Compares rows as an ORDER BY does. */
+@SuppressWarnings("serial") // The list is immutable.
+public record RowOrder(List<Op.Sort> terms) implements Comparator<SqlRow>, Serializable {
+    @Override
+    public int compare(SqlRow first, SqlRow second) {
+        for (Op.Sort term : terms) {
+            Object a = first.get(term.column());
+            Object b = second.get(term.column());
+            int order;
+            if (a == null || b == null) {
+                order = Boolean.compare(a != null, b != null) * (term.nullsFirst() ? 1 : -1);
+            } else {
+                order = term.descending() ? compareValues(b, a) : compareValues(a, b);
+            }
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
+    }
+
+    @SuppressWarnings("unchecked") // A column's values are of one class.
+    private static int compareValues(Object a, Object b) {
+        return a instanceof byte[] bytes
+                ? Arrays.compareUnsigned(bytes, (byte[]) b)
+                : ((Comparable<Object>) a).compareTo(b);
+    }
+}

@@ -1,0 +1,279 @@
+package dev.braid.view.sql.internal.run;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.DebeziumStream;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.file.FileInput;
+import dev.braid.connect.file.FileSources;
+import dev.braid.connect.kafka.DeadLetter;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.connect.kafka.KafkaRows;
+import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.table.Change;
+import dev.braid.table.ChangelogTable;
+import dev.braid.view.ZStream;
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.io.JsonRows;
+import dev.braid.view.sql.internal.io.RecordFormat;
+import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.Source;
+import dev.braid.view.step.DebeziumSteps;
+import dev.braid.view.step.StepClock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** Adds a script's declared streams and tables to a job. The fields are set before the first is asked for. */
+public final class Sources {
+    private static final long DISORDER_MILLIS = 5_000;
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(5);
+
+    public @Nullable KafkaCluster kafka;
+    public boolean bounded;
+    public boolean divert;
+    public long stepSize;
+    public @Nullable Duration quietPeriod;
+    public final Map<String, ZStream<SqlRow>> collections = new HashMap<>();
+    public final Map<String, DataStream<SqlRow>> streams = new HashMap<>();
+
+    /** Makes, under a uid, the collection of one row from which a view's constant rows follow. */
+    public Function<String, ZStream<SqlRow>> unit;
+
+    /** Reports of the rows that were set aside as late or unreadable. */
+    public final List<DataStream<JsonRecord>> reports = new ArrayList<>();
+
+    private final StreamExecutionEnvironment env;
+    private final Script script;
+    private @Nullable StepClock clock;
+
+    public Sources(StreamExecutionEnvironment env, Script script) {
+        this.env = env;
+        this.script = script;
+        this.unit = uid -> ZStream.constant(env, List.of(SqlRow.of()), SqlRow.TYPE, uid);
+        this.kafka = script.kafka().orElse(null);
+    }
+
+    /** Files alone give the same steps in every run, since only a count closes them. */
+    public StepClock clock() {
+        if (clock == null) {
+            clock = StepClock.create(env, "sql-clock");
+            if (stepSize > 0) {
+                clock.atMost(stepSize);
+            }
+            if (script.relations().stream()
+                    .allMatch(each -> each.derived() != null
+                            || (each.source() != null && each.source().path() != null))) {
+                clock.byCountOnly();
+            }
+        }
+        return clock;
+    }
+
+    public KafkaCluster kafka(Relation needer) {
+        if (kafka == null) {
+            throw needer.at()
+                    .refuse(needer.name() + " is in Kafka; say where that is, with --kafka HOST:PORT or SET '"
+                            + Script.BROKERS + "' = 'HOST:PORT';");
+        }
+        return kafka;
+    }
+
+    DataStream<SqlRow> stream(Relation relation) {
+        DataStream<SqlRow> supplied = streams.get(relation.id());
+        if (supplied != null) {
+            return supplied;
+        }
+        JsonRows json = JsonRows.of(relation);
+        return source(relation).path() != null
+                ? file(relation, relation.uid("stream"), SqlRow.TYPE, json::read)
+                : topic(
+                        relation,
+                        relation.uid("stream"),
+                        SqlRow.TYPE,
+                        new RecordFormat.Events(RecordFormat.of(relation)));
+    }
+
+    /** The table in steps, and any others that share its transactions. */
+    Map<Relation, ZStream<SqlRow>> collections(Relation table) {
+        ZStream<SqlRow> supplied = collections.get(table.id());
+        if (supplied != null) {
+            return Map.of(table, supplied);
+        }
+        Source source = source(table);
+        if (source.transactionTopic() != null) {
+            return readTransactions(table, source, source.transactionTopic());
+        }
+        if (table.key().isEmpty()) {
+            return Map.of(table, ZStream.inserts(clock().stamp(stream(table))));
+        }
+        String uid = table.uid("table");
+        DataStream<Change<SqlRow, SqlRow>> upserts =
+                source.format() == Source.Format.DEBEZIUM ? table(table, uid).changes() : changes(table, uid);
+        DataStream<Change<SqlRow, SqlRow>> stepped =
+                source.path() == null ? clock().stampTable(upserts) : clock().stamp(upserts);
+        return Map.of(table, ZStream.fromChanges(stepped).uid(table.uid("rows")));
+    }
+
+    /** The table change by change, outside any transaction. */
+    ChangelogTable<SqlRow, SqlRow> table(Relation table, String uid) {
+        Source source = source(table);
+        if (source.format() != Source.Format.DEBEZIUM) {
+            return ChangelogTable.fromChanges(changes(table, uid)).keepForever().uid(uid);
+        }
+        DebeziumTable<SqlRow, SqlRow> described = divert ? debezium(table).divertUnreadable() : debezium(table);
+        DebeziumStream<SqlRow, SqlRow> stream = source.path() != null
+                ? described.readDump(env, uid + "-in", source.path())
+                : described.read(env, uid + "-in", kafka(table), input -> pace(input, source));
+        if (divert) {
+            reports.add(stream.rejected());
+        }
+        return stream.table().keepForever().uid(uid);
+    }
+
+    void reportLate(Relation owner, String uid, DataStream<SqlRow> rows) {
+        String name = owner.name();
+        reports.add(rows.map(
+                        row -> JsonRecord.of(new TreeMap<>(Map.of(
+                                "input",
+                                name,
+                                "reason",
+                                "late: the join had already closed its time",
+                                "row",
+                                row.toString()))),
+                        JsonRecord.TYPE)
+                .name(uid + "-late"));
+    }
+
+    /** Every declared table of the database is read, so that the steps hold when a view is dropped. */
+    private Map<Relation, ZStream<SqlRow>> readTransactions(Relation first, Source source, String transactions) {
+        DebeziumSteps steps = source.path() != null
+                ? DebeziumSteps.fromDump(source.path(), transactions)
+                : DebeziumSteps.fromKafka(kafka(first), transactions);
+        Map<Relation, DebeziumTable<SqlRow, SqlRow>> tables = new LinkedHashMap<>();
+        for (Relation table : script.relations()) {
+            Source other = table.source();
+            if (other != null
+                    && transactions.equals(other.transactionTopic())
+                    && Objects.equals(source.path(), other.path())) {
+                DebeziumTable<SqlRow, SqlRow> described = debezium(table);
+                tables.put(table, described);
+                try {
+                    steps.add(described);
+                } catch (IllegalArgumentException twice) {
+                    throw table.at()
+                            .refuse(
+                                    "another table already reads " + other.topic() + "; make this one a view of it",
+                                    twice);
+                }
+            }
+        }
+        String uid = "sql-" + transactions
+                + (source.path() == null
+                        ? ""
+                        : "-" + tables.keySet().iterator().next().id());
+        DebeziumSteps.Tables read = (bounded ? steps.bounded() : steps).read(env, clock(), uid);
+        Map<Relation, ZStream<SqlRow>> rows = new LinkedHashMap<>();
+        tables.forEach((table, described) -> rows.put(table, read.rows(described)));
+        return rows;
+    }
+
+    private static DebeziumTable<SqlRow, SqlRow> debezium(Relation table) {
+        JsonRows json = JsonRows.of(table);
+        DebeziumTable<JsonRecord, JsonRecord> described = DebeziumTable.of(
+                        Objects.requireNonNull(source(table).topic()))
+                .key(table.key().stream()
+                        .map(column -> table.columns().get(column).name())
+                        .toArray(String[]::new));
+        for (Column column : table.columns()) {
+            described = described.column(column.name(), column.type().declared());
+        }
+        return described.map(SqlRow.TYPE, json::readKey, SqlRow.TYPE, json::read);
+    }
+
+    private DataStream<Change<SqlRow, SqlRow>> changes(Relation table, String uid) {
+        TypeInformation<Change<SqlRow, SqlRow>> type = Change.type(SqlRow.TYPE, SqlRow.TYPE);
+        JsonRows json = JsonRows.of(table);
+        return source(table).path() != null
+                ? file(table, uid, type, row -> Change.upsert(json.readKey(row), json.read(row)))
+                : topic(table, uid, type, new RecordFormat.Changes(RecordFormat.of(table)));
+    }
+
+    private <T> DataStream<T> file(
+            Relation relation, String uid, TypeInformation<T> type, MapFunction<JsonRecord, T> read) {
+        Source source = source(relation);
+        String path = Objects.requireNonNull(source.path());
+        FileInput<T> input = FileInput.of(path, type, read).name(relation.name());
+        for (int i = 0; i < relation.columns().size(); i++) {
+            if (source.format() == Source.Format.DELIMITED || relation.key().contains(i)) {
+                input.require(relation.columns().get(i).name());
+            }
+        }
+        if (source.timeColumn() >= 0 && relation.stream()) {
+            input.time(relation.columns().get(source.timeColumn()).name()).timeFormat(source.timeFormat());
+            if (source.disorder() != null) {
+                input.disorder(Duration.ofMillis(source.disorder()));
+            }
+        }
+        FileSources files = FileSources.read(env, uid + "-in", divert ? input.divertUnreadable() : input);
+        reports.add(files.late());
+        reports.add(files.rejected());
+        return files.rows(input);
+    }
+
+    private <T> DataStream<T> topic(Relation relation, String uid, TypeInformation<T> type, RecordDecoder<T> decoder) {
+        Source source = source(relation);
+        String topic = Objects.requireNonNull(source.topic());
+        if (source.with().has("PARTITIONS")) {
+            TopicOutputs.create(kafka(relation), topic, source.with(), !relation.stream());
+        }
+        KafkaInput<T> input = KafkaInput.decoded(kafka(relation), List.of(topic), decoder, type)
+                .uid(uid + "-in");
+        if (!relation.stream()) {
+            input.loadFirst();
+        } else if ("latest".equalsIgnoreCase(script.settings().get(Script.OFFSETS))) {
+            input.startAt(OffsetsInitializer.latest());
+        }
+        pace(input, source);
+        KafkaRows<T> rows = (divert ? input.divertUnreadable() : input).read(env);
+        if (divert) {
+            reports.add(
+                    rows.deadLetters().map(DeadLetter::toJson, JsonRecord.TYPE).name(relation.id() + "-letters"));
+        }
+        return rows.rows();
+    }
+
+    private void pace(KafkaInput<?> input, Source source) {
+        input.disorder(Duration.ofMillis(Objects.requireNonNullElse(source.disorder(), DISORDER_MILLIS)));
+        if (bounded) {
+            input.bounded();
+        } else if (quietPeriod != null) {
+            input.quietPeriod(quietPeriod);
+        } else {
+            input.idleAfter(IDLE_AFTER);
+        }
+    }
+
+    private static Source source(Relation relation) {
+        if (relation.source() == null) {
+            throw relation.at()
+                    .refuse("say where the rows of " + relation.name()
+                            + " are: WITH (PATH='…') or WITH (KAFKA_TOPIC='…', VALUE_FORMAT='JSON')");
+        }
+        return relation.source();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.braid.view.sql.internal.run;
+
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaOutput;
+import dev.braid.connect.kafka.internal.Brokers;
+import dev.braid.connect.kafka.internal.Target;
+import dev.braid.view.server.Served;
+import dev.braid.view.server.ViewTopic;
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.io.RecordFormat;
+import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.plan.Relation;
+import java.util.Locale;
+import java.util.Objects;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** Writes a query's result to its topic: the one that it names or, as in ksqlDB, its own name in capitals. */
+public final class TopicOutputs {
+    private static final int BROKER_DEFAULT = -1;
+
+    private TopicOutputs() {}
+
+    public static String topic(Relation relation) {
+        return with(relation).text("KAFKA_TOPIC", relation.name().toUpperCase(Locale.ROOT));
+    }
+
+    public static void writeView(KafkaCluster kafka, Relation relation, Served view) {
+        With with = with(relation);
+        ViewTopic topic = ViewTopic.of(kafka, topic(relation));
+        topic = with.has("PARTITIONS") ? topic.partitions(with.count("PARTITIONS")) : topic;
+        topic = with.has("REPLICAS") ? topic.replicas(with.count("REPLICAS")) : topic;
+        topic.write(view);
+    }
+
+    public static void writeStream(KafkaCluster kafka, Relation relation, DataStream<SqlRow> rows) {
+        create(kafka, topic(relation), with(relation), false);
+        RecordFormat format = RecordFormat.of(relation);
+        KafkaOutput<SqlRow> output = KafkaOutput.events(kafka, topic(relation), format::writeValue);
+        if (!relation.key().isEmpty()) {
+            output.key(format::writeKey);
+        }
+        output.uid("sql-" + relation.id() + "-out").write(rows);
+    }
+
+    /** Does nothing if the topic exists. */
+    static void create(KafkaCluster kafka, String topic, With with, boolean compacted) {
+        int partitions = with.has("PARTITIONS") ? with.count("PARTITIONS") : BROKER_DEFAULT;
+        int replicas = with.has("REPLICAS") ? with.count("REPLICAS") : BROKER_DEFAULT;
+        try {
+            new Target(kafka.properties(), topic, partitions, (short) replicas, compacted).prepare();
+        } catch (Brokers.Problem problem) {
+            throw problem.fatal();
+        }
+    }
+
+    private static With with(Relation relation) {
+        return Objects.requireNonNull(relation.derived()).with();
+    }
+}
