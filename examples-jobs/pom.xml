@@ -13,6 +13,11 @@
   <name>Braid: template jobs and the command</name>
   <description>Jobs to copy, and the braid command</description>
 
+  <properties>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
@@ -22,6 +27,11 @@
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-changelog-connectors</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-materialized-views</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -86,6 +96,21 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/braid-examples.jar</outputFile>
+              <!-- A cluster's own, older Janino would win over Calcite's. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.apache.calcite</pattern>
+                  <shadedPattern>dev.braid.shaded.calcite</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.codehaus</pattern>
+                  <shadedPattern>dev.braid.shaded.codehaus</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google</pattern>
+                  <shadedPattern>dev.braid.shaded.google</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -130,4 +155,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- target/braid-VERSION.tar.gz. On unless the build is given -Dquick. -->
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/archive.xml</descriptor>
+                  </descriptors>
+                  <finalName>braid-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,12 +1,16 @@
 package dev.braid.examples.command;
 
+import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.command.demo.DemoCommand;
+import dev.braid.examples.command.demo.TemplateCommand;
 import dev.braid.examples.command.join.JoinCommand;
 import dev.braid.examples.command.join.SizeCommand;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Failure;
 import dev.braid.examples.command.run.Flink;
 import dev.braid.examples.command.run.Spans;
+import dev.braid.examples.command.serve.ServeCommand;
+import dev.braid.examples.command.sql.SqlCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.DateTimeException;
@@ -25,7 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The {@code braid} command, for the launcher and for {@code flink run} alike. */
 @Command(
         name = "braid",
-        description = "Stream joins on Apache Flink.",
+        description = "Stream joins and live tables on Apache Flink.",
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         versionProvider = Braid.Version.class,
@@ -52,7 +56,11 @@ public final class Braid {
         return new CommandLine(new Braid())
                 .addSubcommand(new DemoCommand(console))
                 .addSubcommand(JoinCommand.withKinds(console))
+                .addSubcommand(new SqlCommand(console))
                 .addSubcommand(new SizeCommand(console))
+                .addSubcommand(new ServeCommand(console))
+                .addSubcommand(new TemplateCommand(console))
+                .registerConverter(KafkaCluster.class, Braid::kafka)
                 .registerConverter(Duration.class, Spans::parse)
                 .registerConverter(ZoneId.class, Braid::zone)
                 .setExpandAtFiles(false)
@@ -82,6 +90,14 @@ public final class Braid {
         }
         console.say("braid: %s", Failure.sentence(fault));
         return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static KafkaCluster kafka(String text) {
+        try {
+            return KafkaCluster.at(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
     }
 
     private static ZoneId zone(String text) {

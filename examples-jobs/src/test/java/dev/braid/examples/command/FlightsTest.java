@@ -30,19 +30,26 @@ class FlightsTest {
     private static final String NEAR = "s.flight_id = d.flight_id AND d.departed_at"
             + " BETWEEN DATEADD(MINUTE, %d, s.scheduled_at) AND DATEADD(MINUTE, 60, s.scheduled_at)";
 
+    private static final String AS_OF = "(SELECT %s FROM weather w WHERE w.origin = s.origin AND w.observed_at"
+            + " BETWEEN DATEADD(MINUTE, -%d, s.scheduled_at) AND s.scheduled_at ORDER BY w.observed_at DESC LIMIT 1)";
+
     private static Connection database;
 
     @BeforeAll
     static void load(@TempDir Path folder) throws Exception {
         database = DriverManager.getConnection("jdbc:h2:mem:;TIME ZONE=UTC");
         try (Statement sql = database.createStatement()) {
-            for (String table : List.of("scheduled", "departed", "weather")) {
+            for (String table : List.of("scheduled", "departed", "weather", "planes")) {
                 Path csv = folder.resolve(table + ".csv");
                 try (InputStream in = new GZIPInputStream(Files.newInputStream(FLIGHTS.resolve(table + ".csv.gz")))) {
                     Files.copy(in, csv);
                 }
                 String time = table.equals("weather") ? "observed_at" : table + "_at";
                 sql.execute("CREATE TABLE %s AS SELECT * FROM CSVREAD('%s')".formatted(table, csv));
+                if (table.equals("planes")) {
+                    sql.execute("CREATE INDEX ON planes (tailnum)");
+                    continue;
+                }
                 sql.execute("ALTER TABLE %s ALTER %s TIMESTAMP WITH TIME ZONE".formatted(table, time));
                 sql.execute("CREATE INDEX ON %s (%s)".formatted(table, table.equals("weather") ? time : "flight_id"));
             }
@@ -105,6 +112,25 @@ class FlightsTest {
     }
 
     @Test
+    void temporalJoin() throws SQLException {
+        String command = "join temporal --max-age 90m --type left --on origin --parallelism 2"
+                + " --left @scheduled.csv.gz --left-time scheduled_at --right @weather.csv.gz --right-time observed_at";
+        assertSame(
+                results(command, "right.temp_f"),
+                query("SELECT s.scheduled_at, s.flight_id, " + AS_OF.formatted("w.temp_f", 90) + " FROM scheduled s"));
+    }
+
+    @Test
+    void lookupJoin() throws SQLException {
+        String command =
+                "join lookup --type left --on tailnum --parallelism 2 --left @scheduled.csv.gz --right @planes.csv.gz";
+        assertSame(
+                results(command, "right.model"),
+                query("SELECT NULL, s.flight_id, p.model FROM scheduled s LEFT JOIN planes p ON p.tailnum ="
+                        + " s.tailnum"));
+    }
+
+    @Test
     void demo() throws SQLException {
         Outcome demo = Outcome.of(FLIGHTS, "demo").succeeded();
         String joined = " FROM scheduled s LEFT JOIN departed d ON " + NEAR.formatted(-60);
@@ -118,6 +144,19 @@ class FlightsTest {
                 .hasSize(28)
                 .isEqualTo(query("SELECT EXTRACT(DAY FROM s.scheduled_at AT TIME ZONE 'America/New_York') AS due,"
                         + " COUNT(*) - COUNT(d.flight_id), COUNT(*)" + joined + " GROUP BY due ORDER BY due"));
+        String weather = "COALESCE(" + AS_OF.formatted("""
+                CASE WHEN CAST(precip_in AS REAL) > 0 AND CAST(temp_f AS REAL) <= 35 THEN 'snow or sleet'
+                WHEN CAST(precip_in AS REAL) > 0 THEN 'rain' WHEN CAST(visibility_mi AS REAL) < 3 THEN 'fog'
+                WHEN CAST(wind_mph AS REAL) >= 25 THEN 'strong wind' ELSE 'fair' END""", 120) + ", 'no report')";
+        String aircraft =
+                "COALESCE((SELECT CASE WHEN CAST(seats AS INT) < 100 THEN 'up to 99 seats' ELSE '100 or more' END"
+                        + " FROM planes p WHERE p.tailnum = s.tailnum), 'not known')";
+        for (String group : List.of(weather, aircraft)) {
+            List<String> bars = query("SELECT g, SUM(n), 'of', COUNT(*) FROM (SELECT " + group
+                    + " AS g, CASE WHEN d.flight_id IS NULL THEN 1 ELSE 0 END AS n" + joined + ") GROUP BY g");
+            assertThat(bars).hasSizeGreaterThan(2);
+            assertThat(demo.out().replaceAll("[^\\p{Graph}]+", " ")).contains(bars);
+        }
         assertThat(demo.out().lines()).allMatch(line -> line.length() <= 80 && !line.contains("\033"));
 
         String totals = query(

@@ -1,9 +1,10 @@
 package dev.braid.examples.command.demo;
 
-import dev.braid.connect.file.FileSources.Counts;
 import dev.braid.examples.LateFlights;
 import dev.braid.examples.LateFlights.Tally;
+import dev.braid.examples.Topics;
 import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.Flink;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +17,10 @@ import picocli.CommandLine.Command;
 /** Runs {@link LateFlights} and draws its results. */
 @Command(name = "demo", description = "Find the flights that did not leave New York on time in February 2013.")
 public final class DemoCommand implements Callable<Integer> {
+    private static final String SCHEDULED = "scheduled";
+    private static final String DEPARTED = "departed";
+    private static final String LATE = "late";
+
     private final Console console;
 
     public DemoCommand(Console console) {
@@ -27,28 +32,28 @@ public final class DemoCommand implements Callable<Integer> {
         try (Flink flink = new Flink(console)) {
             flink.requireAttached("the demo");
             flink.checkpointForThisRunOnly(Duration.ofSeconds(1));
-            console.say("Reading the schedule and the departures of February 2013");
-            LateFlights job = new LateFlights(flink.env());
+            console.say("Reading the schedule, the departures, the weather and the aircraft of February 2013");
+            LateFlights job = new LateFlights(new Topics(flink.env(), null, true));
+            Counted.as(job.schedule, SCHEDULED);
+            Counted.as(job.departures, DEPARTED);
+            Counted.as(job.lateIds, LATE);
             console.say("Joining them on Flink, with RocksDB and checkpoints");
+            List<Tally> tallies = new ArrayList<>();
+            CloseableIterator<Tally> results = job.tallies.collectAsync();
+            flink.showProgress(counters -> Counted.total(counters, SCHEDULED) + Counted.total(counters, DEPARTED));
+            Map<String, Object> counters = flink.run("Late flights", () -> results.forEachRemaining(tallies::add));
 
-            List<Tally> days = new ArrayList<>();
-            CloseableIterator<Tally> results = job.days.collectAsync();
-            flink.showProgress(
-                    counters -> job.files.counts(job.schedule, counters).read()
-                            + job.files.counts(job.departures, counters).read());
-            Map<String, Object> counters = flink.run("Late flights", () -> results.forEachRemaining(days::add));
-
-            console.print(new DayChart(days, console.colours()).draw());
-            Counts schedule = job.files.counts(job.schedule, counters);
-            Counts departures = job.files.counts(job.departures, counters);
-            long unmatched = days.stream().mapToLong(Tally::notLeft).sum();
-            long matched = days.stream().mapToLong(Tally::flights).sum() - unmatched;
+            console.print(new FlightCharts(tallies, console.colours()).draw());
+            long scheduled = Counted.total(counters, SCHEDULED);
+            long departed = Counted.total(counters, DEPARTED);
+            long unmatched = tallies.stream().mapToLong(Tally::notLeft).sum();
+            long matched = tallies.stream().mapToLong(Tally::flights).sum() - unmatched;
             console.say(
                     "  read       %,7d  (%,d scheduled flights, %,d departures)",
-                    schedule.read() + departures.read(), schedule.read(), departures.read());
+                    scheduled + departed, scheduled, departed);
             console.say("  matched    %,7d  (left within an hour of their time)", matched);
             console.say("  unmatched  %,7d  (cancelled, or delayed by more)", unmatched);
-            console.say("  late       %,7d  (rows read too late to be joined)", schedule.late() + departures.late());
+            console.say("  late       %,7d  (rows read too late to be joined)", Counted.total(counters, LATE));
         }
         return 0;
     }

@@ -1,24 +1,28 @@
 package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileSinks;
 import dev.braid.connect.file.internal.Location;
+import dev.braid.examples.command.run.KafkaOptions;
 import dev.braid.examples.command.run.PathClashes;
 import dev.braid.ttl.internal.Times;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
 /** The flags that say what a join reads, and where the rows that it cannot use go. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
@@ -27,7 +31,7 @@ final class InputOptions {
             names = "--left",
             required = true,
             paramLabel = "SRC",
-            description = "A delimited or JSON file, gzipped or not, or a folder of them.")
+            description = "A delimited or JSON file, gzipped or not, a folder of them, or kafka://HOST:PORT/TOPIC.")
     private String left;
 
     @Option(names = "--right", required = true, paramLabel = "SRC", description = "The other input.")
@@ -41,11 +45,15 @@ final class InputOptions {
             description = "The key, compared as text. An empty key matches nothing.")
     private KeyColumns on;
 
-    @Option(names = "--left-time", required = true, paramLabel = "COL", description = "A left row's event time.")
-    private String leftTime;
+    @Option(
+            names = "--left-time",
+            paramLabel = "COL",
+            description =
+                    "A left row's event time. Default: a Kafka record's timestamp, or a Debezium change's commit.")
+    private @Nullable String leftTime;
 
-    @Option(names = "--right-time", required = true, paramLabel = "COL", description = "A right row's event time.")
-    private String rightTime;
+    @Option(names = "--right-time", paramLabel = "COL", description = "A right row's event time.")
+    private @Nullable String rightTime;
 
     @Option(names = "--time-zone", paramLabel = "ZONE", description = "For times that state none. Default: UTC.")
     private ZoneId zone = ZoneOffset.UTC;
@@ -55,19 +63,43 @@ final class InputOptions {
             paramLabel = "FORMAT",
             description = "Where a file leaves it open: day-first, month-first, epoch-seconds, epoch-millis,"
                     + " epoch-micros, epoch-nanos, or a pattern such as 'dd/MM/yy HH:mm'.")
-    private String format = "";
+    private String timeFormat = "";
 
     @Option(names = "--left-time-format", paramLabel = "FORMAT", description = "The same, for the left alone.")
-    private @Nullable String leftFormat;
+    private @Nullable String leftTimeFormat;
 
     @Option(names = "--right-time-format", paramLabel = "FORMAT", description = "The same, for the right alone.")
+    private @Nullable String rightTimeFormat;
+
+    @Option(
+            names = "--left-format",
+            paramLabel = "debezium",
+            description = "The left input holds Debezium's change events.")
+    private @Nullable String leftFormat;
+
+    @Option(names = "--right-format", paramLabel = "debezium", description = "The same, for the right.")
     private @Nullable String rightFormat;
+
+    @Option(names = "--left-topic", paramLabel = "TOPIC", description = "The table to pick from a Debezium dump.")
+    private @Nullable String leftTopic;
+
+    @Option(names = "--right-topic", paramLabel = "TOPIC", description = "The same, for the right.")
+    private @Nullable String rightTopic;
+
+    @Option(
+            names = "--left-column",
+            paramLabel = "COL=TYPE",
+            description = "Decodes a Debezium column that has no schema, as in 'amount=decimal(10,2)'. Repeatable.")
+    private Map<String, String> leftColumns = new LinkedHashMap<>();
+
+    @Option(names = "--right-column", paramLabel = "COL=TYPE", description = "The same, for the right.")
+    private Map<String, String> rightColumns = new LinkedHashMap<>();
 
     @Option(
             names = "--disorder",
             paramLabel = "SPAN",
             description = "A row is late if it is more than this behind an earlier row of its file."
-                    + " Left out, files are measured first, and none is late.")
+                    + " Left out, files are measured first, and none is late. For Kafka the default is 5s.")
     private @Nullable Duration disorder;
 
     @Option(names = "--late", paramLabel = "FILE", description = "Write late rows here.")
@@ -79,10 +111,6 @@ final class InputOptions {
             description = "Write unreadable rows here. Without it, the first one stops the job.")
     private @Nullable String rejects;
 
-    KeyColumns on() {
-        return on;
-    }
-
     @Nullable
     String late() {
         return late;
@@ -93,8 +121,48 @@ final class InputOptions {
         return rejects;
     }
 
-    /** {@code folders} are the other paths that the run writes to, by flag. */
-    void validate(CommandLine command, Map<String, String> folders) throws IOException {
+    Side left() {
+        return new Side(
+                "left",
+                left,
+                isDebezium(leftFormat),
+                leftTopic,
+                leftColumns,
+                on.left(),
+                leftTime,
+                Objects.requireNonNullElse(leftTimeFormat, timeFormat),
+                Side.Role.STREAM,
+                List.of());
+    }
+
+    Side right() {
+        return new Side(
+                "right",
+                right,
+                isDebezium(rightFormat),
+                rightTopic,
+                rightColumns,
+                on.right(),
+                rightTime,
+                Objects.requireNonNullElse(rightTimeFormat, timeFormat),
+                Side.Role.STREAM,
+                List.of());
+    }
+
+    private static boolean isDebezium(@Nullable String format) {
+        if (format != null && !format.equalsIgnoreCase("debezium")) {
+            throw new IllegalArgumentException("the format '" + format + "' is not debezium; leave it out for delimited"
+                    + " and JSON rows, which are told by their contents");
+        }
+        return format != null;
+    }
+
+    /**
+     * {@code folders} are the other paths that the run writes to, by flag.
+     *
+     * @throws IllegalArgumentException for flags that are wrong or do not go together
+     */
+    void validate(Map<String, String> folders) throws IOException {
         Map<String, String> written = new LinkedHashMap<>(folders);
         if (late != null) {
             written.put("--late", late);
@@ -102,63 +170,73 @@ final class InputOptions {
         if (rejects != null && !oneFileForBoth()) {
             written.put("--rejects", rejects);
         }
-        try {
-            PathClashes.refuse(Map.of("--left", left, "--right", right), written);
-            leftFile();
-            rightFile();
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(command, e.getMessage(), e);
+        PathClashes.refuse(Map.of("--left", left, "--right", right), written);
+        if (disorder != null) {
+            Times.nonNegativeMillis(disorder, "--disorder");
+        }
+        if (disorder != null && !left().hasTime() && !right().hasTime()) {
+            throw new IllegalArgumentException("--disorder needs --left-time or --right-time");
+        }
+        validate(left());
+        validate(right());
+    }
+
+    private void validate(Side side) {
+        String flag = "--" + side.name();
+        if (side.isKafka()) {
+            KafkaOptions.topic(side.location());
+        } else {
+            FileInput.of(side.location());
+        }
+        if (!side.debezium() && (side.topic() != null || !side.columnTypes().isEmpty())) {
+            throw new IllegalArgumentException(
+                    flag + "-topic and " + flag + "-column need " + flag + "-format debezium");
+        }
+        if (side.topic() != null && side.isKafka()) {
+            throw new IllegalArgumentException(
+                    flag + "-topic picks from a dump, and " + flag + " already names a topic");
+        }
+        side.columnTypes().forEach(DebeziumTable.of(side.name())::column);
+        FileInput.of(flag).timeFormat(side.timeFormat());
+    }
+
+    Reading reading(StreamExecutionEnvironment env, KafkaOptions kafka) {
+        return new Reading(env, zone, disorder, kafka, rejects != null, new ArrayList<>(), new ArrayList<>());
+    }
+
+    /** Call once the join has been added, since it has late rows too. */
+    void writeReports(Inputs inputs) {
+        if (late != null) {
+            write(
+                    Stream.concat(
+                            inputs.late().stream(), oneFileForBoth() ? inputs.rejected().stream() : Stream.empty()),
+                    late,
+                    "late");
+        }
+        if (rejects != null && !oneFileForBoth()) {
+            write(inputs.rejected().stream(), rejects, "rejects");
         }
     }
 
-    Inputs open(StreamExecutionEnvironment env) {
-        Inputs inputs = new FileInputs(env, leftFile(), rightFile());
-        if (late != null) {
-            FileSinks.toFile(oneFileForBoth() ? inputs.late().union(inputs.rejected()) : inputs.late(), late, "late");
-        }
-        if (rejects != null && !oneFileForBoth()) {
-            FileSinks.toFile(inputs.rejected(), rejects, "rejects");
-        }
-        return inputs;
+    private static void write(Stream<DataStream<JsonRecord>> reports, String file, String uid) {
+        @SuppressWarnings("unchecked") // The varargs of union.
+        Optional<DataStream<JsonRecord>> all = reports.reduce((some, more) -> some.union(more));
+        all.ifPresent(stream -> FileSinks.toFile(stream, file, uid));
     }
 
     /** The flags that decide the results, each in one fixed spelling. */
     Map<String, String> settings() {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("--on", on.toString());
-        settings.put("--left-time", leftTime);
-        settings.put("--right-time", rightTime);
         settings.put("--time-zone", zone.toString());
-        settings.put("the left time format", Objects.requireNonNullElse(leftFormat, format));
-        settings.put("the right time format", Objects.requireNonNullElse(rightFormat, format));
         settings.put("--disorder", disorder == null ? "" : Times.span(disorder.toMillis()));
         settings.put("--late", late == null ? "" : Location.resolve(late).toString());
         settings.put(
                 "--rejects", rejects == null ? "" : Location.resolve(rejects).toString());
-        settings.values().removeIf(String::isEmpty);
         return settings;
     }
 
     private boolean oneFileForBoth() {
         return late != null && rejects != null && Location.resolve(late).equals(Location.resolve(rejects));
-    }
-
-    private FileInput<JsonRecord> leftFile() {
-        return file(left, on.left(), leftFormat).name("left").time(leftTime);
-    }
-
-    private FileInput<JsonRecord> rightFile() {
-        return file(right, on.right(), rightFormat).name("right").time(rightTime);
-    }
-
-    private FileInput<JsonRecord> file(String path, List<String> keys, @Nullable String ownFormat) {
-        FileInput<JsonRecord> input = FileInput.of(path)
-                .require(keys.toArray(String[]::new))
-                .timeZone(zone)
-                .timeFormat(Objects.requireNonNullElse(ownFormat, format));
-        if (disorder != null) {
-            input.disorder(disorder);
-        }
-        return rejects == null ? input : input.divertUnreadable();
     }
 }

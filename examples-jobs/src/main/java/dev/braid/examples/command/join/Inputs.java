@@ -2,25 +2,119 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileSources.Counts;
+import dev.braid.examples.command.run.Counted;
+import dev.braid.join.JoinResult;
+import dev.braid.join.Joiner;
+import dev.braid.table.ChangelogTable;
+import dev.braid.table.TableBuilder;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
-/** The two sides of a join, with timestamps and watermarks. Each kind of source gives one of these. */
-interface Inputs {
-    DataStream<JsonRecord> left();
+/** The two sides of a join, with timestamps and watermarks, and the reports of the rows that either sets aside. */
+final class Inputs {
+    final Side leftSide;
+    final Side rightSide;
 
-    DataStream<JsonRecord> right();
+    private final Reading reading;
+    private final boolean profiled;
+    private final List<Source> sources;
 
-    /** Reports of late rows, from both sides. */
-    DataStream<JsonRecord> late();
+    Inputs(Side left, Side right, Reading reading, boolean profiled) {
+        this.leftSide = left;
+        this.rightSide = right;
+        this.reading = reading;
+        this.profiled = profiled;
+        // A table that is looked up has loaded when its reader ends, so it needs one of its own.
+        boolean together = left.isPlainFile() && right.isPlainFile() && right.role() != Side.Role.LOOKED_UP;
+        this.sources =
+                together ? PlainFile.read(reading, "files", List.of(left, right)) : List.of(open(left), open(right));
+    }
 
-    /** Reports of unreadable rows, from both sides. */
-    DataStream<JsonRecord> rejected();
+    private Source open(Side side) {
+        if (side.debezium()) {
+            return new DebeziumSource(side, reading);
+        }
+        return side.isKafka()
+                ? new PlainTopic(side, reading)
+                : PlainFile.read(reading, side.name() + "-file", List.of(side)).get(0);
+    }
+
+    DataStream<JsonRecord> rows(Side side) {
+        DataStream<JsonRecord> rows = source(side).rows();
+        if (profiled) {
+            Profile.watch(rows, side);
+        }
+        return rows;
+    }
+
+    ChangelogTable<String, JsonRecord> table(Side side, @Nullable Duration ttl) {
+        TableBuilder<String, JsonRecord> table = source(side).table();
+        return (ttl == null ? table.keepForever() : table.expireAfter(ttl)).uid(side.name());
+    }
+
+    Joiner<JsonRecord, JsonRecord, Tuple2<JsonRecord, JsonRecord>> joiner() {
+        return new Pairs(profiled);
+    }
+
+    /** A stream join's results. Its late rows join the reports. */
+    <O> DataStream<O> output(JoinResult<JsonRecord, JsonRecord, O> result) {
+        DataStream<O> output = result.output();
+        reportLate(leftSide, result.lateLeft());
+        reportLate(rightSide, result.lateRight());
+        return output;
+    }
+
+    void reportLate(Side side, DataStream<JsonRecord> rows) {
+        String input = side.name();
+        reading.late()
+                .add(Counted.as(rows, side.counter(Side.LATE))
+                        .map(row -> lateReport(input, row), JsonRecord.TYPE)
+                        .uid(input + "-late"));
+    }
+
+    private static JsonRecord lateReport(String input, JsonRecord row) {
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("input", input);
+        report.put("reason", "late: the join had already closed its time");
+        report.put("row", row);
+        return JsonRecord.of(report);
+    }
+
+    List<DataStream<JsonRecord>> late() {
+        return reading.late();
+    }
+
+    List<DataStream<JsonRecord>> rejected() {
+        return reading.rejected();
+    }
+
+    boolean isEndless() {
+        return reading.kafka().isEndless(leftSide.location(), rightSide.location());
+    }
 
     /** What must be the same for a checkpoint's place in the inputs to hold, by a name fit for a message. */
-    Map<String, String> identity();
+    Map<String, String> identity() {
+        Map<String, String> identity = new LinkedHashMap<>();
+        for (Side side : List.of(leftSide, rightSide)) {
+            source(side)
+                    .checksum()
+                    .ifPresent(sum -> identity.put("the checksum of the --" + side.name() + " input", sum));
+        }
+        return identity;
+    }
 
-    Counts leftCounts(Map<String, Object> accumulators);
+    Counts counts(Side side, Map<String, Object> accumulators) {
+        Counts own = source(side).counts(accumulators);
+        return new Counts(
+                own.read(), own.late() + Counted.total(accumulators, side.counter(Side.LATE)), own.rejected());
+    }
 
-    Counts rightCounts(Map<String, Object> accumulators);
+    private Source source(Side side) {
+        return sources.get(side.equals(leftSide) ? 0 : 1);
+    }
 }

@@ -2,12 +2,12 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Result;
 import dev.braid.examples.command.run.Spans;
 import dev.braid.join.IntervalJoin;
 import dev.braid.ttl.internal.Times;
 import java.time.Duration;
 import java.util.Map;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -38,7 +38,7 @@ final class IntervalKind extends JoinKind {
     }
 
     @Override
-    Map<String, String> settings(JoinType type) {
+    Map<String, String> settings(JoinType type, Side left, Side right) {
         return Map.of(
                 "--between",
                 Times.span(between.lower().toMillis()) + ","
@@ -46,8 +46,11 @@ final class IntervalKind extends JoinKind {
     }
 
     @Override
-    DataStream<Tuple2<JsonRecord, JsonRecord>> join(Inputs inputs, JoinType type) {
-        return type.of(keyed(IntervalJoin.of(inputs.left(), inputs.right())).between(between.lower(), between.upper()));
+    DataStream<Result> join(Inputs inputs, JoinType type) {
+        return type.of(
+                JoinKind.<IntervalJoin<JsonRecord, JsonRecord>>streams(inputs, IntervalJoin::of)
+                        .between(between.lower(), between.upper()),
+                inputs);
     }
 
     record Bounds(Duration lower, Duration upper) {}

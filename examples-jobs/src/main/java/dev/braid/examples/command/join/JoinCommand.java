@@ -13,6 +13,9 @@ public final class JoinCommand {
         return new CommandLine(new JoinCommand())
                 .addSubcommand(new IntervalKind(console))
                 .addSubcommand(new WindowKind(console))
-                .addSubcommand(new UnboundedKind(console));
+                .addSubcommand(new UnboundedKind(console))
+                .addSubcommand(new TemporalKind(console))
+                .addSubcommand(new LookupKind(console))
+                .addSubcommand(new TableKind(console));
     }
 }

@@ -3,15 +3,21 @@ package dev.braid.examples.command.join;
 import dev.braid.connect.JsonRecord;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Flink;
+import dev.braid.examples.command.run.Plan;
+import dev.braid.examples.command.run.Result;
 import dev.braid.examples.command.run.RunOptions;
 import dev.braid.join.StreamJoin;
+import dev.braid.ttl.internal.Times;
+import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import picocli.CommandLine;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -36,6 +42,9 @@ abstract class JoinKind implements Callable<Integer> {
             description = "inner (the default), left, right, full, semi or anti.")
     private JoinType type = JoinType.INNER;
 
+    @Option(names = "--profile", description = "Also show the delay between partners, disorder and the heaviest keys.")
+    private boolean profile;
+
     @Mixin
     private RunOptions runOptions;
 
@@ -43,49 +52,87 @@ abstract class JoinKind implements Callable<Integer> {
         this.console = console;
     }
 
-    /** Checks this kind's flags, and returns those that decide the results, each in one fixed spelling. */
-    abstract Map<String, String> settings(JoinType type);
+    /**
+     * Checks this kind's flags, and returns those that decide the results, each in one fixed spelling. Here and in
+     * {@link #left} and {@link #right}, an IllegalArgumentException is wrong usage.
+     */
+    abstract Map<String, String> settings(JoinType type, Side left, Side right);
 
-    /** The results, with null for a missing side. */
-    abstract DataStream<Tuple2<JsonRecord, JsonRecord>> join(Inputs inputs, JoinType type);
+    abstract DataStream<Result> join(Inputs inputs, JoinType type);
 
-    /** Sets the keys and the uid. A file's reader has already set its late rows aside, so none can reach the join. */
-    final <J extends StreamJoin<JsonRecord, JsonRecord, J>> J keyed(J join) {
-        KeyColumns on = inputOptions.on();
-        return join.on(new TextKey(on.left()), new TextKey(on.right()), Types.STRING)
-                .failOnLate()
-                .uid("join");
+    /** The left input as this kind reads it. */
+    Side left(Side given) {
+        return timed(given, "this join");
     }
 
-    final ParameterException wrongUsage(String sentence) {
-        return new ParameterException(spec.commandLine(), sentence);
+    Side right(Side given) {
+        return timed(given, "this join");
+    }
+
+    static Side timed(Side side, String needer) {
+        if (!side.hasTime()) {
+            throw new IllegalArgumentException(
+                    needer + " needs --" + side.name() + "-time, the column of a row's event time");
+        }
+        return side;
+    }
+
+    static String spelled(@Nullable Duration span) {
+        return span == null ? "" : Times.span(span.toMillis());
+    }
+
+    /** Starts a join of the two inputs as streams, with its keys and its uid. */
+    static <J extends StreamJoin<JsonRecord, JsonRecord, J>> J streams(
+            Inputs inputs, BiFunction<DataStream<JsonRecord>, DataStream<JsonRecord>, J> of) {
+        return of.apply(inputs.rows(inputs.leftSide), inputs.rows(inputs.rightSide))
+                .on(new TextKey(inputs.leftSide.on()), new TextKey(inputs.rightSide.on()), Types.STRING)
+                .uid("join");
     }
 
     @Override
     public final Integer call() throws Exception {
-        CommandLine command = spec.commandLine();
         Map<String, String> settings = new LinkedHashMap<>();
-        settings.put("the join", spec.name());
-        settings.put("--type", type.toString());
-        settings.putAll(settings(type));
-        runOptions.validate(command);
-        inputOptions.validate(command, runOptions.written());
-
+        Side left;
+        Side right;
+        try {
+            left = left(inputOptions.left());
+            right = right(inputOptions.right());
+            settings.put("the join", spec.name());
+            settings.put("--type", type.toString());
+            settings.putAll(settings(type, left, right));
+            runOptions.validate();
+            inputOptions.validate(runOptions.written());
+            validateProfile(left, right);
+        } catch (IllegalArgumentException mistake) {
+            throw new ParameterException(spec.commandLine(), mistake.getMessage(), mistake);
+        }
         try (Flink flink = new Flink(console)) {
-            runOptions.configure(flink);
-            Inputs inputs = inputOptions.open(flink.env());
-            settings.putAll(inputOptions.settings());
-            settings.putAll(inputs.identity());
-            DataStream<String> lines = join(inputs, type)
-                    .process(new ResultLines(type))
-                    .uid("lines")
-                    .name("lines");
-            flink.showProgress(counters -> inputs.leftCounts(counters).read()
-                    + inputs.rightCounts(counters).read());
-            runOptions
-                    .run(flink, console, spec.qualifiedName(), lines, settings)
-                    .ifPresent(counters -> new Summary(inputs, counters).print(console, type, inputOptions));
+            runOptions.configure(flink, runOptions.kafka().isEndless(left.location(), right.location()));
+            Inputs inputs = new Inputs(left, right, inputOptions.reading(flink.env(), runOptions.kafka()), profile);
+            Stream.of(inputOptions.settings(), left.settings(), right.settings(), inputs.identity())
+                    .forEach(settings::putAll);
+            DataStream<Result> results = join(inputs, type);
+            inputOptions.writeReports(inputs);
+            flink.showProgress(counters -> inputs.counts(left, counters).read()
+                    + inputs.counts(right, counters).read());
+            Plan.Output output = left.role() == Side.Role.JOINED ? Plan.Output.TABLE : Plan.Output.EVENTS;
+            Plan plan = new Plan(spec.qualifiedName(), results, output, settings);
+            runOptions.run(flink, console, plan).ifPresent(counters -> {
+                new Summary(console, inputs, counters).print(type, inputOptions);
+                if (profile) {
+                    Profile.print(console, List.of(left, right), counters);
+                }
+            });
         }
         return 0;
+    }
+
+    private void validateProfile(Side left, Side right) {
+        if (profile && left.role() != Side.Role.STREAM) {
+            throw new IllegalArgumentException("--profile describes streams in time, and a table join has none");
+        }
+        if (profile && runOptions.kafka().isEndless(left.location(), right.location())) {
+            throw new IllegalArgumentException("--profile is printed at the end, so with Kafka it needs --bounded");
+        }
     }
 }

@@ -1,12 +1,10 @@
 package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.join.Joiner;
+import dev.braid.examples.command.run.Result;
 import dev.braid.join.TimeBoundedJoin;
 import java.util.Arrays;
 import java.util.Locale;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import picocli.CommandLine.ITypeConverter;
@@ -21,25 +19,31 @@ enum JoinType {
     SEMI,
     ANTI;
 
-    static final Joiner<JsonRecord, JsonRecord, Tuple2<JsonRecord, JsonRecord>> PAIR = Tuple2::of;
-    static final TypeInformation<Tuple2<JsonRecord, JsonRecord>> PAIR_TYPE =
-            Types.TUPLE(JsonRecord.TYPE, JsonRecord.TYPE);
-
-    /** The results of a join of this type, with null for a missing side. */
-    DataStream<Tuple2<JsonRecord, JsonRecord>> of(TimeBoundedJoin<JsonRecord, JsonRecord, ?> join) {
-        return switch (this) {
-            case INNER -> join.inner(PAIR).returns(PAIR_TYPE).output();
-            case LEFT -> join.left(PAIR).returns(PAIR_TYPE).output();
-            case RIGHT -> join.right(PAIR).returns(PAIR_TYPE).output();
-            case FULL -> join.full(PAIR).returns(PAIR_TYPE).output();
-            case SEMI -> alone(join.semi().output());
-            case ANTI -> alone(join.anti().output());
+    /** The results of a join of this type. */
+    DataStream<Result> of(TimeBoundedJoin<JsonRecord, JsonRecord, ?> join, Inputs inputs) {
+        DataStream<Tuple2<JsonRecord, JsonRecord>> pairs = switch (this) {
+            case INNER -> inputs.output(join.inner(inputs.joiner()).returns(Pairs.TYPE));
+            case LEFT -> inputs.output(join.left(inputs.joiner()).returns(Pairs.TYPE));
+            case RIGHT -> inputs.output(join.right(inputs.joiner()).returns(Pairs.TYPE));
+            case FULL -> inputs.output(join.full(inputs.joiner()).returns(Pairs.TYPE));
+            case SEMI -> alone(inputs.output(join.semi()));
+            case ANTI -> alone(inputs.output(join.anti()));
         };
+        return ResultLines.of(pairs, inputs, this);
     }
 
     private static DataStream<Tuple2<JsonRecord, JsonRecord>> alone(DataStream<JsonRecord> left) {
-        return left.map(row -> Tuple2.<JsonRecord, JsonRecord>of(row, null), PAIR_TYPE)
+        return left.map(row -> Tuple2.<JsonRecord, JsonRecord>of(row, null), Pairs.TYPE)
                 .uid("alone");
+    }
+
+    /** The type that gives the same pairs when the sides are swapped. */
+    JoinType mirrored() {
+        return switch (this) {
+            case LEFT -> RIGHT;
+            case RIGHT -> LEFT;
+            default -> this;
+        };
     }
 
     @Override

@@ -2,45 +2,95 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.file.FileSources.Counts;
 import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Counted;
+import dev.braid.join.Miss;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /** The closing lines of a join: what was read, what came out, and what the user may not have meant. */
-record Summary(Counts left, Counts right, long matched, long unmatched) {
-    Summary(Inputs inputs, Map<String, Object> accumulators) {
-        this(
-                inputs.leftCounts(accumulators),
-                inputs.rightCounts(accumulators),
-                (Long) accumulators.getOrDefault(ResultLines.MATCHED, 0L),
-                (Long) accumulators.getOrDefault(ResultLines.UNMATCHED, 0L));
-    }
+record Summary(Console console, Inputs inputs, Map<String, Object> accumulators) {
 
-    void print(Console console, JoinType type, InputOptions options) {
-        console.say("left:    %,d read, %,d late, %,d rejected", left.read(), left.late(), left.rejected());
-        console.say("right:   %,d read, %,d late, %,d rejected", right.read(), right.late(), right.rejected());
-        switch (type) {
-            case INNER, SEMI -> console.say("results: %,d matched", matched);
-            case ANTI -> console.say("results: %,d unmatched", unmatched);
-            case LEFT, RIGHT, FULL -> console.say("results: %,d matched, %,d unmatched", matched, unmatched);
-        }
-        long late = left.late() + right.late();
-        if (late > 0) {
+    void print(JoinType type, InputOptions options) {
+        List<Side> sides = List.of(inputs.leftSide, inputs.rightSide);
+        for (Side side : sides) {
+            Counts counts = inputs.counts(side, accumulators);
             console.say(
-                    "warning: %s late and not joined (%s); raise --disorder, or leave it out",
-                    rowsWere(late), options.late() == null ? "--late FILE would keep them" : "see " + options.late());
+                    "%-8s %,d read, %,d late, %,d rejected",
+                    side.name() + ":", counts.read(), counts.late(), counts.rejected());
         }
-        long rejected = left.rejected() + right.rejected();
+        printResults(type);
+        long dropped = 0;
+        long rejected = 0;
+        boolean bothJoined = true;
+        for (Side side : sides) {
+            Counts counts = inputs.counts(side, accumulators);
+            long late = side.role() == Side.Role.STREAM ? counts.late() : 0;
+            dropped += late;
+            rejected += counts.rejected();
+            bothJoined &= counts.read() > late + counts.rejected();
+            long keyless = Counted.total(accumulators, side.counter(Side.KEYLESS));
+            if (keyless > 0) {
+                console.say("warning: %s left out of the %s table, for an empty key", rowsWere(keyless), side.name());
+            }
+        }
+        if (dropped > 0) {
+            console.say(
+                    "warning: %s late and not joined (%s); raise --disorder%s",
+                    rowsWere(dropped),
+                    options.late() == null ? "--late FILE would keep them" : "see " + options.late(),
+                    sides.stream().anyMatch(Side::isKafka) ? "" : ", or leave it out");
+        }
         if (rejected > 0) {
             console.say("warning: %s unreadable and not joined (see %s)", rowsWere(rejected), "" + options.rejects());
         }
-        if (matched == 0 && type != JoinType.ANTI && joined(left) > 0 && joined(right) > 0) {
-            console.say("warning: nothing matched; check that the --on columns spell keys alike (42 is not 042),"
-                    + " and that the times are near enough and in the same zone");
+        if (count(ResultLines.MATCHED) == 0 && type != JoinType.ANTI && bothJoined) {
+            console.say(
+                    "warning: nothing matched; check that the --on columns spell keys alike (42 is not 042)%s",
+                    sides.stream().allMatch(Side::hasTime)
+                            ? ", and that the times are near enough and in the same zone"
+                            : "");
         }
     }
 
-    private static long joined(Counts counts) {
-        return counts.read() - counts.late() - counts.rejected();
+    private void printResults(JoinType type) {
+        Map<String, Long> reasons = new LinkedHashMap<>();
+        boolean enriches = inputs.leftSide.role() != inputs.rightSide.role();
+        if (enriches) {
+            for (Miss miss : Miss.values()) {
+                reasons.put(reason(miss), count(Pairs.accumulator(miss)));
+            }
+        } else {
+            reasons.put("with no key", count(ResultLines.KEYLESS));
+            reasons.put("with no partner", count(ResultLines.UNMATCHED) - count(ResultLines.KEYLESS));
+        }
+        long unmatched = reasons.values().stream().mapToLong(count -> count).sum();
+        StringJoiner why = new StringJoiner(", ", " (", ")").setEmptyValue("");
+        reasons.values().removeIf(count -> count == 0);
+        reasons.forEach((reason, count) -> why.add(String.format(Locale.ROOT, "%,d %s", count, reason)));
+        if (type == JoinType.ANTI) {
+            console.say("results: %,d unmatched%s", unmatched, why);
+        } else if (!enriches && (type == JoinType.INNER || type == JoinType.SEMI)) {
+            console.say("results: %,d matched", count(ResultLines.MATCHED));
+        } else {
+            console.say("results: %,d matched, %,d unmatched%s", count(ResultLines.MATCHED), unmatched, why);
+        }
+    }
+
+    private String reason(Miss miss) {
+        return switch (miss) {
+            case NULL_KEY -> "with no key";
+            case NO_VERSION_YET ->
+                inputs.rightSide.role() == Side.Role.VERSIONS ? "with no version yet" : "not in the table";
+            case DELETED -> "deleted";
+            case TOO_OLD -> "too old";
+        };
+    }
+
+    private long count(String accumulator) {
+        return Counted.total(accumulators, accumulator);
     }
 
     private static String rowsWere(long count) {

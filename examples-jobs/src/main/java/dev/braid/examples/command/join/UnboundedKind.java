@@ -2,13 +2,13 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Result;
 import dev.braid.examples.command.run.Spans;
 import dev.braid.join.UnboundedJoin;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import java.time.Duration;
 import java.util.Map;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,10 +43,11 @@ final class UnboundedKind extends JoinKind {
     }
 
     @Override
-    Map<String, String> settings(JoinType type) {
+    Map<String, String> settings(JoinType type, Side left, Side right) {
         if (type != JoinType.INNER) {
-            throw wrongUsage("an unbounded join is inner only: without a time bound a partner may always still come,"
-                    + " so no row is ever known to be unmatched; use braid join interval --type " + type);
+            throw new IllegalArgumentException(
+                    "an unbounded join is inner only: without a time bound a partner may always still come,"
+                            + " so no row is ever known to be unmatched; use braid join interval --type " + type);
         }
         return Map.of(
                 "--left-ttl", Times.span(required(leftTtl).toMillis()),
@@ -54,18 +55,19 @@ final class UnboundedKind extends JoinKind {
     }
 
     @Override
-    DataStream<Tuple2<JsonRecord, JsonRecord>> join(Inputs inputs, JoinType type) {
-        return keyed(UnboundedJoin.of(inputs.left(), inputs.right()))
+    DataStream<Result> join(Inputs inputs, JoinType type) {
+        var result = JoinKind.<UnboundedJoin<JsonRecord, JsonRecord>>streams(inputs, UnboundedJoin::of)
                 .retainLeft(Retention.eventTime(required(leftTtl)))
                 .retainRight(Retention.eventTime(required(rightTtl)))
-                .inner(JoinType.PAIR)
-                .returns(JoinType.PAIR_TYPE)
-                .output();
+                .inner(inputs.joiner())
+                .returns(Pairs.TYPE);
+        return ResultLines.of(inputs.output(result), inputs, type);
     }
 
     private Duration required(@Nullable Duration ttl) {
         if (ttl == null) {
-            throw wrongUsage("an unbounded join needs --left-ttl and --right-ttl, or its state would grow for ever");
+            throw new IllegalArgumentException(
+                    "an unbounded join needs --left-ttl and --right-ttl, or its state would grow for ever");
         }
         return ttl;
     }

@@ -2,12 +2,12 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Result;
 import dev.braid.examples.command.run.Spans;
 import dev.braid.join.WindowJoin;
 import dev.braid.ttl.internal.Times;
 import java.time.Duration;
 import java.util.Map;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -36,12 +36,15 @@ final class WindowKind extends JoinKind {
     }
 
     @Override
-    Map<String, String> settings(JoinType type) {
+    Map<String, String> settings(JoinType type, Side left, Side right) {
         return Map.of("--size", Times.span(size.toMillis()));
     }
 
     @Override
-    DataStream<Tuple2<JsonRecord, JsonRecord>> join(Inputs inputs, JoinType type) {
-        return type.of(keyed(WindowJoin.of(inputs.left(), inputs.right())).size(size));
+    DataStream<Result> join(Inputs inputs, JoinType type) {
+        return type.of(
+                JoinKind.<WindowJoin<JsonRecord, JsonRecord>>streams(inputs, WindowJoin::of)
+                        .size(size),
+                inputs);
     }
 }

@@ -56,7 +56,7 @@ final class Checkpoints implements Closeable {
     }
 
     /** Sets the job up, and returns the results to be written in place of those given. */
-    DataStream<String> attach(Flink flink, Duration every, DataStream<String> lines) throws IOException {
+    DataStream<Result> attach(Flink flink, Duration every, DataStream<Result> results) throws IOException {
         folder.dropJobsOtherThan(latest);
         flink.checkpointTo(folder.jobs().toString(), every);
         Configuration config = new Configuration()
@@ -70,7 +70,10 @@ final class Checkpoints implements Closeable {
         }
         flink.env().configure(config);
         flink.addHook(new FinishMarker(folder));
-        return lines.map(new CompletionMarker(folder)).uid("checkpoint-marks").name("checkpoint-marks");
+        return results.map(new CompletionMarker(folder))
+                .uid("checkpoint-marks")
+                .name("checkpoint-marks")
+                .setParallelism(results.getParallelism());
     }
 
     /** Such as "checkpoint 7 in state". Only for a resumed run. */
@@ -96,7 +99,7 @@ final class Checkpoints implements Closeable {
     }
 
     /** Passes results on, and leaves proof of each checkpoint, so that its loss is not taken for a first run. */
-    private static final class CompletionMarker extends RichMapFunction<String, String> implements CheckpointListener {
+    private static final class CompletionMarker extends RichMapFunction<Result, Result> implements CheckpointListener {
         private static final long serialVersionUID = 1L;
 
         private final CheckpointFolder folder;
@@ -106,8 +109,8 @@ final class Checkpoints implements Closeable {
         }
 
         @Override
-        public String map(String line) {
-            return line;
+        public Result map(Result result) {
+            return result;
         }
 
         @Override

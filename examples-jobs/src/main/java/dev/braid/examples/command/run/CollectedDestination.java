@@ -23,8 +23,8 @@ final class CollectedDestination implements Destination {
     }
 
     @Override
-    public void attach(DataStream<String> lines) {
-        results = lines.collectAsync();
+    public void attach(DataStream<Result> stream) {
+        results = Result.lines(stream).collectAsync();
     }
 
     @Override

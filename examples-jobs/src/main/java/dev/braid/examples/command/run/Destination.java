@@ -6,7 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Where lines of results go. Each kind of {@code --out} is one of these. */
 public interface Destination {
-    static Destination of(@Nullable String out, Console console) {
+    static Destination of(@Nullable String out, KafkaOptions kafka, Plan plan, Console console) {
+        if (plan.output() == Plan.Output.NONE) {
+            return results -> {};
+        }
+        if (out != null && KafkaOptions.names(out)) {
+            return new KafkaDestination(kafka.cluster(out), KafkaOptions.topic(out), plan);
+        }
         if (out != null) {
             return new FolderDestination(out);
         }
@@ -16,7 +22,7 @@ public interface Destination {
     /** Refuses a run that would double or lose results here. */
     default void check(Flink flink, Start start) throws IOException {}
 
-    void attach(DataStream<String> lines);
+    void attach(DataStream<Result> results);
 
     /** Called in the command's own thread while the job runs. */
     default void receive() {}

@@ -33,8 +33,8 @@ final class FolderDestination implements Destination {
     }
 
     @Override
-    public void attach(DataStream<String> lines) {
-        FileSinks.toFolder(lines, name, "out");
+    public void attach(DataStream<Result> results) {
+        FileSinks.toFolder(Result.lines(results), name, "out");
     }
 
     /** Whatever is still uncommitted was left by a run that was stopped, and has been written again since. */

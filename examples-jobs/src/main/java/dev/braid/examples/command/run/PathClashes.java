@@ -38,6 +38,9 @@ public final class PathClashes {
 
     /** One spelling for each place, through any symbolic links, with a final slash. */
     private static String place(String path) throws IOException {
+        if (KafkaOptions.names(path)) {
+            return path + "/";
+        }
         URI uri = Location.resolve(path).toUri();
         String place = "file".equals(uri.getScheme()) ? new File(uri.getPath()).getCanonicalPath() : uri.toString();
         return place.endsWith("/") ? place : place + "/";

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.calcite.plan.Context;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -32,9 +33,9 @@ final class PrintedDestination implements Destination {
     }
 
     @Override
-    public void attach(DataStream<String> lines) {
+    public void attach(DataStream<Result> results) {
         CONSOLES.put(id, console);
-        lines.sinkTo(new Printer(id)).uid("out").name("out");
+        Result.lines(results).sinkTo(new Printer(id)).uid("out").name("out").setParallelism(results.getParallelism());
     }
 
     @Override

@@ -10,19 +10,22 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
 /** The flags for where results go and how the job runs, and the running of it. */
 public final class RunOptions {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration ENDLESS_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
 
     /** Fixed, since a checkpoint can be spread over no more subtasks than the first run allowed. */
     private static final int MAX_PARALLELISM = 128;
 
-    @Option(names = "--out", paramLabel = "DIR", description = "Write results here, exactly once, instead of printing.")
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Write results to this folder, or to kafka://HOST:PORT/TOPIC, exactly once.")
     private @Nullable String out;
 
     @Option(
@@ -37,15 +40,26 @@ public final class RunOptions {
     @Option(names = "--parallelism", paramLabel = "N", description = "Default: 1, or what the cluster sets.")
     private @Nullable Integer parallelism;
 
-    public void validate(CommandLine command) {
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    public KafkaOptions kafka() {
+        return kafka;
+    }
+
+    /** Throws an IllegalArgumentException for flags that are wrong or do not go together. */
+    public void validate() {
+        if (out != null && KafkaOptions.names(out)) {
+            KafkaOptions.topic(out);
+        }
         if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
-            throw new ParameterException(command, "--parallelism must be from 1 to " + MAX_PARALLELISM);
+            throw new IllegalArgumentException("--parallelism must be from 1 to " + MAX_PARALLELISM);
         }
         if (every != null && checkpoints == null) {
-            throw new ParameterException(command, "--checkpoint-every needs --checkpoints");
+            throw new IllegalArgumentException("--checkpoint-every needs --checkpoints");
         }
         if (every != null && every.compareTo(SHORTEST_INTERVAL) < 0) {
-            throw new ParameterException(command, "--checkpoint-every must be 10ms or more");
+            throw new IllegalArgumentException("--checkpoint-every must be 10ms or more");
         }
     }
 
@@ -62,7 +76,15 @@ public final class RunOptions {
     }
 
     /** Call before the job is built. */
-    public void configure(Flink flink) {
+    public void configure(Flink flink, boolean endless) {
+        if (checkpoints != null) {
+            flink.env()
+                    .enableCheckpointing(
+                            Objects.requireNonNullElse(every, DEFAULT_INTERVAL).toMillis());
+        } else if (endless) {
+            // Checkpoints are what commits results and flushes reports.
+            flink.checkpointForThisRunOnly(ENDLESS_INTERVAL);
+        }
         flink.env().setMaxParallelism(MAX_PARALLELISM);
         if (parallelism != null) {
             flink.env().setParallelism(parallelism);
@@ -70,22 +92,22 @@ public final class RunOptions {
     }
 
     /**
-     * Runs the job that gives these lines, and returns its accumulators: none if an earlier run had finished it, or if
-     * it was left running on a cluster.
-     *
-     * @param settings all that decides the results; a run resumes only from checkpoints taken with the same
+     * Runs the job that gives these results, and returns its accumulators: none if an earlier run had finished it, or
+     * if it was left running on a cluster.
      */
-    public Optional<Map<String, Object>> run(
-            Flink flink, Console console, String name, DataStream<String> lines, Map<String, String> settings)
-            throws Exception {
-        Destination destination = Destination.of(out, console);
+    public Optional<Map<String, Object>> run(Flink flink, Console console, Plan plan) throws Exception {
+        Destination destination = Destination.of(out, kafka, plan, console);
         if (checkpoints == null) {
             destination.check(flink, Start.ONE_OFF);
-            return run(flink, name, lines, destination);
+            return run(flink, plan.name(), plan.results(), destination);
         }
-        Map<String, String> all = new LinkedHashMap<>(settings);
+        Map<String, String> all = new LinkedHashMap<>(plan.settings());
+        all.put("--bounded", kafka.bounded() ? "given" : "");
+        all.values().removeIf(String::isEmpty);
         if (out != null) {
-            all.put("--out", Location.resolve(out).toString());
+            all.put(
+                    "--out",
+                    KafkaOptions.names(out) ? out : Location.resolve(out).toString());
         }
         try (Checkpoints kept = new Checkpoints(checkpoints)) {
             Start start = kept.open(all);
@@ -98,9 +120,10 @@ public final class RunOptions {
                 console.say("Nothing to do: the run in %s has already finished", checkpoints);
                 return Optional.empty();
             }
-            DataStream<String> marked = kept.attach(flink, Objects.requireNonNullElse(every, DEFAULT_INTERVAL), lines);
+            DataStream<Result> marked =
+                    kept.attach(flink, Objects.requireNonNullElse(every, DEFAULT_INTERVAL), plan.results());
             try {
-                Optional<Map<String, Object>> counters = run(flink, name, marked, destination);
+                Optional<Map<String, Object>> counters = run(flink, plan.name(), marked, destination);
                 if (counters.isPresent()) {
                     kept.finish();
                 }
@@ -115,8 +138,8 @@ public final class RunOptions {
     }
 
     private static Optional<Map<String, Object>> run(
-            Flink flink, String name, DataStream<String> lines, Destination destination) throws Exception {
-        destination.attach(lines);
+            Flink flink, String name, DataStream<Result> results, Destination destination) throws Exception {
+        destination.attach(results);
         Map<String, Object> counters = flink.run(name, destination::receive);
         if (!flink.isAttached()) {
             return Optional.empty();

@@ -1,0 +1,142 @@
+package dev.braid.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.debezium.DebeziumStream;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.file.FileInput;
+import dev.braid.connect.file.FileSources;
+import dev.braid.connect.kafka.JsonFormat;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.connect.kafka.KafkaOutput;
+import dev.braid.connect.kafka.RowTime;
+import dev.braid.table.ChangelogTable;
+import dev.braid.ttl.RocksDbSetup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a template reads and writes: the bundled samples and standard output, or Kafka's topics of the same names.
+ * A job of your own can put the Kafka half of each method in place of the call.
+ */
+public final class Topics {
+    private static final String USAGE = "the arguments are [--kafka HOST:PORT [--bounded]]";
+
+    /** How long a silent topic may hold results back. */
+    private static final Duration QUIET_PERIOD = Duration.ofSeconds(10);
+
+    private final StreamExecutionEnvironment env;
+    private final @Nullable KafkaCluster kafka;
+    private final boolean bounded;
+
+    /** With no cluster it reads the samples. If bounded, it reads each topic only to where it ends now. */
+    public Topics(StreamExecutionEnvironment env, @Nullable KafkaCluster kafka, boolean bounded) {
+        this.env = env;
+        this.kafka = kafka;
+        this.bounded = bounded;
+    }
+
+    /** A template's {@code main}: sets up RocksDB and checkpoints, adds the job, and runs it. */
+    public static void run(String name, String[] args, Consumer<Topics> job) throws Exception {
+        List<String> words = new ArrayList<>(List.of(args));
+        boolean bounded = words.remove("--bounded");
+        if (!words.isEmpty() && (words.size() != 2 || !words.get(0).equals("--kafka"))) {
+            throw new IllegalArgumentException(USAGE + ", not " + String.join(" ", args));
+        }
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+        RocksDbSetup.apply(env);
+        job.accept(new Topics(env, words.isEmpty() ? null : KafkaCluster.at(words.get(1)), bounded));
+        env.execute(name);
+    }
+
+    /** The bundled file that stands for a topic. */
+    public static String sampleOf(String topic) {
+        if (topic.startsWith("flights.")) {
+            return "classpath:/" + topic.replace('.', '/') + ".csv.gz";
+        }
+        return "classpath:/samples/" + topic.split("\\.", -1)[0] + ".jsonl";
+    }
+
+    public StreamExecutionEnvironment env() {
+        return env;
+    }
+
+    /** Rows in event time, which a file has in {@code column}. A file's disorder is measured. */
+    public <T extends Record> DataStream<T> events(
+            String topic, Class<T> type, String column, RowTime<T> time, Duration disorder) {
+        if (kafka == null) {
+            return read(FileInput.of(sampleOf(topic), type).time(column), topic);
+        }
+        KafkaInput<T> input =
+                KafkaInput.events(kafka, topic, JsonFormat.of(type)).time(time).disorder(disorder);
+        return pace(input).uid(topic + "-in").read(env).rows();
+    }
+
+    /** The rows of a table to look things up in. It has loaded once it has read what was there at the start. */
+    public <T extends Record> DataStream<T> rows(String topic, Class<T> type) {
+        if (kafka == null) {
+            return read(FileInput.of(sampleOf(topic), type), topic);
+        }
+        KafkaInput<T> input =
+                KafkaInput.events(kafka, topic, JsonFormat.of(type)).loadFirst();
+        return pace(input).uid(topic + "-in").read(env).rows();
+    }
+
+    /** A database table from Debezium's change events, kept whole. */
+    public <K, V> ChangelogTable<K, V> debezium(String topic, Class<K> key, Class<V> row) {
+        DebeziumTable<K, V> table = DebeziumTable.of(topic, key, row);
+        DebeziumStream<K, V> stream = kafka == null
+                ? table.readDump(env, topic + "-in", sampleOf(topic))
+                : table.read(env, topic + "-in", kafka, this::pace);
+        return stream.table().keepForever().uid(topic);
+    }
+
+    public <T> void write(String topic, Class<T> type, DataStream<T> rows) {
+        JsonFormat<T> json = JsonFormat.of(type);
+        if (kafka == null) {
+            rows.map(row -> text(json, row)).uid(topic + "-json").print().uid(topic + "-out");
+        } else {
+            KafkaOutput.events(kafka, topic, json)
+                    .createIfMissing()
+                    .uid(topic + "-out")
+                    .write(rows);
+        }
+    }
+
+    /** To a compacted topic, or as lines of the form {@code {"key": …, "value": …}} with null for a delete. */
+    public <K, V> void writeTable(String topic, Class<K> key, Class<V> row, ChangelogTable<K, V> table) {
+        JsonFormat<K> keys = JsonFormat.of(key);
+        JsonFormat<V> rows = JsonFormat.of(row);
+        if (kafka == null) {
+            table.changes()
+                    .map(change -> "{\"key\":" + text(keys, change.key()) + ",\"value\":"
+                            + (change.isUpsert() ? text(rows, change.value()) : null) + "}")
+                    .uid(topic + "-json")
+                    .print()
+                    .uid(topic + "-out");
+        } else {
+            KafkaOutput.table(kafka, topic, keys, rows)
+                    .createIfMissing()
+                    .uid(topic + "-out")
+                    .write(table.changes());
+        }
+    }
+
+    private <T> DataStream<T> read(FileInput<T> file, String topic) {
+        return FileSources.read(env, topic + "-in", file).rows(file);
+    }
+
+    private <T> KafkaInput<T> pace(KafkaInput<T> input) {
+        return bounded ? input.bounded() : input.quietPeriod(QUIET_PERIOD);
+    }
+
+    private static <T> String text(JsonFormat<T> json, T value) {
+        return new String(json.serialize(value), UTF_8);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.braid.examples.command.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.file.FileSources.Counts;
+import dev.braid.connect.kafka.DeadLetter;
+import dev.braid.connect.kafka.JsonFormat;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.connect.kafka.KafkaRows;
+import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.RowTime;
+import dev.braid.examples.command.run.Counted;
+import dev.braid.examples.command.run.KafkaOptions;
+import dev.braid.table.Change;
+import dev.braid.table.ChangelogTable;
+import dev.braid.table.TableBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A Kafka topic of JSON objects. As a table it takes tombstones, whose record keys must spell the table's key. */
+record PlainTopic(Side side, Reading reading) implements Source {
+
+    @Override
+    public DataStream<JsonRecord> rows() {
+        KafkaInput<JsonRecord> input =
+                KafkaInput.events(cluster(), KafkaOptions.topic(side.location()), JsonFormat.of(JsonRecord.class));
+        RowTime<JsonRecord> time = reading.timeOf(side);
+        return read(time == null ? input : input.time(time));
+    }
+
+    @Override
+    public TableBuilder<String, JsonRecord> table() {
+        Changes decoder = new Changes(new TextKey(side.key()), JsonFormat.of(JsonRecord.class), reading.timeOf(side));
+        List<String> topics = List.of(KafkaOptions.topic(side.location()));
+        return ChangelogTable.fromChanges(read(
+                KafkaInput.decoded(cluster(), topics, decoder, Upserts.TYPE).loadFirst()));
+    }
+
+    @Override
+    public Optional<String> checksum() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Counts counts(Map<String, Object> accumulators) {
+        return side.counts(accumulators);
+    }
+
+    private KafkaCluster cluster() {
+        return reading.kafka().cluster(side.location());
+    }
+
+    private <T> DataStream<T> read(KafkaInput<T> input) {
+        reading.kafka().pace(input.uid(side.name() + "-kafka"), reading.disorder());
+        KafkaRows<T> topic = (reading.divert() ? input.divertUnreadable() : input).read(reading.env());
+        if (reading.divert()) {
+            reading.reject(
+                    side,
+                    topic.deadLetters().map(DeadLetter::toJson, JsonRecord.TYPE).uid(side.name() + "-letters"));
+        }
+        return Counted.as(topic.rows(), side.counter(Side.READ));
+    }
+
+    private record Changes(
+            TextKey key,
+            JsonFormat<JsonRecord> json,
+            @Nullable RowTime<JsonRecord> time) implements RecordDecoder<Change<String, JsonRecord>> {
+
+        @Override
+        public void decode(ConsumerRecord<byte[], byte[]> record, Output<Change<String, JsonRecord>> out)
+                throws Exception {
+            if (record.value() != null) {
+                JsonRecord row = json.deserialize(record.value());
+                String own = key.getKey(row);
+                out.emit(
+                        Change.upsert(own == null ? keyOf(record) : own, row),
+                        time == null ? record.timestamp() : time.of(row));
+            } else if (time == null) {
+                out.emit(Change.delete(keyOf(record)), record.timestamp());
+            } else {
+                out.emitWithoutWatermark(Change.delete(keyOf(record)), record.timestamp());
+            }
+        }
+
+        /** A JSON object of the key's columns, a JSON string, or the key as text. */
+        private String keyOf(ConsumerRecord<byte[], byte[]> record) {
+            String text = record.key() == null ? "" : new String(record.key(), UTF_8);
+            if (text.isEmpty() || text.chars().anyMatch(c -> c < ' ' && !Character.isWhitespace(c))) {
+                throw new InputException("it has the key " + key.columns() + " neither in its value nor as text");
+            }
+            if (text.startsWith("{")) {
+                return key.require(JsonRecord.parse(text));
+            }
+            boolean quoted = text.startsWith("\"") || text.startsWith("[");
+            return quoted ? TextKey.ofAll(JsonRecord.parse("{\"key\":" + text + "}")) : text;
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.braid.examples.command.join;
+
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.internal.TimeReader;
+import dev.braid.connect.kafka.RowTime;
+import dev.braid.examples.command.run.Counted;
+import dev.braid.examples.command.run.KafkaOptions;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How both inputs are read, and where they leave reports of the rows that they set aside.
+ *
+ * @param divert whether an unreadable row is reported, rather than the end of the job
+ */
+record Reading(
+        StreamExecutionEnvironment env,
+        ZoneId zone,
+        @Nullable Duration disorder,
+        KafkaOptions kafka,
+        boolean divert,
+        List<DataStream<JsonRecord>> late,
+        List<DataStream<JsonRecord>> rejected) {
+
+    /** Null if the side names no column. */
+    @Nullable
+    RowTime<JsonRecord> timeOf(Side side) {
+        String column = side.time();
+        TimeReader reader = new TimeReader(zone, side.timeFormat());
+        return column == null ? null : row -> reader.read(column, row.text(column));
+    }
+
+    void reject(Side side, DataStream<JsonRecord> reports) {
+        rejected.add(Counted.as(reports, side.counter(Side.REJECTED)));
+    }
+}

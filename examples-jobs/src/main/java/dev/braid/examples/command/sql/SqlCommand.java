@@ -1,0 +1,265 @@
+package dev.braid.examples.command.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.braid.connect.file.FileSinks;
+import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.examples.command.run.Console;
+import dev.braid.examples.command.run.Counted;
+import dev.braid.examples.command.run.Failure;
+import dev.braid.examples.command.run.Flink;
+import dev.braid.examples.command.run.PathClashes;
+import dev.braid.examples.command.run.Plan;
+import dev.braid.examples.command.run.Result;
+import dev.braid.examples.command.run.RunOptions;
+import dev.braid.examples.command.serve.ServerOptions;
+import dev.braid.view.server.ViewServer;
+import dev.braid.view.sql.SqlException;
+import dev.braid.view.sql.SqlJob;
+import dev.braid.view.sql.SqlRelation;
+import dev.braid.view.sql.SqlScript;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Runs a {@link SqlScript}. */
+@Command(
+        name = "sql",
+        description = "Run a script of ksqlDB's DDL and standard queries, one whole transaction at a time.",
+        footer = {
+            "",
+            "Examples:",
+            "  braid sql shop.sql --view spend",
+            "  braid sql pageviews.sql --kafka localhost:9092 --serve 8088"
+        })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+public final class SqlCommand implements Callable<Integer> {
+    private static final String SET_ASIDE = "set-aside";
+    private static final long LONGEST_SCRIPT = 16 << 20;
+
+    private final Console console;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "SCRIPT", description = "A file of statements, in UTF-8.")
+    private Path file;
+
+    @Option(
+            names = "--view",
+            paramLabel = "NAME",
+            description =
+                    "Print this view's final rows, or this stream's, and write no topic. Default: the bare SELECTs.")
+    private @Nullable String view;
+
+    @Option(names = "--changes", description = "Print each step's changes instead. An endless view always does.")
+    private boolean changes;
+
+    @Option(names = "--step-size", paramLabel = "N", description = "The most transactions in a step. Default: 10000.")
+    private @Nullable Long stepSize;
+
+    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Where the script's topics are.")
+    private @Nullable KafkaCluster kafka;
+
+    @Option(
+            names = "--rejects",
+            paramLabel = "FILE",
+            description = "Write late and unreadable rows here. Without it, an unreadable one stops the job.")
+    private @Nullable String rejects;
+
+    @Option(names = "--serve", paramLabel = "PORT", description = "Answer pull and push queries, until Ctrl-C.")
+    private @Nullable Integer port;
+
+    @Mixin
+    private ServerOptions serverOptions;
+
+    @Mixin
+    private RunOptions runOptions;
+
+    public SqlCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        try {
+            String text = read();
+            SqlScript script = SqlScript.parse(text);
+            List<SqlRelation> printed = validate(script);
+            boolean onlyExplains = !script.explanations().isEmpty() && printed.isEmpty() && port == null;
+            for (String explanation : script.explanations()) {
+                if (onlyExplains) {
+                    console.print(explanation);
+                } else {
+                    explanation.lines().forEach(line -> console.say("%s", line));
+                }
+            }
+            if (!onlyExplains) {
+                run(script, text, printed);
+            }
+            return 0;
+        } catch (SqlException wrong) {
+            throw new Failure(file + ", " + wrong.getMessage(), wrong);
+        }
+    }
+
+    private String read() throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes((int) LONGEST_SCRIPT + 1);
+            if (bytes.length > LONGEST_SCRIPT) {
+                throw new Failure(file + " is over 16 MiB, which is too long for a script");
+            }
+            boolean utf16 = bytes.length > 1 && (bytes[0] & bytes[1] & 0xFE) == 0xFE;
+            String text = (utf16 ? StandardCharsets.UTF_16 : UTF_8)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        } catch (NoSuchFileException e) {
+            throw new Failure("the script " + file + " does not exist", e);
+        } catch (CharacterCodingException e) {
+            throw new Failure(file + " is not text in UTF-8; save it so", e);
+        }
+    }
+
+    /** Returns what the flags and the script ask to have printed. */
+    private List<SqlRelation> validate(SqlScript script) throws IOException {
+        try {
+            runOptions.validate();
+            Map<String, String> written = new LinkedHashMap<>(runOptions.written());
+            if (rejects != null) {
+                written.put("--rejects", rejects);
+            }
+            PathClashes.refuse(Map.of("SCRIPT", file.toString()), written);
+            if (stepSize != null && stepSize < 1) {
+                throw new IllegalArgumentException("--step-size must be 1 or more");
+            }
+            if (port != null && Flink.isCluster()) {
+                throw new IllegalArgumentException(
+                        "--serve needs the job in this process; on a cluster, write the views to topics and run"
+                                + " braid serve");
+            }
+            return view != null
+                    ? List.of(script.relation(view))
+                    : script.relations().stream()
+                            .filter(SqlRelation::isBareQuery)
+                            .toList();
+        } catch (IllegalArgumentException mistake) {
+            throw new ParameterException(spec.commandLine(), mistake.getMessage(), mistake);
+        }
+    }
+
+    private void run(SqlScript script, String text, List<SqlRelation> asked) throws Exception {
+        List<SqlRelation> created =
+                script.relations().stream().filter(each -> !each.isBareQuery()).toList();
+        List<SqlRelation> derived =
+                created.stream().filter(SqlRelation::isDerived).toList();
+        if (asked.isEmpty() && (port == null ? derived : created).isEmpty()) {
+            console.say("%s is valid, and has no query to run", file);
+            return;
+        }
+        boolean readsKafka = (view == null || port != null ? script.relations() : asked)
+                .stream().anyMatch(SqlRelation::readsKafka);
+        boolean endless = readsKafka && !runOptions.kafka().bounded();
+        try (ViewServer server = port == null ? null : serverOptions.start(port);
+                Flink flink = new Flink(console)) {
+            runOptions.configure(flink, endless);
+            SqlJob job = configure(script.in(flink.env()), script);
+            Map<String, String> topics = view == null ? job.writeTopics() : Map.of();
+            topics.forEach((name, topic) -> console.say("Writing %s to the topic %s", name, topic));
+            if (server != null) {
+                created.forEach(relation -> server.serve(job.served(relation.name())));
+                console.say(
+                        "Serving %s at %s",
+                        String.join(
+                                ", ", created.stream().map(SqlRelation::name).toList()),
+                        server.uri());
+            }
+            boolean silent = asked.isEmpty() && (server != null || !topics.isEmpty());
+            List<SqlRelation> printed =
+                    asked.isEmpty() ? List.of(last(derived.isEmpty() ? created : derived, topics)) : asked;
+            SqlLines lines = new SqlLines(job, changes || endless, printed.size() > 1);
+            DataStream<Result> results = silent ? lines.nothingOf(printed.get(0)) : lines.of(printed);
+            job.setAside().map(reports -> Counted.as(reports, SET_ASIDE)).ifPresent(reports -> {
+                if (rejects != null) {
+                    FileSinks.toFile(reports, rejects, "rejects");
+                }
+            });
+            // An endless job's script may gain views from one run to the next.
+            Map<String, String> settings = Map.of(
+                    "the command",
+                    "sql",
+                    "the checksum of the script",
+                    endless ? "" : UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(),
+                    "--view",
+                    Objects.toString(view, ""),
+                    "--changes",
+                    changes ? "given" : "");
+            runOptions
+                    .run(
+                            flink,
+                            console,
+                            new Plan("braid sql", results, silent ? Plan.Output.NONE : Plan.Output.EVENTS, settings))
+                    .ifPresent(this::warnOfRowsSetAside);
+            if (server != null) {
+                console.say("The input has ended; serving until Ctrl-C");
+                server.awaitClose();
+            }
+        }
+    }
+
+    /** The last that is in the job anyway, or else the last of all. */
+    private static SqlRelation last(List<SqlRelation> relations, Map<String, String> written) {
+        return relations.stream()
+                .filter(each -> written.isEmpty() || written.containsKey(each.name()))
+                .reduce((one, next) -> next)
+                .orElseThrow();
+    }
+
+    private SqlJob configure(SqlJob job, SqlScript script) {
+        Optional.ofNullable(kafka)
+                .or(script::kafka)
+                .map(runOptions.kafka()::configured)
+                .ifPresent(job::kafka);
+        if (runOptions.kafka().bounded()) {
+            job.bounded();
+        }
+        runOptions.kafka().quietPeriod().ifPresent(job::quietPeriod);
+        if (stepSize != null) {
+            job.stepSize(stepSize);
+        }
+        return rejects == null ? job : job.divertUnreadable();
+    }
+
+    private void warnOfRowsSetAside(Map<String, Object> accumulators) {
+        long count = Counted.total(accumulators, SET_ASIDE);
+        if (count > 0) {
+            console.say(
+                    "warning: %,d %s left out (%s)",
+                    count,
+                    rejects == null ? "late rows were" : "late or unreadable rows were",
+                    rejects == null ? "--rejects FILE would keep them" : "see " + rejects);
+        }
+    }
+}
