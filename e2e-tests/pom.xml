@@ -17,6 +17,8 @@
     <!-- The version of flink-connector-kafka's client. A newer broker does not start beside it. -->
     <kafka.version>4.2.0</kafka.version>
     <maven.install.skip>true</maven.install.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>
@@ -106,6 +108,31 @@
             <exclude>org.apache.logging.log4j:log4j-slf4j-impl</exclude>
           </classpathDependencyExcludes>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- Tests named *IT use the packaged jars, so they run in mvn verify and not in mvn test. -->
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm.args}</argLine>
+          <excludedGroups>${test.excluded.tags}</excludedGroups>
+          <classpathDependencyExcludes>
+            <exclude>org.apache.logging.log4j:log4j-slf4j-impl</exclude>
+          </classpathDependencyExcludes>
+          <systemPropertyVariables>
+            <braid.root>${project.basedir}/..</braid.root>
+            <braid.version>${project.version}</braid.version>
+            <braid.maven>${maven.home}</braid.maven>
+            <braid.repository>${settings.localRepository}</braid.repository>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -2,10 +2,6 @@ package dev.braid.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,9 +11,6 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
-import org.apache.flink.util.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -27,59 +20,46 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.utils.Time;
-import org.apache.kafka.metadata.storage.Formatter;
-import org.apache.kafka.server.common.MetadataVersion;
 import org.jspecify.annotations.Nullable;
 
-/** A real Kafka broker in this process, on loopback. It creates no topic unasked and deletes no record for its age. */
+/** A real Kafka broker on loopback. It creates no topic unasked and deletes no record for its age. */
 public final class Broker implements AutoCloseable {
     /** The one account of {@link #securedAddress()}, for SASL's PLAIN mechanism. */
     public static final String USER = "braid";
 
     public static final String PASSWORD = "test-only";
 
-    private static final String PLAIN_LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
     private static @Nullable Broker shared;
 
-    private final Path folder;
-    private final String address = Loopback.HOST + ":" + Loopback.freePort();
-    private final String securedAddress = Loopback.HOST + ":" + Loopback.freePort();
-    private final String controller = Loopback.HOST + ":" + Loopback.freePort();
+    private final BrokerServer server;
     private final AtomicInteger topics = new AtomicInteger();
     private final Admin admin;
     private final KafkaProducer<byte[], byte[]> producer;
-    private @Nullable KafkaRaftServer server;
 
-    private Broker() throws Exception {
-        folder = Files.createTempDirectory("braid-broker");
-        new Formatter()
-                .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-                .setNodeId(1)
-                .setClusterId(Uuid.randomUuid().toString())
-                .addDirectory(folder.toString())
-                .setMetadataLogDirectory(folder.toString())
-                .setControllerListenerName("CONTROLLER")
-                .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
-                .run();
-        resume();
-        admin = Admin.create(Map.of("bootstrap.servers", address));
+    private Broker(@Nullable Programs apart) throws Exception {
+        server = new BrokerServer(apart);
+        server.start();
+        admin = Admin.create(Map.of("bootstrap.servers", address()));
         producer = producer(Map.of());
     }
 
-    /** A broker for one test to stop and resume. */
+    /** A broker in this process, for one test to stop and resume. */
     public static Broker start() throws Exception {
-        return new Broker();
+        return new Broker(null);
+    }
+
+    /** A broker in a process of its own, which {@link #stop()} kills outright. */
+    public static Broker startApart(Programs programs) throws Exception {
+        return new Broker(programs);
     }
 
     /** The broker that all other tests share. It ends with the process. */
     public static synchronized Broker shared() {
         if (shared == null) {
             try {
-                Broker broker = new Broker();
+                Broker broker = start();
                 Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
                 shared = broker;
             } catch (Exception e) {
@@ -90,11 +70,11 @@ public final class Broker implements AutoCloseable {
     }
 
     public String address() {
-        return address;
+        return server.address;
     }
 
     public String securedAddress() {
-        return securedAddress;
+        return server.securedAddress;
     }
 
     /** The client properties that log in at {@link #securedAddress()}. */
@@ -102,7 +82,9 @@ public final class Broker implements AutoCloseable {
         Properties login = new Properties();
         login.put("security.protocol", "SASL_PLAINTEXT");
         login.put("sasl.mechanism", "PLAIN");
-        login.put("sasl.jaas.config", PLAIN_LOGIN + "username=\"" + USER + "\" password=\"" + password + "\";");
+        login.put(
+                "sasl.jaas.config",
+                BrokerServer.PLAIN_LOGIN + "username=\"" + USER + "\" password=\"" + password + "\";");
         return login;
     }
 
@@ -113,7 +95,7 @@ public final class Broker implements AutoCloseable {
     /** A producer for the caller to close. */
     public KafkaProducer<byte[], byte[]> producer(Map<String, ?> settings) {
         Map<String, Object> all = new HashMap<>(settings);
-        all.put("bootstrap.servers", address);
+        all.put("bootstrap.servers", address());
         return new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
@@ -217,33 +199,25 @@ public final class Broker implements AutoCloseable {
         return table;
     }
 
-    /** Shuts the broker down, and keeps its data and ports for {@link #resume()}. */
-    public synchronized void stop() {
-        if (server != null) {
-            server.shutdown();
-            server.awaitShutdown();
-            server = null;
-        }
+    /** Keeps the data and the ports for {@link #resume()}. */
+    public void stop() {
+        server.stop();
     }
 
-    public synchronized void resume() {
-        if (server == null) {
-            server = new KafkaRaftServer(new KafkaConfig(settings(), false), Time.SYSTEM);
-            server.startup();
-        }
+    public void resume() {
+        server.start();
     }
 
     @Override
     public void close() {
         producer.close(Duration.ZERO);
         admin.close(Duration.ZERO);
-        stop();
-        FileUtils.deleteDirectoryQuietly(folder.toFile());
+        server.close();
     }
 
     private KafkaConsumer<byte[], byte[]> consumer() {
         Map<String, Object> settings = Map.of(
-                "bootstrap.servers", address,
+                "bootstrap.servers", address(),
                 "isolation.level", "read_committed",
                 "auto.offset.reset", "earliest",
                 "fetch.max.wait.ms", "10",
@@ -255,36 +229,5 @@ public final class Broker implements AutoCloseable {
         return consumer.partitionsFor(topic).stream()
                 .map(info -> new TopicPartition(topic, info.partition()))
                 .toList();
-    }
-
-    private Map<String, String> settings() {
-        String listeners = "PLAINTEXT://" + address + ",SECURED://" + securedAddress;
-        Map<String, String> settings = new HashMap<>();
-        settings.put("process.roles", "broker,controller");
-        settings.put("node.id", "1");
-        settings.put("log.dirs", folder.toString());
-        settings.put("controller.quorum.voters", "1@" + controller);
-        settings.put("controller.listener.names", "CONTROLLER");
-        settings.put("listeners", listeners + ",CONTROLLER://" + controller);
-        settings.put("advertised.listeners", listeners);
-        settings.put(
-                "listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,SECURED:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
-        settings.put("sasl.enabled.mechanisms", "PLAIN");
-        settings.put(
-                "listener.name.secured.plain.sasl.jaas.config",
-                PLAIN_LOGIN + "user_" + USER + "=\"" + PASSWORD + "\";");
-        settings.put("auto.create.topics.enable", "false");
-        settings.put("log.retention.ms", "-1");
-        settings.put("log.index.size.max.bytes", "65536");
-        settings.put("log.cleaner.dedupe.buffer.size", "2097152");
-        settings.put("group.initial.rebalance.delay.ms", "0");
-        settings.put("offsets.topic.replication.factor", "1");
-        settings.put("offsets.topic.num.partitions", "1");
-        settings.put("transaction.state.log.replication.factor", "1");
-        settings.put("transaction.state.log.min.isr", "1");
-        settings.put("transaction.state.log.num.partitions", "1");
-        settings.put("num.network.threads", "1");
-        settings.put("num.io.threads", "2");
-        return settings;
     }
 }

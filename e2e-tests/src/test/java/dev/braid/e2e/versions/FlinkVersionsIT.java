@@ -1,0 +1,74 @@
+package dev.braid.e2e.versions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braid.e2e.Build;
+import dev.braid.e2e.Programs;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One job's state goes through every version in turn, with an upgrade into each and a restore within each. */
+@Tag("long")
+class FlinkVersionsIT {
+    private static final List<String> VERSIONS = List.of("2.0.2", "2.1.3", "2.2.1", "2.3.0");
+    private static final List<String> MODULES =
+            List.of("flink-ttl-utils", "flink-changelog-table", "flink-join-operators");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theSameJarsRunAndRestoreOnEachVersion() throws Exception {
+        try (Programs programs = new Programs(folder)) {
+            for (String version : VERSIONS) {
+                int first = 2 * VERSIONS.indexOf(version);
+                var job = Programs.java(
+                        classPath(programs, version),
+                        SmokeJob.class.getName(),
+                        List.of(folder.toString(), String.valueOf(first)));
+
+                assertThat(programs.start("flink-" + version, job).finish()).contains("Ran on Flink " + version);
+                for (int run = first; run < first + 2; run++) {
+                    assertThat(Files.readAllLines(folder.resolve("results-" + run + ".txt")))
+                            .as("run %d, on Flink %s", run, version)
+                            .containsExactlyInAnyOrderElementsOf(expected(run));
+                }
+            }
+        }
+    }
+
+    private static List<String> expected(int run) {
+        if (run == 0) {
+            return List.of("count 1");
+        }
+        int before = run - 1;
+        return List.of(
+                "interval o" + before + "+p" + run,
+                "interval u" + before + "+-",
+                "temporal o" + run + "+name" + before,
+                "lookup o" + run + "+name" + before,
+                "foreign-key o" + run + "+name" + before,
+                "count " + (run + 1),
+                "expired p" + before);
+    }
+
+    private String classPath(Programs programs, String version) throws Exception {
+        Path flink = folder.resolve(version + ".classpath");
+        var maven = Build.maven(
+                Build.TEST_CLASSES.resolve("flink-classpath"),
+                Build.REPOSITORY,
+                "dependency:build-classpath",
+                "-Dflink.version=" + version,
+                "-Dmdep.outputFile=" + flink);
+        programs.start("maven", maven).finish();
+        List<String> entries = new ArrayList<>(List.of(Build.TEST_CLASSES.toString(), Files.readString(flink)));
+        MODULES.forEach(module -> entries.add(Build.jar(module, "").toString()));
+        return String.join(File.pathSeparator, entries);
+    }
+}
