@@ -25,6 +25,7 @@
     <module>flink-changelog-connectors</module>
     <module>flink-materialized-views</module>
     <module>examples-jobs</module>
+    <module>sample-broker</module>
     <module>e2e-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -33,6 +34,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
+    <!-- The version of flink-connector-kafka's client. A newer broker does not start beside it. -->
+    <kafka.version>4.2.0</kafka.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
@@ -296,6 +299,50 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Fails if the public API has broken since the jars in the folder -Dbraid.baseline. See .ci/compare-api. -->
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>braid.baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${braid.baseline}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includeModules>
+                  <includeModule>flink-.*</includeModule>
+                </includeModules>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                  <exclude>*.internal.*</exclude>
+                </excludes>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

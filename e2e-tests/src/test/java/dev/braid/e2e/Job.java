@@ -64,12 +64,39 @@ public final class Job implements AutoCloseable {
 
     /** Stops without draining, and returns the savepoint. */
     public String stop(Path folder) throws Exception {
-        await("every task to run", this::allTasksStarted);
-        String savepoint = cluster.stopWithSavepoint(
-                        id, folder.toUri().toString(), false, SavepointFormatType.CANONICAL)
+        return stop(folder, false, SavepointFormatType.CANONICAL);
+    }
+
+    public String stop(Path folder, boolean drain, SavepointFormatType format) throws Exception {
+        awaitRunning();
+        String savepoint = cluster.stopWithSavepoint(id, folder.toUri().toString(), drain, format)
                 .get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS);
         awaitEnd();
         return savepoint;
+    }
+
+    public void awaitRunning() throws Exception {
+        await("every task to run", this::allTasksStarted);
+    }
+
+    /** Takes a checkpoint now, and returns its path. */
+    public String checkpoint() throws Exception {
+        return cluster.triggerCheckpoint(id).get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    public long bytesCheckpointedInFlight() throws Exception {
+        var history =
+                cluster.getExecutionGraph(id).get().getCheckpointStatsSnapshot().getHistory();
+        return history.getLatestCompletedCheckpoint().getPersistedData();
+    }
+
+    /** The most times that a task has been started again. */
+    public int restarts() throws Exception {
+        int most = 0;
+        for (AccessExecutionVertex task : cluster.getExecutionGraph(id).get().getAllExecutionVertices()) {
+            most = Math.max(most, task.getCurrentExecutionAttempt().getAttemptNumber());
+        }
+        return most;
     }
 
     @Override

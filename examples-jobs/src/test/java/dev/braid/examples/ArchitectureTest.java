@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.properties.CanBeAnnotated;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.braid.ttl.PublicApi;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -65,6 +66,17 @@ class ArchitectureTest {
                                 "dev.braid..", "java..", "org.apache.flink..", "org.jspecify..", "org.slf4j..", ""))
                         .or(resideInAnyPackage("org.apache.flink.table..", "org.apache.flink.connector..")))
                 .check(BRAID);
+    }
+
+    @Test
+    void aLibrarysPackageIsMarkedAsApiUnlessItIsInternal() {
+        BRAID.stream()
+                .map(JavaClass::getPackage)
+                .distinct()
+                .filter(each -> !each.getName().matches(".*\\.(examples|testing).*"))
+                .forEach(each -> assertThat(each.isAnnotatedWith(PublicApi.class))
+                        .as(each.getName())
+                        .isEqualTo(!each.getName().contains(".internal")));
     }
 
     @Test

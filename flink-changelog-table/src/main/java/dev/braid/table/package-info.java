@@ -1,5 +1,7 @@
 /** Tables: streams of upserts and deletes, and what they fold to. Start at {@link dev.braid.table.ChangelogTable}. */
+@PublicApi
 @NullMarked
 package dev.braid.table;
 
+import dev.braid.ttl.PublicApi;
 import org.jspecify.annotations.NullMarked;

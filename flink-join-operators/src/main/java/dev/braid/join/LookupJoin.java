@@ -94,7 +94,7 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
         Wiring wiring = new Wiring(id, new Layout(KIND, 1, partitioned ? "partitioned" : "broadcast"), table.keyType());
         if (partitioned) {
             wiring.input(EnrichmentPlan.FACT, facts, plan.keys(), grace)
-                    .input(EnrichmentPlan.TABLE, table.edits(), Edit::key, 0);
+                    .orderedInput(EnrichmentPlan.TABLE, table.edits(), Edit::key, 0);
         } else {
             wiring.unkeyedInput(EnrichmentPlan.FACT, facts, grace)
                     .unkeyedInput(EnrichmentPlan.TABLE, table.edits().broadcast());

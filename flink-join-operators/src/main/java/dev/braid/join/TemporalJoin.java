@@ -59,7 +59,7 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
         long oldest = maxAge;
         return new Wiring(id, new Layout(KIND, 1, ""), table.keyType())
                 .input(EnrichmentPlan.FACT, facts, plan.keys(), Times.plus(grace, history))
-                .input(EnrichmentPlan.TABLE, table.edits(), Edit::key, grace)
+                .orderedInput(EnrichmentPlan.TABLE, table.edits(), Edit::key, grace)
                 .build(type, core -> new TemporalLogic<>(core, plan, oldest));
     }
 }

@@ -1,4 +1,5 @@
 /** Time and expiry for any Flink job: retention, state with a TTL, and RocksDB and checkpoint settings. */
+@PublicApi
 @NullMarked
 package dev.braid.ttl;
 

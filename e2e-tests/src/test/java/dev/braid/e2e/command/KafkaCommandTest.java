@@ -6,12 +6,10 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.e2e.Await;
 import dev.braid.e2e.Broker;
 import dev.braid.e2e.Programs;
-import dev.braid.examples.command.Braid;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -127,10 +125,6 @@ class KafkaCommandTest {
     }
 
     private Programs.Program braid(String line) throws IOException {
-        ProcessBuilder java =
-                Programs.java(System.getProperty("java.class.path"), Braid.class.getName(), List.of(line.split(" ")));
-        java.command().add(1, "-Dorg.slf4j.simpleLogger.defaultLogLevel=off");
-        java.command().removeIf(option -> option.contains("log.org.apache.kafka"));
-        return programs.start("braid", java);
+        return Command.start(programs, line);
     }
 }

@@ -30,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "braid",
         description = "Stream joins and live tables on Apache Flink.",
+        footer = {"", "In a checkout, braid broker runs a local Kafka with the templates' sample topics."},
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         versionProvider = Braid.Version.class,

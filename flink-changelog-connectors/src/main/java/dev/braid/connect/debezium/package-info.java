@@ -1,5 +1,7 @@
 /** Tables from Debezium's JSON change events, read from Kafka or from a dump. */
+@PublicApi
 @NullMarked
 package dev.braid.connect.debezium;
 
+import dev.braid.ttl.PublicApi;
 import org.jspecify.annotations.NullMarked;

@@ -8,6 +8,7 @@ import dev.braid.connect.kafka.internal.Target;
 import dev.braid.table.Change;
 import dev.braid.table.internal.InOrder;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Ordered;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Properties;
@@ -153,7 +154,7 @@ public final class KafkaOutput<T> {
         // A key's records stay in order only if one producer writes them all. And a sink that was chained to the
         // encoder would wait a minute for a missing broker before the encoder could report it.
         DataStream<Encoded> routed = encoding.hasKeys()
-                ? encoded.keyBy(record -> Arrays.hashCode(record.key()), Types.INT)
+                ? Ordered.keyBy(encoded, record -> Arrays.hashCode(record.key()), Types.INT)
                 : encoded.rescale();
         return routed.sinkTo(sink).uid(uid).name(uid);
     }

@@ -22,7 +22,7 @@ public final class DistinctLogic<V> extends TableLogic {
         TypeInformation<V> type = table.valueType();
         Rules rules = table.rules();
         DataStream<Edit<V>> edits = new Wiring(table.uid(), new Layout("table", 1, ""), table.keyType())
-                .input(LABEL, table.edits(), Edit::key, 0)
+                .orderedInput(LABEL, table.edits(), Edit::key, 0)
                 .build(new EditType<>(type), core -> new DistinctLogic<>(core, type, rules));
         return FedTable.settled(table.uid(), edits, table.keyType(), type, rules.forgets());
     }

@@ -116,7 +116,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
         return new PendingTable<>(kind, inferred, (uid, type) -> {
             DataStream<Edit<X>> routed = RouterLogic.wire(uid + "-routes", table, key, keyType, part, partType);
             DataStream<Edit<R>> edits = new Wiring(uid, new Layout("grouping", 1, kind), keyType)
-                    .input(GroupLogic.LABEL, routed, Edit::route, 0)
+                    .orderedInput(GroupLogic.LABEL, routed, Edit::route, 0)
                     .build(new EditType<>(type), core -> new GroupLogic<>(core, partType, fold, type));
             return FedTable.settled(uid, edits, keyType, type, false);
         });

@@ -27,7 +27,7 @@ public final class RetractLogic extends TableLogic {
         TypeInformation<Row> type = table.valueType();
         Rules rules = table.rules();
         return new Wiring(uid, new Layout("changelog rows", 1, ""), table.keyType())
-                .input(LABEL, table.edits(), Edit::key, 0)
+                .orderedInput(LABEL, table.edits(), Edit::key, 0)
                 .build(type, core -> new RetractLogic(core, type, rules));
     }
 

@@ -75,7 +75,7 @@ public final class RouterLogic<V, X> extends TableLogic {
         var routing = new Routing<>(key, new KeyCodec<>(table.serializer(keyType)), part);
         Rules rules = table.rules();
         return new Wiring(uid, new Layout("router", 1, ""), table.keyType())
-                .input(LABEL, table.edits(), Edit::key, 0)
+                .orderedInput(LABEL, table.edits(), Edit::key, 0)
                 .build(new EditType<>(partType), core -> new RouterLogic<>(core, rules, routing, keyType));
     }
 

@@ -55,7 +55,7 @@ public final class StoredTableLogic<V> extends TableLogic {
                     }
                 });
         DataStream<Edit<V>> edits = new Wiring(table.uid(), new Layout("stored table", 1, ""), table.keyType())
-                .input(LABEL, table.edits(), Edit::key, 0)
+                .orderedInput(LABEL, table.edits(), Edit::key, 0)
                 .unkeyedInput("truncates", truncates.broadcast())
                 .build(editType, core -> new StoredTableLogic<>(core, type, rules, merger));
         return FedTable.settled(table.uid(), edits, table.keyType(), type, rules.forgets());

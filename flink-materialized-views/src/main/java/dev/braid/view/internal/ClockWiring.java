@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.ttl.internal.core.Ordered;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Set;
@@ -53,7 +54,7 @@ public final class ClockWiring {
         }
         OutputTag<T> tag = new OutputTag<>("stepped-" + plan.inputs().size(), input.getType());
         plan.inputs().add(new ClockPlan.Input<>(role, tag));
-        transformation.addInput(input.getTransformation());
+        transformation.addInput(Ordered.toOneSubtask(input).getTransformation());
         return operator.getSideOutput(tag);
     }
 

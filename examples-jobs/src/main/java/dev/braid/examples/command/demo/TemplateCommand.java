@@ -5,11 +5,13 @@ import dev.braid.examples.ClickThroughRate;
 import dev.braid.examples.CustomJoin;
 import dev.braid.examples.LateFlights;
 import dev.braid.examples.OrderDetails;
+import dev.braid.examples.PageViews;
 import dev.braid.examples.PricedPayments;
 import dev.braid.examples.Topics;
 import dev.braid.examples.UnpaidOrders;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Flink;
+import dev.braid.view.server.ViewServer;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
@@ -17,6 +19,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,6 +42,8 @@ public final class TemplateCommand implements Callable<Integer> {
             "order-details", OrderDetails::define,
             "custom-join", CustomJoin::define));
 
+    private static final String SERVED = "page-views";
+
     private final Console console;
 
     @Spec
@@ -57,18 +62,37 @@ public final class TemplateCommand implements Callable<Integer> {
     @Option(names = "--bounded", description = "Read the topics to where they end now, and stop.")
     private boolean bounded;
 
+    @Option(names = "--port", paramLabel = "PORT", description = "Where page-views answers queries. Default: 8088.")
+    private int port = 8088;
+
     public TemplateCommand(Console console) {
         this.console = console;
     }
 
     @Override
     public Integer call() throws Exception {
+        if (name.equals(SERVED)) {
+            try (ViewServer server = ViewServer.builder().port(port).start()) {
+                Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+                console.say(
+                        "Until Ctrl-C, try: curl %s -d '{\"sql\": \"SELECT * FROM views_by_user\"}'",
+                        server.uri().resolve("/query-stream"));
+                run(topics -> PageViews.define(topics, server));
+                server.awaitClose();
+            }
+            return 0;
+        }
         Consumer<Topics> job = JOBS.get(name);
         if (job == null) {
             throw new ParameterException(
                     spec.commandLine(),
-                    "there is no template '" + name + "'; choose from " + String.join(", ", JOBS.keySet()));
+                    "there is no template '" + name + "'; choose from " + String.join(", ", new Names()));
         }
+        run(job);
+        return 0;
+    }
+
+    private void run(Consumer<Topics> job) throws Exception {
         try (Flink flink = new Flink(console)) {
             flink.checkpointForThisRunOnly(Duration.ofSeconds(1));
             job.accept(new Topics(flink.env(), kafka, bounded));
@@ -77,13 +101,12 @@ public final class TemplateCommand implements Callable<Integer> {
             }
             flink.run(name, () -> {});
         }
-        return 0;
     }
 
     static final class Names implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return JOBS.keySet().iterator();
+            return Stream.concat(JOBS.keySet().stream(), Stream.of(SERVED)).iterator();
         }
     }
 }

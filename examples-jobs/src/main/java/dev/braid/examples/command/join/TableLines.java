@@ -6,6 +6,7 @@ import dev.braid.join.JoinedKey;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Ordered;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -36,8 +37,7 @@ final class TableLines<K> extends KeyedProcessFunction<String, Change<K, Tuple2<
 
     static <K> DataStream<Result> of(
             ChangelogTable<K, Tuple2<JsonRecord, JsonRecord>> table, Inputs inputs, JoinType type) {
-        return table.changes()
-                .keyBy(change -> text(change.key()), Types.STRING)
+        return Ordered.keyBy(table.changes(), change -> text(change.key()), Types.STRING)
                 .process(
                         new TableLines<>(new ResultLines(inputs, type), inputs.isEndless()),
                         TypeInformation.of(Result.class))

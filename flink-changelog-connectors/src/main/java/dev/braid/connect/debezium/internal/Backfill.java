@@ -3,6 +3,7 @@ package dev.braid.connect.debezium.internal;
 import dev.braid.connect.JsonRecord;
 import dev.braid.table.Change;
 import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.core.Ordered;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -66,8 +67,8 @@ public final class Backfill extends KeyedBroadcastProcessFunction<String, Event,
                 out.collect(event);
             }
         });
-        SingleOutputStreamOperator<Event> filled = events.keyBy(
-                        event -> event.truncates() ? "" : event.keyText(), Types.STRING)
+        SingleOutputStreamOperator<Event> filled = Ordered.keyBy(
+                        events, event -> event.truncates() ? "" : event.keyText(), Types.STRING)
                 .connect(truncates.broadcast(TRUNCATES))
                 .process(new Backfill(spec), Event.TYPE)
                 .uid(uid + "-large")

@@ -59,8 +59,8 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
             DataStream<Edit<L>> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
             DataStream<Edit<O>> answers = new Wiring(
                             uid, new Layout("foreign-key join", 1, type.name()), right.keyType())
-                    .input(LEFT, routed, Edit::route, 0)
-                    .input(plan.right().label(), right.edits(), Edit::key, 0)
+                    .orderedInput(LEFT, routed, Edit::route, 0)
+                    .orderedInput(plan.right().label(), right.edits(), Edit::key, 0)
                     .build(new EditType<>(resultType), core -> new ForeignKeyLogic<>(core, plan));
             boolean forgets = left.rules().forgets()
                     || (type.emitsUnmatchedRight && right.rules().forgets());

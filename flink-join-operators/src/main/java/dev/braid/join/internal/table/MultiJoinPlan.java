@@ -32,7 +32,7 @@ public record MultiJoinPlan<O>(
     public record Source<K, V>(
             FedTable<?, V> table, @Nullable KeySelector<V, K> key, boolean required) {
         private void wire(Wiring join, String routerUid, String label, TypeInformation<K> keyType) {
-            join.input(label, RouterLogic.wire(routerUid, table, key, keyType), Edit::route, 0);
+            join.orderedInput(label, RouterLogic.wire(routerUid, table, key, keyType), Edit::route, 0);
         }
     }
 

@@ -64,8 +64,8 @@ public final class NestedLogic<P, C, O> extends TableLogic {
                     resultType);
             DataStream<Edit<C>> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
             DataStream<Edit<O>> edits = new Wiring(uid, new Layout("nested join", 1, type.name()), parents.keyType())
-                    .input(plan.parents().label(), parents.edits(), Edit::key, 0)
-                    .input(CHILDREN, routed, Edit::route, 0)
+                    .orderedInput(plan.parents().label(), parents.edits(), Edit::key, 0)
+                    .orderedInput(CHILDREN, routed, Edit::route, 0)
                     .build(new EditType<>(resultType), core -> new NestedLogic<>(core, plan));
             return FedTable.settled(
                     uid, edits, parents.keyType(), resultType, parents.rules().forgets());

@@ -51,8 +51,8 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
             TypeInformation<O> resultType) {
         var plan = new Plan<>(TableSide.of("left", left), TableSide.of("right", right), type, joiner, resultType);
         DataStream<Edit<O>> edits = new Wiring(uid, new Layout("table join", 1, type.name()), left.keyType())
-                .input(plan.left().label(), left.edits(), Edit::key, 0)
-                .input(plan.right().label(), right.edits(), Edit::key, 0)
+                .orderedInput(plan.left().label(), left.edits(), Edit::key, 0)
+                .orderedInput(plan.right().label(), right.edits(), Edit::key, 0)
                 .build(new EditType<>(resultType), core -> new PrimaryKeyLogic<>(core, plan));
         return FedTable.settled(
                 uid,

@@ -45,6 +45,13 @@ public final class Wiring {
         return this;
     }
 
+    /** An input whose rows mean something only in their order, such as a table's changes. */
+    public <T> Wiring orderedInput(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
+        ports.add(new Blueprint.Port<>(label, keys, grace));
+        streams.add(Ordered.keyBy(stream, keys, keyType));
+        return this;
+    }
+
     /** An input that is already partitioned, perhaps to every subtask. Its rows come with a null key. */
     public <T> Wiring unkeyedInput(String label, DataStream<T> partitioned) {
         return unkeyedInput(label, partitioned, 0);

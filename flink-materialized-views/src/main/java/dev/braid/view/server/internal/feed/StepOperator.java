@@ -2,6 +2,7 @@ package dev.braid.view.server.internal.feed;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.ttl.internal.core.Ordered;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.Fields;
 import dev.braid.view.server.internal.schema.Shape;
@@ -55,7 +56,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
 
     public final DataStream<O> attach(DataStream<Delta> deltas, String role, TypeInformation<O> type) {
         String uid = role + "-" + name.toLowerCase(Locale.ROOT);
-        return deltas.keyBy(Delta::key, Types.STRING)
+        return Ordered.keyBy(deltas, Delta::key, Types.STRING)
                 .transform(uid, type, this)
                 .uid(uid)
                 .forceNonParallel();

@@ -6,6 +6,7 @@ import dev.braid.connect.debezium.internal.GapCount;
 import dev.braid.table.Change;
 import dev.braid.table.internal.InOrder;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Ordered;
 import dev.braid.view.step.StepClock;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -39,7 +40,8 @@ public final class Stepper {
                         items.getParallelism(), items.getTransformation().isParallelismConfigured());
 
         DataStream<Ticket> sequenced = named(
-                        split.keyBy(marker -> 0, Types.INT).process(new Sequencer(), Ticket.TYPE), "-sequencer")
+                        Ordered.keyBy(split, marker -> 0, Types.INT).process(new Sequencer(), Ticket.TYPE),
+                        "-sequencer")
                 .setParallelism(1);
         SingleOutputStreamOperator<Ticket> tickets = named(
                         clock.stampMarkers(sequenced)
