@@ -63,6 +63,23 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>sample-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <!-- It would shadow Flink's fork. Kafka Streams' own JVM gets it from target/kafka-streams. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -82,6 +99,24 @@
                 <configuration>
                   <includeScope>runtime</includeScope>
                   <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>rocksdb-of-kafka-streams</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.rocksdb</groupId>
+                      <artifactId>rocksdbjni</artifactId>
+                      <version>10.1.3</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/kafka-streams</outputDirectory>
+                  <stripVersion>true</stripVersion>
                 </configuration>
               </execution>
             </executions>

@@ -8,9 +8,12 @@ import dev.braid.benchmarks.workload.Workload;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 
 /** What an untimed run from the start of a feed leaves: a checkpoint to measure from, and its results' checksum. */
 record Filled(String checkpoint, Checksum checksum, long checkpointBytes) implements Serializable {
+    private static final long SEVERAL_TICKS_MILLIS = 500;
+
     static Filled run(Workload workload, Engine engine, Duration length, Path directory) throws Exception {
         Schedule schedule = Schedule.fill(length, workload.waitsForWatermark());
         try (RunningJob job = RunningJob.start(workload.job(engine, 1), schedule, directory, null)) {
@@ -19,6 +22,13 @@ record Filled(String checkpoint, Checksum checksum, long checkpointBytes) implem
                 job.runFor(Measurer.CHECKPOINT_INTERVAL);
                 last = job.checkpoint();
             } while (!last.held());
+            // A view's last step closes by the clock, after the barrier.
+            List<Long> done = List.of();
+            while (!job.gauges("step").isEmpty() && !done.equals(job.gauges("stepDone"))) {
+                done = job.gauges("stepDone");
+                Thread.sleep(SEVERAL_TICKS_MILLIS);
+                last = job.checkpoint();
+            }
             if (schedule.drains()) {
                 job.awaitDrained();
             }

@@ -34,14 +34,14 @@ public final class Fork {
         System.exit(status);
     }
 
-    static <R extends Serializable> R run(Task<R> task, Class<R> resultType, Path directory) throws Exception {
+    public static <R extends Serializable> R run(Task<R> task, Class<R> resultType, Path directory) throws Exception {
         Files.write(directory.resolve("task"), InstantiationUtil.serializeObject(task));
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
         command.addAll(List.of("-Xms" + task.heap(), "-Xmx" + task.heap()));
         command.add("-Djava.io.tmpdir=" + directory);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+        command.addAll(List.of("-cp", task.classPath()));
         command.addAll(List.of(Fork.class.getName(), directory.toString()));
         Path log = directory.resolve("log");
         Process process = new ProcessBuilder(command)
@@ -63,7 +63,7 @@ public final class Fork {
     }
 
     /** A directory that goes when this JVM does, with the JVMs that are still running in it. */
-    static Path scratch() throws IOException {
+    public static Path scratch() throws IOException {
         Path scratch = Files.createTempDirectory("braid-benchmarks");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             stopAll();

@@ -58,7 +58,30 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> untimed) {
                         against(process, Math.max(1, threads / 2)));
             });
         }
+        List<Comparison> views = comparisons.stream()
+                .filter(each ->
+                        each.workload.startsWith("views-") && each.rival().isPresent())
+                .toList();
+        if (views.size() > 1) {
+            double threads = geometricMean(views, Measurement::taskThreadCpu);
+            double process = geometricMean(views, Measurement::processCpu);
+            table.add(
+                    "views, geometric mean of " + views.size(),
+                    "sql",
+                    format("%.1fx", threads),
+                    against(threads, 1),
+                    against(threads, 2),
+                    format("%.1fx", process),
+                    against(process, Math.max(1, threads / 2)));
+        }
         return table;
+    }
+
+    private static double geometricMean(List<Comparison> all, ToDoubleFunction<Measurement> figure) {
+        return Math.exp(all.stream()
+                .mapToDouble(each -> Math.log(each.ratio(figure)))
+                .average()
+                .orElseThrow());
     }
 
     private Table figures() {

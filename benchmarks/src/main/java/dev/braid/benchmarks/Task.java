@@ -13,8 +13,12 @@ import jdk.jfr.Recording;
 import org.jspecify.annotations.Nullable;
 
 /** The work of one JVM. */
-interface Task<R extends Serializable> extends Serializable {
+public interface Task<R extends Serializable> extends Serializable {
     R run(Path directory) throws Exception;
+
+    default String classPath() {
+        return System.getProperty("java.class.path");
+    }
 
     default String heap() {
         return "2g";

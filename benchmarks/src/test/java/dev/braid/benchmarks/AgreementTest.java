@@ -16,10 +16,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** On a few seconds of input, Braid and the peer both give the checksum of a nested loop. Nothing is timed. */
 class AgreementTest {
@@ -74,6 +76,18 @@ class AgreementTest {
             }
         }
         assertEnginesGive(expected, workload, LENGTH, directory);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"views-q3", "views-q4", "views-q9", "views-q20", "views-transfers"})
+    @Tag("long")
+    void aViewEndsAsFlinkSqlsDoes(String name, @TempDir Path directory) throws Exception {
+        Workload workload = Workloads.named(name);
+        Checksum expected = Filled.run(workload, Engine.SQL, LENGTH, directory).checksum();
+
+        assertThat(expected.rows()).isPositive();
+        assertThat(Filled.run(workload, Engine.BRAID, LENGTH, directory).checksum())
+                .isEqualTo(expected);
     }
 
     private static void assertEnginesGive(Checksum expected, Workload workload, Duration length, Path directory)

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The examples of docs/joins.md and docs/state.md. */
+/** The examples of the README, docs/joins.md and docs/state.md. */
 public class JoinsManualTest {
     private static final long HOUR = 3_600_000;
     private static final Order FIRST = new Order("o1");
@@ -42,6 +42,9 @@ public class JoinsManualTest {
                     .grace(Duration.ofSeconds(30))
                     .uid("order-payments")
                     .left((order, payment) -> new Receipt(order, payment));
+            DataStream<Receipt> receipts = paid.output();
+            DataStream<Payment> tooLate = paid.lateRight();
+            assertThat(List.of(receipts.getType().getTypeClass(), tooLate.getType().getTypeClass())).isEqualTo(List.of(Receipt.class, Payment.class));
             return paid;
         })) {
             join.left(FIRST, 0).left(SECOND, 0).right(PAYMENT, HOUR / 4).expect(new Receipt(FIRST, PAYMENT));

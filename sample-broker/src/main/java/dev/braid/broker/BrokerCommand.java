@@ -54,7 +54,7 @@ public final class BrokerCommand implements Callable<Integer> {
     }
 
     private static int free(int wanted) {
-        try (ServerSocket socket = new ServerSocket(wanted, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket socket = new ServerSocket(wanted, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         } catch (IOException | IllegalArgumentException e) {
             throw new Failure("port " + wanted + " is taken or not allowed; choose another with --port", e);

@@ -3,9 +3,13 @@ package dev.braid.benchmarks.job;
 import dev.braid.benchmarks.feed.Feed;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
+import dev.braid.view.Weighted;
+import dev.braid.view.ZStream;
+import dev.braid.view.sql.SqlRow;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -33,6 +37,18 @@ public final class TallySink<T> implements Sink<T> {
             Pair old = change.isUpsert() ? rows.put(change.key(), change.value()) : rows.remove(change.key());
             Checksum without = old == null ? checksum : checksum.plus(old, -1);
             return change.isUpsert() ? without.plus(change.value(), 1) : without;
+        }));
+    }
+
+    /** Sums a view whose rows have a pair's four fields. */
+    public static void attachTo(ZStream<SqlRow> view) {
+        view.stream().sinkTo(new TallySink<Weighted<SqlRow>>((checksum, change) -> {
+            Pair pair = new Pair();
+            pair.leftId = (Long) Objects.requireNonNull(change.row().get(0));
+            pair.rightId = (Long) Objects.requireNonNullElse(change.row().get(1), Pair.MISSING);
+            pair.leftPayload = String.valueOf(change.row().get(2));
+            pair.rightPayload = String.valueOf(change.row().get(3));
+            return checksum.plus(pair, Math.toIntExact(change.weight()));
         }));
     }
 

@@ -7,7 +7,7 @@ import java.util.List;
 /** Time used, in nanoseconds: by the tasks after the source, the whole process, the JIT compiler and the clock. */
 public record Usage(long taskThread, long process, long compiler, long wall) implements Serializable {
     /** The totals so far. */
-    static Usage now(List<Long> taskThreads) {
+    public static Usage now(List<Long> taskThreads) {
         return new Usage(
                 taskThreads.stream()
                         .mapToLong(ManagementFactory.getThreadMXBean()::getThreadCpuTime)

@@ -60,15 +60,20 @@ final class StockJoins {
     /** SQL finds each upsert's old row in a task of its own, as Braid does its route. Every task's thread counts. */
     static Wiring sqlForeignKeyJoin() {
         return (orders, customers) -> {
-            StreamTableEnvironment sql = StreamTableEnvironment.create(orders.getExecutionEnvironment());
-            sql.getConfig()
-                    .set("table.exec.mini-batch.enabled", "true")
-                    .set("table.exec.mini-batch.allow-latency", "1 s")
-                    .set("table.exec.mini-batch.size", "5000");
+            StreamTableEnvironment sql = inMiniBatches(orders);
             declareTable(sql, "l", orders, RowKind.UPDATE_AFTER, ChangelogMode.upsert());
             declareTable(sql, "r", customers, RowKind.UPDATE_AFTER, ChangelogMode.upsert());
             insertResults(sql, "l JOIN r ON l.joinKey = r.id");
         };
+    }
+
+    static StreamTableEnvironment inMiniBatches(DataStream<Event> events) {
+        StreamTableEnvironment sql = StreamTableEnvironment.create(events.getExecutionEnvironment());
+        sql.getConfig()
+                .set("table.exec.mini-batch.enabled", "true")
+                .set("table.exec.mini-batch.allow-latency", "1 s")
+                .set("table.exec.mini-batch.size", "5000");
+        return sql;
     }
 
     /** SQL is promised a full changelog, so that it keeps no second copy of the rows to find old ones in. */
@@ -114,7 +119,7 @@ final class StockJoins {
         insert(sql, "SELECT l.id, r.id, l.payload, r.payload FROM " + join);
     }
 
-    private static void insert(StreamTableEnvironment sql, String query) {
+    static void insert(StreamTableEnvironment sql, String query) {
         sql.executeSql(TallyTableFactory.DDL);
         sql.createStatementSet().addInsertSql("INSERT INTO results " + query).attachAsDataStream();
     }

@@ -1,5 +1,6 @@
 package dev.braid.benchmarks.workload;
 
+import dev.braid.benchmarks.feed.CountingFeed;
 import dev.braid.benchmarks.feed.FourTablesFeed;
 import dev.braid.benchmarks.feed.HotKeysFeed;
 import dev.braid.benchmarks.feed.OrdersFeed;
@@ -9,6 +10,7 @@ import dev.braid.benchmarks.job.Wiring;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
 
 /** The workloads, as docs/performance.md defines them. */
@@ -16,16 +18,19 @@ public final class Workloads {
     private static final MemorySize MEMORY = MemorySize.ofMebiBytes(512);
     private static final Duration MINUTE = Duration.ofMinutes(1);
 
-    public static final List<Workload> ALL = List.of(
-            orders(),
-            ordersLeft(),
-            bigState(),
-            hotKeys(),
-            temporal(),
-            foreignKey(),
-            fourTables(),
-            hotKeysHolding("hot-keys-tenth", Duration.ofSeconds(3)),
-            hotKeysHolding("hot-keys-tenfold", Duration.ofSeconds(300)));
+    public static final List<Workload> ALL = Stream.concat(
+                    Stream.of(
+                            orders(),
+                            ordersLeft(),
+                            bigState(),
+                            hotKeys(),
+                            temporal(),
+                            foreignKey(),
+                            fourTables(),
+                            hotKeysHolding("hot-keys-tenth", Duration.ofSeconds(3)),
+                            hotKeysHolding("hot-keys-tenfold", Duration.ofSeconds(300))),
+                    ViewQuery.ALL.stream().map(Workloads::view))
+            .toList();
 
     private Workloads() {}
 
@@ -138,6 +143,19 @@ public final class Workloads {
                         Engine.SQL_MULTI, StockJoins.sqlFourTables(true)),
                 Engine.SQL,
                 List.of());
+    }
+
+    /** The targets are for the geometric mean of all views, which the report adds. */
+    private static Workload view(ViewQuery query) {
+        return new Workload(
+                query.name(),
+                CountingFeed::new,
+                Duration.ofSeconds(40),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                Map.of(Engine.BRAID, query.onBraid(), Engine.SQL, query.onFlinkSql()),
+                Engine.SQL,
+                List.of(Target.replayAt(1)));
     }
 
     private static Map<Engine, Wiring> innerJoins(Duration lower, Duration upper) {

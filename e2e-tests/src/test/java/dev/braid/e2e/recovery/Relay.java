@@ -115,7 +115,7 @@ final class Relay {
                 "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
                 "execution.checkpointing.data-inline-threshold", "1mb",
                 "pipeline.max-parallelism", "8",
-                "braid.page.size", "256b")));
+                "braid.cache.page-size", "256b")));
         StreamExecutionEnvironment env = LocalFlink.environment(parallelism, config);
         List<DataStream<Entry>> inputs = IntStream.range(0, 4)
                 .<DataStream<Entry>>mapToObj(

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** One job's state goes through every version in turn, with an upgrade into each and a restore within each. */
 @Tag("long")
 class FlinkVersionsIT {
-    private static final List<String> VERSIONS = List.of("2.0.2", "2.1.3", "2.2.1", "2.3.0");
+    private static final List<String> VERSIONS = List.of("2.0.0", "2.1.3", "2.2.1", "2.3.0");
     private static final List<String> MODULES =
             List.of("flink-ttl-utils", "flink-changelog-table", "flink-join-operators");
 
