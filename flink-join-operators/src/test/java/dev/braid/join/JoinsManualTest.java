@@ -44,7 +44,9 @@ public class JoinsManualTest {
                     .left((order, payment) -> new Receipt(order, payment));
             DataStream<Receipt> receipts = paid.output();
             DataStream<Payment> tooLate = paid.lateRight();
-            assertThat(List.of(receipts.getType().getTypeClass(), tooLate.getType().getTypeClass())).isEqualTo(List.of(Receipt.class, Payment.class));
+            assertThat(List.of(
+                            receipts.getType().getTypeClass(), tooLate.getType().getTypeClass()))
+                    .isEqualTo(List.of(Receipt.class, Payment.class));
             return paid;
         })) {
             join.left(FIRST, 0).left(SECOND, 0).right(PAYMENT, HOUR / 4).expect(new Receipt(FIRST, PAYMENT));

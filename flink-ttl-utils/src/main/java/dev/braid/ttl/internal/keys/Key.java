@@ -21,14 +21,25 @@ public final class Key implements Comparable<Key> {
     private static final int ANCHOR = 2;
     private static final int FORM_BITS = 2;
 
-    private final int form;
+    private final byte form;
     private final byte[] bytes;
     private final int hash;
 
+    /** Short keys are compared by these copies, which saves a wait for the array's memory. */
+    private final long lastEightBytes;
+
+    private final byte shortLength;
+
     private Key(int form, byte[] bytes) {
-        this.form = form;
+        this.form = (byte) form;
         this.bytes = bytes;
         this.hash = form == USER ? hashOf(bytes) : ByteBuffer.wrap(bytes).getInt();
+        long last = 0;
+        for (int i = Math.max(0, bytes.length - Long.BYTES); i < bytes.length; i++) {
+            last = last << Byte.SIZE | (bytes[i] & 0xFF);
+        }
+        this.lastEightBytes = last;
+        this.shortLength = (byte) Math.min(bytes.length, Long.BYTES + 1);
     }
 
     /** Takes ownership of the array. */
@@ -87,7 +98,11 @@ public final class Key implements Comparable<Key> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Key that && hash == that.hash && compareTo(that) == 0;
+        return other instanceof Key that
+                && lastEightBytes == that.lastEightBytes
+                && shortLength == that.shortLength
+                && form == that.form
+                && (shortLength <= Long.BYTES || Arrays.equals(bytes, that.bytes));
     }
 
     /** Lets a hash map keep colliding keys in a tree. */

@@ -1,7 +1,6 @@
 package dev.braid.ttl.internal.pages;
 
 import java.io.IOException;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +20,8 @@ public final class Cursor<T> implements AutoCloseable {
     private final PageCache cache;
     private final Tree tree;
 
-    /** The pages from the leaf, at index 0, up to the root, and the entry chosen in each. */
-    private Frame[] path = new Frame[4];
-
-    private int[] chosen = new int[4];
-    private Page leaf;
+    /** It and each page above it have their entry chosen. */
+    private Frame leaf;
 
     /** Cursors are not reused: the collector makes stores into an old object cost more than a new object does. */
     Cursor(Shelf<T> shelf, PageCache cache, Tree tree) {
@@ -36,7 +32,7 @@ public final class Cursor<T> implements AutoCloseable {
         this.shelf = shelf;
         this.cache = cache;
         this.tree = tree;
-        this.leaf = tree.root.page;
+        this.leaf = tree.root;
     }
 
     /** The number of entries under this key. */
@@ -74,13 +70,13 @@ public final class Cursor<T> implements AutoCloseable {
     /** Moves to the first entry at or after the given place. */
     public boolean seek(long order, byte[] id) throws IOException {
         descend(order, id);
-        return chosen[0] < leaf.count() || stepLeaf(1);
+        return leaf.chosen < leaf.count() || stepLeaf(1);
     }
 
     /** Moves to the entry at exactly this place. */
     public boolean find(long order, byte[] id) throws IOException {
         descend(order, id);
-        return chosen[0] < leaf.count() && leaf.compare(chosen[0], order, id) == 0;
+        return leaf.chosen < leaf.count() && leaf.compare(leaf.chosen, order, id) == 0;
     }
 
     /** Moves to the last entry before the given place. */
@@ -90,45 +86,45 @@ public final class Cursor<T> implements AutoCloseable {
     }
 
     public boolean next() throws IOException {
-        return ++chosen[0] < leaf.count() || stepLeaf(1);
+        return ++leaf.chosen < leaf.count() || stepLeaf(1);
     }
 
     public boolean previous() throws IOException {
-        return --chosen[0] >= 0 || stepLeaf(-1);
+        return --leaf.chosen >= 0 || stepLeaf(-1);
     }
 
     public long order() {
-        return leaf.order(chosen[0]);
+        return leaf.order(leaf.chosen);
     }
 
     public byte[] id() {
-        return leaf.id(chosen[0]);
+        return leaf.id(leaf.chosen);
     }
 
     public boolean idStartsWith(byte[] prefix) {
-        return leaf.idStartsWith(chosen[0], prefix);
+        return leaf.idStartsWith(leaf.chosen, prefix);
     }
 
     public int flags() {
-        return leaf.flags(chosen[0]);
+        return leaf.flags(leaf.chosen);
     }
 
     public void setFlags(int flags) {
-        leaf.setFlags(chosen[0], flags);
-        cache.changed(path[0]);
+        leaf.setFlags(leaf.chosen, flags);
+        cache.changed(leaf);
     }
 
     public long mark() {
-        return leaf.mark(chosen[0]);
+        return leaf.mark(leaf.chosen);
     }
 
     /** Marks are numbered from zero; one that was not given is zero. */
     public long mark(int number) {
-        return leaf.mark(chosen[0], number);
+        return leaf.mark(leaf.chosen, number);
     }
 
     public boolean hasRow() {
-        return leaf.hasRow(chosen[0]);
+        return leaf.hasRow(leaf.chosen);
     }
 
     /** A new object on every call. */
@@ -138,7 +134,7 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Stays valid after the entry has changed or gone. */
     public RowBytes rowBytes() {
-        return leaf.row(chosen[0]);
+        return leaf.row(leaf.chosen);
     }
 
     /** Adds an entry, or replaces the one at that place. The cursor must be moved again before it is read. */
@@ -151,13 +147,13 @@ public final class Cursor<T> implements AutoCloseable {
             throws IOException {
         if (find(order, id)) {
             account(-1);
-            leaf.remove(chosen[0]);
+            leaf.remove(leaf.chosen);
         } else {
             resize(1);
         }
-        leaf.insert(chosen[0], order, id, flags, mark, second, third, row);
+        leaf.insert(leaf.chosen, order, id, flags, mark, second, third, row);
         account(1);
-        cache.changed(path[0]);
+        cache.changed(leaf);
         splitFullPages();
     }
 
@@ -167,10 +163,10 @@ public final class Cursor<T> implements AutoCloseable {
         byte[] id = id();
         int flags = flags();
         account(-1);
-        leaf.remove(chosen[0]);
-        leaf.insert(chosen[0], order, id, flags, mark, second, third, row);
+        leaf.remove(leaf.chosen);
+        leaf.insert(leaf.chosen, order, id, flags, mark, second, third, row);
         account(1);
-        cache.changed(path[0]);
+        cache.changed(leaf);
         splitFullPages();
     }
 
@@ -178,101 +174,76 @@ public final class Cursor<T> implements AutoCloseable {
     public boolean remove() throws IOException {
         account(-1);
         resize(-1);
-        if (leaf.count() > 1 || path[0] == tree.root) {
-            leaf.remove(chosen[0]);
-            cache.changed(path[0]);
-            return chosen[0] < leaf.count() || stepLeaf(1);
+        if (leaf.count() > 1 || leaf.isRoot()) {
+            leaf.remove(leaf.chosen);
+            cache.changed(leaf);
+            return leaf.chosen < leaf.count() || stepLeaf(1);
         }
         long order = order();
         byte[] id = id();
-        deleteLeaf();
+        // Pages are freed when they empty and never merged: rows leave in about the order in which they came.
+        tree.delete(leaf);
         return seek(order, id);
     }
 
     @Override
     public void close() throws IOException {
         tree.open = false;
-        for (Frame frame : path) {
-            if (frame != null) {
-                frame.pinned = false;
-            }
-        }
+        leaf.pinned = false;
         cache.trim();
     }
 
-    private void standOn(Frame frame, int level) {
-        if (path[level] != null) {
-            path[level].pinned = false;
-        }
-        frame.pinned = true;
-        path[level] = frame;
+    private void standOn(Frame frame) {
+        leaf.pinned = false;
+        leaf = frame;
+        leaf.pinned = true;
     }
 
     private void descend(long order, byte[] id) throws IOException {
         cache.trim();
         Frame frame = tree.root;
-        makeRoomFor(frame);
-        for (int level = frame.page.level; ; level--) {
-            standOn(frame, level);
-            chosen[level] = frame.page.search(order, id);
-            if (level == 0) {
-                leaf = frame.page;
-                return;
-            }
-            frame = tree.child(frame.page.mark(chosen[level]));
+        for (frame.chosen = frame.search(order, id); frame.level > 0; frame.chosen = frame.search(order, id)) {
+            frame = tree.chosenChild(frame);
         }
+        standOn(frame);
     }
 
     /** Moves to the nearest entry of the next leaf (1) or of the one before (-1). No leaf but the root is empty. */
     private boolean stepLeaf(int direction) throws IOException {
-        int top = tree.root.page.level;
-        int level = 1;
-        while (level <= top && chosen[level] == (direction > 0 ? path[level].page.count() - 1 : 0)) {
-            level++;
-        }
-        if (level > top) {
-            return false;
-        }
+        Frame frame = leaf;
+        do {
+            if (frame.isRoot()) {
+                return false;
+            }
+            frame = frame.parent;
+        } while (frame.chosen == (direction > 0 ? frame.count() - 1 : 0));
         cache.trim();
-        chosen[level] += direction;
-        for (; level > 0; level--) {
-            Frame child = tree.child(path[level].page.mark(chosen[level]));
-            standOn(child, level - 1);
-            chosen[level - 1] = direction > 0 ? 0 : child.page.count() - 1;
+        frame.chosen += direction;
+        while (frame.level > 0) {
+            frame = tree.chosenChild(frame);
+            frame.chosen = direction > 0 ? 0 : frame.count() - 1;
         }
-        leaf = path[0].page;
+        standOn(frame);
         return true;
     }
 
     private void splitFullPages() {
-        for (int level = 0; isFull(path[level].page); level++) {
-            Frame frame = path[level];
-            if (frame == tree.root) {
+        for (Frame frame = leaf; isFull(frame); frame = frame.parent) {
+            if (frame.isRoot()) {
                 tree.grow();
-                makeRoomFor(tree.root);
-                standOn(tree.root, level + 1);
-                chosen[level + 1] = 0;
             }
-            Page left = frame.page;
-            Page right = left.splitAt(splitPoint(level));
-            cache.changed(frame);
-            boolean orderAloneSeparates = level == 0 && left.order(left.count() - 1) != right.order(0);
-            byte[] separator = orderAloneSeparates ? NO_ID : right.id(0);
-            Frame parent = path[level + 1];
-            parent.page.insert(++chosen[level + 1], right.order(0), separator, 0, tree.newChild(right).number, null);
-            cache.changed(parent);
+            tree.split(frame, splitPoint(frame));
         }
     }
 
     /** Rows mostly come in order, so an append to the last page leaves that page full. Any other split is even. */
-    private int splitPoint(int level) {
-        int count = path[level].page.count();
-        for (int above = level; above <= tree.root.page.level; above++) {
-            if (chosen[above] != path[above].page.count() - 1) {
-                return count / 2;
+    private static int splitPoint(Frame page) {
+        for (Frame above = page; above.chosen == above.count() - 1; above = above.parent) {
+            if (above.isRoot()) {
+                return page.count() - 1;
             }
         }
-        return count - 1;
+        return page.count() / 2;
     }
 
     private boolean isFull(Page page) {
@@ -280,26 +251,8 @@ public final class Cursor<T> implements AutoCloseable {
                 && page.count() >= (page.level == 0 ? 2 : 4);
     }
 
-    /** Pages are freed when they empty and never merged: rows leave in about the order in which they came. */
-    private void deleteLeaf() throws IOException {
-        int level = 0;
-        while (path[level].page.count() == 1) {
-            tree.delete(path[level++]);
-        }
-        path[level].page.remove(chosen[level]);
-        cache.changed(path[level]);
-        tree.shrink();
-    }
-
-    private void makeRoomFor(Frame root) {
-        if (root.page.level >= path.length) {
-            path = Arrays.copyOf(path, 2 * root.page.level);
-            chosen = Arrays.copyOf(chosen, path.length);
-        }
-    }
-
     private void account(int sign) {
-        shelf.account(tree.group, hasRow() ? sign : 0, sign * (leaf.length(chosen[0]) + ENTRY_OVERHEAD));
+        shelf.account(tree.group, hasRow() ? sign : 0, sign * (leaf.length(leaf.chosen) + ENTRY_OVERHEAD));
     }
 
     private void resize(int change) {

@@ -1,9 +1,18 @@
 package dev.braid.ttl.internal.pages;
 
-/** A page's place in the cache. It is a link in the ring of all frames and, while dirty, in the ring of dirty ones. */
-final class Frame {
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A page in the cache. It is a link in the ring of all frames and, while dirty, in the ring of dirty ones.
+ *
+ * <p>Most of a row's cost is waiting for memory, once for each object on the way to it. So a frame is its page, and
+ * points straight at its cached children. A cached page's parent is always cached too.
+ */
+final class Frame extends Page {
+    private static final @Nullable Frame[] NO_CHILDREN = {};
+
     final Tree tree;
-    final Page page;
 
     /** The page's number within its tree. It changes when the tree grows or loses a level. */
     long number;
@@ -11,11 +20,14 @@ final class Frame {
     /** Whether the backend holds a value under this number. A page that never got there needs no delete. */
     boolean stored;
 
-    /** Set on use, and cleared as the cache's hand passes. */
-    boolean used = true;
+    /** The entry by which the tree's one cursor last passed through the page. */
+    int chosen;
 
-    /** Whether a cursor stands on the page. */
+    /** Whether the cursor stands on this leaf. */
     boolean pinned;
+
+    /** Set on use, and cleared as the cache's hand passes. */
+    boolean touched = true;
 
     boolean dirty;
     int weight;
@@ -24,10 +36,86 @@ final class Frame {
     Frame previousDirty = this;
     Frame nextDirty = this;
 
+    /** A root's parent is itself. */
+    Frame parent = this;
+
+    /** For each entry of an inner page its child, if that is cached. */
+    private @Nullable Frame[] children;
+
+    private int cachedChildren;
+
+    /** Takes the page's contents over. */
     Frame(Tree tree, Page page, long number, boolean stored) {
+        super(page);
         this.tree = tree;
-        this.page = page;
         this.number = number;
         this.stored = stored;
+        this.children = level == 0 ? NO_CHILDREN : new Frame[count()];
+    }
+
+    boolean isRoot() {
+        return parent == this;
+    }
+
+    boolean hasCachedChildren() {
+        return cachedChildren > 0;
+    }
+
+    @Override
+    int heapBytes() {
+        return super.heapBytes() + 4 * children.length;
+    }
+
+    @Nullable
+    Frame cachedChild(int index) {
+        return children[index];
+    }
+
+    void attach(int index, Frame child) {
+        children[index] = child;
+        child.parent = this;
+        cachedChildren++;
+    }
+
+    /** Lets go of a child that has left the cache. Its entry stays. */
+    void detach(Frame child) {
+        int index = 0;
+        while (children[index] != child) {
+            index++;
+        }
+        children[index] = null;
+        cachedChildren--;
+    }
+
+    /** Adds an entry for a child that holds everything from the given place on. */
+    void insertChild(int index, long order, byte[] id, Frame child) {
+        if (children.length == count()) {
+            children = Arrays.copyOf(children, count() + 1 + count() / 2);
+        }
+        System.arraycopy(children, index, children, index + 1, count() - index);
+        insert(index, order, id, 0, child.number, null);
+        attach(index, child);
+    }
+
+    /** Removes the entry of a cached child. */
+    void removeChild(int index) {
+        remove(index);
+        System.arraycopy(children, index + 1, children, index, count() - index);
+        children[count()] = null;
+        cachedChildren--;
+    }
+
+    /** Moves the entries from {@code index} on, with their cached children, to a new frame. */
+    Frame split(int index, long newNumber) {
+        Frame right = new Frame(tree, splitAt(index), newNumber, false);
+        for (int i = 0; i < right.children.length; i++) {
+            Frame child = children[index + i];
+            if (child != null) {
+                children[index + i] = null;
+                cachedChildren--;
+                right.attach(i, child);
+            }
+        }
+        return right;
     }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Entries are only appended to the data array, and compaction makes a new one, so a view of a row stays valid.
  */
-final class Page {
+sealed class Page permits Frame {
     static final byte[] NO_BYTES = {};
     static final int USER_FLAGS = 0x7F;
 
@@ -46,6 +46,17 @@ final class Page {
         this.data = data;
         this.used = data.length;
         this.borrowed = true;
+    }
+
+    /** Takes over the contents of a page that is not used again. */
+    Page(Page other) {
+        level = other.level;
+        count = other.count;
+        slots = other.slots;
+        data = other.data;
+        used = other.used;
+        liveBytes = other.liveBytes;
+        borrowed = other.borrowed;
     }
 
     void adopt(long order, int start, int length) {
@@ -129,22 +140,41 @@ final class Page {
         return Arrays.compareUnsigned(data, end - idLength(index), end, id, 0, id.length);
     }
 
-    /** In a leaf, the first entry at or after the given place; in an inner page, the child that covers it. */
+    /**
+     * In a leaf, the first entry at or after the given place; in an inner page, the child that covers it. Times and
+     * hashes are spread about evenly, so it starts from a guess and takes growing steps, which touches less memory than
+     * halving does. Once it has stepped past the place, it halves.
+     */
     int search(long order, byte[] id) {
         int low = level == 0 ? 0 : 1;
         int high = count;
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            int comparison = compare(middle, order, id);
+        for (int probe = guess(order, low), step = 1; low < high; step *= 2) {
+            int comparison = compare(probe, order, id);
             if (comparison == 0) {
-                return middle;
+                return probe;
             } else if (comparison < 0) {
-                low = middle + 1;
+                low = probe + 1;
+                probe += step;
             } else {
-                high = middle;
+                high = probe;
+                probe -= step;
+            }
+            if (probe < low || probe >= high) {
+                probe = (low + high) >>> 1;
             }
         }
         return level == 0 ? low : low - 1;
+    }
+
+    private int guess(long order, int first) {
+        int last = count - 1;
+        if (last <= first || order >= order(last)) {
+            return last;
+        } else if (order <= order(first)) {
+            return first;
+        }
+        double share = ((double) order - (double) order(first)) / ((double) order(last) - (double) order(first));
+        return first + (int) (share * (last - first));
     }
 
     void insert(int index, long order, byte[] id, int flags, long mark, @Nullable RowBytes row) {

@@ -71,7 +71,7 @@ public final class PageCache {
     }
 
     void hit(Frame frame) {
-        frame.used = true;
+        frame.touched = true;
         hits++;
     }
 
@@ -136,18 +136,19 @@ public final class PageCache {
         while (dirtyCost > MOST_DIRTY && oldestDirty != null) {
             write(oldestDirty);
         }
-        // One turn clears the marks, the next evicts the children, and the third their roots.
-        for (long steps = 3L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
+        // One turn clears the marks, so two without an eviction mean that all the rest is in use.
+        for (long steps = 2L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
             Frame frame = hand;
             hand = frame.next;
-            if (frame.used) {
-                frame.used = false;
+            if (frame.touched) {
+                frame.touched = false;
             } else if (frame.tree.canEvict(frame)) {
                 if (frame.dirty) {
                     write(frame);
                 }
                 remove(frame);
                 frame.tree.evicted(frame);
+                steps = 2L * frames + 1;
             }
         }
     }

@@ -2,7 +2,6 @@ package dev.braid.ttl.internal.pages;
 
 import dev.braid.ttl.internal.keys.Key;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The cached part of one key's B+ tree. Page 0 is the root, so a key with few rows is one small value. An empty tree is
@@ -12,9 +11,9 @@ final class Tree {
     static final long ROOT = 0;
 
     /** The objects around a page's arrays, and those around a root: tree, key and the shelf's map entry. */
-    private static final int FRAME_OVERHEAD = 176;
+    private static final int FRAME_OVERHEAD = 136;
 
-    private static final int ROOT_OVERHEAD = 96;
+    private static final int ROOT_OVERHEAD = 144;
 
     final Key key;
     final int group;
@@ -34,7 +33,6 @@ final class Tree {
 
     private final Shelf<?> shelf;
     private final PageCache cache;
-    private @Nullable FrameTable children;
 
     Tree(Shelf<?> shelf, PageCache cache, Key key, int group) throws IOException {
         this.shelf = shelf;
@@ -52,125 +50,124 @@ final class Tree {
         }
     }
 
-    Frame child(long number) throws IOException {
-        Frame frame = children().get(number);
-        if (frame != null) {
-            cache.hit(frame);
-            return frame;
+    /** The child that the cursor has chosen in an inner page. */
+    Frame chosenChild(Frame parent) throws IOException {
+        Frame child = parent.cachedChild(parent.chosen);
+        if (child == null) {
+            return load(parent);
         }
-        PageImage image = shelf.read(key, number);
-        if (image == null) {
-            throw new IOException("Page " + number + " of a key is missing from state " + shelf.name()
-                    + "; the snapshot is damaged or was changed outside Braid");
-        }
-        frame = new Frame(this, image.page(), number, true);
-        children().add(frame);
-        cache.add(frame);
-        reconcile(frame, image);
-        return frame;
+        cache.hit(child);
+        return child;
     }
 
-    Frame newChild(Page page) {
-        Frame frame = new Frame(this, page, ++counter, false);
-        children().add(frame);
-        cache.add(frame);
-        cache.changed(frame);
+    /** Splits a page on the cursor's way, and chooses its new sibling in the parent. */
+    void split(Frame left, int index) {
+        Frame right = left.split(index, ++counter);
+        boolean orderAloneSeparates = left.level == 0 && left.order(index - 1) != right.order(0);
+        Frame parent = left.parent;
+        parent.insertChild(++parent.chosen, right.order(0), orderAloneSeparates ? Page.NO_BYTES : right.id(0), right);
+        cache.add(right);
+        cache.changed(right);
         cache.changed(root);
-        return frame;
+        cache.changed(left);
+        cache.changed(parent);
     }
 
     /** Puts a new root above the old one, which becomes its only child. */
     void grow() {
         Frame old = root;
-        root = new Frame(this, new Page(old.page.level + 1), ROOT, old.stored);
+        root = new Frame(this, new Page(old.level + 1), ROOT, old.stored);
         old.number = ++counter;
         old.stored = false;
-        children().add(old);
-        root.page.insert(0, Long.MIN_VALUE, Page.NO_BYTES, 0, old.number, null);
+        root.insertChild(0, Long.MIN_VALUE, Page.NO_BYTES, old);
         cache.add(root);
         cache.changed(root);
         cache.changed(old);
     }
 
-    /** Replaces a root that has one child with that child, so an inner root always has two. */
-    void shrink() throws IOException {
-        while (root.page.level > 0 && root.page.count() == 1) {
-            Frame child = child(root.page.mark(0));
-            release(child);
-            child.number = ROOT;
-            child.stored = root.stored;
-            cache.remove(root);
-            root = child;
-            cache.changed(root);
+    /** Deletes the cursor's leaf, and each page above it that has no other child. An inner root always has two. */
+    void delete(Frame leaf) throws IOException {
+        Frame frame = leaf;
+        for (; frame.count() == 1; frame = frame.parent) {
+            unstore(frame);
+            cache.remove(frame);
         }
-    }
-
-    void delete(Frame child) throws IOException {
-        release(child);
-        cache.remove(child);
+        frame.removeChild(frame.chosen);
+        cache.changed(frame);
+        while (root.level > 0 && root.count() == 1) {
+            shrink();
+        }
     }
 
     void write(Frame frame) throws IOException {
-        Page page = frame.page;
-        if (page.count() > 0) {
-            shelf.write(
-                    key,
-                    frame.number,
-                    frame == root
-                            ? new PageImage(page, page.liveBytes(), size, counter, tag)
-                            : new PageImage(page, page.liveBytes(), 0, 0, 0));
-        } else if (frame.stored) {
-            shelf.delete(key, frame.number);
+        if (frame.count() == 0) {
+            unstore(frame);
+            return;
         }
-        frame.stored = page.count() > 0;
+        shelf.write(
+                key,
+                frame.number,
+                frame.isRoot()
+                        ? new PageImage(frame, frame.liveBytes(), size, counter, tag)
+                        : new PageImage(frame, frame.liveBytes(), 0, 0, 0));
+        frame.stored = true;
     }
 
     boolean canEvict(Frame frame) {
-        if (frame == root) {
-            return !open && (children == null || children.isEmpty());
-        }
-        return !frame.pinned;
+        return !frame.hasCachedChildren() && !(frame.isRoot() ? open : frame.pinned);
     }
 
     void evicted(Frame frame) {
-        if (frame == root) {
+        if (frame.isRoot()) {
             shelf.forget(key);
         } else {
-            forgetChild(frame);
+            frame.parent.detach(frame);
         }
     }
 
     int weigh(Frame frame) {
-        return FRAME_OVERHEAD
-                + frame.page.heapBytes()
-                + (frame.number == ROOT ? ROOT_OVERHEAD + key.bytes().length : 0);
+        return FRAME_OVERHEAD + frame.heapBytes() + (frame.number == ROOT ? ROOT_OVERHEAD + key.bytes().length : 0);
     }
 
-    private void release(Frame child) throws IOException {
-        forgetChild(child);
-        if (child.stored) {
-            shelf.delete(key, child.number);
+    private Frame load(Frame parent) throws IOException {
+        long number = parent.mark(parent.chosen);
+        PageImage image = shelf.read(key, number);
+        if (image == null) {
+            throw new IOException("Page " + number + " of a key is missing from state " + shelf.name()
+                    + "; the snapshot is damaged or was changed outside Braid");
+        }
+        Frame child = new Frame(this, image.page(), number, true);
+        parent.attach(parent.chosen, child);
+        cache.add(child);
+        reconcile(child, image);
+        return child;
+    }
+
+    /** Replaces the root with its only child. */
+    private void shrink() throws IOException {
+        root.chosen = 0;
+        Frame child = chosenChild(root);
+        unstore(child);
+        child.number = ROOT;
+        child.stored = root.stored;
+        child.parent = child;
+        cache.remove(root);
+        root = child;
+        cache.changed(root);
+    }
+
+    private void unstore(Frame frame) {
+        if (frame.stored) {
+            shelf.delete(key, frame.number);
+            frame.stored = false;
         }
     }
 
-    private void forgetChild(Frame child) {
-        FrameTable cached = children();
-        cached.remove(child);
-        children = cached.isEmpty() ? null : cached;
-    }
-
     private void reconcile(Frame frame, PageImage image) {
-        int migratedGrowth = frame.page.liveBytes() - image.accountedBytes();
+        int migratedGrowth = frame.liveBytes() - image.accountedBytes();
         if (migratedGrowth != 0) {
             shelf.account(group, 0, migratedGrowth);
             cache.changed(frame);
         }
-    }
-
-    private FrameTable children() {
-        if (children == null) {
-            children = new FrameTable();
-        }
-        return children;
     }
 }
