@@ -39,6 +39,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <test.forks>2</test.forks>
     <test.excluded.tags>long</test.excluded.tags>
   </properties>
 
@@ -151,6 +152,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.args}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>

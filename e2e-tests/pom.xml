@@ -17,6 +17,8 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- Each test here keeps several processes or many threads busy. -->
+    <test.forks>1</test.forks>
     <uncompiled.tests>**/postgres/**</uncompiled.tests>
   </properties>
 

@@ -78,11 +78,7 @@ public class EnrichmentClusterTest {
         ChangelogTable<String, Rate> rates = ChangelogTable.fromUpserts(rateUpdates, Rate::currency)
                 .keepForever()
                 .uid("rates");
-        var join = LookupJoin.of(orders, rates).on(Order::currency);
-
-        List<String> results = (broadcast ? join.broadcast(1_000) : join)
-                .uid("pricing")
-                .leftWithReason((order, rate, miss) -> rate == null ? "unpriced: " + miss : "priced at " + rate.euros())
+        List<String> results = (broadcast ? priceByBroadcast(orders, rates) : priceByKey(orders, rates))
                 .output()
                 .executeAndCollect(ROWS + 1);
 
@@ -92,5 +88,25 @@ public class EnrichmentClusterTest {
                                 time % 11 == 10 ? "unpriced: NO_VERSION_YET" : "priced at " + (ROWS - 10 + time % 11))
                         .sorted()
                         .toList());
+    }
+
+    /** The example of docs/enrichment.md. */
+    private static EnrichmentResult<Order, String> priceByBroadcast(
+            DataStream<Order> orders, ChangelogTable<String, Rate> rates) {
+        return LookupJoin.of(orders, rates)
+                .on(Order::currency)
+                .broadcast(1_000)
+                .uid("pricing")
+                .leftWithReason(
+                        (order, rate, miss) -> rate == null ? "unpriced: " + miss : "priced at " + rate.euros());
+    }
+
+    private static EnrichmentResult<Order, String> priceByKey(
+            DataStream<Order> orders, ChangelogTable<String, Rate> rates) {
+        return LookupJoin.of(orders, rates)
+                .on(Order::currency)
+                .uid("pricing")
+                .leftWithReason(
+                        (order, rate, miss) -> rate == null ? "unpriced: " + miss : "priced at " + rate.euros());
     }
 }

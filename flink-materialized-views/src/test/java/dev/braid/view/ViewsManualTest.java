@@ -28,14 +28,19 @@ public class ViewsManualTest {
     @Test
     void balancesAddUpToZeroAfterEveryStep() {
         Random random = new Random(3);
-        DriverOptions options = DriverOptions.defaults().parallelism(3).interleaved(3).restoreBetweenInputs(false);
-        try (var job = PipelineDriver.start(options, wiring -> wiring.output(CHANGES, define(wiring.input(TRANSFERS))))) {
+        DriverOptions options =
+                DriverOptions.defaults().parallelism(3).interleaved(3).restoreBetweenInputs(false);
+        try (var job =
+                PipelineDriver.start(options, wiring -> wiring.output(CHANGES, define(wiring.input(TRANSFERS))))) {
             for (int sent = 1; sent <= 200; sent++) {
                 job.send(TRANSFERS, new Transfer(random.nextInt(9), random.nextInt(9), 1 + random.nextInt(99)), 0);
                 job.processingTime(sent * 25L);
             }
-            Map<Long, Long> byStep = job.take(CHANGES).stream().collect(Collectors.groupingBy(Emitted::timestamp,
-                    Collectors.summingLong(change -> change.value().weight() * change.value().row().cents())));
+            Map<Long, Long> byStep = job.take(CHANGES).stream()
+                    .collect(Collectors.groupingBy(
+                            Emitted::timestamp,
+                            Collectors.summingLong(change -> change.value().weight()
+                                    * change.value().row().cents())));
 
             assertThat(byStep.values()).hasSizeGreaterThan(30).containsOnly(0L);
         }
@@ -45,10 +50,12 @@ public class ViewsManualTest {
         StreamExecutionEnvironment env = transfers.getExecutionEnvironment();
         StepClock clock = StepClock.create(env, "clock");
         ZStream<Entry> ledger = ZStream.inserts(clock.stamp(transfers))
-                .flatMap((transfer, out) -> {
-                    out.collect(new Entry(transfer.from(), -transfer.cents()));
-                    out.collect(new Entry(transfer.to(), transfer.cents()));
-                }, Types.POJO(Entry.class));
+                .flatMap(
+                        (transfer, out) -> {
+                            out.collect(new Entry(transfer.from(), -transfer.cents()));
+                            out.collect(new Entry(transfer.to(), transfer.cents()));
+                        },
+                        Types.POJO(Entry.class));
         ZStream<Entry> balances = ledger.groupBy(Entry::account)
                 .uid("balances")
                 .aggregate(Aggregate.sumLong(Entry::cents), Entry::new, Types.POJO(Entry.class));

@@ -75,6 +75,7 @@ public final class KafkaPeers {
 
     private record Input(Timer.Span span, long timedRows, Checksum checksum) {}
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A lost record would change the engines' checksums.
     private static Input fill(String address) throws Exception {
         Map<String, Object> client = Map.of("bootstrap.servers", address, "batch.size", 1 << 18, "linger.ms", 20);
         Feed feed = new OrdersFeed(WINDOW);
@@ -90,7 +91,7 @@ public final class KafkaPeers {
             KafkaCluster.at(address).endOffsets(List.of(ORDERS, PAYMENTS));
             while (feed.elapsed() < LENGTH.toMillis()) {
                 Event event = feed.next();
-                var unused = producer.send(new ProducerRecord<>(
+                producer.send(new ProducerRecord<>(
                         event.isLeft ? ORDERS : PAYMENTS, 0, event.millis, event.joinKey, encode(event)));
                 Event partner = waiting.remove(event.joinKey);
                 if (partner == null) {

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /**
- * The streams of the views, made of a {@link dev.braid.benchmarks.feed.CountingFeed}'s events. Those of Nexmark have its
- * default proportions, skew and lifetimes. Times are milliseconds, and every row's filler is the event's payload.
+ * The streams of the views, made of a {@link dev.braid.benchmarks.feed.CountingFeed}'s events. Those of Nexmark have
+ * its default proportions, skew and lifetimes. Times are milliseconds, and every row's filler is the event's payload.
  */
 enum ViewInput {
     PERSON("id BIGINT, name STRING, city STRING, state STRING, created BIGINT, extra STRING"),
-    AUCTION(
-            "id BIGINT, item STRING, reserve BIGINT, created BIGINT, expires BIGINT, seller BIGINT, category BIGINT, extra STRING"),
+    AUCTION("id BIGINT, item STRING, reserve BIGINT, created BIGINT, expires BIGINT, seller BIGINT, category"
+            + " BIGINT, extra STRING"),
     BID("id BIGINT, auction BIGINT, bidder BIGINT, price BIGINT, created BIGINT, extra STRING"),
     TRANSFER("payer BIGINT, payee BIGINT, amount BIGINT");
 

@@ -15,6 +15,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ class RecoveryTest {
         relay.finish(1, "rocksdb");
     }
 
+    @Tag("long")
     @ParameterizedTest
     @ValueSource(strings = {"hashmap", "rocksdb"})
     void fromUnalignedCheckpointsWithRowsInFlight(String backend) throws Exception {
@@ -77,6 +79,7 @@ class RecoveryTest {
         new Relay(Pipeline.ALL, folder, null).drain(900, 2, "hashmap");
     }
 
+    @Tag("long")
     @Test
     void onForSt() throws Exception {
         Relay relay = new Relay(Pipeline.ALL, folder, null);

@@ -6,12 +6,15 @@ import static dev.braid.e2e.recovery.Entry.PARENTS;
 import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.table.ChangelogTable;
+import dev.braid.table.TableRows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.types.Row;
 
 /** The operators that give tables. */
@@ -87,6 +90,16 @@ final class TablePipelines {
                                 .uid(in.uid()),
                         all -> Entry.fold(all, PARENTS).values().stream()
                                 .collect(Collectors.toMap(entry -> "of " + entry.id(), entry -> entry))),
+                Pipeline.ofEvents(
+                        "changelog",
+                        TablePipelines::retractions,
+                        all -> Entry.of(all, PARENTS).stream().flatMap(entry -> {
+                            Entry old = Entry.fold(all.subList(0, entry.id()), PARENTS)
+                                    .get(entry.key());
+                            return old == null
+                                    ? Stream.empty()
+                                    : Stream.of((entry.ref() == null ? "-D" : "-U") + old.id());
+                        })),
                 // Each row keeps the id with which its key was inserted, so every change counts, in its order.
                 Pipeline.ofTable(
                         "merge",
@@ -110,6 +123,16 @@ final class TablePipelines {
         var parent = join.left(in.table(PARENTS));
         return join.select(rows -> Controls.join(rows.get(child), rows.get(parent)))
                 .uid(in.uid());
+    }
+
+    private static DataStream<String> retractions(Pipeline.Inputs in) {
+        ChangelogTable<String, Row> rows = in.table(PARENTS)
+                .mapValues(entry -> Row.of(entry.id()))
+                .returns(Types.ROW(Types.INT))
+                .uid(in.uid() + "-rows");
+        return TableRows.toChangelog(rows, in.uid())
+                .filter(row -> row.getKind().shortString().startsWith("-"))
+                .map(row -> row.getKind().shortString() + row.getField(0));
     }
 
     static Map<String, List<Entry>> childrenByRef(List<Entry> all) {

@@ -28,7 +28,7 @@ import picocli.CommandLine.TypeConversionException;
 /** A view server apart from the job. */
 @Command(
         name = "serve",
-        description = "Answers pull and push queries on views that a job writes to Kafka.",
+        description = "Answer pull and push queries on views that a job writes to Kafka.",
         footer = {
             "",
             "Example:",

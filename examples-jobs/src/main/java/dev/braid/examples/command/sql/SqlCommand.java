@@ -33,6 +33,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -179,8 +180,9 @@ public final class SqlCommand implements Callable<Integer> {
             console.say("%s is valid, and has no query to run", file);
             return;
         }
-        boolean readsKafka = (view == null || port != null ? script.relations() : asked)
-                .stream().anyMatch(SqlRelation::readsKafka);
+        boolean readsKafka = Stream.of(asked, view == null ? derived : asked, port == null ? asked : created)
+                .flatMap(List::stream)
+                .anyMatch(SqlRelation::readsKafka);
         boolean endless = readsKafka && !runOptions.kafka().bounded();
         try (ViewServer server = port == null ? null : serverOptions.start(port);
                 Flink flink = new Flink(console)) {
