@@ -43,7 +43,9 @@ public final class SoakCases {
             .withKeyBytes(Long.BYTES)
             .withDisorder(FreshKeysFeed.DISORDER);
 
-    /** A temporal or lookup join remembers each expired key for one more period, and does not count it as a row. */
+    /**
+     * A temporal join remembers each expired key for one more period. Unlike a lookup, it does not count it as a row.
+     */
     private static final StateSize MARKERS = new StateSize(0, smallStates(1).bytes());
 
     public static final List<SoakCase> ALL = List.of(
@@ -85,7 +87,7 @@ public final class SoakCases {
             byClock(
                     "lookup",
                     Wiring.of((left, right) -> enriched(LookupJoin.of(right, table(left, "left")), ON_CLOCK)),
-                    states(1, BY_EVENT_TIME).plus(MARKERS)),
+                    states(1, BY_EVENT_TIME).plus(smallStates(1))),
             byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
             byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
             // Over 640 MB, ten times the cache.

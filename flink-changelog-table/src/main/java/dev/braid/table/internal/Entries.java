@@ -20,7 +20,7 @@ public final class Entries<V> {
     public enum Placement {
         /** In a value for each key: the least to read and write for a large row. */
         OWN,
-        /** In one tree for each key group, by hash: small rows share pages, and all can be walked while a job runs. */
+        /** In one tree for each key group: small rows share pages, and all can be walked while a job runs. */
         SHARED
     }
 
@@ -127,7 +127,7 @@ public final class Entries<V> {
     }
 
     private long order(Key key) {
-        return shared ? key.hashCode() : 0;
+        return shared ? key.place() : 0;
     }
 
     private byte[] id(Key key) {

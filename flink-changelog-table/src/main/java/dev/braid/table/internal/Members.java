@@ -10,7 +10,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that a {@link RouterLogic} has sent to each route, in a tree by the hash of their primary key. A change to
+ * The rows that a {@link RouterLogic} has sent to each route, in a tree by their primary key. A change to
  * one costs a page or two, however many the route has.
  */
 public final class Members<V> {
@@ -43,10 +43,10 @@ public final class Members<V> {
     public Swap apply(Edit<V> edit, long time) throws IOException {
         Key key = edit.key();
         try (Cursor<V> at = open(edit.route())) {
-            RowBytes old = at.find(key.hashCode(), key.bytes()) ? at.rowBytes() : null;
+            RowBytes old = at.find(key.place(), key.bytes()) ? at.rowBytes() : null;
             RowBytes now = edit.isUpsert() ? shelf.encode(edit.row()) : null;
             if (now != null) {
-                at.put(key.hashCode(), key.bytes(), 0, Marks.pack(time), Marks.pack(edit.version()), 0, now);
+                at.put(key.place(), key.bytes(), 0, Marks.pack(time), Marks.pack(edit.version()), 0, now);
             } else if (old != null) {
                 at.remove();
             }
@@ -69,14 +69,14 @@ public final class Members<V> {
 
     public @Nullable Member find(Key route, Key key) throws IOException {
         try (Cursor<V> at = open(route)) {
-            return at.find(key.hashCode(), key.bytes()) ? Member.at(at) : null;
+            return at.find(key.place(), key.bytes()) ? Member.at(at) : null;
         }
     }
 
     /** The member after the given one, or the first. */
     public @Nullable Member after(Key route, @Nullable Key previous) throws IOException {
         try (Cursor<V> at = open(route)) {
-            boolean found = previous == null ? at.first() : at.find(previous.hashCode(), previous.bytes()) && at.next();
+            boolean found = previous == null ? at.first() : at.find(previous.place(), previous.bytes()) && at.next();
             return found ? Member.at(at) : null;
         }
     }

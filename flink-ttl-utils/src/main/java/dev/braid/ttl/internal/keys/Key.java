@@ -96,6 +96,15 @@ public final class Key implements Comparable<Key> {
         return hash;
     }
 
+    /**
+     * Where it sorts among keys that share pages. Numbers sort by value, so a table that loads or grows in the order of
+     * its ids writes each page once. Longer keys may share all but a few bytes, and sort by hash. Stored: never change
+     * it.
+     */
+    public long place() {
+        return shortLength <= Long.BYTES ? lastEightBytes >> 1 : hash;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Key that
