@@ -120,12 +120,14 @@ class LiveDebeziumTest {
                             "INSERT INTO customers VALUES (%d, 'new') ON CONFLICT (id) DO UPDATE SET name = 'as of %d'"
                                     .formatted(customer, round);
                         case 3 -> "DELETE FROM customers WHERE id = " + customer;
-                        default ->
-                            "BEGIN; UPDATE orders SET amount = amount - 1.25 WHERE id = %d; UPDATE orders SET"
-                                    + " amount = amount + 1.25 WHERE id = %d; COMMIT".formatted(ids.get(0), ids.get(1));
+                        default -> "BEGIN; %s; %s; COMMIT".formatted(add("-1.25", ids.get(0)), add("1.25", ids.get(1)));
                     });
         }
         sql.execute("INSERT INTO orders VALUES (9999, 1, 0, 'the last')");
+    }
+
+    private static String add(String amount, int order) {
+        return "UPDATE orders SET amount = amount + " + amount + " WHERE id = " + order;
     }
 
     private static Map<String, String> join(Statement sql) throws SQLException {
