@@ -37,7 +37,9 @@ class ArtifactsIT {
                 .isEmpty();
         assertThat(ours.stream().filter(name -> name.matches("org/apache/flink/.*\\.class")))
                 .isNotEmpty()
-                .allMatch(name -> name.contains("/kafka/"));
+                .allMatch(
+                        name -> name.contains("/kafka/") || name.endsWith("/JSONKeyValueDeserializationSchema.class"),
+                        "of flink-connector-kafka");
     }
 
     @ParameterizedTest

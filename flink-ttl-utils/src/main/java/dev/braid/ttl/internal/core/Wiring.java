@@ -73,8 +73,9 @@ public final class Wiring {
                 new BraidOperatorFactory<>(new Blueprint<>(uid, layout, List.copyOf(ports), logic)),
                 outputType,
                 env.getParallelism(),
-                false,
                 keyType);
+        // Not chosen by the user, so a cluster may change it. Flink 2.0 has no constructor that says so.
+        transformation.setParallelism(env.getParallelism(), false);
         for (int i = 0; i < streams.size(); i++) {
             if (streams.get(i).getExecutionEnvironment() != env) {
                 throw new IllegalArgumentException("The inputs of \"" + uid + "\" belong to different environments");
