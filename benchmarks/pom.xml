@@ -64,6 +64,11 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>sample-broker</artifactId>
       <version>${project.version}</version>
