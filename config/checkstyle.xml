@@ -8,8 +8,7 @@
   <module name="LineLength">
     <property name="max" value="120"/>
     <property name="fileExtensions" value="java"/>
-    <!-- Imports, and the rows of a test's table. -->
-    <property name="ignorePattern" value="^import | \| "/>
+    <property name="ignorePattern" value="^import "/>
   </module>
   <module name="TreeWalker">
     <module name="SuppressWarningsHolder"/>

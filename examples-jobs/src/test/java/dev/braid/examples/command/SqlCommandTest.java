@@ -81,6 +81,7 @@ class SqlCommandTest {
                         "{'step':3,'weight':1,'row':{'land':'DK'}}");
     }
 
+    @SuppressWarnings("checkstyle:linelength") // A row of the table cannot be wrapped.
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             CREATE STREAM s AS SELECT id, land FROM orders LEFT JOIN people ON who = name AND land <> 'SE' EMIT CHANGES | {'id':1,'land':'DK'} {'id':2,'land':null} {'id':3,'land':null}
