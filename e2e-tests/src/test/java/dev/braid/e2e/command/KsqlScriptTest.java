@@ -82,6 +82,11 @@ class KsqlScriptTest {
                     "the view's topic",
                     () -> broker.fold("PV_COUNT_BY_USER").containsValue("{\"user_id\":\"u-123\",\"view_cnt\":3}"));
 
+            Programs.Program apart =
+                    Command.start(programs, "serve --port 0 kafka://" + broker.address() + "/PV_COUNT_BY_USER");
+            URI replica = URI.create(Command.await(apart, "Serving at (\\S+)/query-stream"));
+            Await.until("the replica", () -> Pull.of(replica, query).rows().equals(List.of("[3]")));
+
             byte[] key = {0, 0, 1, 2};
             broker.send(new ProducerRecord<>("codes", key, "\"a,b\",1.25".getBytes(UTF_8)));
             Await.until("the delimited topic", () -> broker.values("doubled").equals(List.of("\"a,b\",2.50")));
