@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.MemorySize;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -235,6 +236,23 @@ class TableJoinTest {
                     .map(label -> job.metric("join", label + ".rowsHeld"))
                     .containsExactly(10L, 10L, 10L, 0L);
             job.put(A, 0, 1, 99).expect();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 200})
+    void aChangeReachesLeftRowsOfEveryLongKey(int rows) {
+        KeySelector<Item, Long> scattered = item -> item.id() * 0x9E37_79B9_7F4A_7C15L;
+        try (var job = new Tables(
+                LONG_INPUT,
+                in -> TableJoin.of(in.forever(A).rekey(scattered, Types.LONG).uid("scattered"), in.forever(B))
+                        .onForeignKey(Item::ref)
+                        .inner(TableJoinTest::values)
+                        .uid("join"))) {
+            for (int id = 0; id < rows; id++) {
+                job.put(A, id, 1, id);
+            }
+            assertThat(job.put(B, 1, null, 7).take()).hasSize(rows);
         }
     }
 

@@ -17,7 +17,7 @@ import org.apache.flink.api.common.typeinfo.Types;
  */
 final class FanOuts<L> {
     private static final int AT_ONCE = 64;
-    private static final long FIRST = Integer.MIN_VALUE;
+    private static final long FIRST = Times.START;
     private static final int UNTIMED = 1;
     private static final int AGAIN = 2;
     private static final int AGAIN_UNTIMED = 4;
@@ -128,7 +128,7 @@ final class FanOuts<L> {
         }
     }
 
-    /** Returns the position to go on from, or {@code Times.END}. Members with one hash are never parted. */
+    /** Returns the position to go on from, or {@code Times.END}. Members with one place are never parted. */
     private long run(Key route, long time, long from, Chunk chunk) throws Exception {
         Pass pass = passes.over(route, time);
         try (Cursor<L> at = members.open(route)) {
