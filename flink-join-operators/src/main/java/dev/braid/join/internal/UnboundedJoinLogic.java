@@ -164,7 +164,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
             } else if (stored.order() >= newStamp) {
                 return Verdict.KEEP;
             }
-            RowBytes copy = stored.rowBytes().copy();
+            RowBytes copy = stored.rowBytes();
             chunk.copied(copy.length());
             refreshed.add(new Refreshed(stored.order() + stored.mark(), copy));
             return Verdict.REMOVE;

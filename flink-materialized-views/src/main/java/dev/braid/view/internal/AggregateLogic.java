@@ -155,7 +155,7 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
         byte[] id = Ids.plus(key, RESULT);
         RowBytes bytes = result == null ? null : encode(RESULT, result);
         if (rows.find(Turn.ROWS, id)) {
-            if (bytes != null && bytes.sameAs(rows.rowBytes())) {
+            if (bytes != null && rows.rowIs(bytes)) {
                 return;
             }
             core.emit(Weighted.of(rows.row().get(), -1), turn.step());

@@ -50,7 +50,7 @@ final class Bags {
     boolean find(Turn turn, byte[] prefix, RowBytes row) throws IOException {
         int seen = 0;
         for (boolean more = turn.seekRow(prefix, prefix); more; more = turn.nextRow(prefix)) {
-            if (turn.rows().rowBytes().sameAs(row)) {
+            if (turn.rows().rowIs(row)) {
                 return true;
             }
             if (++seen > SCANNED) {
@@ -110,7 +110,7 @@ final class Bags {
                     more && places.idStartsWith(start);
                     more = places.next()) {
                 byte[] id = Ids.plus(prefix, Ids.from(places.id(), start.length));
-                if (turn.rows().find(Turn.ROWS, id) && turn.rows().rowBytes().sameAs(row)) {
+                if (turn.rows().find(Turn.ROWS, id) && turn.rows().rowIs(row)) {
                     return true;
                 }
             }

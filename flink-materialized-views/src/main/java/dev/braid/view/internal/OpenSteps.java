@@ -189,7 +189,7 @@ final class OpenSteps {
     private static long take(Cursor<Cell> entries, long step, byte[] id, RowBytes row) throws IOException {
         boolean more = entries.seek(step, id);
         for (; more && entries.order() == step && entries.idStartsWith(id); more = entries.next()) {
-            if (entries.rowBytes().sameAs(row)) {
+            if (entries.rowIs(row)) {
                 long weight = entries.mark();
                 entries.remove();
                 return weight;

@@ -207,14 +207,7 @@ final class MultiJoinLogic<O> extends TableLogic {
                 entry.remove();
                 inputs.get(head.step.input()).apply(head.step.edit(), head.step.time());
             } else {
-                entry.put(
-                        entry.order(),
-                        entry.id(),
-                        0,
-                        entry.mark(0),
-                        entry.mark(1),
-                        head.done,
-                        entry.rowBytes().copy());
+                entry.put(entry.order(), entry.id(), 0, entry.mark(0), entry.mark(1), head.done, entry.rowBytes());
             }
         }
     }

@@ -20,8 +20,10 @@ public final class Cursor<T> implements AutoCloseable {
     private final PageCache cache;
     private final Tree tree;
 
-    /** It and each page above it have their entry chosen. */
     private Frame leaf;
+
+    /** Whether the leaf and each page above it have their entry chosen. */
+    private boolean onPath;
 
     /** Cursors are not reused: the collector makes stores into an old object cost more than a new object does. */
     Cursor(Shelf<T> shelf, PageCache cache, Tree tree) {
@@ -75,8 +77,7 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Moves to the entry at exactly this place. */
     public boolean find(long order, byte[] id) throws IOException {
-        descend(order, id);
-        return leaf.chosen < leaf.count() && leaf.compare(leaf.chosen, order, id) == 0;
+        return descend(order, id);
     }
 
     /** Moves to the last entry before the given place. */
@@ -115,7 +116,7 @@ public final class Cursor<T> implements AutoCloseable {
     }
 
     public long mark() {
-        return leaf.mark(leaf.chosen);
+        return leaf.mark(leaf.chosen, 0);
     }
 
     /** Marks are numbered from zero; one that was not given is zero. */
@@ -129,12 +130,16 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** A new object on every call. */
     public T row() throws IOException {
-        return shelf.decode(rowBytes());
+        return shelf.decode(leaf.row(leaf.chosen));
     }
 
-    /** Stays valid after the entry has changed or gone. */
+    /** A copy, which stays valid after the entry has changed or gone. */
     public RowBytes rowBytes() {
-        return leaf.row(leaf.chosen);
+        return leaf.row(leaf.chosen).copy();
+    }
+
+    public boolean rowIs(RowBytes other) {
+        return leaf.row(leaf.chosen).sameAs(other);
     }
 
     /** Adds an entry, or replaces the one at that place. The cursor must be moved again before it is read. */
@@ -147,11 +152,11 @@ public final class Cursor<T> implements AutoCloseable {
             throws IOException {
         if (find(order, id)) {
             account(-1);
-            leaf.remove(leaf.chosen);
+            leaf.replace(leaf.chosen, id, flags, mark, second, third, row);
         } else {
             resize(1);
+            leaf.insert(leaf.chosen, order, id, flags, mark, second, third, row);
         }
-        leaf.insert(leaf.chosen, order, id, flags, mark, second, third, row);
         account(1);
         cache.changed(leaf);
         splitFullPages();
@@ -159,12 +164,8 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Gives the current entry other marks and another row. The cursor must be moved again before it is read. */
     public void replace(long mark, long second, long third, @Nullable RowBytes row) {
-        long order = order();
-        byte[] id = id();
-        int flags = flags();
         account(-1);
-        leaf.remove(leaf.chosen);
-        leaf.insert(leaf.chosen, order, id, flags, mark, second, third, row);
+        leaf.replace(leaf.chosen, id(), flags(), mark, second, third, row);
         account(1);
         cache.changed(leaf);
         splitFullPages();
@@ -183,6 +184,7 @@ public final class Cursor<T> implements AutoCloseable {
         byte[] id = id();
         // Pages are freed when they empty and never merged: rows leave in about the order in which they came.
         tree.delete(leaf);
+        onPath = false;
         return seek(order, id);
     }
 
@@ -197,15 +199,24 @@ public final class Cursor<T> implements AutoCloseable {
         leaf.pinned = false;
         leaf = frame;
         leaf.pinned = true;
+        onPath = true;
     }
 
-    private void descend(long order, byte[] id) throws IOException {
+    /** Returns whether there is an entry at exactly this place. Near the last one it skips the pages above. */
+    private boolean descend(long order, byte[] id) throws IOException {
         cache.trim();
-        Frame frame = tree.root;
-        for (frame.chosen = frame.search(order, id); frame.level > 0; frame.chosen = frame.search(order, id)) {
-            frame = tree.chosenChild(frame);
+        if (!onPath || !leaf.surrounds(order, id)) {
+            Frame frame = tree.root;
+            while (frame.level > 0) {
+                int found = frame.search(order, id);
+                frame.chosen = found >= 0 ? found : ~found - 1;
+                frame = tree.chosenChild(frame);
+            }
+            standOn(frame);
         }
-        standOn(frame);
+        int found = leaf.search(order, id);
+        leaf.chosen = found >= 0 ? found : ~found;
+        return found >= 0;
     }
 
     /** Moves to the nearest entry of the next leaf (1) or of the one before (-1). No leaf but the root is empty. */
@@ -233,6 +244,7 @@ public final class Cursor<T> implements AutoCloseable {
                 tree.grow();
             }
             tree.split(frame, splitPoint(frame));
+            onPath = false;
         }
     }
 

@@ -29,8 +29,11 @@ final class Frame extends Page {
     /** Set on use, and cleared as the cache's hand passes. */
     boolean touched = true;
 
-    boolean dirty;
     int weight;
+
+    /** What the page adds to a flush; zero unless it is dirty. */
+    int writeCost;
+
     Frame previous = this;
     Frame next = this;
     Frame previousDirty = this;
@@ -93,7 +96,7 @@ final class Frame extends Page {
             children = Arrays.copyOf(children, count() + 1 + count() / 2);
         }
         System.arraycopy(children, index, children, index + 1, count() - index);
-        insert(index, order, id, 0, child.number, null);
+        insert(index, order, id, 0, child.number, 0, 0, null);
         attach(index, child);
     }
 

@@ -1,31 +1,30 @@
 package dev.braid.ttl.internal.pages;
 
-import dev.braid.ttl.internal.types.Varints;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entries sorted by a long, their order, and then by bytes, their id. An entry is laid out as flags, a header (the id's
- * length, and in two bits the number of marks after the first), the id, one to three long marks and the row, if it has
- * one. In an inner page the mark numbers a child that holds the entries from this one on; the first entry there stands
- * for all that is less than the second.
+ * Entries sorted by a long, their order, and then by bytes, their id. In an inner page the mark numbers a child that
+ * holds the entries from this one on; the first entry there stands for all that is less than the second.
  *
- * <p>Entries are only appended to the data array, and compaction makes a new one, so a view of a row stays valid.
+ * <p>A search mostly waits for memory, so it looks at an entry's bytes only when their <em>ranks</em> tie. A rank is a
+ * long that never falls as entries rise. It is the order or, where the whole page has one order, the eight bytes of
+ * the id that follow the <em>stem</em> which all its ids share.
  */
 sealed class Page permits Frame {
-    static final byte[] NO_BYTES = {};
-    static final int USER_FLAGS = 0x7F;
 
+    static final byte[] NO_BYTES = {};
     private static final long[] NO_SLOTS = {};
-    private static final int HAS_ROW = 0x80;
-    private static final int MORE_MARKS_BITS = 2;
+    private static final byte RANKED_BY_ORDER = -1;
+    private static final int FEWEST_TO_RANK_BY_ID = 4;
+    private static final int SMALL_BYTES = 512;
 
     /** Zero for a leaf. */
     final int level;
 
     private int count;
 
-    /** Two longs for each entry: its order, then its start in the data in the high half and its length in the low. */
+    /** Two longs for each entry: its rank, then its start in the data in the high half and its length in the low. */
     private long[] slots = NO_SLOTS;
 
     private byte[] data = NO_BYTES;
@@ -35,11 +34,20 @@ sealed class Page permits Frame {
     /** The array is someone else's, such as the heap backend's, which a checkpoint may be reading. */
     private boolean borrowed;
 
+    private byte stemLength = RANKED_BY_ORDER;
+    private long stem;
+    private long sharedOrder;
+
+    /** Copies of the first and the last rank that are searched, which spare a wait for the slots. */
+    private long lowest;
+
+    private long highest;
+
     Page(int level) {
         this.level = level;
     }
 
-    /** A page over existing entry bytes, which it never changes, to be filled in with {@link #adopt}. */
+    /** A page over existing entry bytes, which it never changes. {@link #adopt} each, and then {@link #rerank}. */
     Page(int level, int entries, byte[] data) {
         this.level = level;
         this.slots = new long[2 * entries];
@@ -57,10 +65,16 @@ sealed class Page permits Frame {
         used = other.used;
         liveBytes = other.liveBytes;
         borrowed = other.borrowed;
+        stemLength = other.stemLength;
+        stem = other.stem;
+        sharedOrder = other.sharedOrder;
+        lowest = other.lowest;
+        highest = other.highest;
     }
 
     void adopt(long order, int start, int length) {
-        setSlot(count++, order, start, length);
+        slots[2 * count] = order;
+        locate(count++, start, length);
         liveBytes += length;
     }
 
@@ -77,7 +91,7 @@ sealed class Page permits Frame {
     }
 
     long order(int index) {
-        return slots[2 * index];
+        return stemLength == RANKED_BY_ORDER ? slots[2 * index] : sharedOrder;
     }
 
     int length(int index) {
@@ -85,44 +99,38 @@ sealed class Page permits Frame {
     }
 
     int flags(int index) {
-        return data[start(index)] & USER_FLAGS;
+        return EntryBytes.flags(data, start(index));
     }
 
     void setFlags(int index, int flags) {
         if (borrowed) {
             compact(liveBytes);
         }
-        int start = start(index);
-        data[start] = (byte) ((data[start] & HAS_ROW) | flags);
+        EntryBytes.setFlags(data, start(index), flags);
     }
 
     boolean hasRow(int index) {
-        return (data[start(index)] & HAS_ROW) != 0;
+        return EntryBytes.hasRow(data, start(index));
     }
 
     byte[] id(int index) {
-        int end = idEnd(index);
-        return Arrays.copyOfRange(data, end - idLength(index), end);
+        int from = EntryBytes.idStart(data, start(index));
+        return Arrays.copyOfRange(data, from, from + idLength(index));
     }
 
     boolean idStartsWith(int index, byte[] prefix) {
-        int length = idLength(index);
-        int start = idEnd(index) - length;
-        return length >= prefix.length && Arrays.equals(data, start, start + prefix.length, prefix, 0, prefix.length);
+        return idLength(index) >= prefix.length
+                && Words.compare(data, EntryBytes.idStart(data, start(index)), prefix, prefix.length) == 0;
     }
 
-    long mark(int index) {
-        return Varints.unzigzag(Varints.read(data, idEnd(index)));
-    }
-
-    /** Marks are numbered from zero. Those that are not stored are zero. */
     long mark(int index, int number) {
-        return number > moreMarks(index) ? 0 : Varints.unzigzag(Varints.read(data, markStart(index, number)));
+        return EntryBytes.mark(data, start(index), number);
     }
 
+    /** A view that is valid until the entry changes. */
     RowBytes row(int index) {
-        int rowAt = markStart(index, 1 + moreMarks(index));
-        return new RowBytes(data, rowAt, start(index) + length(index) - rowAt);
+        int from = EntryBytes.rowStart(data, start(index));
+        return new RowBytes(data, from, start(index) + length(index) - from);
     }
 
     /** Returns the position after the entry. */
@@ -131,25 +139,30 @@ sealed class Page permits Frame {
         return position + length(index);
     }
 
-    int compare(int index, long order, byte[] id) {
-        int byOrder = Long.compare(order(index), order);
-        if (byOrder != 0) {
-            return byOrder;
-        }
-        int end = idEnd(index);
-        return Arrays.compareUnsigned(data, end - idLength(index), end, id, 0, id.length);
+    /** Whether a leaf has entries on both sides of a place, so that it belongs in no other. */
+    boolean surrounds(long order, byte[] id) {
+        long rank = rankOf(order, id, 0, id.length);
+        return count > 0 && lowest < rank && rank < highest;
     }
 
     /**
-     * In a leaf, the first entry at or after the given place; in an inner page, the child that covers it. Times and
-     * hashes are spread about evenly, so it starts from a guess and takes growing steps, which touches less memory than
-     * halving does. Once it has stepped past the place, it halves.
+     * Returns the entry at a place, or the complement of the first entry after it. Ranks are spread about evenly, so
+     * it starts from a guess and takes growing steps, which touches less memory than halving does. Once it has stepped
+     * past the place, it halves.
      */
     int search(long order, byte[] id) {
-        int low = level == 0 ? 0 : 1;
+        int low = firstSearched();
         int high = count;
-        for (int probe = guess(order, low), step = 1; low < high; step *= 2) {
-            int comparison = compare(probe, order, id);
+        long rank = rankOf(order, id, 0, id.length);
+        if (low >= high || rank < lowest) {
+            return ~low;
+        } else if (rank > highest) {
+            return ~high;
+        }
+        double share = rank == highest ? 1 : ((double) rank - lowest) / ((double) highest - (double) lowest + 1);
+        for (int probe = low + (int) (share * (high - 1 - low) + 0.5), step = 1; low < high; step *= 2) {
+            long probed = slots[2 * probe];
+            int comparison = probed != rank ? Long.compare(probed, rank) : compare(probe, order, id);
             if (comparison == 0) {
                 return probe;
             } else if (comparison < 0) {
@@ -163,60 +176,47 @@ sealed class Page permits Frame {
                 probe = (low + high) >>> 1;
             }
         }
-        return level == 0 ? low : low - 1;
-    }
-
-    private int guess(long order, int first) {
-        int last = count - 1;
-        if (last <= first || order >= order(last)) {
-            return last;
-        } else if (order <= order(first)) {
-            return first;
-        }
-        double share = ((double) order - (double) order(first)) / ((double) order(last) - (double) order(first));
-        return first + (int) (share * (last - first));
-    }
-
-    void insert(int index, long order, byte[] id, int flags, long mark, @Nullable RowBytes row) {
-        insert(index, order, id, flags, mark, 0, 0, row);
+        return ~low;
     }
 
     void insert(
             int index, long order, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row) {
-        int moreMarks = third != 0 ? 2 : second != 0 ? 1 : 0;
-        long header = (long) id.length << MORE_MARKS_BITS | moreMarks;
-        int length = 1
-                + Varints.size(header)
-                + id.length
-                + Varints.size(Varints.zigzag(mark))
-                + (moreMarks > 0 ? Varints.size(Varints.zigzag(second)) : 0)
-                + (moreMarks > 1 ? Varints.size(Varints.zigzag(third)) : 0)
-                + (row == null ? 0 : row.length);
-        if (used + length > data.length) {
-            compact(liveBytes + length + liveBytes / 2);
+        boolean ranksStay = stemLength == RANKED_BY_ORDER || (order == sharedOrder && stemOf(id, 0, id.length) == stem);
+        if (!ranksStay) {
+            rankByOrder();
         }
-        if (2 * count == slots.length) {
+        int length = EntryBytes.size(id, mark, second, third, row);
+        int start = allocate(length);
+        boolean grows = 2 * count == slots.length;
+        if (grows) {
             slots = Arrays.copyOf(slots, 2 * (count + 1 + count / 2));
         }
         System.arraycopy(slots, 2 * index, slots, 2 * index + 2, 2 * (count - index));
-        setSlot(index, order, used, length);
-
-        data[used] = (byte) (row == null ? flags : flags | HAS_ROW);
-        int at = Varints.write(header, data, used + 1);
-        System.arraycopy(id, 0, data, at, id.length);
-        at = Varints.write(Varints.zigzag(mark), data, at + id.length);
-        if (moreMarks > 0) {
-            at = Varints.write(Varints.zigzag(second), data, at);
-        }
-        if (moreMarks > 1) {
-            at = Varints.write(Varints.zigzag(third), data, at);
-        }
-        if (row != null) {
-            System.arraycopy(row.array, row.offset, data, at, row.length);
-        }
-        used += length;
+        slots[2 * index] = rankOf(order, id, 0, id.length);
+        locate(index, start, length);
+        EntryBytes.write(data, start, id, flags, mark, second, third, row);
         liveBytes += length;
         count++;
+        if (!ranksStay || (grows && stemLength == RANKED_BY_ORDER)) {
+            rerank();
+        } else {
+            noteEnds();
+        }
+    }
+
+    /** Gives an entry new contents under its own id, in the room of the old if they fit. */
+    void replace(int index, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row) {
+        int length = EntryBytes.size(id, mark, second, third, row);
+        int start = start(index);
+        boolean fits = length <= length(index) && !borrowed;
+        liveBytes -= length(index);
+        if (!fits) {
+            locate(index, start, 0);
+            start = allocate(length);
+        }
+        locate(index, start, length);
+        EntryBytes.write(data, start, id, flags, mark, second, third, row);
+        liveBytes += length;
     }
 
     void remove(int index) {
@@ -227,7 +227,9 @@ sealed class Page permits Frame {
             slots = NO_SLOTS;
             data = NO_BYTES;
             used = 0;
+            stemLength = RANKED_BY_ORDER;
         }
+        noteEnds();
     }
 
     /** Moves the entries from {@code index} on to a new page. */
@@ -236,29 +238,112 @@ sealed class Page permits Frame {
         for (int i = index; i < count; i++) {
             right.adopt(order(i), start(i), length(i));
         }
-        // Rows mostly come in order, so the right page will fill as this one did.
-        right.compact(Math.max(liveBytes, right.liveBytes + right.liveBytes / 2));
+        // After an append the right page will fill as this one did, and this one is done.
+        boolean appended = right.count == 1;
+        right.compact(appended ? liveBytes : withRoom(right.liveBytes));
+        right.rerank();
         liveBytes -= right.liveBytes;
         count = index;
         slots = Arrays.copyOf(slots, 2 * count);
-        compact(liveBytes);
+        compact(appended ? liveBytes : withRoom(liveBytes));
+        rerank();
         return right;
     }
 
-    private void compact(int capacity) {
-        byte[] compacted = new byte[capacity];
-        used = 0;
-        for (int i = 0; i < count; i++) {
-            int next = copyEntry(i, compacted, used);
-            setSlot(i, order(i), used, length(i));
-            used = next;
+    /** Chooses the ranks that tell the entries apart best. */
+    void rerank() {
+        rankByOrder();
+        int first = firstSearched();
+        if (count - first >= FEWEST_TO_RANK_BY_ID && order(first) == order(count - 1)) {
+            sharedOrder = order(first);
+            long differences = firstWord(first) ^ firstWord(count - 1);
+            stemLength = (byte) (Long.numberOfLeadingZeros(differences) / Byte.SIZE);
+            stem = Words.firstBytes(firstWord(first), stemLength);
+            for (int i = first; i < count; i++) {
+                slots[2 * i] = rankOf(sharedOrder, data, EntryBytes.idStart(data, start(i)), idLength(i));
+            }
         }
-        data = compacted;
+        noteEnds();
+    }
+
+    private void rankByOrder() {
+        for (int i = 0; stemLength != RANKED_BY_ORDER && i < count; i++) {
+            slots[2 * i] = sharedOrder;
+        }
+        stemLength = RANKED_BY_ORDER;
+    }
+
+    private long rankOf(long order, byte[] id, int from, int length) {
+        if (stemLength == RANKED_BY_ORDER) {
+            return order;
+        }
+        int side = order != sharedOrder
+                ? Long.compare(order, sharedOrder)
+                : Long.compareUnsigned(stemOf(id, from, length), stem);
+        if (side != 0) {
+            return side < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+        }
+        return Words.of(id, from + stemLength, length - stemLength) ^ Long.MIN_VALUE;
+    }
+
+    private long stemOf(byte[] id, int from, int length) {
+        return Words.of(id, from, Math.min(length, stemLength));
+    }
+
+    private long firstWord(int index) {
+        return Words.of(data, EntryBytes.idStart(data, start(index)), idLength(index));
+    }
+
+    private void noteEnds() {
+        if (count > firstSearched()) {
+            lowest = slots[2 * firstSearched()];
+            highest = slots[2 * count - 2];
+        }
+    }
+
+    private int firstSearched() {
+        return level == 0 ? 0 : 1;
+    }
+
+    private int compare(int index, long order, byte[] id) {
+        if (order != order(index)) {
+            return Long.compare(order(index), order);
+        }
+        int length = idLength(index);
+        int byBytes = Words.compare(data, EntryBytes.idStart(data, start(index)), id, Math.min(length, id.length));
+        return byBytes != 0 ? byBytes : length - id.length;
+    }
+
+    private int allocate(int length) {
+        if (used + length > data.length) {
+            compact(withRoom(liveBytes) + length);
+        }
+        used += length;
+        return used - length;
+    }
+
+    /** A small page doubles. A large one grows by a quarter, so that the cache holds more rows than spare room. */
+    private static int withRoom(int bytes) {
+        return bytes + Math.max(Math.min(bytes, SMALL_BYTES), bytes / 4);
+    }
+
+    private void compact(int capacity) {
+        if (used == liveBytes) {
+            data = Arrays.copyOf(data, capacity);
+        } else {
+            byte[] compacted = new byte[capacity];
+            used = 0;
+            for (int i = 0; i < count; i++) {
+                int next = copyEntry(i, compacted, used);
+                locate(i, used, length(i));
+                used = next;
+            }
+            data = compacted;
+        }
         borrowed = false;
     }
 
-    private void setSlot(int index, long order, int start, int length) {
-        slots[2 * index] = order;
+    private void locate(int index, int start, int length) {
         slots[2 * index + 1] = (long) start << 32 | length;
     }
 
@@ -267,23 +352,6 @@ sealed class Page permits Frame {
     }
 
     private int idLength(int index) {
-        return (int) (Varints.read(data, start(index) + 1) >>> MORE_MARKS_BITS);
-    }
-
-    private int moreMarks(int index) {
-        return data[start(index) + 1] & ((1 << MORE_MARKS_BITS) - 1);
-    }
-
-    private int markStart(int index, int number) {
-        int at = idEnd(index);
-        for (int skipped = 0; skipped < number; skipped++) {
-            at += Varints.size(Varints.read(data, at));
-        }
-        return at;
-    }
-
-    private int idEnd(int index) {
-        long header = Varints.read(data, start(index) + 1);
-        return start(index) + 1 + Varints.size(header) + (int) (header >>> MORE_MARKS_BITS);
+        return EntryBytes.idLength(data, start(index));
     }
 }

@@ -1,6 +1,9 @@
 package dev.braid.ttl.internal.pages;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +14,10 @@ public final class PageCache {
     /** About 100 ms of writes to RocksDB. */
     private static final long MOST_DIRTY = 48L << 20;
 
-    /** A write costs about as much as this many more bytes in it would. */
-    private static final int WRITE_COST = 1024;
+    /** A write, and each entry in it, cost about as much as this many more bytes would. */
+    private static final int WRITE_COST = 768;
+
+    private static final int ENTRY_COST = 24;
 
     private final long limit;
     private final int pageSize;
@@ -45,8 +50,16 @@ public final class PageCache {
 
     /** Writes every dirty page to the backend. They stay cached. */
     public void flush() throws IOException {
-        while (oldestDirty != null) {
-            write(oldestDirty);
+        List<Frame> dirty = new ArrayList<>();
+        for (Frame frame = oldestDirty;
+                frame != null;
+                frame = frame.nextDirty == oldestDirty ? null : frame.nextDirty) {
+            dirty.add(frame);
+        }
+        // RocksDB sorts by key group first, and inserts faster near its last insert.
+        dirty.sort(Comparator.comparingInt(frame -> frame.tree.group));
+        for (Frame frame : dirty) {
+            write(frame);
         }
     }
 
@@ -95,11 +108,13 @@ public final class PageCache {
     /** To be called after every change to a page. */
     void changed(Frame frame) {
         reweigh(frame);
-        if (frame.dirty) {
+        boolean wasDirty = frame.writeCost > 0;
+        int cost = WRITE_COST + frame.liveBytes() + ENTRY_COST * frame.count();
+        dirtyCost += cost - frame.writeCost;
+        frame.writeCost = cost;
+        if (wasDirty) {
             return;
         }
-        frame.dirty = true;
-        dirtyCost += frame.weight + WRITE_COST;
         if (oldestDirty == null) {
             oldestDirty = frame;
         } else {
@@ -143,7 +158,7 @@ public final class PageCache {
             if (frame.touched) {
                 frame.touched = false;
             } else if (frame.tree.canEvict(frame)) {
-                if (frame.dirty) {
+                if (frame.writeCost > 0) {
                     write(frame);
                 }
                 remove(frame);
@@ -159,7 +174,7 @@ public final class PageCache {
     }
 
     private void markClean(Frame frame) {
-        if (!frame.dirty) {
+        if (frame.writeCost == 0) {
             return;
         }
         if (oldestDirty == frame) {
@@ -169,16 +184,13 @@ public final class PageCache {
         frame.nextDirty.previousDirty = frame.previousDirty;
         frame.previousDirty = frame;
         frame.nextDirty = frame;
-        frame.dirty = false;
-        dirtyCost -= frame.weight + WRITE_COST;
+        dirtyCost -= frame.writeCost;
+        frame.writeCost = 0;
     }
 
     private void reweigh(Frame frame) {
         int growth = frame.tree.weigh(frame) - frame.weight;
         frame.weight += growth;
         pageBytes += growth;
-        if (frame.dirty) {
-            dirtyCost += growth;
-        }
     }
 }

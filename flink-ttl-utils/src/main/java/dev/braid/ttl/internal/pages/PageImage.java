@@ -59,6 +59,7 @@ record PageImage(Page page, int accountedBytes, long size, long counter, long ta
             page.adopt(order, at, length);
             at += length;
         }
+        page.rerank();
         return new PageImage(page, (int) header[2], header[3], header[4], Varints.unzigzag(header[5]));
     }
 }

@@ -19,7 +19,7 @@ public final class RowBytes {
         return length;
     }
 
-    /** A view keeps its whole page on the heap; a copy does not. */
+    /** The same bytes in an array that nothing else writes to. */
     public RowBytes copy() {
         return new RowBytes(Arrays.copyOfRange(array, offset, offset + length), 0, length);
     }

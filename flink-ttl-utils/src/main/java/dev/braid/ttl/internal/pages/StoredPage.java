@@ -34,7 +34,8 @@ final class StoredPage<T> {
                 RowBytes row = old.hasRow(i)
                         ? reader.migrationCodec().encode(writer.migrationCodec().decode(old.row(i)))
                         : null;
-                page.insert(i, old.order(i), old.id(i), old.flags(i), old.mark(i), old.mark(i, 1), old.mark(i, 2), row);
+                page.insert(
+                        i, old.order(i), old.id(i), old.flags(i), old.mark(i, 0), old.mark(i, 1), old.mark(i, 2), row);
             }
         }
         return new PageImage(page, image.accountedBytes(), image.size(), image.counter(), image.tag()).encode();

@@ -11,7 +11,7 @@ final class Tree {
     static final long ROOT = 0;
 
     /** The objects around a page's arrays, and those around a root: tree, key and the shelf's map entry. */
-    private static final int FRAME_OVERHEAD = 136;
+    private static final int FRAME_OVERHEAD = 168;
 
     private static final int ROOT_OVERHEAD = 144;
 
@@ -33,12 +33,14 @@ final class Tree {
 
     private final Shelf<?> shelf;
     private final PageCache cache;
+    private final int rootOverhead;
 
     Tree(Shelf<?> shelf, PageCache cache, Key key, int group) throws IOException {
         this.shelf = shelf;
         this.cache = cache;
         this.key = key;
         this.group = group;
+        this.rootOverhead = ROOT_OVERHEAD + key.bytes().length;
         PageImage image = shelf.read(key, ROOT);
         root = new Frame(this, image == null ? new Page(0) : image.page(), ROOT, image != null);
         cache.add(root);
@@ -62,10 +64,12 @@ final class Tree {
 
     /** Splits a page on the cursor's way, and chooses its new sibling in the parent. */
     void split(Frame left, int index) {
+        long order = left.order(index);
+        boolean orderAloneSeparates = left.level == 0 && left.order(index - 1) != order;
+        byte[] id = orderAloneSeparates ? Page.NO_BYTES : left.id(index);
         Frame right = left.split(index, ++counter);
-        boolean orderAloneSeparates = left.level == 0 && left.order(index - 1) != right.order(0);
         Frame parent = left.parent;
-        parent.insertChild(++parent.chosen, right.order(0), orderAloneSeparates ? Page.NO_BYTES : right.id(0), right);
+        parent.insertChild(++parent.chosen, order, id, right);
         cache.add(right);
         cache.changed(right);
         cache.changed(root);
@@ -126,11 +130,11 @@ final class Tree {
     }
 
     int weigh(Frame frame) {
-        return FRAME_OVERHEAD + frame.heapBytes() + (frame.number == ROOT ? ROOT_OVERHEAD + key.bytes().length : 0);
+        return FRAME_OVERHEAD + frame.heapBytes() + (frame.number == ROOT ? rootOverhead : 0);
     }
 
     private Frame load(Frame parent) throws IOException {
-        long number = parent.mark(parent.chosen);
+        long number = parent.mark(parent.chosen, 0);
         PageImage image = shelf.read(key, number);
         if (image == null) {
             throw new IOException("Page " + number + " of a key is missing from state " + shelf.name()

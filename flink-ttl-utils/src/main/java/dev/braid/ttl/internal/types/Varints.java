@@ -31,7 +31,19 @@ public final class Varints {
         return at + 1;
     }
 
+    /** Returns the position after the value. */
+    public static int skip(byte[] source, int position) {
+        int at = position;
+        while (source[at] < 0) {
+            at++;
+        }
+        return at + 1;
+    }
+
     public static long read(byte[] source, int position) {
+        if (source[position] >= 0) {
+            return source[position];
+        }
         long value = 0;
         for (int at = position, shift = 0; ; at++, shift += 7) {
             value |= (source[at] & 0x7FL) << shift;

@@ -38,7 +38,7 @@ class CursorTest {
                 Comparator.comparingLong(Place::order).thenComparing(Place::id, Arrays::compareUnsigned);
     }
 
-    @Property(tries = 60, seed = "20130208")
+    @Property(tries = 120, seed = "20130208")
     void behavesAsASortedMapAndLeavesNothingBehind(@ForAll long seed) throws Exception {
         Random random = new Random(seed);
         long cacheSize = List.of(1L, 4_000L, 1_000_000L).get(random.nextInt(3));
@@ -46,19 +46,18 @@ class CursorTest {
         newBackend();
         reopen(cacheSize, pageSize);
         TreeMap<Place, String> model = new TreeMap<>(Place.ORDER);
+        boolean ordersTie = random.nextBoolean();
 
         for (int step = 0; step < 1_500; step++) {
-            byte[] id = new byte[random.nextInt(3)];
-            Arrays.fill(id, (byte) (100 * random.nextInt(3)));
-            Place place = new Place(random.nextInt(200) - 100 + step / 10, id);
+            Place place = ordersTie ? spreadById(random, step) : spreadByOrder(random, step);
             try (Cursor<String> cursor = shelf.open(KEY)) {
                 switch (random.nextInt(8)) {
                     case 0 -> removeRun(cursor, model, place, random.nextInt(step % 300 < 30 ? 60 : 3));
                     case 1 -> readBackwards(cursor, model, place);
-                    case 2 -> assertThat(cursor.find(place.order(), id)).isEqualTo(model.containsKey(place));
+                    case 2 -> assertThat(cursor.find(place.order(), place.id())).isEqualTo(model.containsKey(place));
                     default -> {
                         String row = step + "x".repeat(random.nextInt(40));
-                        cursor.put(place.order(), id, step % 128, -step, shelf.encode(row));
+                        cursor.put(place.order(), place.id(), step % 128, -step, shelf.encode(row));
                         model.put(place, row);
                     }
                 }
@@ -101,6 +100,37 @@ class CursorTest {
         assertThat(backend.numKeyValueStateEntries()).isZero();
     }
 
+    @Property(tries = 20, seed = "20130208")
+    void oneCursorFindsItsWayAfterItsOwnChanges(@ForAll long seed) throws Exception {
+        Random random = new Random(seed);
+        newBackend();
+        reopen(List.of(1L, 1_000_000L).get(random.nextInt(2)), 300);
+        TreeMap<Place, String> model = new TreeMap<>(Place.ORDER);
+        try (Cursor<String> cursor = shelf.open(KEY)) {
+            for (int step = 0; step < 2_000; step++) {
+                Place place = seed % 2 == 0 ? spreadById(random, step) : spreadByOrder(random, step);
+                String row = step + "x".repeat(random.nextInt(10));
+                cursor.put(place.order(), place.id(), step % 128, -step, shelf.encode(row));
+                model.put(place, row);
+                readBackwards(cursor, model, place);
+                removeRun(cursor, model, place, random.nextInt(100) == 0 ? 30 : 0);
+            }
+        }
+    }
+
+    @Example
+    void aRowThatWasReadOutlastsItsEntry() throws Exception {
+        newBackend();
+        reopen(1_000_000, 100);
+        try (Cursor<String> cursor = shelf.open(KEY)) {
+            cursor.put(1, Cursor.NO_ID, 0, 0, shelf.encode("old"));
+            cursor.first();
+            RowBytes read = cursor.rowBytes();
+            cursor.put(1, Cursor.NO_ID, 0, 0, shelf.encode("new"));
+            assertThat(shelf.decode(read)).isEqualTo("old");
+        }
+    }
+
     @Example
     void aKeyHasOneCursorAtATime() throws Exception {
         newBackend();
@@ -109,6 +139,24 @@ class CursorTest {
             assertThat(cursor.first()).isFalse();
             assertThatThrownBy(() -> shelf.open(KEY)).hasMessageContaining("open twice");
         }
+    }
+
+    private static Place spreadByOrder(Random random, int step) {
+        byte[] id = new byte[random.nextInt(3)];
+        Arrays.fill(id, (byte) (100 * random.nextInt(3)));
+        return new Place(random.nextInt(200) - 100 + step / 10, id);
+    }
+
+    /** Ids of any length, with long shared starts and the bytes that padding and signs could confuse. */
+    private static Place spreadById(Random random, int step) {
+        byte[] id = new byte[random.nextInt(20)];
+        int shared = List.of(0, 5, 8, 17).get(step / 100 % 4);
+        for (int i = 0; i < id.length; i++) {
+            id[i] = i < shared
+                    ? 0
+                    : (byte) List.of(0, 1, 127, 128, 255).get(random.nextInt(5)).intValue();
+        }
+        return new Place(random.nextInt(10) == 0 ? random.nextInt(3) : 1, id);
     }
 
     private static void removeRun(Cursor<String> cursor, TreeMap<Place, String> model, Place from, int most)
