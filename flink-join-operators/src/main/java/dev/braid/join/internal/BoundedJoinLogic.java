@@ -226,8 +226,9 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
 
         boolean expire(long closed, Chunk chunk) throws Exception {
             long settled = reach.settledThrough(closed);
-            return held.expire(
-                    role.emitsUnmatched ? settled : Times.floor(settled, Expiry.sliceOf(reach.span())), chunk);
+            // A slice is a share of how long this side's rows live, which may be far less than the other's.
+            long slice = Expiry.sliceOf(reach.lifetime());
+            return held.expire(role.emitsUnmatched ? settled : Times.floor(settled, slice), chunk);
         }
 
         long watermark(long closed) {

@@ -15,8 +15,8 @@ public sealed interface Reach extends Serializable {
     /** The same relation, as the other side sees it. */
     Reach mirrored();
 
-    /** The length of the range of partners. */
-    long span();
+    /** The most that a row's last partner is later than it. */
+    long lifetime();
 
     /** Stored with the state of some joins, so its wording is fixed. */
     String describe();
@@ -49,8 +49,8 @@ public sealed interface Reach extends Serializable {
         }
 
         @Override
-        public long span() {
-            return Times.minus(upper, lower);
+        public long lifetime() {
+            return Math.max(0, upper);
         }
 
         @Override
@@ -82,7 +82,7 @@ public sealed interface Reach extends Serializable {
         }
 
         @Override
-        public long span() {
+        public long lifetime() {
             return size;
         }
 

@@ -51,6 +51,14 @@ final class Locator {
         return found;
     }
 
+    /** Makes room for so many rows at once, if the cache has it, in place of growing again and again. */
+    void expect(long rows) {
+        long wanted = Math.min(rows + rows / 2, MOST_SLOTS);
+        if (wanted > slots.length) {
+            resize((int) Math.max(wanted, FEWEST_SLOTS));
+        }
+    }
+
     /** Refuses a time that the key's hash already has, so a key has at most one packed row at each time. */
     boolean add(Key key, long time) {
         if (size == 0) {

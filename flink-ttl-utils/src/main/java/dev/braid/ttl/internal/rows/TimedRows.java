@@ -233,6 +233,7 @@ public final class TimedRows<T> {
     /** The locator is not stored. Rows that it has no room for, under a smaller cache or more groups, get paged. */
     private void locatePackedRows(int group) throws IOException {
         try (Cursor<T> rows = packed.open(group)) {
+            locators[group].expect(rows.size());
             for (boolean more = rows.first(); more; ) {
                 Key key = Key.of(rows.id());
                 if (locators[group].add(key, rows.order())) {
