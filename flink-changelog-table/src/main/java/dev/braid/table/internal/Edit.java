@@ -9,8 +9,15 @@ import org.jspecify.annotations.Nullable;
  * A change as it travels between Braid's operators, with its key already in bytes.
  *
  * @param route where a {@link RouterLogic} sends it: the row's foreign key or group. Otherwise it is the key itself
+ * @param received the value as it came through a shuffle, which spares a reader serializing it again
  */
-public record Edit<V>(Op op, Key key, @Nullable V value, long version, boolean snapshot, Key route) {
+@SuppressWarnings("ArrayRecordComponent") // Edits are never compared.
+public record Edit<V>(
+        Op op, Key key, @Nullable V value, long version, boolean snapshot, Key route, byte @Nullable [] received) {
+
+    public Edit(Op op, Key key, @Nullable V value, long version, boolean snapshot, Key route) {
+        this(op, key, value, version, snapshot, route, null);
+    }
     /** What an edit does. The codes are stored. */
     public enum Op {
         UPSERT(0),

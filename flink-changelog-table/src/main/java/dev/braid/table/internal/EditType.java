@@ -3,7 +3,9 @@ package dev.braid.table.internal;
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.types.OpaqueTypeInfo;
+import dev.braid.ttl.internal.types.RowSerializers;
 import dev.braid.ttl.internal.types.ValueSerializer;
+import dev.braid.ttl.internal.types.Varints;
 import dev.braid.ttl.internal.types.WrapperSnapshot;
 import java.io.IOException;
 import java.util.Arrays;
@@ -13,8 +15,11 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
 
 /** The type of {@link Edit}s, and their serializer. */
 public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
@@ -29,10 +34,10 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
 
     @Override
     public TypeSerializer<Edit<V>> createSerializer(SerializerConfig config) {
-        return new Serializer<>(valueType.createSerializer(config));
+        return new Serializer<>(RowSerializers.of(valueType, config));
     }
 
-    /** A byte with the op and flags, the key, and then the route, the version and the value if there are any. */
+    /** A byte with the op and flags, the key, and then the route, the version and the sized value if there are any. */
     private static final class Serializer<V> extends ValueSerializer<Edit<V>> {
         private static final long serialVersionUID = 1L;
         private static final Edit.Op[] OPS = Arrays.stream(Edit.Op.values())
@@ -44,6 +49,7 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
         private static final int SNAPSHOT = 32;
 
         private final TypeSerializer<V> values;
+        private transient @Nullable DataOutputSerializer buffer;
 
         Serializer(TypeSerializer<V> values) {
             this.values = values;
@@ -80,7 +86,13 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
                 out.writeLong(edit.version());
             }
             if (edit.isUpsert()) {
-                values.serialize(edit.row(), out);
+                if (buffer == null) {
+                    buffer = new DataOutputSerializer(256);
+                }
+                buffer.clear();
+                values.serialize(edit.row(), buffer);
+                Varints.write(buffer.length(), out);
+                out.write(buffer.getSharedBuffer(), 0, buffer.length());
             }
         }
 
@@ -91,8 +103,9 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
             Key key = Key.read(in);
             Key route = (flags & ROUTED) != 0 ? Key.read(in) : key;
             long version = (flags & VERSIONED) != 0 ? in.readLong() : Change.NO_VERSION;
-            V value = op == Edit.Op.UPSERT ? values.deserialize(in) : null;
-            return new Edit<>(op, key, value, version, (flags & SNAPSHOT) != 0, route);
+            byte[] bytes = op == Edit.Op.UPSERT ? Varints.readBytes(in) : null;
+            V value = bytes == null ? null : values.deserialize(new DataInputDeserializer(bytes));
+            return new Edit<>(op, key, value, version, (flags & SNAPSHOT) != 0, route, bytes);
         }
 
         @Override

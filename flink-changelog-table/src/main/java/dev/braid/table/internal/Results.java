@@ -74,9 +74,13 @@ public final class Results<V> {
         if (!edit.isUpsert()) {
             return null;
         }
-        buffer.clear();
-        serializer.serialize(edit.row(), buffer);
-        sha.update(buffer.getSharedBuffer(), 0, buffer.length());
+        if (edit.received() != null) {
+            sha.update(edit.received());
+        } else {
+            buffer.clear();
+            serializer.serialize(edit.row(), buffer);
+            sha.update(buffer.getSharedBuffer(), 0, buffer.length());
+        }
         ByteBuffer hash = ByteBuffer.wrap(sha.digest());
         return digests.encode(Tuple2.of(hash.getLong(), hash.getLong()));
     }

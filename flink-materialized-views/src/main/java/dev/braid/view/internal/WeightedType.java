@@ -1,6 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.ttl.internal.types.OpaqueTypeInfo;
+import dev.braid.ttl.internal.types.RowSerializers;
 import dev.braid.ttl.internal.types.ValueSerializer;
 import dev.braid.ttl.internal.types.Varints;
 import dev.braid.ttl.internal.types.WrapperSnapshot;
@@ -31,7 +32,7 @@ public final class WeightedType<T> extends OpaqueTypeInfo<Weighted<T>> {
 
     @Override
     public TypeSerializer<Weighted<T>> createSerializer(SerializerConfig config) {
-        return new Serializer<>(rowType.createSerializer(config));
+        return new Serializer<>(RowSerializers.of(rowType, config));
     }
 
     private static final class Serializer<T> extends ValueSerializer<Weighted<T>> {

@@ -1,6 +1,7 @@
 package dev.braid.view.sql.internal;
 
 import dev.braid.ttl.internal.types.OpaqueTypeInfo;
+import dev.braid.ttl.internal.types.Texts;
 import dev.braid.ttl.internal.types.ValueSerializer;
 import dev.braid.ttl.internal.types.Varints;
 import dev.braid.ttl.internal.types.WrapperSnapshot;
@@ -21,7 +22,6 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.types.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +46,9 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
     private static final int DATE = 12;
     private static final int TIME = 13;
     private static final int TIMESTAMP = 14;
+
+    /** Above a number's tag is its width in bytes. */
+    private static final int TAG_BITS = 4;
 
     public SqlRowType() {
         super(SqlRow.class);
@@ -103,7 +106,7 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
             write(INTEGER, number, out);
         } else if (value instanceof String text) {
             out.write(VARCHAR);
-            StringValue.writeString(text, out);
+            Texts.write(text, out);
         } else if (value instanceof BigDecimal number) {
             write(DECIMAL, number.scale(), out);
             Varints.writeBytes(number.unscaledValue().toByteArray(), out);
@@ -134,38 +137,46 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
         }
     }
 
+    /** The high bytes come first, so keys that grow with time are stored next to each other. */
     private static void write(int tag, long number, DataOutputView out) throws IOException {
-        out.write(tag);
-        Varints.write(Varints.zigzag(number), out);
+        long unsigned = Varints.zigzag(number);
+        int width = Long.BYTES - Long.numberOfLeadingZeros(unsigned) / Byte.SIZE;
+        out.write(width << TAG_BITS | tag);
+        for (int i = width - 1; i >= 0; i--) {
+            out.write((int) (unsigned >>> (Byte.SIZE * i)));
+        }
     }
 
     private static @Nullable Object read(DataInputView in) throws IOException {
-        int tag = in.readByte();
+        int header = in.readUnsignedByte();
+        int tag = header & ((1 << TAG_BITS) - 1);
+        long number = number(in, header >>> TAG_BITS);
         return switch (tag) {
             case NULL -> null;
             case FALSE -> false;
             case TRUE -> true;
-            case TINYINT -> (byte) number(in);
-            case SMALLINT -> (short) number(in);
-            case INTEGER -> (int) number(in);
-            case BIGINT -> number(in);
+            case TINYINT -> (byte) number;
+            case SMALLINT -> (short) number;
+            case INTEGER -> (int) number;
+            case BIGINT -> number;
             case REAL -> in.readFloat();
             case DOUBLE -> in.readDouble();
-            case DECIMAL -> {
-                int scale = (int) number(in);
-                yield new BigDecimal(new BigInteger(Varints.readBytes(in)), scale);
-            }
-            case VARCHAR -> StringValue.readString(in);
+            case DECIMAL -> new BigDecimal(new BigInteger(Varints.readBytes(in)), (int) number);
+            case VARCHAR -> Texts.read(in);
             case BYTES -> Varints.readBytes(in);
-            case DATE -> LocalDate.ofEpochDay(number(in));
-            case TIME -> LocalTime.ofNanoOfDay(number(in));
-            case TIMESTAMP -> Instant.ofEpochMilli(number(in));
+            case DATE -> LocalDate.ofEpochDay(number);
+            case TIME -> LocalTime.ofNanoOfDay(number);
+            case TIMESTAMP -> Instant.ofEpochMilli(number);
             default -> throw new IOException("a stored SQL row has the unknown tag " + tag);
         };
     }
 
-    private static long number(DataInputView in) throws IOException {
-        return Varints.unzigzag(Varints.read(in));
+    private static long number(DataInputView in, int width) throws IOException {
+        long unsigned = 0;
+        for (int i = 0; i < width; i++) {
+            unsigned = unsigned << Byte.SIZE | in.readUnsignedByte();
+        }
+        return Varints.unzigzag(unsigned);
     }
 
     /** Named in stored state: never move or rename it. */

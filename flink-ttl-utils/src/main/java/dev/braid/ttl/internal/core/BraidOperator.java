@@ -8,6 +8,7 @@ import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.PageCache;
 import dev.braid.ttl.internal.pages.Storage;
 import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.ttl.internal.types.RowSerializers;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.operators.MailboxExecutor;
@@ -209,7 +210,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public <T> TypeSerializer<T> serializer(TypeInformation<T> type) {
-        return getRuntimeContext().createSerializer(type);
+        return RowSerializers.of(type, getExecutionConfig().getSerializerConfig());
     }
 
     @Override
