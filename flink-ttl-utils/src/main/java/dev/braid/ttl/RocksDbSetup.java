@@ -14,7 +14,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sets a job up for RocksDB with bloom filters, and for incremental, retained, exactly-once checkpoints. */
+/** Sets a job up for RocksDB with bloom filters and LZ4, and for incremental, retained, exactly-once checkpoints. */
 public final class RocksDbSetup {
     private static final Logger LOG = LoggerFactory.getLogger(RocksDbSetup.class);
 
@@ -24,6 +24,13 @@ public final class RocksDbSetup {
     private static final ConfigOption<Boolean> BLOOM_FILTER = ConfigOptions.key(
                     "state.backend.rocksdb.use-bloom-filter")
             .booleanType()
+            .noDefaultValue();
+
+    /** Flink's default, Snappy, takes several times the CPU in every flush and compaction. */
+    private static final ConfigOption<List<String>> COMPRESSION = ConfigOptions.key(
+                    "state.backend.rocksdb.compression.per.level")
+            .stringType()
+            .asList()
             .noDefaultValue();
 
     private RocksDbSetup() {}
@@ -41,6 +48,7 @@ public final class RocksDbSetup {
         Configuration added = new Configuration();
         fillIn(given, added, StateBackendOptions.STATE_BACKEND, "rocksdb");
         fillIn(given, added, BLOOM_FILTER, true);
+        fillIn(given, added, COMPRESSION, List.of("LZ4_COMPRESSION"));
         fillIn(given, added, CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
         fillIn(
                 given,

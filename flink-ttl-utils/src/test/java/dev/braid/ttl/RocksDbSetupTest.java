@@ -16,6 +16,7 @@ import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.junit.jupiter.api.Test;
+import org.rocksdb.CompressionType;
 
 class RocksDbSetupTest {
     private static final String DIRECTORY = "execution.checkpointing.dir";
@@ -34,6 +35,8 @@ class RocksDbSetupTest {
                         backend -> assertThat(backend.isIncrementalCheckpointsEnabled())
                                 .isTrue());
         assertThat(submitted.get(RocksDBConfigurableOptions.USE_BLOOM_FILTER)).isTrue();
+        assertThat(submitted.get(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL))
+                .containsExactly(CompressionType.LZ4_COMPRESSION);
         var checkpoints = job.getCheckpointingSettings().getCheckpointCoordinatorConfiguration();
         assertThat(checkpoints.getCheckpointInterval()).isEqualTo(60_000);
         assertThat(checkpoints.isExactlyOnce()).isTrue();
