@@ -75,7 +75,7 @@ public final class Benchmarks {
                 }
             }
         }
-        Report report = new Report(comparisons, fills.untimed());
+        Report report = new Report(comparisons, fills.all());
         System.out.print(report.text());
         if (options.page() != null) {
             report.writeInto(options.page());

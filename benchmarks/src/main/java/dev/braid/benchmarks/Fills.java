@@ -3,7 +3,6 @@ package dev.braid.benchmarks;
 import dev.braid.benchmarks.job.Checksum;
 import dev.braid.benchmarks.workload.Engine;
 import dev.braid.benchmarks.workload.Workload;
-import dev.braid.benchmarks.workload.Workloads;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,12 +66,8 @@ final class Fills {
         return from == null ? null : from.checkpoint();
     }
 
-    /** The workloads that compare nothing but the size of their state. */
-    Map<Task.Fill, Filled> untimed() {
-        Map<Task.Fill, Filled> untimed = new LinkedHashMap<>(filled);
-        untimed.keySet()
-                .removeIf(fill -> !Workloads.named(fill.workload()).targets().isEmpty());
-        return untimed;
+    Map<Task.Fill, Filled> all() {
+        return filled;
     }
 
     private Filled fill(Task.Fill fill, String build) throws Exception {

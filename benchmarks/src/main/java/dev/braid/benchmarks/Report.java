@@ -5,6 +5,7 @@ import static dev.braid.benchmarks.Table.format;
 import com.sun.management.OperatingSystemMXBean;
 import dev.braid.benchmarks.job.Delays;
 import dev.braid.benchmarks.workload.Engine;
+import dev.braid.benchmarks.workload.Growth;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 
 /** The figures of a run, as Markdown. */
-record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> untimed) {
+record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
     private static final String BEGIN = "<!-- Written by benchmarks/run, from here -->\n";
     private static final String END = "<!-- to here -->\n";
     private static final String CHART = "speed.svg";
@@ -29,7 +30,7 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> untimed) {
     }
 
     String text() throws IOException {
-        return machine() + "\n\n" + ratios() + figures() + delays() + sizes();
+        return machine() + "\n\n" + ratios() + growth() + figures() + delays() + sizes();
     }
 
     void writeInto(Path page) throws IOException {
@@ -84,6 +85,29 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> untimed) {
                 .orElseThrow());
     }
 
+    private Table growth() {
+        Table table = new Table("Ten times the", "From", "To", "Braid's CPU for each row", "Limit");
+        for (Growth growth : Growth.ALL) {
+            double rise = replayCost(growth.to()) / replayCost(growth.from());
+            if (!Double.isNaN(rise)) {
+                String verdict = format("%.1fx %s", growth.limit(), rise <= growth.limit() ? "met" : "MISSED");
+                table.add(growth.tenfold(), growth.from(), growth.to(), format("%.2fx", rise), verdict);
+            }
+        }
+        return table;
+    }
+
+    /** Not a number if Braid did not run it. */
+    private double replayCost(String workload) {
+        return comparisons.stream()
+                .filter(each ->
+                        each.workload.equals(workload) && !each.target.paced() && each.target.parallelism() == 1)
+                .filter(each -> each.engines().contains(Engine.BRAID))
+                .mapToDouble(each -> each.median(Engine.BRAID, Measurement::taskThreadCpu))
+                .findFirst()
+                .orElse(Double.NaN);
+    }
+
     private Table figures() {
         Table table = new Table(
                 "Workload",
@@ -136,10 +160,19 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> untimed) {
         return Objects.requireNonNull(run.delays());
     }
 
+    /** After the same input, where the checkpoints of timed runs follow as much as each engine got through. */
     private Table sizes() {
-        Table table = new Table("State after loading", "Engine", "Checkpoint, MB");
-        untimed.forEach((fill, filled) ->
-                table.add(fill.workload(), fill.engine().toString(), Table.megabytes(filled.checkpointBytes())));
+        Table table = new Table("Checkpoint after the fill", "Peer", "Peer's, MB", "Braid's, MB");
+        fills.forEach((fill, peers) -> {
+            Filled braids = fills.get(new Task.Fill(fill.workload(), Engine.BRAID));
+            if (fill.engine().isPeer() && braids != null) {
+                table.add(
+                        fill.workload(),
+                        fill.engine().toString(),
+                        Table.megabytes(peers.checkpointBytes()),
+                        Table.megabytes(braids.checkpointBytes()));
+            }
+        });
         return table;
     }
 

@@ -3,6 +3,7 @@ package dev.braid.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.braid.benchmarks.job.Checksum;
 import dev.braid.benchmarks.job.Usage;
 import dev.braid.benchmarks.workload.Engine;
 import dev.braid.benchmarks.workload.Target;
@@ -27,6 +28,21 @@ class ReportingTest {
                         "| orders, paced | datastream | 4.0x | 3.0x met | 5.0x MISSED | 1.8x | 2.0x MISSED |",
                         "| braid | 3 | 10.0 (9.0-30.0) |",
                         "| 1.5 | 30 (of 3) |");
+    }
+
+    @Test
+    void growthAndStateAreSetBesideTheirLimitAndTheirPeer() throws IOException {
+        Comparison small = new Comparison("orders", Target.replay(5, 8));
+        Comparison large = new Comparison("big-state", Target.replay(2, 4));
+        small.add(Engine.BRAID, run(4, 5));
+        large.add(Engine.BRAID, run(9, 10));
+        var fills = Map.of(
+                new Task.Fill("orders", Engine.BRAID), new Filled("", Checksum.EMPTY, 2_000_000),
+                new Task.Fill("orders", Engine.SQL), new Filled("", Checksum.EMPTY, 3_000_000));
+
+        assertThat(new Report(List.of(small, large), fills).text().replaceAll(" +", " "))
+                .contains("| live state | orders | big-state | 2.25x | 2.0x MISSED |", "| orders | sql | 3.0 | 2.0 |")
+                .doesNotContain("hot-keys");
     }
 
     @Test

@@ -28,7 +28,9 @@ public final class Workloads {
                             foreignKey(),
                             fourTables(),
                             hotKeysHolding("hot-keys-tenth", Duration.ofSeconds(3)),
-                            hotKeysHolding("hot-keys-tenfold", Duration.ofSeconds(300))),
+                            hotKeysHolding("hot-keys-tenfold", Duration.ofSeconds(300)),
+                            evenKeys("even-keys", 100),
+                            evenKeys("even-keys-fewer", 10)),
                     ViewQuery.ALL.stream().map(Workloads::view))
             .toList();
 
@@ -102,6 +104,20 @@ public final class Workloads {
                 MEMORY,
                 /* waitsForWatermark= */ false,
                 Map.of(Engine.BRAID, BraidJoins.inner(Duration.ofMillis(-50), Duration.ofMillis(50))),
+                Engine.DATASTREAM,
+                List.of(Target.replayAt(1)));
+    }
+
+    /** Braid alone. The bounds shrink with the number of keys, so a row has one partner, and the state one size. */
+    private static Workload evenKeys(String name, int keys) {
+        Duration bound = Duration.ofMillis(keys / 2);
+        return new Workload(
+                name,
+                () -> new HotKeysFeed(Duration.ofSeconds(30), keys),
+                Duration.ofSeconds(40),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                Map.of(Engine.BRAID, BraidJoins.inner(bound.negated(), bound.minusMillis(1))),
                 Engine.DATASTREAM,
                 List.of(Target.replayAt(1)));
     }
