@@ -37,8 +37,8 @@ class ReportingTest {
         small.add(Engine.BRAID, run(4, 5));
         large.add(Engine.BRAID, run(9, 10));
         var fills = Map.of(
-                new Task.Fill("orders", Engine.BRAID), new Filled("", Checksum.EMPTY, 2_000_000),
-                new Task.Fill("orders", Engine.SQL), new Filled("", Checksum.EMPTY, 3_000_000));
+                new Task.Fill("orders", Engine.BRAID), new Filled("", Checksum.EMPTY, 2 << 20),
+                new Task.Fill("orders", Engine.SQL), new Filled("", Checksum.EMPTY, 3 << 20));
 
         assertThat(new Report(List.of(small, large), fills).text().replaceAll(" +", " "))
                 .contains("| live state | orders | big-state | 2.25x | 2.0x MISSED |", "| orders | sql | 3.0 | 2.0 |")
