@@ -24,8 +24,8 @@ record Filled(String checkpoint, Checksum checksum, long checkpointBytes) implem
             } while (!last.held());
             // A view's last step closes by the clock, after the barrier.
             List<Long> done = List.of();
-            while (!job.gauges("step").isEmpty() && !done.equals(job.gauges("stepDone"))) {
-                done = job.gauges("stepDone");
+            while (!job.gauges("step").isEmpty() && !done.equals(job.gauges("closedStep"))) {
+                done = job.gauges("closedStep");
                 Thread.sleep(SEVERAL_TICKS_MILLIS);
                 last = job.checkpoint();
             }

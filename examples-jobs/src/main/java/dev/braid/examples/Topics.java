@@ -2,15 +2,15 @@ package dev.braid.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.debezium.DebeziumStream;
+import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSources;
+import dev.braid.connect.file.FileRows;
 import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaOutput;
-import dev.braid.connect.kafka.RowTime;
 import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.RocksDbSetup;
 import java.time.Duration;
@@ -91,7 +91,7 @@ public final class Topics {
     /** A database table from Debezium's change events, kept whole. */
     public <K, V> ChangelogTable<K, V> debezium(String topic, Class<K> key, Class<V> row) {
         DebeziumTable<K, V> table = DebeziumTable.of(topic, key, row);
-        DebeziumStream<K, V> stream = kafka == null
+        DebeziumRows<K, V> stream = kafka == null
                 ? table.readDump(env, topic + "-in", sampleOf(topic))
                 : table.read(env, topic + "-in", kafka, this::pace);
         return stream.table().keepForever().uid(topic);
@@ -129,7 +129,7 @@ public final class Topics {
     }
 
     private <T> DataStream<T> read(FileInput<T> file, String topic) {
-        return FileSources.read(env, topic + "-in", file).rows(file);
+        return FileRows.read(env, topic + "-in", file).rows(file);
     }
 
     private <T> KafkaInput<T> pace(KafkaInput<T> input) {

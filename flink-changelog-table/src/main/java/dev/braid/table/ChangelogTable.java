@@ -44,19 +44,19 @@ public interface ChangelogTable<K, V> {
     TypeInformation<V> valueType();
 
     /** The rows that meet a condition. One that stops meeting it is deleted. */
-    TableStep<K, V> filter(FilterFunction<V> condition);
+    UnnamedTable<K, V> filter(FilterFunction<V> condition);
 
     /** The same keys with other values. A row that is mapped to null is deleted. */
-    <W> TableStep<K, W> mapValues(MapFunction<V, W> mapper);
+    <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper);
 
     /**
      * The same rows under another key that is unique too. A row whose new key is null is left out. While several rows
      * have one key, the table shows one of them, and the metric {@code keyCollisions} counts the others.
      */
-    <N> TableStep<N, V> rekey(KeySelector<V, N> key);
+    <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key);
 
     /** As {@link #rekey(KeySelector)}, for a key whose type Flink cannot infer. */
-    <N> TableStep<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> keyType);
+    <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> keyType);
 
     /** Groups rows for an aggregate. A row whose group key is null, or has a null part, is in no group. */
     <G> GroupedTable<G, V> groupBy(KeySelector<V, G> key);

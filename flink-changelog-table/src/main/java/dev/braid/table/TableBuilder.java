@@ -101,17 +101,17 @@ public final class TableBuilder<K, V> {
     }
 
     /** Keeps each row until it is deleted. */
-    public TableStep<K, V> keepForever() {
+    public UnnamedTable<K, V> keepForever() {
         return retain(Retention.forever(), OnExpiry.DELETE);
     }
 
     /** Deletes a row once this much event time has passed since its last write. */
-    public TableStep<K, V> expireAfter(Duration ttl) {
+    public UnnamedTable<K, V> expireAfter(Duration ttl) {
         return retain(Retention.eventTime(ttl), OnExpiry.DELETE);
     }
 
     /** Keeps rows by any retention. An access is a join's look-up of a row by its primary key. */
-    public TableStep<K, V> retain(Retention retention, OnExpiry onExpiry) {
+    public UnnamedTable<K, V> retain(Retention retention, OnExpiry onExpiry) {
         boolean keepsVersions = markers != null && versionOf == null;
         boolean stores = acceptsTruncates || merger != null;
         if (acceptsTruncates && !keepsVersions) {

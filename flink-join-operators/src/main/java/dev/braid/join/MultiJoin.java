@@ -2,7 +2,7 @@ package dev.braid.join;
 
 import dev.braid.join.internal.table.MultiJoinPlan;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import dev.braid.table.internal.FedTable;
 import dev.braid.table.internal.PendingTable;
 import dev.braid.ttl.internal.core.UserCode;
@@ -94,7 +94,7 @@ public final class MultiJoin<K> {
      * the primary key, or null, of each input that has a key selector. The function also runs on old rows, to tell
      * what has changed, so it must be deterministic.
      */
-    public <O> TableStep<Row, O> select(MapFunction<Rows, O> result) {
+    public <O> UnnamedTable<Row, O> select(MapFunction<Rows, O> result) {
         List<TypeInformation<?>> parts = new ArrayList<>(List.of(keyType));
         sources.stream()
                 .filter(source -> source.key() != null)
@@ -103,7 +103,7 @@ public final class MultiJoin<K> {
     }
 
     /** As {@link #select} where no input has a key selector, so that the join's key is the result's. */
-    public <O> TableStep<K, O> selectPerKey(MapFunction<Rows, O> result) {
+    public <O> UnnamedTable<K, O> selectPerKey(MapFunction<Rows, O> result) {
         if (sources.stream().anyMatch(source -> source.key() != null)) {
             throw new IllegalStateException(
                     "An input with a key selector can give a key many results; use select(…) instead");
@@ -123,7 +123,8 @@ public final class MultiJoin<K> {
         return sources.size() - 1;
     }
 
-    private <T, O> TableStep<T, O> join(MapFunction<Rows, O> result, TypeInformation<T> resultKey, boolean keyedByRow) {
+    private <T, O> UnnamedTable<T, O> join(
+            MapFunction<Rows, O> result, TypeInformation<T> resultKey, boolean keyedByRow) {
         if (sources.size() < 2 || sources.stream().noneMatch(MultiJoinPlan.Source::required)) {
             throw new IllegalStateException("A " + KIND + " needs two inputs or more, and one of them inner");
         }

@@ -49,7 +49,7 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
      * row, list or record with a null part.
      */
     public final <K> S on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
-        return on(leftKey, rightKey, JoinKeys.commonType(left, leftKey, right, rightKey));
+        return on(leftKey, rightKey, JoinKeys.commonType(left.getType(), leftKey, right.getType(), rightKey));
     }
 
     /** As {@link #on(KeySelector, KeySelector)}, for a key whose type Flink cannot infer. */

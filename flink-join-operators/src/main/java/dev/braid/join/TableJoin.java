@@ -6,7 +6,7 @@ import dev.braid.join.internal.table.ForeignKeyLogic;
 import dev.braid.join.internal.table.NestedLogic;
 import dev.braid.join.internal.table.PrimaryKeyLogic;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import dev.braid.table.internal.FedTable;
 import dev.braid.table.internal.PendingTable;
 import dev.braid.ttl.Retention;
@@ -82,37 +82,37 @@ public final class TableJoin<J, L, K, R> {
             this.tables = tables;
         }
 
-        public <O> TableStep<K, O> inner(Joiner<L, R, O> joiner) {
+        public <O> UnnamedTable<K, O> inner(Joiner<L, R, O> joiner) {
             return join(JoinType.INNER, joiner);
         }
 
-        public <O> TableStep<K, O> left(Joiner<L, @Nullable R, O> joiner) {
+        public <O> UnnamedTable<K, O> left(Joiner<L, @Nullable R, O> joiner) {
             return join(JoinType.LEFT, joiner);
         }
 
-        public <O> TableStep<K, O> right(Joiner<@Nullable L, R, O> joiner) {
+        public <O> UnnamedTable<K, O> right(Joiner<@Nullable L, R, O> joiner) {
             return join(JoinType.RIGHT, joiner);
         }
 
-        public <O> TableStep<K, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
+        public <O> UnnamedTable<K, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
             return join(JoinType.FULL, joiner);
         }
 
         /** The left rows that have a partner. */
-        public TableStep<K, L> semi() {
+        public UnnamedTable<K, L> semi() {
             return join(JoinType.SEMI, (row, partner) -> row, tables.left.valueType());
         }
 
         /** The left rows that have none. */
-        public TableStep<K, L> anti() {
+        public UnnamedTable<K, L> anti() {
             return join(JoinType.ANTI, (row, partner) -> row, tables.left.valueType());
         }
 
-        private <O> TableStep<K, O> join(JoinType type, Joiner<L, R, O> joiner) {
+        private <O> UnnamedTable<K, O> join(JoinType type, Joiner<L, R, O> joiner) {
             return join(type, joiner, tables.resultType(joiner, tables.right.valueType()));
         }
 
-        private <O> TableStep<K, O> join(JoinType type, Joiner<L, R, O> joiner, TypeInformation<O> inferred) {
+        private <O> UnnamedTable<K, O> join(JoinType type, Joiner<L, R, O> joiner, TypeInformation<O> inferred) {
             return new PendingTable<>(
                     KIND,
                     inferred,
@@ -144,37 +144,37 @@ public final class TableJoin<J, L, K, R> {
             return this;
         }
 
-        public <O> TableStep<J, O> inner(Joiner<L, R, O> joiner) {
+        public <O> UnnamedTable<J, O> inner(Joiner<L, R, O> joiner) {
             return join(JoinType.INNER, joiner, tables.left.keyType());
         }
 
-        public <O> TableStep<J, O> left(Joiner<L, @Nullable R, O> joiner) {
+        public <O> UnnamedTable<J, O> left(Joiner<L, @Nullable R, O> joiner) {
             return join(JoinType.LEFT, joiner, tables.left.keyType());
         }
 
-        public <O> TableStep<JoinedKey<J, K>, O> right(Joiner<@Nullable L, R, O> joiner) {
+        public <O> UnnamedTable<JoinedKey<J, K>, O> right(Joiner<@Nullable L, R, O> joiner) {
             return join(JoinType.RIGHT, joiner, JoinedKey.type(tables.left.keyType(), tables.right.keyType()));
         }
 
-        public <O> TableStep<JoinedKey<J, K>, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
+        public <O> UnnamedTable<JoinedKey<J, K>, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
             return join(JoinType.FULL, joiner, JoinedKey.type(tables.left.keyType(), tables.right.keyType()));
         }
 
         /** The left rows whose partner exists. */
-        public TableStep<J, L> semi() {
+        public UnnamedTable<J, L> semi() {
             return join(JoinType.SEMI, (row, partner) -> row, tables.left.keyType(), tables.left.valueType());
         }
 
         /** The left rows that refer to nothing, or to a row that does not exist. */
-        public TableStep<J, L> anti() {
+        public UnnamedTable<J, L> anti() {
             return join(JoinType.ANTI, (row, partner) -> row, tables.left.keyType(), tables.left.valueType());
         }
 
-        private <T, O> TableStep<T, O> join(JoinType type, Joiner<L, R, O> joiner, TypeInformation<T> keyType) {
+        private <T, O> UnnamedTable<T, O> join(JoinType type, Joiner<L, R, O> joiner, TypeInformation<T> keyType) {
             return join(type, joiner, keyType, tables.resultType(joiner, tables.right.valueType()));
         }
 
-        private <T, O> TableStep<T, O> join(
+        private <T, O> UnnamedTable<T, O> join(
                 JoinType type, Joiner<L, R, O> joiner, TypeInformation<T> keyType, TypeInformation<O> inferred) {
             var link = new ForeignKeyLogic.Link<>(tables.left, foreignKey, tables.right, markers);
             return new PendingTable<>(
@@ -203,16 +203,16 @@ public final class TableJoin<J, L, K, R> {
         }
 
         /** The parents that have children. */
-        public <O> TableStep<K, O> inner(Joiner<P, List<C>, O> joiner) {
+        public <O> UnnamedTable<K, O> inner(Joiner<P, List<C>, O> joiner) {
             return join(JoinType.INNER, joiner);
         }
 
         /** Every parent, with an empty list if it has no children. */
-        public <O> TableStep<K, O> left(Joiner<P, List<C>, O> joiner) {
+        public <O> UnnamedTable<K, O> left(Joiner<P, List<C>, O> joiner) {
             return join(JoinType.LEFT, joiner);
         }
 
-        private <O> TableStep<K, O> join(JoinType type, Joiner<P, List<C>, O> joiner) {
+        private <O> UnnamedTable<K, O> join(JoinType type, Joiner<P, List<C>, O> joiner) {
             var family = new NestedLogic.Family<>(tables.left, tables.right, parentKey, maxChildren);
             return new PendingTable<>(
                     KIND,

@@ -1,6 +1,5 @@
 package dev.braid.view;
 
-import dev.braid.table.Aggregator;
 import dev.braid.view.internal.Accumulation;
 import dev.braid.view.internal.Accumulations;
 import dev.braid.view.internal.Sums;
@@ -121,11 +120,6 @@ public final class Aggregate<T, R> implements Serializable {
 
     public static <T, A, R> Aggregate<T, R> fold(Fold<T, A, R> fold, TypeInformation<A> accumulatorType) {
         return new Aggregate<>(new Accumulations.Folded<>("fold", fold, accumulatorType));
-    }
-
-    /** A table's aggregator. It is called once for each copy of a row. */
-    public static <T, A, R> Aggregate<T, R> of(Aggregator<T, A, R> aggregator, TypeInformation<A> accumulatorType) {
-        return fold(new Accumulations.Repeated<>(aggregator), accumulatorType);
     }
 
     /** This aggregate of only the rows that pass, as SQL's {@code FILTER (WHERE …)}. */

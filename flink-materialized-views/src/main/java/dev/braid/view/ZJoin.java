@@ -1,30 +1,32 @@
 package dev.braid.view;
 
-import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.join.JoinPredicate;
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.JoinKeys;
+import dev.braid.join.internal.JoinerCall;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.view.internal.GroupKeys;
 import dev.braid.view.internal.JoinKind;
 import dev.braid.view.internal.Keyed;
-import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.functions.InvalidTypesException;
-import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.api.java.typeutils.MissingTypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a join of two collections. Rows match if their keys are equal and the condition holds; a pair's weight is the
  * product of theirs. A null key, or one with a null part, matches nothing. Without {@link #on} all rows share one key,
- * and one subtask. The join type is the last call.
+ * and one subtask. The join type is the last call. A joiner may return null for no result; a rich one has its life
+ * cycle, but no {@code context()}.
  */
 public final class ZJoin<L, R> {
     private final ZStream<L> left;
     private final ZStream<R> right;
     private Keys<L, R, ?> keys = new Keys<>(row -> true, row -> true, Types.BOOLEAN);
     private boolean nullKeysMatch;
-    private @Nullable Condition<L, R> condition;
+    private @Nullable JoinPredicate<L, R> condition;
     private @Nullable TypeInformation<?> resultType;
     private @Nullable String uid;
 
@@ -33,22 +35,10 @@ public final class ZJoin<L, R> {
         this.right = right;
     }
 
-    /** What two rows must satisfy beside equal keys. As in SQL's {@code ON}, it decides which rows are unmatched. */
-    @FunctionalInterface
-    public interface Condition<L, R> extends Function {
-        boolean test(L left, R right) throws Exception;
-    }
-
     private record Keys<L, R, K>(KeySelector<L, K> left, KeySelector<R, K> right, TypeInformation<K> type) {}
 
     public <K> ZJoin<L, R> on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
-        TypeInformation<K> type = UserCode.keyType(leftKey, left.rowType(), "on(left, right, type)");
-        TypeInformation<K> other = UserCode.keyType(rightKey, right.rowType(), "on(left, right, type)");
-        if (!type.equals(other)) {
-            throw new IllegalArgumentException("The left key is a " + type + " and the right key a " + other
-                    + ", which are never equal; convert one of them");
-        }
-        return on(leftKey, rightKey, type);
+        return on(leftKey, rightKey, JoinKeys.commonType(left.rowType(), leftKey, right.rowType(), rightKey));
     }
 
     public <K> ZJoin<L, R> on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey, TypeInformation<K> keyType) {
@@ -63,8 +53,8 @@ public final class ZJoin<L, R> {
         return this;
     }
 
-    /** It is tried on every pair of rows with one key. */
-    public ZJoin<L, R> where(Condition<L, R> predicate) {
+    /** It is tried on every pair of rows with one key and, as in SQL's {@code ON}, decides which are unmatched. */
+    public ZJoin<L, R> where(JoinPredicate<L, R> predicate) {
         if (condition != null) {
             throw new IllegalStateException("This join already has a condition; combine the two in one where()");
         }
@@ -83,20 +73,20 @@ public final class ZJoin<L, R> {
         return this;
     }
 
-    public <O> ZStream<O> inner(JoinFunction<L, R, O> joiner) {
+    public <O> ZStream<O> inner(Joiner<L, R, O> joiner) {
         return pairs(JoinKind.INNER, joiner);
     }
 
     /** The joiner gets null for the partner of an unmatched left row. */
-    public <O> ZStream<O> left(JoinFunction<L, @Nullable R, O> joiner) {
+    public <O> ZStream<O> left(Joiner<L, @Nullable R, O> joiner) {
         return pairs(JoinKind.LEFT, joiner);
     }
 
-    public <O> ZStream<O> right(JoinFunction<@Nullable L, R, O> joiner) {
+    public <O> ZStream<O> right(Joiner<@Nullable L, R, O> joiner) {
         return pairs(JoinKind.RIGHT, joiner);
     }
 
-    public <O> ZStream<O> full(JoinFunction<@Nullable L, @Nullable R, O> joiner) {
+    public <O> ZStream<O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
         return pairs(JoinKind.FULL, joiner);
     }
 
@@ -111,22 +101,22 @@ public final class ZJoin<L, R> {
     }
 
     @SuppressWarnings("unchecked") // The user has stated it.
-    private <O> ZStream<O> pairs(JoinKind kind, JoinFunction<L, R, O> joiner) {
+    private <O> ZStream<O> pairs(JoinKind kind, Joiner<L, R, O> joiner) {
         TypeInformation<O> type = resultType == null ? inferred(joiner) : (TypeInformation<O>) resultType;
         return build(keys, kind, left.shippable(joiner, "joiner"), type);
     }
 
-    private <O> TypeInformation<O> inferred(JoinFunction<L, R, O> joiner) {
-        try {
-            return TypeExtractor.getJoinReturnTypes(joiner, left.rowType(), right.rowType());
-        } catch (InvalidTypesException e) {
+    private <O> TypeInformation<O> inferred(Joiner<L, R, O> joiner) {
+        TypeInformation<O> type = JoinerCall.resultType(joiner, left.rowType(), right.rowType(), "view join");
+        if (type instanceof MissingTypeInfo missing) {
             throw new InvalidTypesException(
-                    "The type of the joiner's result cannot be inferred; state it with returns(type)", e);
+                    "The type of the joiner's result cannot be inferred; state it with returns(type)",
+                    missing.getTypeException());
         }
+        return type;
     }
 
-    private <K, O> ZStream<O> build(
-            Keys<L, R, K> on, JoinKind kind, JoinFunction<L, R, O> joiner, TypeInformation<O> type) {
+    private <K, O> ZStream<O> build(Keys<L, R, K> on, JoinKind kind, Joiner<L, R, O> joiner, TypeInformation<O> type) {
         return keyed(left, on.left(), on.type())
                 .join(keyed(right, on.right(), on.type()), kind, nullKeysMatch, condition, joiner, type)
                 .insertsOnly(

@@ -74,7 +74,7 @@ public final class ZStream<T> {
 
     /** Rows, perhaps none, that are there from the first step on. */
     public static <T> ZStream<T> constant(
-            StreamExecutionEnvironment env, List<T> rows, TypeInformation<T> rowType, String uid) {
+            StreamExecutionEnvironment env, String uid, List<T> rows, TypeInformation<T> rowType) {
         return of(Constants.of(env, rows, rowType, Wiring.requireUid(uid, "constant")))
                 .insertsOnly(true);
     }

@@ -19,12 +19,8 @@ public final class ZUpserts<K, V> {
     private boolean truncates;
 
     ZUpserts(DataStream<Change<K, V>> changes) {
-        if (!(changes.getType() instanceof ChangeType<K, V> changeType)) {
-            throw new IllegalArgumentException("The stream has the type " + changes.getType()
-                    + "; give it the type Change.type(keyType, valueType)");
-        }
         this.changes = changes;
-        this.type = changeType;
+        this.type = ChangeType.of(changes);
     }
 
     /** Completes each upsert from the row that it replaces. */

@@ -81,7 +81,7 @@ public class KafkaManualTest {
                 .uid("counts-topic")
                 .write(counts.changes());
 
-        DataStream<DeadLetter> unreadable = orders.deadLetters();
+        DataStream<DeadLetter> unreadable = orders.rejected();
 
         var letters = Collected.from(unreadable);
         try (Job job = Job.start(env)) {

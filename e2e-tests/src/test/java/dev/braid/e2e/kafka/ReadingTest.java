@@ -113,7 +113,7 @@ public class ReadingTest {
                 .uid("rates")
                 .read(env);
         var changes = Collected.from(read.rows());
-        var letters = Collected.from(read.deadLetters());
+        var letters = Collected.from(read.rejected());
 
         Job.run(env);
 
@@ -173,7 +173,7 @@ public class ReadingTest {
                 .uid("events")
                 .read(restarting);
         var rows = Collected.from(read.rows());
-        var letters = Collected.from(read.deadLetters());
+        var letters = Collected.from(read.rejected());
 
         Job.run(restarting);
 

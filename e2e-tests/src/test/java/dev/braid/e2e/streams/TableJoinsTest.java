@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.join.TableJoin;
 import dev.braid.table.Change;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -110,7 +110,7 @@ class TableJoinsTest {
     private static BraidRun<Change<String, String>> braid(Join join) {
         return new BraidRun<>((left, right) -> {
             var tables = TableJoin.of(BraidRun.table(left, "left"), BraidRun.table(right, "right"));
-            TableStep<String, String> result = switch (join) {
+            UnnamedTable<String, String> result = switch (join) {
                 case INNER -> tables.onPrimaryKey().inner(Write::pair);
                 case LEFT -> tables.onPrimaryKey().left(Write::pair);
                 case FULL -> tables.onPrimaryKey().full(Write::pair);

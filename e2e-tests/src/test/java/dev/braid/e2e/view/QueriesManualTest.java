@@ -27,7 +27,7 @@ class QueriesManualTest {
         String topicName = Broker.shared().name("balances");
         StreamExecutionEnvironment env = LocalFlink.environment(1);
         ZStream<Balance> totals =
-                ZStream.constant(env, List.of(new Balance("a", 5)), TypeInformation.of(Balance.class), "totals");
+                ZStream.constant(env, "totals", List.of(new Balance("a", 5)), TypeInformation.of(Balance.class));
         try (ViewServer embedded = ViewServer.builder().port(0).start();
                 ViewServer apart = ViewServer.builder().port(0).start()) {
             Served balances = Served.view(

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSinks;
-import dev.braid.connect.file.FileSources;
+import dev.braid.connect.file.FileOutput;
+import dev.braid.connect.file.FileRows;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Flink;
 import dev.braid.view.Weighted;
@@ -134,9 +134,9 @@ public class ManualTest {
                     FileInput.of(folder + "/scheduled.csv.gz", Flight.class).time("scheduled_at");
             FileInput<JsonRecord> weather =
                     FileInput.of(folder + "/weather.csv.gz").time("observed_at").disorder(Duration.ofMinutes(5));
-            FileSources files = FileSources.read(env, "flight-files", schedule, weather);
+            FileRows files = FileRows.read(env, "flight-files", schedule, weather);
             DataStream<Flight> flights = files.rows(schedule);
-            FileSinks.toFile(files.late(), lateFile, "late-rows");
+            FileOutput.toFile(files.late(), lateFile, "late-rows");
 
             assertThat(flights.executeAndCollect(30_000))
                     .hasSize(24_951)

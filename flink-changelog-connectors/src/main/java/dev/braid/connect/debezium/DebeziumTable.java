@@ -1,9 +1,13 @@
 package dev.braid.connect.debezium;
 
+import static dev.braid.connect.debezium.internal.Described.binding;
+import static dev.braid.connect.debezium.internal.Described.spec;
+
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
 import dev.braid.connect.debezium.internal.Binding;
-import dev.braid.connect.debezium.internal.Described;
+import dev.braid.connect.debezium.internal.Description;
 import dev.braid.connect.debezium.internal.Dump;
 import dev.braid.connect.debezium.internal.Encoding;
 import dev.braid.connect.debezium.internal.Event;
@@ -12,12 +16,11 @@ import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.debezium.internal.TableSpec;
 import dev.braid.connect.debezium.internal.ToChanges;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSources;
+import dev.braid.connect.file.FileRows;
 import dev.braid.connect.internal.RecordBinder;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
-import dev.braid.connect.kafka.RowTime;
 import dev.braid.table.internal.InOrder;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
@@ -35,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param <K> its primary key
  * @param <V> its rows
  */
-public final class DebeziumTable<K, V> extends Described<K, V> {
+public final class DebeziumTable<K, V> extends Description<K, V> {
     /**
      * The field of a row that names the columns whose values Debezium left out and no earlier change gave. Those
      * columns are null. A record gets it in a component {@code List<String> unavailable}.
@@ -131,7 +134,7 @@ public final class DebeziumTable<K, V> extends Described<K, V> {
         return with(spec(this).withTime(time));
     }
 
-    /** Sends unreadable records to {@link DebeziumStream#rejected()}. Otherwise the first one stops the job. */
+    /** Sends unreadable records to {@link DebeziumRows#rejected()}. Otherwise the first one stops the job. */
     public DebeziumTable<K, V> divertUnreadable() {
         return new DebeziumTable<>(spec(this), binding(this), true);
     }
@@ -141,20 +144,20 @@ public final class DebeziumTable<K, V> extends Described<K, V> {
      *
      * @throws InputException if the file is missing, or has records and none of this topic
      */
-    public DebeziumStream<K, V> readDump(StreamExecutionEnvironment env, String uid, String path) {
+    public DebeziumRows<K, V> readDump(StreamExecutionEnvironment env, String uid, String path) {
         Dump.requireTopics(path, List.of(spec(this).topic()));
         FileInput<Dump.Line> input = Dump.input(path, spec(this), binding(this)).name(uid);
-        FileSources file = FileSources.read(env, uid + "-dump", diverts ? input.divertUnreadable() : input);
+        FileRows file = FileRows.read(env, uid + "-dump", diverts ? input.divertUnreadable() : input);
         return stream(Dump.events(file.rows(input), uid), diverts ? file.rejected() : null, uid);
     }
 
     /** Reads this table's topic from Kafka. The table has loaded at the end offsets of the job's first start. */
-    public DebeziumStream<K, V> read(StreamExecutionEnvironment env, String uid, KafkaCluster kafka) {
+    public DebeziumRows<K, V> read(StreamExecutionEnvironment env, String uid, KafkaCluster kafka) {
         return read(env, uid, kafka, input -> {});
     }
 
     /** The same with further settings for the topic, such as {@code input -> input.quietPeriod(period)}. */
-    public DebeziumStream<K, V> read(
+    public DebeziumRows<K, V> read(
             StreamExecutionEnvironment env, String uid, KafkaCluster kafka, Consumer<KafkaInput<?>> settings) {
         EventDecoder decoder = new EventDecoder(spec(this), binding(this));
         KafkaInput<Event> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, Event.TYPE)
@@ -166,13 +169,12 @@ public final class DebeziumTable<K, V> extends Described<K, V> {
         }
         KafkaRows<Event> topic = input.divertUnreadable().read(env);
         DataStream<JsonRecord> rejected = InOrder.flatMap(
-                topic.deadLetters(), uid + "-rejected", JsonRecord.TYPE, (letter, out) -> out.collect(letter.toJson()));
+                topic.rejected(), uid + "-rejected", JsonRecord.TYPE, (letter, out) -> out.collect(letter.toJson()));
         return stream(topic.rows(), rejected, uid);
     }
 
-    private DebeziumStream<K, V> stream(
-            DataStream<Event> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
-        return new DebeziumStream<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
+    private DebeziumRows<K, V> stream(DataStream<Event> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
+        return new DebeziumRows<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
     }
 
     private DebeziumTable<K, V> with(TableSpec spec) {

@@ -19,7 +19,7 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A delimited or JSON file, or a folder of them, to be read by {@link FileSources}. The format, separator, encoding,
+ * A delimited or JSON file, or a folder of them, to be read by {@link FileRows}. The format, separator, encoding,
  * compression and header are found from the contents.
  *
  * <p>A path is local, a URI of one of Flink's file systems, or {@code classpath:/name} for a file in the job's jar.
@@ -123,7 +123,7 @@ public final class FileInput<T> {
         return this;
     }
 
-    /** Sends unreadable rows to {@link FileSources#rejected()}. Otherwise the first one stops the job. */
+    /** Sends unreadable rows to {@link FileRows#rejected()}. Otherwise the first one stops the job. */
     public FileInput<T> divertUnreadable() {
         this.divert = true;
         return this;

@@ -1,5 +1,6 @@
 package dev.braid.connect.kafka;
 
+import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.internal.DeadLetterRouter;
 import dev.braid.connect.kafka.internal.EventDecoder;
 import dev.braid.connect.kafka.internal.Intake;
@@ -165,7 +166,7 @@ public final class KafkaInput<T> {
         return this;
     }
 
-    /** Sends unreadable records to {@link KafkaRows#deadLetters()}. Otherwise the first one stops the job. */
+    /** Sends unreadable records to {@link KafkaRows#rejected()}. Otherwise the first one stops the job. */
     public KafkaInput<T> divertUnreadable() {
         divert = true;
         return this;

@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** The streams that a {@link KafkaInput} has added to a job. */
 public final class KafkaRows<T> {
     private final DataStream<T> rows;
-    private final @Nullable DataStream<DeadLetter> deadLetters;
+    private final @Nullable DataStream<DeadLetter> rejected;
 
-    KafkaRows(DataStream<T> rows, @Nullable DataStream<DeadLetter> deadLetters) {
+    KafkaRows(DataStream<T> rows, @Nullable DataStream<DeadLetter> rejected) {
         this.rows = rows;
-        this.deadLetters = deadLetters;
+        this.rejected = rejected;
     }
 
     public DataStream<T> rows() {
@@ -18,11 +18,11 @@ public final class KafkaRows<T> {
     }
 
     /** The records that could not be read. The input must have been told to {@link KafkaInput#divertUnreadable}. */
-    public DataStream<DeadLetter> deadLetters() {
-        if (deadLetters == null) {
+    public DataStream<DeadLetter> rejected() {
+        if (rejected == null) {
             throw new IllegalStateException(
                     "this input stops at an unreadable record; call divertUnreadable() before read(env)");
         }
-        return deadLetters;
+        return rejected;
     }
 }

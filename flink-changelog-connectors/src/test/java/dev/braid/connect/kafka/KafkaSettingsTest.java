@@ -44,7 +44,7 @@ class KafkaSettingsTest {
         assertThatThrownBy(() -> KafkaCluster.at("a:9092,b")).hasMessageContaining("\"b\" is not");
         assertThatThrownBy(() -> events.read(env)).hasMessageContaining("uid(..)");
         assertThatThrownBy(events::loadAsSnapshot).hasMessageContaining("KafkaInput.table");
-        assertThatThrownBy(() -> events.uid("in").read(env).deadLetters()).hasMessageContaining("divertUnreadable()");
+        assertThatThrownBy(() -> events.uid("in").read(env).rejected()).hasMessageContaining("divertUnreadable()");
         assertThatThrownBy(() -> events.quietPeriod(SECOND).idleAfter(SECOND)).hasMessageContaining("keep one");
         assertThatThrownBy(() -> events.loadFirst().alignWith("all", SECOND).read(env))
                 .hasMessageContaining("leave out alignWith");

@@ -3,7 +3,7 @@ package dev.braid.table.internal;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.GroupedTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import java.util.Objects;
@@ -123,19 +123,19 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
     }
 
     @Override
-    public TableStep<K, V> filter(FilterFunction<V> condition) {
+    public UnnamedTable<K, V> filter(FilterFunction<V> condition) {
         UserCode.shippable(condition, "filter", edits);
         return mapped("filter", valueType, new ValueMapper<>(condition, row -> condition.filter(row) ? row : null));
     }
 
     @Override
-    public <W> TableStep<K, W> mapValues(MapFunction<V, W> mapper) {
+    public <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper) {
         UserCode.shippable(mapper, "mapper", edits);
         TypeInformation<W> inferred = TypeExtractor.getMapReturnTypes(mapper, valueType, "mapValues", true);
         return mapped("mapValues", inferred, new ValueMapper<>(mapper, mapper));
     }
 
-    private <W> TableStep<K, W> mapped(String kind, TypeInformation<W> inferred, ValueMapper<V, W> mapper) {
+    private <W> UnnamedTable<K, W> mapped(String kind, TypeInformation<W> inferred, ValueMapper<V, W> mapper) {
         return new PendingTable<>(
                 kind,
                 inferred,
@@ -154,12 +154,12 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
     }
 
     @Override
-    public <N> TableStep<N, V> rekey(KeySelector<V, N> key) {
+    public <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key) {
         return rekey(key, UserCode.keyType(key, valueType, "rekey(key, keyType)"));
     }
 
     @Override
-    public <N> TableStep<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> type) {
+    public <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> type) {
         return new Grouping<>(refuseForgetting("re-keying"), key, type).anyRow();
     }
 }

@@ -2,7 +2,7 @@ package dev.braid.table.internal;
 
 import dev.braid.table.Aggregator;
 import dev.braid.table.GroupedTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.pages.Column;
@@ -30,7 +30,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
     }
 
     @Override
-    public TableStep<G, Long> count() {
+    public UnnamedTable<G, Long> count() {
         return fold(
                 "count",
                 row -> true,
@@ -40,7 +40,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
     }
 
     @Override
-    public <N extends Number> TableStep<G, N> sum(MapFunction<V, N> value) {
+    public <N extends Number> UnnamedTable<G, N> sum(MapFunction<V, N> value) {
         TypeInformation<N> type = typeOf(value, "sum");
         Sum<N> sum = new Sum<>(type.getTypeClass());
         return fold(
@@ -48,17 +48,17 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
     }
 
     @Override
-    public <C extends Comparable<? super C>> TableStep<G, C> min(MapFunction<V, C> value) {
+    public <C extends Comparable<? super C>> UnnamedTable<G, C> min(MapFunction<V, C> value) {
         return extreme("min", value, false);
     }
 
     @Override
-    public <C extends Comparable<? super C>> TableStep<G, C> max(MapFunction<V, C> value) {
+    public <C extends Comparable<? super C>> UnnamedTable<G, C> max(MapFunction<V, C> value) {
         return extreme("max", value, true);
     }
 
     @Override
-    public <A, R> TableStep<G, R> aggregate(Aggregator<V, A, R> aggregator) {
+    public <A, R> UnnamedTable<G, R> aggregate(Aggregator<V, A, R> aggregator) {
         TypeInformation<A> accumulatorType;
         try {
             accumulatorType = parameterOf(aggregator, 1);
@@ -71,7 +71,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
 
     @Override
     @SuppressWarnings("unchecked") // Flink's stand-in for a type that is not known is of no type.
-    public <A, R> TableStep<G, R> aggregate(Aggregator<V, A, R> aggregator, TypeInformation<A> accumulatorType) {
+    public <A, R> UnnamedTable<G, R> aggregate(Aggregator<V, A, R> aggregator, TypeInformation<A> accumulatorType) {
         UserCode.shippable(aggregator, "aggregator", table.edits());
         TypeInformation<R> resultType;
         try {
@@ -88,7 +88,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
     }
 
     /** One of each group's rows. Which one depends on their primary keys alone, so not on the order of arrival. */
-    TableStep<G, V> anyRow() {
+    UnnamedTable<G, V> anyRow() {
         return fold("rekey", row -> row, table.valueType(), table.valueType(), (core, members) -> {
             Column collisions = core.meters().count("keyCollisions");
             return (group, member, swap) -> {
@@ -101,13 +101,13 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
         });
     }
 
-    private <C> TableStep<G, C> extreme(String kind, MapFunction<V, C> value, boolean greatest) {
+    private <C> UnnamedTable<G, C> extreme(String kind, MapFunction<V, C> value, boolean greatest) {
         TypeInformation<C> type = typeOf(value, kind);
         SortKeys.requireSortable(type.getTypeClass());
         return fold(kind, value, type, type, (core, members) -> new ExtremeFold<>(core, members, type, greatest));
     }
 
-    private <X, R> TableStep<G, R> fold(
+    private <X, R> UnnamedTable<G, R> fold(
             String kind,
             MapFunction<V, X> part,
             TypeInformation<X> partType,

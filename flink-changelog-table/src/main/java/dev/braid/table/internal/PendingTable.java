@@ -1,7 +1,7 @@
 package dev.braid.table.internal;
 
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import dev.braid.ttl.internal.core.Wiring;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -10,7 +10,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.typeutils.MissingTypeInfo;
 
 /** Holds an operation back until its uid and its value type are known. */
-public final class PendingTable<K, V> implements TableStep<K, V> {
+public final class PendingTable<K, V> implements UnnamedTable<K, V> {
     private final String kind;
     private final BiFunction<String, TypeInformation<V>, FedTable<K, V>> wiring;
     private TypeInformation<V> type;
@@ -23,7 +23,7 @@ public final class PendingTable<K, V> implements TableStep<K, V> {
     }
 
     @Override
-    public TableStep<K, V> returns(TypeInformation<V> valueType) {
+    public UnnamedTable<K, V> returns(TypeInformation<V> valueType) {
         type = Objects.requireNonNull(valueType, "valueType");
         return this;
     }

@@ -29,10 +29,10 @@ public record JoinKeys<L, R>(KeySelector<L, Key> left, KeySelector<R, Key> right
     }
 
     public static <L, R, K> TypeInformation<K> commonType(
-            DataStream<L> left, KeySelector<L, K> leftKey, DataStream<R> right, KeySelector<R, K> rightKey) {
+            TypeInformation<L> left, KeySelector<L, K> leftKey, TypeInformation<R> right, KeySelector<R, K> rightKey) {
         String remedy = "on(leftKey, rightKey, keyType)";
-        TypeInformation<K> ofLeft = UserCode.keyType(leftKey, left.getType(), remedy);
-        TypeInformation<K> ofRight = UserCode.keyType(rightKey, right.getType(), remedy);
+        TypeInformation<K> ofLeft = UserCode.keyType(leftKey, left, remedy);
+        TypeInformation<K> ofRight = UserCode.keyType(rightKey, right, remedy);
         if (!ofLeft.equals(ofRight)) {
             throw new IllegalArgumentException("The left key is a " + ofLeft + " and the right key a " + ofRight
                     + ", so no rows could match. Have both selectors return one type");

@@ -6,7 +6,7 @@ import dev.braid.join.TableJoin;
 import dev.braid.table.Aggregator;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.GroupedTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import org.apache.flink.types.Row;
 record Query(
         String name,
         boolean isOneStep,
-        Function<IntFunction<ChangelogTable<Integer, Item>>, TableStep<?, ?>> job,
+        Function<IntFunction<ChangelogTable<Integer, Item>>, UnnamedTable<?, ?>> job,
         Function<List<Map<Integer, Item>>, Map<?, ?>> oracle) {
 
     private static final List<String> TYPES = List.of("inner", "left", "right", "full", "semi", "anti");
@@ -99,7 +99,7 @@ record Query(
         return left + " & " + right;
     }
 
-    private static TableStep<?, ?> byPrimaryKey(String type, IntFunction<ChangelogTable<Integer, Item>> in) {
+    private static UnnamedTable<?, ?> byPrimaryKey(String type, IntFunction<ChangelogTable<Integer, Item>> in) {
         var join = TableJoin.of(in.apply(0), in.apply(1)).onPrimaryKey();
         return switch (type) {
             case "inner" -> join.inner((l, r) -> pair(l, r));
@@ -111,7 +111,7 @@ record Query(
         };
     }
 
-    private static TableStep<?, ?> byForeignKey(String type, IntFunction<ChangelogTable<Integer, Item>> in) {
+    private static UnnamedTable<?, ?> byForeignKey(String type, IntFunction<ChangelogTable<Integer, Item>> in) {
         var join = TableJoin.of(in.apply(0), in.apply(1)).onForeignKey(Item::ref);
         return switch (type) {
             case "inner" -> join.inner((l, r) -> pair(l, r));
@@ -240,7 +240,7 @@ record Query(
 
     private static Query grouped(
             String name,
-            Function<GroupedTable<Integer, Item>, TableStep<Integer, ?>> aggregate,
+            Function<GroupedTable<Integer, Item>, UnnamedTable<Integer, ?>> aggregate,
             Function<Stream<Integer>, Object> oracle) {
         return new Query(
                 name,

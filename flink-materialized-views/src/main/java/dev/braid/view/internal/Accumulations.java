@@ -1,6 +1,5 @@
 package dev.braid.view.internal;
 
-import dev.braid.table.Aggregator;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.view.Aggregate;
 import java.io.IOException;
@@ -19,7 +18,7 @@ public final class Accumulations {
             implements Accumulation<T, A, R> {
         @Override
         public void open(Core<?> core) throws Exception {
-            core.adopt(fold instanceof Repeated<T, A, R> repeated ? repeated.aggregator() : fold);
+            core.adopt(fold);
         }
 
         @Override
@@ -35,28 +34,6 @@ public final class Accumulations {
         @Override
         public @Nullable R result(A accumulator, GroupValues values) throws Exception {
             return fold.result(accumulator);
-        }
-    }
-
-    /** A table's aggregator, called once for each copy of a row. */
-    public record Repeated<T, A, R>(Aggregator<T, A, R> aggregator) implements Aggregate.Fold<T, A, R> {
-        @Override
-        public A empty() {
-            return aggregator.create();
-        }
-
-        @Override
-        public A add(A accumulator, T row, long weight) {
-            A result = accumulator;
-            for (long left = Math.abs(weight); left > 0; left--) {
-                result = weight > 0 ? aggregator.add(result, row) : aggregator.retract(result, row);
-            }
-            return result;
-        }
-
-        @Override
-        public @Nullable R result(A accumulator) {
-            return aggregator.result(accumulator);
         }
     }
 

@@ -73,8 +73,7 @@ final class Ids {
 
     /** The place from which a seek finds the entry with this sequence number. */
     static byte[] place(byte[] prefix, long sequence) {
-        int digits = (71 - Long.numberOfLeadingZeros(sequence)) / 8;
-        return plus(plus(prefix, digits), sequence, digits);
+        return plus(prefix, Cursor.idOf(sequence));
     }
 
     static byte[] from(byte[] id, int start) {

@@ -1,14 +1,14 @@
 package dev.braid.view.internal;
 
+import dev.braid.join.JoinPredicate;
+import dev.braid.join.Joiner;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.view.Weighted;
-import dev.braid.view.ZJoin;
 import java.io.IOException;
 import java.util.List;
-import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +35,8 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
     private static final Object COUNTED_ROW = true;
 
     private final JoinKind kind;
-    private final ZJoin.@Nullable Condition<L, R> condition;
-    private final JoinFunction<L, R, O> joiner;
+    private final @Nullable JoinPredicate<L, R> condition;
+    private final Joiner<L, R, O> joiner;
 
     /** Only whether a key has right rows matters, so they are kept as one entry that counts them. */
     private final boolean countsOnly;
@@ -49,8 +49,8 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
             JoinKind kind,
             TypeInformation<L> leftType,
             TypeInformation<R> rightType,
-            ZJoin.@Nullable Condition<L, R> condition,
-            JoinFunction<L, R, O> joiner)
+            @Nullable JoinPredicate<L, R> condition,
+            Joiner<L, R, O> joiner)
             throws Exception {
         super(core, List.of(leftType, countsOnly(kind, condition) ? Types.BOOLEAN : rightType));
         this.kind = kind;
@@ -160,7 +160,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         }
         if (kind.hasPairs()) {
             long product = Math.multiplyExact(weight, turn.rows().mark());
-            core.emit(Weighted.of(joiner.join(left, right), product), turn.step());
+            emit(joiner.join(left, right), product, turn.step());
         }
         return true;
     }
@@ -229,8 +229,13 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
 
     @SuppressWarnings("unchecked") // The side says which type the row has.
     private void emitAlone(int side, Object row, long weight, long step) throws Exception {
-        O result = side == LEFT ? joiner.join((L) row, null) : joiner.join(null, (R) row);
-        core.emit(Weighted.of(result, weight), step);
+        emit(side == LEFT ? joiner.join((L) row, null) : joiner.join(null, (R) row), weight, step);
+    }
+
+    private void emit(@Nullable O result, long weight, long step) {
+        if (result != null) {
+            core.emit(Weighted.of(result, weight), step);
+        }
     }
 
     private static boolean isUnmatched(Cursor<Cell> row) {

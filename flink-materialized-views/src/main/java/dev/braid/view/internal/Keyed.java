@@ -1,5 +1,7 @@
 package dev.braid.view.internal;
 
+import dev.braid.join.JoinPredicate;
+import dev.braid.join.Joiner;
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.internal.ChangeType;
@@ -13,12 +15,10 @@ import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.Layout;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZGroups;
-import dev.braid.view.ZJoin;
 import dev.braid.view.ZStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -143,8 +143,8 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
             Keyed<R> right,
             JoinKind kind,
             boolean nullKeysMatch,
-            ZJoin.@Nullable Condition<T, R> condition,
-            JoinFunction<T, R, O> joiner,
+            @Nullable JoinPredicate<T, R> condition,
+            Joiner<T, R, O> joiner,
             TypeInformation<O> resultType) {
         TypeInformation<T> leftType = rows.rowType();
         TypeInformation<R> rightType = right.rows.rowType();

@@ -53,7 +53,7 @@ abstract class StepLogic<O> implements Logic {
         core.meters().of("state").held(lasting);
         core.meters()
                 .gauge(
-                        "stepDone",
+                        "closedStep",
                         () -> Math.max(0, Math.min(watermark, core.time().reached())));
         core.time().resumeAfterEnd();
     }

@@ -3,10 +3,10 @@ package dev.braid.view.sql;
 import dev.braid.connect.JsonRecord;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.io.JsonRows;
-import dev.braid.view.sql.internal.plan.Explanation;
 import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.Source;
 import dev.braid.view.sql.internal.run.RowOrder;
 import java.util.Comparator;
 import java.util.List;
@@ -50,9 +50,9 @@ public final class SqlRelation {
         return relation.columns().stream().map(Column::name).toList();
     }
 
-    /** Its operators, and what each keeps in state. */
-    public String explain() {
-        return Explanation.of(relation);
+    /** The file or folder that it is declared on, if any. */
+    public Optional<String> path() {
+        return Optional.ofNullable(relation.source()).map(Source::path);
     }
 
     /** Writes a row as an object of its columns, in order. It can be shipped in a job. */

@@ -69,7 +69,7 @@ public final class DebeziumSteps {
     }
 
     /** Adds the source to the job. Savepoints keep its state under uids that start with this one. */
-    public Tables read(StreamExecutionEnvironment env, StepClock clock, String uid) {
+    public Tables read(StreamExecutionEnvironment env, String uid, StepClock clock) {
         if (sources.isEmpty()) {
             throw new IllegalStateException("These steps have no table; call add(table) first");
         }

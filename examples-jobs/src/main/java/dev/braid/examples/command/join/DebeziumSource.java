@@ -2,11 +2,11 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.debezium.DebeziumStream;
+import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.debezium.internal.Dump;
-import dev.braid.connect.file.FileSources.Counts;
-import dev.braid.connect.kafka.RowTime;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.Failure;
 import dev.braid.examples.command.run.KafkaOptions;
@@ -24,7 +24,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 final class DebeziumSource implements Source {
     private final Side side;
     private final DataStream<Change<String, JsonRecord>> changes;
-    private final DebeziumStream<String, JsonRecord> stream;
+    private final DebeziumRows<String, JsonRecord> stream;
 
     DebeziumSource(Side side, Reading reading) {
         this.side = side;

@@ -3,7 +3,7 @@ package dev.braid.examples.command.join;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSinks;
+import dev.braid.connect.file.FileOutput;
 import dev.braid.connect.file.internal.Location;
 import dev.braid.examples.command.run.KafkaOptions;
 import dev.braid.examples.command.run.PathClashes;
@@ -221,7 +221,7 @@ final class InputOptions {
     private static void write(Stream<DataStream<JsonRecord>> reports, String file, String uid) {
         @SuppressWarnings("unchecked") // The varargs of union.
         Optional<DataStream<JsonRecord>> all = reports.reduce((some, more) -> some.union(more));
-        all.ifPresent(stream -> FileSinks.toFile(stream, file, uid));
+        all.ifPresent(stream -> FileOutput.toFile(stream, file, uid));
     }
 
     /** The flags that decide the results, each in one fixed spelling. */

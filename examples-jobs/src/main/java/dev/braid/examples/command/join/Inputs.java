@@ -1,7 +1,7 @@
 package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.file.FileSources.Counts;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;

@@ -2,8 +2,8 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSources;
-import dev.braid.connect.file.FileSources.Counts;
+import dev.braid.connect.file.FileRows;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
 import dev.braid.ttl.Retention;
@@ -15,13 +15,13 @@ import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A delimited or JSON file. As a table, each row replaces the last of its key: by time, and then by line. */
-record PlainFile(Side side, FileSources files, FileInput<JsonRecord> input) implements Source {
+record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) implements Source {
 
     /** These files share one reader, which keeps them level in event time. */
     static List<Source> read(Reading reading, String uid, List<Side> sides) {
         List<FileInput<JsonRecord>> inputs =
                 sides.stream().map(side -> input(side, reading)).toList();
-        FileSources files = FileSources.read(reading.env(), uid, inputs.toArray(FileInput<?>[]::new));
+        FileRows files = FileRows.read(reading.env(), uid, inputs.toArray(FileInput<?>[]::new));
         reading.late().add(files.late());
         reading.rejected().add(files.rejected());
         return IntStream.range(0, sides.size())

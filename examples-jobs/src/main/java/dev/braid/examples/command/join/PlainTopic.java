@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.file.FileSources.Counts;
+import dev.braid.connect.RowTime;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
 import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.connect.kafka.RowTime;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.KafkaOptions;
 import dev.braid.table.Change;
@@ -64,7 +64,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
         if (reading.divert()) {
             reading.reject(
                     side,
-                    topic.deadLetters().map(DeadLetter::toJson, JsonRecord.TYPE).uid(side.name() + "-letters"));
+                    topic.rejected().map(DeadLetter::toJson, JsonRecord.TYPE).uid(side.name() + "-letters"));
         }
         return Counted.as(topic.rows(), side.counter(Side.READ));
     }

@@ -1,8 +1,8 @@
 package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
 import dev.braid.connect.internal.TimeReader;
-import dev.braid.connect.kafka.RowTime;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.KafkaOptions;
 import java.time.Duration;

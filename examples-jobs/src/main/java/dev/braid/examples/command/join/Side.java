@@ -1,6 +1,6 @@
 package dev.braid.examples.command.join;
 
-import dev.braid.connect.file.FileSources;
+import dev.braid.connect.file.FileRows;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.KafkaOptions;
 import java.util.LinkedHashMap;
@@ -60,9 +60,9 @@ record Side(
     }
 
     /** The counts of an input that does not judge lateness itself. */
-    FileSources.Counts counts(Map<String, Object> accumulators) {
+    FileRows.Counts counts(Map<String, Object> accumulators) {
         long rejected = Counted.total(accumulators, counter(REJECTED));
-        return new FileSources.Counts(Counted.total(accumulators, counter(READ)) + rejected, 0, rejected);
+        return new FileRows.Counts(Counted.total(accumulators, counter(READ)) + rejected, 0, rejected);
     }
 
     boolean isKafka() {

@@ -1,6 +1,6 @@
 package dev.braid.examples.command.join;
 
-import dev.braid.connect.file.FileSources.Counts;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.join.Miss;

@@ -59,7 +59,8 @@ final class TableLines<K> extends KeyedProcessFunction<String, Change<K, Tuple2<
 
     @Override
     public void open(OpenContext context) {
-        last = getRuntimeContext().getState(new ValueStateDescriptor<>("last.v1", Types.TUPLE(Types.LONG, Pairs.TYPE)));
+        last = getRuntimeContext()
+                .getState(new ValueStateDescriptor<>("braid.last.v1", Types.TUPLE(Types.LONG, Pairs.TYPE)));
     }
 
     @Override

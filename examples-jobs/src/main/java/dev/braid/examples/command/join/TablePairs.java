@@ -5,7 +5,7 @@ import dev.braid.join.Joiner;
 import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.TableStep;
+import dev.braid.table.UnnamedTable;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -24,7 +24,7 @@ final class TablePairs {
         if (type == JoinType.SEMI || type == JoinType.ANTI) {
             return leftAlone(left, right, type);
         }
-        TableStep<?, Tuple2<JsonRecord, JsonRecord>> pairs;
+        UnnamedTable<?, Tuple2<JsonRecord, JsonRecord>> pairs;
         if (left.unique() && right.unique()) {
             pairs = byPrimaryKey(left, right, type);
         } else if (right.unique()) {
@@ -37,7 +37,8 @@ final class TablePairs {
         return pairs.returns(Pairs.TYPE).uid(UID);
     }
 
-    private static TableStep<?, Tuple2<JsonRecord, JsonRecord>> byPrimaryKey(Input left, Input right, JoinType type) {
+    private static UnnamedTable<?, Tuple2<JsonRecord, JsonRecord>> byPrimaryKey(
+            Input left, Input right, JoinType type) {
         var join = TableJoin.of(left.table(), right.table()).onPrimaryKey();
         Joiner<JsonRecord, JsonRecord, Tuple2<JsonRecord, JsonRecord>> pair = Tuple2::of;
         return switch (type) {
@@ -48,7 +49,7 @@ final class TablePairs {
         };
     }
 
-    private static TableStep<?, Tuple2<JsonRecord, JsonRecord>> byForeignKey(
+    private static UnnamedTable<?, Tuple2<JsonRecord, JsonRecord>> byForeignKey(
             Input many, Input one, JoinType type, Joiner<JsonRecord, JsonRecord, Tuple2<JsonRecord, JsonRecord>> pair) {
         var join = TableJoin.of(many.table(), one.table()).onForeignKey(many.on());
         return switch (type) {
@@ -60,7 +61,7 @@ final class TablePairs {
     }
 
     /** A multi-join has no results for a null key, so each row without one gets a key that no other row has. */
-    private static TableStep<?, Tuple2<JsonRecord, JsonRecord>> manyToMany(Input left, Input right, JoinType type) {
+    private static UnnamedTable<?, Tuple2<JsonRecord, JsonRecord>> manyToMany(Input left, Input right, JoinType type) {
         MultiJoin<String> join = MultiJoin.on(Types.STRING);
         KeySelector<JsonRecord, String> leftKey = orAlone(left.on(), "left");
         KeySelector<JsonRecord, String> rightKey = orAlone(right.on(), "right");

@@ -1,6 +1,6 @@
 package dev.braid.examples.command.run;
 
-import dev.braid.connect.file.FileSinks;
+import dev.braid.connect.file.FileOutput;
 import dev.braid.connect.file.internal.Location;
 import java.io.IOException;
 import org.apache.flink.core.fs.Path;
@@ -34,7 +34,7 @@ final class FolderDestination implements Destination {
 
     @Override
     public void attach(DataStream<Result> results) {
-        FileSinks.toFolder(Result.lines(results), name, "out");
+        FileOutput.toFolder(Result.lines(results), name, "out");
     }
 
     /** Whatever is still uncommitted was left by a run that was stopped, and has been written again since. */

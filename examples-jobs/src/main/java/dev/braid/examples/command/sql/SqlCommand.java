@@ -2,7 +2,7 @@ package dev.braid.examples.command.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.file.FileSinks;
+import dev.braid.connect.file.FileOutput;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Counted;
@@ -205,7 +205,7 @@ public final class SqlCommand implements Callable<Integer> {
             DataStream<Result> results = silent ? lines.nothingOf(printed.get(0)) : lines.of(printed);
             job.setAside().map(reports -> Counted.as(reports, SET_ASIDE)).ifPresent(reports -> {
                 if (rejects != null) {
-                    FileSinks.toFile(reports, rejects, "rejects");
+                    FileOutput.toFile(reports, rejects, "rejects");
                 }
             });
             // An endless job's script may gain views from one run to the next.

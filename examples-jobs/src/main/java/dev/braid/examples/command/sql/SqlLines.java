@@ -127,7 +127,7 @@ record SqlLines(SqlJob job, boolean changes, boolean named) {
 
         @Override
         public void open(OpenContext context) {
-            rows = getRuntimeContext().getListState(new ListStateDescriptor<>("rows.v1", SqlRow.TYPE));
+            rows = getRuntimeContext().getListState(new ListStateDescriptor<>("braid.rows.v1", SqlRow.TYPE));
         }
 
         @Override

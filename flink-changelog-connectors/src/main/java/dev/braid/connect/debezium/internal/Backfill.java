@@ -32,9 +32,9 @@ public final class Backfill extends KeyedBroadcastProcessFunction<String, Event,
     private static final OutputTag<Relay.Parcel> MOVING =
             new OutputTag<>("moving", TypeInformation.of(Relay.Parcel.class));
     private static final ValueStateDescriptor<Kept> KEPT =
-            new ValueStateDescriptor<>("debezium.large.1", TypeInformation.of(Kept.class));
+            new ValueStateDescriptor<>("braid.debezium.large.v1", TypeInformation.of(Kept.class));
     private static final MapStateDescriptor<String, Long> TRUNCATES =
-            new MapStateDescriptor<>("debezium.truncate.1", Types.STRING, Types.LONG);
+            new MapStateDescriptor<>("braid.debezium.truncate.v1", Types.STRING, Types.LONG);
     private static final JsonRecord NOTHING = JsonRecord.of(Map.of());
 
     /**

@@ -1,24 +1,15 @@
 package dev.braid.connect.debezium.internal;
 
-import java.io.Serializable;
+/** Opens a {@link Description} to Braid's own code. Methods of that class would be inherited into the API. */
+public final class Described {
 
-/** A {@link dev.braid.connect.debezium.DebeziumTable} as Braid's other modules see it. */
-public abstract class Described<K, V> implements Serializable {
-    private static final long serialVersionUID = 1L;
+    private Described() {}
 
-    private final TableSpec spec;
-    private final Binding<K, V> binding;
-
-    protected Described(TableSpec spec, Binding<K, V> binding) {
-        this.spec = spec;
-        this.binding = binding;
-    }
-
-    public static TableSpec spec(Described<?, ?> table) {
+    public static TableSpec spec(Description<?, ?> table) {
         return table.spec;
     }
 
-    public static <K, V> Binding<K, V> binding(Described<K, V> table) {
+    public static <K, V> Binding<K, V> binding(Description<K, V> table) {
         return table.binding;
     }
 }

@@ -2,8 +2,8 @@ package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
 import dev.braid.connect.internal.Names;
-import dev.braid.connect.kafka.RowTime;
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.Times;
 import java.util.HashMap;

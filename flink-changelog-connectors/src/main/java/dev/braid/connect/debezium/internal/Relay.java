@@ -63,11 +63,12 @@ public final class Relay extends KeyedProcessFunction<Integer, Relay.Parcel, Eve
     @Override
     public void open(OpenContext context) {
         RuntimeContext runtime = getRuntimeContext();
-        values = runtime.getMapState(new MapStateDescriptor<>("debezium.moved.1", Types.STRING, JsonRecord.TYPE));
+        values =
+                runtime.getMapState(new MapStateDescriptor<>("braid.debezium.moved.v1", Types.STRING, JsonRecord.TYPE));
         queues = runtime.getMapState(new MapStateDescriptor<>(
-                "debezium.queues.1", Types.STRING, Types.LIST(TypeInformation.of(Parcel.class))));
+                "braid.debezium.queues.v1", Types.STRING, Types.LIST(TypeInformation.of(Parcel.class))));
         halves = runtime.getMapState(
-                new MapStateDescriptor<>("debezium.halves.1", Types.LONG, TypeInformation.of(Half.class)));
+                new MapStateDescriptor<>("braid.debezium.halves.v1", Types.LONG, TypeInformation.of(Half.class)));
     }
 
     @Override

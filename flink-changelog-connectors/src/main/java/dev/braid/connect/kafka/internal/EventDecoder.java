@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.connect.kafka.RowTime;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

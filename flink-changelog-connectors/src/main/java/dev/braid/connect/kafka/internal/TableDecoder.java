@@ -1,8 +1,8 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.connect.InputException;
+import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.connect.kafka.RowTime;
 import dev.braid.table.Change;
 import java.io.IOException;
 import java.util.List;

@@ -158,7 +158,7 @@ final class TopicReader<O> extends KafkaSourceReader<O> {
     private static final class Emitter<O>
             implements RecordEmitter<ConsumerRecord<byte[], byte[]>, O, KafkaPartitionSplitState> {
         private final Intake<?, O> intake;
-        private final Counter deadLetters;
+        private final Counter rejected;
         private final Map<TopicPartition, Partition> partitions = new HashMap<>();
         private Map<TopicPartition, Long> firstEnds = Map.of();
         private @Nullable ReaderOutput<O> output;
@@ -167,7 +167,7 @@ final class TopicReader<O> extends KafkaSourceReader<O> {
 
         Emitter(Intake<?, O> intake, MetricGroup metrics) {
             this.intake = intake;
-            this.deadLetters = metrics.counter("deadLetters");
+            this.rejected = metrics.counter("rowsRejected");
             metrics.gauge("partitionsLoading", () -> loading);
         }
 
@@ -180,11 +180,11 @@ final class TopicReader<O> extends KafkaSourceReader<O> {
             DeadLetter letter = intake.read(record, wasThere, new Rows<>(partition, out));
             partition.setCurrentOffset(record.offset() + 1);
             if (letter != null) {
-                deadLetters.inc();
-                if (Long.bitCount(deadLetters.getCount()) == 1) {
+                rejected.inc();
+                if (Long.bitCount(rejected.getCount()) == 1) {
                     LOG.warn(
                             "Dead letter {} of this subtask, at offset {} of {}: {}",
-                            deadLetters.getCount(),
+                            rejected.getCount(),
                             letter.offset(),
                             partition.getTopicPartition(),
                             letter.reason());

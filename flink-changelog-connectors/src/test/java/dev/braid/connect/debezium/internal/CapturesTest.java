@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.debezium.DebeziumStream;
+import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.table.Change;
@@ -102,7 +102,7 @@ class CapturesTest {
 
     @Test
     void aRowThatDoesNotFitItsRecordIsSetAside() throws Exception {
-        DebeziumStream<Integer, Order> orders = DebeziumTable.of("shop.public.orders", Integer.class, Order.class)
+        DebeziumRows<Integer, Order> orders = DebeziumTable.of("shop.public.orders", Integer.class, Order.class)
                 .divertUnreadable()
                 .readDump(environment(), "orders-in", "classpath:/debezium/schemas_false.jsonl");
         JsonRecord first = orders.rejected().executeAndCollect(1).get(0);

@@ -78,7 +78,7 @@ class ChangesTest {
             assertThat(run.rows()).containsOnly(entry(1, new Order(1, "packed", LONG, null)));
             run.send(change("u", 1, 7, columns("sent", null)));
             assertThat(run.rows()).containsOnly(entry(1, new Order(1, "sent", null, null)));
-            assertThat(run.job.stateEntries()).doesNotContainKey("debezium.large.1");
+            assertThat(run.job.stateEntries()).doesNotContainKey("braid.debezium.large.v1");
         }
     }
 
@@ -110,7 +110,8 @@ class ChangesTest {
             run.job.restore(options -> options.parallelism(2).onRocksDb().restoreBetweenInputs(false));
             run.send(change("c", 1, 1, columns("new", LONG)), first.get(0), first.get(1));
             assertThat(run.rows()).containsOnly(entry(3, new Order(3, "paid", LONG, null)));
-            assertThat(run.job.stateEntries()).doesNotContainKeys("debezium.halves.1", "debezium.queues.1");
+            assertThat(run.job.stateEntries())
+                    .doesNotContainKeys("braid.debezium.halves.v1", "braid.debezium.queues.v1");
         }
     }
 
@@ -132,7 +133,7 @@ class ChangesTest {
             run.send(change("t", 0, 3, ""), change("c", 2, 2, columns("b", LONG)));
             assertThat(run.rows()).containsOnlyKeys(3);
             assertThat(run.send(change("t", 0, 5, "")).rows()).isEmpty();
-            assertThat(run.job.stateEntries()).doesNotContainKey("debezium.large.1");
+            assertThat(run.job.stateEntries()).doesNotContainKey("braid.debezium.large.v1");
         }
     }
 

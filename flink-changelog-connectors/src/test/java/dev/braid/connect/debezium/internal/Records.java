@@ -53,7 +53,7 @@ public final class Records {
         return events;
     }
 
-    public static EventDecoder decoder(Described<?, ?> table) {
+    public static EventDecoder decoder(Description<?, ?> table) {
         return new EventDecoder(Described.spec(table), Described.binding(table));
     }
 

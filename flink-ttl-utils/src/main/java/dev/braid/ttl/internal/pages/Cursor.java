@@ -54,7 +54,12 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** An id that sorts after every one given before under this key, for the entry that is put next. */
     public byte[] nextId() {
-        long sequence = ++tree.counter;
+        return idOf(++tree.counter);
+    }
+
+    /** The id that {@link #nextId} gives for a sequence number: its length, then its bytes. */
+    public static byte[] idOf(long number) {
+        long sequence = number;
         int length = (71 - Long.numberOfLeadingZeros(sequence)) / 8;
         byte[] id = new byte[1 + length];
         id[0] = (byte) length;

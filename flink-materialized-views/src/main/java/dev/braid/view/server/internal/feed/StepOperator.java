@@ -30,7 +30,7 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 public abstract class StepOperator<O> extends AbstractStreamOperator<O> implements OneInputStreamOperator<Delta, O> {
     private static final long serialVersionUID = 1L;
 
-    /** Covers this operator's list state and the bytes of {@link OpenSteps} and {@link HeldRows}. */
+    /** Covers this operator's list state and the bytes of {@link UnfinishedSteps} and {@link HeldRows}. */
     private static final int FORMAT = 1;
 
     interface Entries {
@@ -41,7 +41,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     protected final Shape shape;
 
     private transient ListState<String> progress;
-    private transient OpenSteps open;
+    private transient UnfinishedSteps open;
     private transient HeldRows rows;
     private transient Commit last;
     private transient long closed;
@@ -88,7 +88,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
         }
         closed = last.step();
         loaded = closed >= 0 || shape.kind() == Shape.Kind.STREAM;
-        open = new OpenSteps(new Blobs(getKeyedStateBackend(), "braid.view.open"), index);
+        open = new UnfinishedSteps(new Blobs(getKeyedStateBackend(), "braid.view.open"), index);
         rows = new HeldRows(name, shape.isKeyed(), new Blobs(getKeyedStateBackend(), "braid.view.rows"));
     }
 

@@ -14,7 +14,6 @@ import dev.braid.view.sql.internal.plan.Op;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Collections;
-import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ record JoinOperators(Node node, String uid) {
         if (op.rest() != null) {
             join.where(pairing::test);
         }
-        JoinFunction<SqlRow, SqlRow, SqlRow> pair = pairing::pair;
+        Joiner<SqlRow, SqlRow, SqlRow> pair = pairing::pair;
         return switch (op.type()) {
             case INNER -> join.inner(pair);
             case LEFT -> join.left(pair);

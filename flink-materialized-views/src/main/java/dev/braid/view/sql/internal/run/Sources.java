@@ -1,10 +1,10 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.debezium.DebeziumStream;
+import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSources;
+import dev.braid.connect.file.FileRows;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
@@ -64,7 +64,7 @@ public final class Sources {
     public Sources(StreamExecutionEnvironment env, Script script) {
         this.env = env;
         this.script = script;
-        this.unit = uid -> ZStream.constant(env, List.of(SqlRow.of()), SqlRow.TYPE, uid);
+        this.unit = uid -> ZStream.constant(env, uid, List.of(SqlRow.of()), SqlRow.TYPE);
         this.kafka = script.kafka().orElse(null);
     }
 
@@ -136,7 +136,7 @@ public final class Sources {
             return ChangelogTable.fromChanges(changes(table, uid)).keepForever().uid(uid);
         }
         DebeziumTable<SqlRow, SqlRow> described = divert ? debezium(table).divertUnreadable() : debezium(table);
-        DebeziumStream<SqlRow, SqlRow> stream = source.path() != null
+        DebeziumRows<SqlRow, SqlRow> stream = source.path() != null
                 ? described.readDump(env, uid + "-in", source.path())
                 : described.read(env, uid + "-in", kafka(table), input -> pace(input, source));
         if (divert) {
@@ -186,7 +186,7 @@ public final class Sources {
                 + (source.path() == null
                         ? ""
                         : "-" + tables.keySet().iterator().next().id());
-        DebeziumSteps.Tables read = (bounded ? steps.bounded() : steps).read(env, clock(), uid);
+        DebeziumSteps.Tables read = (bounded ? steps.bounded() : steps).read(env, uid, clock());
         Map<Relation, ZStream<SqlRow>> rows = new LinkedHashMap<>();
         tables.forEach((table, described) -> rows.put(table, read.rows(described)));
         return rows;
@@ -229,7 +229,7 @@ public final class Sources {
                 input.disorder(Duration.ofMillis(source.disorder()));
             }
         }
-        FileSources files = FileSources.read(env, uid + "-in", divert ? input.divertUnreadable() : input);
+        FileRows files = FileRows.read(env, uid + "-in", divert ? input.divertUnreadable() : input);
         reports.add(files.late());
         reports.add(files.rejected());
         return files.rows(input);
@@ -251,8 +251,7 @@ public final class Sources {
         pace(input, source);
         KafkaRows<T> rows = (divert ? input.divertUnreadable() : input).read(env);
         if (divert) {
-            reports.add(
-                    rows.deadLetters().map(DeadLetter::toJson, JsonRecord.TYPE).name(relation.id() + "-letters"));
+            reports.add(rows.rejected().map(DeadLetter::toJson, JsonRecord.TYPE).name(relation.id() + "-letters"));
         }
         return rows.rows();
     }

@@ -4,7 +4,7 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.internal.Dump;
 import dev.braid.connect.debezium.internal.Message;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileSources;
+import dev.braid.connect.file.FileRows;
 import dev.braid.table.internal.InOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -51,7 +51,7 @@ public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> 
                 new DumpItems(transactionTopic, sources, survey.lastRow == null ? null : survey.lastRow.toString());
         FileInput<Line> input =
                 FileInput.of(path, TypeInformation.of(Line.class), parser).name(uid);
-        DataStream<Line> lines = FileSources.read(env, uid + "-dump", input).rows(input);
+        DataStream<Line> lines = FileRows.read(env, uid + "-dump", input).rows(input);
         return InOrder.flatMap(
                 lines, uid + "-items", Item.TYPE, (line, out) -> line.items().forEach(out::collect));
     }

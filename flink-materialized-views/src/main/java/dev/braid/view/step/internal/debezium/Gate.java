@@ -90,8 +90,8 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         shared = context.getOperatorStateStore()
-                .getBroadcastState(
-                        new MapStateDescriptor<>("steps.gate.1", Types.BOOLEAN, TypeInformation.of(Shared.class)));
+                .getBroadcastState(new MapStateDescriptor<>(
+                        "braid.steps.gate.v1", Types.BOOLEAN, TypeInformation.of(Shared.class)));
         Shared known = shared.get(true);
         if (known != null) {
             snapshotTick = known.snapshotTick();

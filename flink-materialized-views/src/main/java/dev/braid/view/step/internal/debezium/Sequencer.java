@@ -39,9 +39,9 @@ public final class Sequencer extends KeyedProcessFunction<Integer, Item.Marker, 
     @Override
     public void open(OpenContext context) {
         RuntimeContext runtime = getRuntimeContext();
-        place = runtime.getState(new ValueStateDescriptor<>("steps.place.1", TypeInformation.of(Place.class)));
-        seen = runtime.getMapState(new MapStateDescriptor<>("steps.seen.1", Types.STRING, Types.BOOLEAN));
-        ring = runtime.getMapState(new MapStateDescriptor<>("steps.ring.1", Types.LONG, Types.STRING));
+        place = runtime.getState(new ValueStateDescriptor<>("braid.steps.place.v1", TypeInformation.of(Place.class)));
+        seen = runtime.getMapState(new MapStateDescriptor<>("braid.steps.seen.v1", Types.STRING, Types.BOOLEAN));
+        ring = runtime.getMapState(new MapStateDescriptor<>("braid.steps.ring.v1", Types.LONG, Types.STRING));
     }
 
     @Override

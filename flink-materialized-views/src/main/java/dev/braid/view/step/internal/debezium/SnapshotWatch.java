@@ -73,7 +73,7 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         state = context.getOperatorStateStore()
-                .getListState(new ListStateDescriptor<>("steps.snapshot.1", TypeInformation.of(Known.class)));
+                .getListState(new ListStateDescriptor<>("braid.steps.snapshot.v1", TypeInformation.of(Known.class)));
         writing.addAll(topics);
         for (Known known : state.get()) {
             if (!known.topics().containsAll(topics)) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * a repeat. The first few places share one value, so that a small transaction costs point reads alone.
  */
 public final class Transactions {
-    static final String STATE = "steps.transactions.1";
+    static final String STATE = "braid.steps.transactions.v1";
 
     private static final int INLINE = 16;
 
@@ -66,7 +66,8 @@ public final class Transactions {
 
     Transactions(KeyedStateStore store, Release release) {
         this.open = store.getState(new ValueStateDescriptor<>(STATE, TypeInformation.of(Open.class)));
-        this.overflow = store.getMapState(new MapStateDescriptor<>("steps.overflow.1", Types.LONG, Item.Row.TYPE));
+        this.overflow =
+                store.getMapState(new MapStateDescriptor<>("braid.steps.overflow.v1", Types.LONG, Item.Row.TYPE));
         this.release = release;
     }
 

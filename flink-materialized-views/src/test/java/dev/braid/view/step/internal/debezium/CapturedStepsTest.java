@@ -31,7 +31,7 @@ class CapturedStepsTest {
                 shown("carts", "k", "item"));
         tables.forEach(source::add);
         DebeziumSteps.Tables read =
-                source.read(env, StepClock.create(env, "clock").atMost(1), "shop");
+                source.read(env, "shop", StepClock.create(env, "clock").atMost(1));
         ZStream<String> rows =
                 tables.stream().map(read::rows).reduce(ZStream::union).orElseThrow();
 

@@ -202,7 +202,7 @@ class DebeziumStepsTest {
         DebeziumTable<Integer, Account> accounts =
                 DebeziumTable.of("bank.public.accounts", Integer.class, Account.class);
         DebeziumSteps.Tables tables =
-                DebeziumSteps.fromDump(dump, "bank.transaction").add(accounts).read(env, clock, "bank");
+                DebeziumSteps.fromDump(dump, "bank.transaction").add(accounts).read(env, "bank", clock);
         ZStream<Account> rows = tables.rows(accounts);
 
         assertPrefixes(SteppedRun.collect(rows), bank.history, 5);

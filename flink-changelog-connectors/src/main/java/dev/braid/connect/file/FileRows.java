@@ -22,14 +22,13 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * bounds and the files' disorder need. That reader also decides which rows are late, by line order alone: every run
  * agrees, at any parallelism and across restores.
  */
-public final class FileSources {
+public final class FileRows {
     private final String uid;
     private final List<FileInput<?>> inputs;
     private final List<Plan> plans;
     private final SingleOutputStreamOperator<Void> routed;
 
-    private FileSources(
-            String uid, List<FileInput<?>> inputs, List<Plan> plans, SingleOutputStreamOperator<Void> routed) {
+    private FileRows(String uid, List<FileInput<?>> inputs, List<Plan> plans, SingleOutputStreamOperator<Void> routed) {
         this.uid = uid;
         this.inputs = inputs;
         this.plans = plans;
@@ -41,7 +40,7 @@ public final class FileSources {
      *
      * @throws InputException if a file or a column is missing, or the survey meets a row that would stop the job
      */
-    public static FileSources read(StreamExecutionEnvironment env, String uid, FileInput<?>... inputs) {
+    public static FileRows read(StreamExecutionEnvironment env, String uid, FileInput<?>... inputs) {
         List<Router.Route<?>> routes = new ArrayList<>();
         for (FileInput<?> input : inputs) {
             routes.add(input.survey(routes.size()));
@@ -55,7 +54,7 @@ public final class FileSources {
                 .uid(uid + "-rows")
                 .name(uid + "-rows")
                 .setParallelism(1);
-        return new FileSources(uid, List.of(inputs), plans, routed);
+        return new FileRows(uid, List.of(inputs), plans, routed);
     }
 
     /** The rows of one input that are readable and on time. */
@@ -96,7 +95,7 @@ public final class FileSources {
     private int indexOf(FileInput<?> input) {
         int index = inputs.indexOf(input);
         if (index < 0) {
-            throw new IllegalArgumentException("that input was not given to FileSources.read");
+            throw new IllegalArgumentException("that input was not given to FileRows.read");
         }
         return index;
     }

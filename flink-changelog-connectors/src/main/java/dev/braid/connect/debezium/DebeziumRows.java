@@ -10,13 +10,13 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link DebeziumTable} that a job reads. */
-public final class DebeziumStream<K, V> {
+public final class DebeziumRows<K, V> {
     private static final Retention REMEMBER_DELETES = Retention.processingTime(Duration.ofDays(1));
 
     private final DataStream<Change<K, V>> changes;
     private final @Nullable DataStream<JsonRecord> rejected;
 
-    DebeziumStream(DataStream<Change<K, V>> changes, @Nullable DataStream<JsonRecord> rejected) {
+    DebeziumRows(DataStream<Change<K, V>> changes, @Nullable DataStream<JsonRecord> rejected) {
         this.changes = changes;
         this.rejected = rejected;
     }

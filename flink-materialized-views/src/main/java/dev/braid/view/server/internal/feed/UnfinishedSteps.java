@@ -15,7 +15,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The deltas of steps that have not closed: on the heap up to a bound, and beyond it in blocks of keyed state. */
-final class OpenSteps {
+final class UnfinishedSteps {
     private static final int HEAP_BYTES = 4 << 20;
 
     interface Deltas {
@@ -32,7 +32,7 @@ final class OpenSteps {
     private long heapBytes;
 
     /** The index is what {@link #spill} returned. */
-    OpenSteps(Blobs blocks, long[] index) {
+    UnfinishedSteps(Blobs blocks, long[] index) {
         this.blocks = blocks;
         for (int i = 0; i < index.length; i += 2) {
             Step step = new Step();

@@ -1,4 +1,4 @@
-package dev.braid.connect.kafka;
+package dev.braid.connect;
 
 import java.io.Serializable;
 

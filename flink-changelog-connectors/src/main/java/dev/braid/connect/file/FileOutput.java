@@ -13,8 +13,8 @@ import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.
 import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
 
 /** Writes a stream as lines of UTF-8: each element's {@code toString()}, which for a {@code JsonRecord} is JSON. */
-public final class FileSinks {
-    private FileSinks() {}
+public final class FileOutput {
+    private FileOutput() {}
 
     /**
      * Writes {@code part-*.jsonl} files in a folder, exactly once. A file's name starts with a dot until a checkpoint,

@@ -17,7 +17,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-public class FileSourcesTest {
+public class FileRowsTest {
     public record Order(long orderId, Instant placedAt, BigDecimal total, Integer items, boolean paid, DayOfWeek day) {}
 
     public record Basket(List<Order> items) {}
@@ -48,10 +48,10 @@ public class FileSourcesTest {
                 .time("placed_at")
                 .disorder(Duration.ofDays(1))
                 .divertUnreadable();
-        FileSources files = FileSources.read(env, "files", orders);
-        FileSinks.toFolder(files.rows(orders), folder.resolve("out").toString(), "out");
-        FileSinks.toFile(files.late(), late.toString(), "late");
-        FileSinks.toFile(files.rejected(), folder.resolve("new/rejects").toString(), "rejects");
+        FileRows files = FileRows.read(env, "files", orders);
+        FileOutput.toFolder(files.rows(orders), folder.resolve("out").toString(), "out");
+        FileOutput.toFile(files.late(), late.toString(), "late");
+        FileOutput.toFile(files.rejected(), folder.resolve("new/rejects").toString(), "rejects");
 
         Map<String, Object> accumulators = env.execute().getAllAccumulatorResults();
 
@@ -65,14 +65,14 @@ public class FileSourcesTest {
         assertThat(JsonRecord.parse(Files.readString(folder.resolve("new/rejects")))
                         .text("reason"))
                 .isEqualTo("\"3.5\" in column \"items\" is not a valid Integer");
-        assertThat(files.counts(orders, accumulators)).isEqualTo(new FileSources.Counts(3, 1, 1));
+        assertThat(files.counts(orders, accumulators)).isEqualTo(new FileRows.Counts(3, 1, 1));
     }
 
     @Test
     void aRecordThatCannotBeFilledIsRefusedWhileTheJobIsBuilt() throws Exception {
         String csv = Files.writeString(folder.resolve("orders.csv"), "order_id,total\n1,2\n")
                 .toString();
-        assertThatThrownBy(() -> FileSources.read(env, "files", FileInput.of(csv, Order.class)))
+        assertThatThrownBy(() -> FileRows.read(env, "files", FileInput.of(csv, Order.class)))
                 .hasMessageContaining("no column \"placedAt\"");
         assertThatThrownBy(() -> FileInput.of(csv, Basket.class)).hasMessageContaining("Basket.items is a List");
     }
