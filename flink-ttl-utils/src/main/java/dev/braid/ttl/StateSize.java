@@ -66,8 +66,10 @@ public record StateSize(long rows, long bytes) {
             throw new IllegalArgumentException(
                     "lower bound " + Times.span(from) + " is after upper bound " + Times.span(through) + "; swap them");
         }
-        double beyond = untilClosed(left, right, grace) + Expiry.sliceOf(Times.minus(through, from));
-        return left.heldFor(beyond + through, PAGED_OVERHEAD).plus(right.heldFor(beyond - from, PAGED_OVERHEAD));
+        double open = untilClosed(left, right, grace);
+        long rightSlice = Expiry.sliceOf(Times.minus(0, through), Times.minus(0, from));
+        return left.heldFor(open + through + Expiry.sliceOf(from, through), PAGED_OVERHEAD)
+                .plus(right.heldFor(open - from + rightSlice, PAGED_OVERHEAD));
     }
 
     /** Just before a window closes; on average it holds about half as much. */

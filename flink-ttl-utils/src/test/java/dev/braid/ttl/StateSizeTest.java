@@ -20,7 +20,7 @@ class StateSizeTest {
         StateSize size = StateSize.ofIntervalJoin(
                 BUSY, QUIET.withDisorder(ofSeconds(3)), ofSeconds(-20), ofSeconds(140), ofSeconds(2));
 
-        assertThat(size.rows()).isEqualTo(1_000 * (140 + 3 + 2 + 10) + 10 * (20 + 3 + 2 + 10));
+        assertThat(size.rows()).isEqualTo(1_000 * (140 + 3 + 2) + 140_000 / 16 + 10 * (20 + 3 + 2) + 13);
         assertThat(size.bytes()).isEqualTo(size.rows() * 115);
         assertThat(size.checkpointBytes()).isGreaterThan(size.bytes());
     }

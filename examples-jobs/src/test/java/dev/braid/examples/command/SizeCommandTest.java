@@ -13,7 +13,7 @@ class SizeCommandTest {
         Outcome outcome = size("--rate 5000 --row-size 200 --between=0,15m --disorder 5s");
 
         assertThat(outcome.succeeded().out().lines())
-                .containsExactly("rows held   5,112,500", "state       1.1 GiB", "checkpoint  1.6 GiB");
+                .containsExactly("rows held   4,831,255", "state       1.0 GiB", "checkpoint  1.5 GiB");
     }
 
     @ParameterizedTest

@@ -19,9 +19,6 @@ final class Lifetime {
     /** The place of an entry that is not in the index. */
     static final long NOWHERE = Times.START;
 
-    /** The {@link #kind} of a processing-time TTL. */
-    static final int BY_CLOCK = 2;
-
     private final Core<?> core;
     private final Expiry expiry;
     private final Timeline<Boolean> index;
@@ -39,19 +36,9 @@ final class Lifetime {
         return expiry;
     }
 
-    /** Stored, to tell on restore whether the index and the stamps still mean the same. */
-    int kind() {
-        return expiry.byClock() ? BY_CLOCK : expiry.byEventTime() ? 1 : 0;
-    }
-
-    /** The event time that a stamp stands for, if any. */
-    long timeOf(long stamp) {
-        return expiry.byClock() ? Times.START : stamp;
-    }
-
     /** Returns the key's place. */
     long add(Key key, long stamp) throws IOException {
-        if (kind() == 0) {
+        if (expiry.clock() == Retention.Clock.NONE) {
             return NOWHERE;
         }
         long place = Math.max(stamp, NOWHERE + 1);

@@ -2,6 +2,7 @@ package dev.braid.table.internal;
 
 import dev.braid.table.Change;
 import dev.braid.table.internal.Entries.Entry;
+import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Meters;
@@ -87,7 +88,7 @@ public final class TableStore<V> {
         if (rows.expiry().refreshesOnAccess() && rows.expiry().stamp(time) > entry.stamp()) {
             entries.write(key, entry.stamped(rows.expiry().stamp(time), entry.indexedAt()));
         }
-        return new Held(entry.row(), rows.timeOf(entry.stamp()));
+        return new Held(entry.row(), rows.expiry().timeOf(entry.stamp()));
     }
 
     /** Stores an input's edit. Returns null unless it changes the table. */
@@ -122,7 +123,8 @@ public final class TableStore<V> {
             countStale(key);
             return null;
         }
-        long since = old == null ? time : Math.max(time, lifetimeOf(old).timeOf(old.stamp()));
+        long since =
+                old == null ? time : Math.max(time, lifetimeOf(old).expiry().timeOf(old.stamp()));
         long version = old != null && edit.version() == Change.NO_VERSION ? old.version() : edit.version();
         RowBytes oldRow = old == null ? null : old.row();
         boolean unknown = old == null || old.has(Entry.FORGOTTEN);
@@ -203,17 +205,15 @@ public final class TableStore<V> {
 
     /** Rebuilds an index if its clock has changed since the savepoint. Stamps of the other clock start afresh. */
     private void adoptRetention(String name, Lifetime lifetime, boolean ofRows) throws Exception {
-        Column stored = core.storage().ledger().column(name + ".clock", -1);
-        long before = stored.max();
-        stored.fill(lifetime.kind());
-        if (before == -1 || before == lifetime.kind()) {
+        Retention.Clock before = lifetime.expiry().takeOver(name);
+        if (before == lifetime.expiry().clock()) {
             return;
         }
         lifetime.clear();
         entries.forEach(key -> {
             Entry entry = entries.read(key);
             if (entry != null && (entry.row() != null) == ofRows) {
-                long stamp = lifetime.expiry().stamp(before == Lifetime.BY_CLOCK ? Times.START : entry.stamp());
+                long stamp = lifetime.expiry().stamp(lifetime.expiry().restamps(before) ? Times.START : entry.stamp());
                 entries.write(key, entry.stamped(stamp, lifetime.add(key, stamp)));
             }
         });

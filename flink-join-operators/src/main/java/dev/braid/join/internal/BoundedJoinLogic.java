@@ -4,7 +4,6 @@ import dev.braid.join.OutputTime;
 import dev.braid.join.internal.Backlog.Arrival;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Expiry;
 import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
@@ -226,9 +225,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
 
         boolean expire(long closed, Chunk chunk) throws Exception {
             long settled = reach.settledThrough(closed);
-            // A slice is a share of how long this side's rows live, which may be far less than the other's.
-            long slice = Expiry.sliceOf(reach.lifetime());
-            return held.expire(role.emitsUnmatched ? settled : Times.floor(settled, slice), chunk);
+            return held.expire(role.emitsUnmatched ? settled : Times.floor(settled, reach.slice()), chunk);
         }
 
         long watermark(long closed) {

@@ -1,6 +1,7 @@
 package dev.braid.join.internal;
 
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Expiry;
 import java.io.Serializable;
 
 /** The times, both ends included, at which the partners of one side's rows may lie. */
@@ -15,8 +16,8 @@ public sealed interface Reach extends Serializable {
     /** The same relation, as the other side sees it. */
     Reach mirrored();
 
-    /** The most that a row's last partner is later than it. */
-    long lifetime();
+    /** How often rows are cleaned up, if nothing waits for it. */
+    long slice();
 
     /** Stored with the state of some joins, so its wording is fixed. */
     String describe();
@@ -49,8 +50,8 @@ public sealed interface Reach extends Serializable {
         }
 
         @Override
-        public long lifetime() {
-            return Math.max(0, upper);
+        public long slice() {
+            return Expiry.sliceOf(lower, upper);
         }
 
         @Override
@@ -82,8 +83,8 @@ public sealed interface Reach extends Serializable {
         }
 
         @Override
-        public long lifetime() {
-            return size;
+        public long slice() {
+            return Expiry.sliceOf(size);
         }
 
         @Override

@@ -100,7 +100,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
             remove(key);
             put(stored.f0, rows.expiry.stamp(time));
         }
-        return Found.row(values.copy(stored.f0.row()), rows.timeOf(stored.f1));
+        return Found.row(values.copy(stored.f0.row()), rows.expiry.timeOf(stored.f1));
     }
 
     @Override
@@ -117,7 +117,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
                 return Outcome.NEITHER;
             }
             kept = edit.version() == Change.NO_VERSION ? kept.withVersion(stored.f0.version()) : kept;
-            since = Math.max(time, agingOf(stored.f0).timeOf(stored.f1));
+            since = Math.max(time, agingOf(stored.f0).expiry.timeOf(stored.f1));
             remove(edit.key());
         }
         put(kept, agingOf(kept).expiry.stamp(since));
@@ -204,10 +204,12 @@ final class BroadcastRows<V> implements CurrentRows<V> {
 
         Aging(String name, Retention retention) {
             expiry = new Expiry(core, retention);
-            restamps = expiry.changesStamps(name, true);
+            restamps = expiry.restamps(expiry.takeOver(name));
         }
 
         void restore(Key key, Tuple2<Edit<V>, Long> stored) {
+            // Drops the bytes that it was read from, or the heap would hold the row twice.
+            stored.f0 = stored.f0.withValue(stored.f0.value());
             if (restamps) {
                 stored.f1 = expiry.stamp(Times.START);
             }
@@ -230,10 +232,6 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         void wake() {
             expiry.wakeFor(
                     oldestFirst.isEmpty() ? Times.END : oldestFirst.first().stamp());
-        }
-
-        long timeOf(long stamp) {
-            return expiry.byClock() ? Times.START : stamp;
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.braid.ttl.internal.core;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.pages.Column;
+import java.util.List;
 
 /**
  * A {@link Retention} at work in one subtask. Rows carry a stamp, the time of their last write or access, and never a
@@ -10,6 +11,10 @@ import dev.braid.ttl.internal.pages.Column;
  */
 public final class Expiry {
     private static final long LONGEST_SLICE = 600_000;
+
+    /** A clock is stored as its place in this list. */
+    private static final List<Retention.Clock> STORED_CLOCKS =
+            List.of(Retention.Clock.NONE, Retention.Clock.EVENT_TIME, Retention.Clock.PROCESSING_TIME);
 
     private final Core<?> core;
     private final Retention.Clock clock;
@@ -26,6 +31,11 @@ public final class Expiry {
     /** Clean-up that nobody waits for comes once a slice, so that it visits a key once for many rows. */
     public static long sliceOf(long span) {
         return Math.max(1, Math.min(span / 16, LONGEST_SLICE));
+    }
+
+    /** The slice of a join's side whose partners lie within these bounds. Its rows may live far less than the other's. */
+    public static long sliceOf(long lower, long upper) {
+        return sliceOf(Math.min(Times.minus(upper, lower), upper));
     }
 
     public boolean byEventTime() {
@@ -47,6 +57,11 @@ public final class Expiry {
     /** The stamp of a write or an access by a row of this time. */
     public long stamp(long rowTime) {
         return byClock() ? core.clock() : rowTime;
+    }
+
+    /** The event time that a stamp stands for, if any. */
+    public long timeOf(long stamp) {
+        return byClock() ? Times.START : stamp;
     }
 
     /** The least stamp that is still alive for a row of this time. */
@@ -80,16 +95,20 @@ public final class Expiry {
         }
     }
 
-    /**
-     * Records which kind of stamp the named state has from now on.
-     *
-     * @return whether it held another kind, so that its rows need new stamps
-     */
-    public boolean changesStamps(String state, boolean foreverHasEventStamps) {
-        long kind = byClock() ? 2 : byEventTime() || foreverHasEventStamps ? 1 : 0;
-        Column stored = core.storage().ledger().column(state + ".stamps", -1);
-        boolean changed = stored.max() != -1 && (stored.min() != kind || stored.max() != kind);
-        stored.fill(kind);
-        return changed;
+    /** Records the clock of the named state's stamps from now on, and returns the one that they had. */
+    public Retention.Clock takeOver(String state) {
+        Column stored = core.storage().ledger().column(state + ".clock", -1);
+        long before = stored.max();
+        stored.fill(STORED_CLOCKS.indexOf(clock));
+        return before == -1 ? clock : STORED_CLOCKS.get((int) before);
+    }
+
+    /** Whether stamps of that clock mean something else. Rows that are kept for ever have event times for stamps. */
+    public boolean restamps(Retention.Clock before) {
+        return (before == Retention.Clock.PROCESSING_TIME) != byClock();
+    }
+
+    public Retention.Clock clock() {
+        return clock;
     }
 }
