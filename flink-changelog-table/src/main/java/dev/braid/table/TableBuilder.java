@@ -9,6 +9,7 @@ import dev.braid.table.internal.PendingTable;
 import dev.braid.table.internal.Rules;
 import dev.braid.table.internal.StoredTableLogic;
 import dev.braid.ttl.Retention;
+import dev.braid.ttl.internal.core.Stateless;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import java.time.Duration;
@@ -41,7 +42,10 @@ public final class TableBuilder<K, V> {
                     stream,
                     ingest.uid() + "-rows",
                     new EditType<>(type),
-                    (row, out) -> out.collect(ingest.edit(change.map(row))));
+                    new Stateless<T, Edit<V>>(
+                            (row, out) -> out.collect(ingest.edit(change.map(row))),
+                            ingest.deleteWhen(),
+                            ingest.versionOf()));
         }
     }
 

@@ -90,6 +90,17 @@ class LookupJoinTest {
 
     @ParameterizedTest
     @EnumSource
+    void theFirstWatermarkCanStandForTheEndOfLoading(Mode mode) {
+        try (var join =
+                new Enriching(RESTORING, mode.with(each -> each.loadedAtEnd().loadedAtFirstWatermark()))) {
+            join.change(row("v1"), 5).fact("p", 100).expect();
+            join.job.watermark(TABLE, 10);
+            join.expect("(p,v1)");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void everyPartitionMustHaveLoaded(Mode mode) {
         var second = new Inlet<>("second", TABLE.type());
         try (var job = PipelineDriver.start(RESTORING.parallelism(2), wiring -> {

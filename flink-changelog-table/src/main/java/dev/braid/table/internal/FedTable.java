@@ -4,10 +4,12 @@ import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.GroupedTable;
 import dev.braid.table.UnnamedTable;
+import dev.braid.ttl.internal.core.Stateless;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.FilterFunction;
+import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -125,17 +127,20 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
     @Override
     public UnnamedTable<K, V> filter(FilterFunction<V> condition) {
         UserCode.shippable(condition, "filter", edits);
-        return mapped("filter", valueType, new ValueMapper<>(condition, row -> condition.filter(row) ? row : null));
+        return mapped("filter", valueType, condition, row -> condition.filter(row) ? row : null);
     }
 
     @Override
     public <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper) {
         UserCode.shippable(mapper, "mapper", edits);
         TypeInformation<W> inferred = TypeExtractor.getMapReturnTypes(mapper, valueType, "mapValues", true);
-        return mapped("mapValues", inferred, new ValueMapper<>(mapper, mapper));
+        return mapped("mapValues", inferred, mapper, mapper);
     }
 
-    private <W> UnnamedTable<K, W> mapped(String kind, TypeInformation<W> inferred, ValueMapper<V, W> mapper) {
+    private <W> UnnamedTable<K, W> mapped(
+            String kind, TypeInformation<W> inferred, Function called, MapFunction<V, @Nullable W> mapping) {
+        Stateless<Edit<V>, Edit<W>> mapper = new Stateless<>(
+                (edit, out) -> out.collect(edit.withValue(edit.isUpsert() ? mapping.map(edit.row()) : null)), called);
         return new PendingTable<>(
                 kind,
                 inferred,

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.types.Row;
@@ -39,6 +41,30 @@ class ChangelogTableTest {
             job.put(A, 1, null, 6).expect("1: 1>null=6");
             job.delete(A, 1).delete(A, 1).expect("1 deleted");
             assertThat(job.driver.stateEntries()).isEmpty();
+        }
+    }
+
+    private static final class Negative extends RichFilterFunction<Item> {
+        private static final long serialVersionUID = 1L;
+
+        private transient Integer least;
+
+        @Override
+        public void open(OpenContext context) {
+            least = 0;
+        }
+
+        @Override
+        public boolean filter(Item row) {
+            return row.value() < least;
+        }
+    }
+
+    @Test
+    void aRichDeleteConditionIsOpened() {
+        try (var job = new Tables(
+                in -> in.builder(A).deleteWhen(new Negative()).keepForever().uid("a"))) {
+            job.put(A, 1, null, 5).put(A, 1, null, -1).expect("1: 1>null=5", "1 deleted");
         }
     }
 
