@@ -105,6 +105,7 @@ public final class EventParser {
                 spec.positions() && !incremental ? Positions.version(source) : Change.NO_VERSION,
                 Fields.number(source, "ts_ms", Fields.number(value, "ts_ms", Times.START)),
                 op.equals("r") && !incremental,
+                Positions.tellRowsApart(source),
                 transaction == null
                         ? null
                         : Positions.transaction(Fields.required(Fields.text(transaction, "id"), "id")),
@@ -115,11 +116,12 @@ public final class EventParser {
             long version,
             long time,
             boolean snapshot,
+            boolean ownVersion,
             @Nullable String transaction,
             long order) {
         Event event(@Nullable JsonRecord key, @Nullable JsonRecord row, boolean keyChange) {
             boolean incomplete = row != null && Gaps.any(row);
-            boolean paired = keyChange && version != Change.NO_VERSION;
+            boolean paired = keyChange && ownVersion && version != Change.NO_VERSION;
             return new Event(key, row, version, time, snapshot, incomplete, paired, transaction, order);
         }
     }

@@ -29,6 +29,11 @@ public final class Positions {
         return Change.NO_VERSION;
     }
 
+    /** The rows of one binlog event share a position, so there a position cannot pair the halves of a key change. */
+    static boolean tellRowsApart(JsonRecord source) {
+        return "postgresql".equals(Fields.text(source, "connector"));
+    }
+
     /** PostgreSQL's ids end in a position that differs from record to record. Others are compared whole. */
     static String transaction(String id) {
         Matcher parts = POSTGRES_TRANSACTION.matcher(id);

@@ -56,6 +56,24 @@ class ChangesTest {
     }
 
     @Test
+    void keysThatShiftWithinOneBinlogEventAllSurvive() {
+        try (var run = new TableRun<>(ORDERS, THREE)) {
+            List<String> records = new ArrayList<>();
+            records.add(change("c", 1, 1, columns("first", "")));
+            records.add(change("c", 2, 2, columns("second", "")));
+            records.addAll(keyChange(2, 3, 5, columns("second", "")));
+            records.addAll(keyChange(1, 2, 5, columns("first", "")));
+            for (String record : records) {
+                run.send(record.replace("\"postgresql\"", "\"mysql\",\"file\":\"log.000001\"")
+                        .replace("lsn", "pos"));
+            }
+            assertThat(run.rows())
+                    .containsOnly(
+                            entry(2, new Order(2, "first", "", null)), entry(3, new Order(3, "second", "", null)));
+        }
+    }
+
+    @Test
     void redeliveryEmitsNothing() {
         String[] history = {
             change("c", 1, 1, columns("new", null)),
