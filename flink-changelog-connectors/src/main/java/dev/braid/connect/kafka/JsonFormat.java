@@ -1,5 +1,6 @@
 package dev.braid.connect.kafka;
 
+import dev.braid.connect.internal.RecordBinder;
 import dev.braid.connect.kafka.internal.JsonMapping;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -46,7 +47,7 @@ public final class JsonFormat<T> implements DeserializationSchema<T>, Serializat
 
     @Override
     public TypeInformation<T> getProducedType() {
-        return TypeInformation.of(type);
+        return RecordBinder.typeOf(type);
     }
 
     private JsonMapping<T> mapping() {

@@ -8,7 +8,10 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -86,6 +89,15 @@ public class JsonFormatTest {
                 .isInstanceOf(InputException.class)
                 .hasMessageContaining(reason)
                 .hasMessageNotContaining("Feature");
+    }
+
+    public record Booking(long id, LocalDate day) {}
+
+    @Test
+    void localDatesNeedNoKryo() {
+        var type = (PojoTypeInfo<Booking>) JsonFormat.of(Booking.class).getProducedType();
+
+        assertThat(type.<LocalDate>getTypeAt("day")).isEqualTo(Types.LOCAL_DATE);
     }
 
     @Test
