@@ -3,7 +3,6 @@ package dev.braid.connect.debezium.internal;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.table.Change;
-import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,17 +11,12 @@ import org.slf4j.LoggerFactory;
 public final class GapCount {
     private static final Logger LOG = LoggerFactory.getLogger(GapCount.class);
 
-    private final LongCounter count;
     private final String topic;
+    private long count;
 
-    public GapCount(RuntimeContext runtime, String uid, String topic) {
-        this.count = runtime.getLongCounter(accumulator(uid));
+    public GapCount(RuntimeContext runtime, String topic) {
         this.topic = topic;
-        runtime.getMetricGroup().addGroup("braid").gauge("unavailableValues", count::getLocalValue);
-    }
-
-    public static String accumulator(String uid) {
-        return uid + ".unavailableValues";
+        runtime.getMetricGroup().addGroup("braid").gauge("unavailableValues", () -> count);
     }
 
     /** The event as a change, its gaps counted. */
@@ -30,14 +24,13 @@ public final class GapCount {
         JsonRecord row = event.row();
         if (row != null && event.incomplete()) {
             for (Object column : Gaps.names(row)) {
-                count.add(1L);
-                if (Long.bitCount(count.getLocalValuePrimitive()) == 1) {
+                if (Long.bitCount(++count) == 1) {
                     LOG.warn(
                             "{}: column {} is null in a row, since Debezium left it out and no earlier value was read"
                                     + " ({} so far). Read the topic from its snapshot, or set REPLICA IDENTITY FULL",
                             topic,
                             column,
-                            count.getLocalValue());
+                            count);
                 }
             }
         }

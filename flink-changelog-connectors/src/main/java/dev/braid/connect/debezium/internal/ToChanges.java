@@ -16,22 +16,20 @@ public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
 
     private final String topic;
     private final Binding<K, V> binding;
-    private final String uid;
 
     @SuppressWarnings("NullAway.Init")
     private transient GapCount gaps;
 
-    private ToChanges(String topic, Binding<K, V> binding, String uid) {
+    private ToChanges(String topic, Binding<K, V> binding) {
         this.topic = topic;
         this.binding = binding;
-        this.uid = uid;
     }
 
     public static <K, V> DataStream<Change<K, V>> apply(
             DataStream<Event> events, TableSpec spec, Binding<K, V> binding, String uid) {
         DataStream<Event> whole = Backfill.apply(events, spec, PATIENCE_MILLIS, uid);
         DataStream<Change<K, V>> changes = whole.transform(
-                        uid + "-changes", binding.changeType(), new ToChanges<>(spec.topic(), binding, uid))
+                        uid + "-changes", binding.changeType(), new ToChanges<>(spec.topic(), binding))
                 .uid(uid + "-changes");
         // Another parallelism would deal a key's changes out in turn.
         changes.getTransformation()
@@ -43,7 +41,7 @@ public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
     @Override
     public void open() throws Exception {
         super.open();
-        gaps = new GapCount(getRuntimeContext(), uid, topic);
+        gaps = new GapCount(getRuntimeContext(), topic);
     }
 
     @Override

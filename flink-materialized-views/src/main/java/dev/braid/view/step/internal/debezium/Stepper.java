@@ -105,7 +105,7 @@ public final class Stepper {
 
         @Override
         public void open(OpenContext context) {
-            gaps = new GapCount(getRuntimeContext(), uid, source.topic());
+            gaps = new GapCount(getRuntimeContext(), source.topic());
         }
 
         @Override
