@@ -85,6 +85,6 @@ public final class Columns<T> {
         if (kind == Shape.Kind.TABLE && key.isEmpty()) {
             throw new IllegalArgumentException(name + " is a table; name its primary key's columns with key(...)");
         }
-        return new Encoder<>(name, new Shape(kind, columns, kind == Shape.Kind.STREAM ? List.of() : key), cells::of);
+        return new Encoder<>(name, new Shape(kind, columns, kind == Shape.Kind.STREAM ? List.of() : key), cells);
     }
 }

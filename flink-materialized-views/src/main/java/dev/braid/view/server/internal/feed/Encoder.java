@@ -5,6 +5,7 @@ import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.internal.Names;
 import dev.braid.table.Change;
+import dev.braid.view.server.Columns;
 import dev.braid.view.server.internal.schema.Column;
 import dev.braid.view.server.internal.schema.Records;
 import dev.braid.view.server.internal.schema.Shape;
@@ -19,11 +20,7 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Spells a job's rows as JSON. It runs in parallel, ahead of the subtask that orders them. */
-public record Encoder<T>(String name, Shape shape, Cells<T> cells) implements Serializable {
-    public interface Cells<T> extends Serializable {
-        List<? extends @Nullable Object> of(T row);
-    }
-
+public record Encoder<T>(String name, Shape shape, Columns.Cells<T> cells) implements Serializable {
     public Delta weighted(T row, long weight) {
         List<? extends @Nullable Object> values = cells.of(row);
         if (values.size() != shape.columns().size()) {

@@ -9,23 +9,28 @@ public record Column(String name, String sqlType, Domain domain) implements Seri
         if (name.isBlank() || sqlType.isBlank()) {
             throw new IllegalArgumentException("a column needs a name and a type, not '" + name + " " + sqlType + "'");
         }
-        return new Column(name, sqlType, Domain.of(sqlType));
+        // It is stored, and a restore compares it, so letter case and spacing must not count.
+        String type = sqlType.strip().toUpperCase(Locale.ROOT).replaceAll("\\s+", " ");
+        type = type.replaceAll(" ?\\( ?", "(").replaceAll(" ?, ?", ", ").replace(" )", ")");
+        return new Column(name, type, Domain.of(type));
     }
 
     /** The type as ksqlDB names it, since its clients know no other names. */
     public String wireType() {
-        String type = sqlType.strip().toUpperCase(Locale.ROOT);
-        if (type.endsWith(" ARRAY")) {
-            return "ARRAY<" + of(name, type.substring(0, type.lastIndexOf(' '))).wireType() + ">";
+        if (sqlType.endsWith(" ARRAY")) {
+            return "ARRAY<"
+                    + of(name, sqlType.substring(0, sqlType.lastIndexOf(' '))).wireType() + ">";
         }
-        String first = type.split("[^A-Z]", 2)[0];
+        String first = sqlType.split("[^A-Z]", 2)[0];
         return switch (first) {
-            case "VARCHAR", "CHAR" -> "STRING";
+            case "VARCHAR", "CHAR", "CHARACTER", "TEXT" -> "STRING";
             case "TINYINT", "SMALLINT", "INT" -> "INTEGER";
             case "REAL", "FLOAT" -> "DOUBLE";
             case "BINARY", "VARBINARY" -> "BYTES";
+            case "BOOL" -> "BOOLEAN";
+            case "TIMESTAMPTZ" -> "TIMESTAMP";
             case "TIME", "TIMESTAMP", "DOUBLE" -> first;
-            default -> type.replace("NUMERIC", "DECIMAL");
+            default -> sqlType.replace("NUMERIC", "DECIMAL");
         };
     }
 }

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -43,20 +42,22 @@ public enum Domain {
         this.expected = expected;
     }
 
-    static Domain of(String sqlType) {
-        String type = sqlType.strip().toUpperCase(Locale.ROOT);
+    static Domain of(String type) {
         if (type.endsWith(" ARRAY")) {
             return OPAQUE;
         }
         return switch (type.split("[^A-Z]", 2)[0]) {
             case "TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC", "REAL", "FLOAT", "DOUBLE" ->
                 NUMBER;
-            case "BOOLEAN" -> BOOLEAN;
-            case "STRING", "VARCHAR", "CHAR" -> TEXT;
+            case "BOOLEAN", "BOOL" -> BOOLEAN;
+            case "STRING", "VARCHAR", "CHAR", "CHARACTER", "TEXT" -> TEXT;
             case "DATE" -> DATE;
             case "TIME" -> TIME;
-            case "TIMESTAMP" -> TIMESTAMP;
-            default -> OPAQUE;
+            case "TIMESTAMP", "TIMESTAMPTZ" -> TIMESTAMP;
+            case "BYTES", "BINARY", "VARBINARY", "ARRAY", "MAP", "STRUCT", "NULL" -> OPAQUE;
+            default ->
+                throw new IllegalArgumentException("there is no type " + type + "; use one such as STRING, BIGINT,"
+                        + " DECIMAL(10, 2), BOOLEAN, TIMESTAMP, BYTES, ARRAY<INT>, MAP or STRUCT");
         };
     }
 

@@ -1,7 +1,6 @@
 package dev.braid.view.server.internal.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.braid.table.internal.SortKeys;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -75,16 +74,9 @@ public final class OrderedBytes {
         out.write(invert);
     }
 
-    /** In code point order. A zero byte is escaped, so that the ending is less than anything that could follow. */
+    /** In the order that views give text. */
     static void writeText(String text, ByteArrayOutputStream out) {
         out.write(TEXT);
-        for (byte next : text.getBytes(UTF_8)) {
-            out.write(next);
-            if (next == 0) {
-                out.write(0xFF);
-            }
-        }
-        out.write(0);
-        out.write(1);
+        SortKeys.append(text, out);
     }
 }
