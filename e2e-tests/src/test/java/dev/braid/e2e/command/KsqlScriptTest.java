@@ -41,6 +41,26 @@ class KsqlScriptTest {
     private final Broker broker = Broker.shared();
 
     @Test
+    void aServerThatJoinsAtARestoreIsRefusedRatherThanLeftEmpty(@TempDir Path folder) throws Exception {
+        String topic = broker.name("visits");
+        Files.writeString(folder.resolve("visits.sql"), """
+                CREATE STREAM visits (who VARCHAR) WITH (KAFKA_TOPIC='%1$s', VALUE_FORMAT='JSON', PARTITIONS=1);
+                CREATE TABLE counts WITH (KAFKA_TOPIC='%1$s-counts') AS SELECT who, COUNT(*) FROM visits GROUP BY who;
+                """.formatted(topic));
+        String line = "sql visits.sql --checkpoints kept --checkpoint-every 200ms --kafka " + broker.address();
+        try (Programs programs = new Programs(folder)) {
+            Command.await(Command.start(programs, line), "Writing (counts)");
+            broker.send(topic, null, "{\"who\":\"a\"}");
+            Await.until(
+                    "the view's topic",
+                    () -> broker.fold(topic + "-counts").toString().contains("who"));
+        }
+        try (Programs programs = new Programs(folder)) {
+            Command.await(Command.start(programs, line + " --serve 0"), "(the served copy is new or has changed)");
+        }
+    }
+
+    @Test
     void viewsAnswerQueriesAndFillTheirTopics(@TempDir Path folder) throws Exception {
         broker.create("users", 5, Map.of("cleanup.policy", "compact"));
         broker.send("users", "u-123", "{\"region\":\"north\"}");

@@ -117,6 +117,41 @@ class SqlCommandTest {
     }
 
     @Test
+    void noOutputOverwritesAnInput() throws IOException {
+        run(STREAMS + "SELECT id FROM orders", "--rejects @orders").refused(2, "would write into the input of orders");
+        assertThat(folder.resolve("orders")).content().startsWith("id,who,placed");
+
+        String loop = "CREATE STREAM raw (a INT) WITH (KAFKA_TOPIC='CLICKS', VALUE_FORMAT='JSON');"
+                + " CREATE STREAM clicks AS SELECT a FROM raw;";
+        run(loop, "--kafka 127.0.0.1:1").refused(1, "the topic CLICKS, which it reads through raw");
+    }
+
+    @Test
+    void aRunResumesOnlyWithItsOwnRejects() throws IOException {
+        String script = STREAMS + "SELECT id FROM orders";
+        run(script, "--checkpoints @kept --out @out --rejects @bad").succeeded();
+        run(script, "--checkpoints @kept --out @out --rejects @other").refused(1, "--rejects");
+    }
+
+    @Test
+    void aFileNamedCsvIsDelimitedUnlessAFormatIsStated() throws IOException {
+        Files.copy(folder.resolve("orders"), folder.resolve("orders.csv"));
+        String script =
+                "CREATE STREAM o (id INT, %1$s VARCHAR) WITH (PATH='@orders.csv'); SELECT %1$s FROM o WHERE id = 3";
+
+        assertThat(lines(script.formatted("who"), "")).containsExactly("{'who':null}");
+        run(script.formatted("woh"), "").refused(1, "woh");
+    }
+
+    @Test
+    void constantsThatPrintAlikeStayApart() throws IOException {
+        assertThat(lines(
+                        "SELECT * FROM (VALUES (1), (2)) a(x) JOIN (VALUES ('1'), ('2')) b(y) ON x = 2 AND y <> '2'",
+                        ""))
+                .containsExactly("{'x':2,'y':'1'}");
+    }
+
+    @Test
     void explainRunsNothing() throws IOException {
         Files.delete(folder.resolve("orders"));
         assertThat(run(STREAMS + "CREATE TABLE c AS SELECT DISTINCT who FROM orders; EXPLAIN c;", "")

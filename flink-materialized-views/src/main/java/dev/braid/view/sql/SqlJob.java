@@ -10,12 +10,14 @@ import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.run.Assembly;
+import dev.braid.view.sql.internal.run.Settings;
 import dev.braid.view.sql.internal.run.Sources;
 import dev.braid.view.sql.internal.run.TopicOutputs;
 import dev.braid.view.step.StepClock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -37,13 +39,13 @@ public final class SqlJob {
 
     /** Where the topics are. It overrides the script's {@code SET 'bootstrap.servers'}. */
     public SqlJob kafka(KafkaCluster cluster) {
-        settings().kafka = cluster;
+        unstarted().configure(settings -> settings.withKafka(cluster));
         return this;
     }
 
     /** Reads each topic only to where it ends at the job's first start. */
     public SqlJob bounded() {
-        settings().bounded = true;
+        unstarted().configure(Settings::bounded);
         return this;
     }
 
@@ -52,22 +54,19 @@ public final class SqlJob {
      * a join WITHIN a time come out. Without it a silent partition goes idle.
      */
     public SqlJob quietPeriod(Duration period) {
-        settings().quietPeriod = period;
+        unstarted().configure(settings -> settings.withQuietPeriod(period));
         return this;
     }
 
     /** The most transactions in a step: 10,000 unless set. */
     public SqlJob stepSize(long transactions) {
-        if (transactions < 1) {
-            throw new IllegalArgumentException("a step of at most " + transactions + " transactions; use 1 or more");
-        }
-        settings().stepSize = transactions;
+        unstarted().clock().atMost(transactions);
         return this;
     }
 
-    /** Reports unreadable rows in {@link #setAside()}. One in a transaction still stops the job. */
+    /** Reports unreadable rows in {@link #rejected()}. One in a transaction still stops the job. */
     public SqlJob divertUnreadable() {
-        settings().divert = true;
+        unstarted().configure(Settings::diverting);
         return this;
     }
 
@@ -78,19 +77,19 @@ public final class SqlJob {
 
     /** Gives the rows of a table that the script declares without WITH. Values have the classes in {@link SqlRow}. */
     public SqlJob supply(String table, ZStream<SqlRow> rows) {
-        settings().collections.put(declared(table, false).id(), rows);
+        unstarted().supply(declared(table, false), rows);
         return this;
     }
 
     /** The same for a stream, whose records carry their event times. */
     public SqlJob supply(String stream, DataStream<SqlRow> rows) {
-        settings().streams.put(declared(stream, true).id(), rows);
+        unstarted().supply(declared(stream, true), rows);
         return this;
     }
 
     /** For the test driver, which runs no sources. */
     void supplyUnit(ZStream<SqlRow> oneRow) {
-        settings().unit = uid -> oneRow;
+        unstarted().supplyUnit(oneRow);
     }
 
     /** The changes of a view or a table. Rows of a bare query may end in further columns, which its order needs. */
@@ -106,6 +105,15 @@ public final class SqlJob {
     /** For a view server. */
     public Served served(String name) {
         Relation relation = script.get(name);
+        if (!relation.stream()) {
+            assembly.read(use(name, false), "served", "the served copy");
+        }
+        return shaped(relation);
+    }
+
+    /** In the form that both a server and a topic take. */
+    private Served shaped(Relation relation) {
+        String name = relation.name();
         return served.computeIfAbsent(relation.id(), id -> {
             int width = relation.columns().size();
             Columns<SqlRow> columns = Columns.of(row -> row.values().subList(0, width));
@@ -118,8 +126,7 @@ public final class SqlJob {
             String[] key = relation.key().stream()
                     .map(column -> relation.columns().get(column).name())
                     .toArray(String[]::new);
-            return Served.view(
-                    relation.name(), assembly.read(use(name, false), "served", "the served copy"), columns.key(key));
+            return Served.view(name, view(name), columns.key(key));
         });
     }
 
@@ -135,11 +142,12 @@ public final class SqlJob {
             if (relation.derived() != null
                     && !script.queries().contains(relation.name())
                     && (relation.derived().with().has("KAFKA_TOPIC") || script.readsKafka(relation))) {
+                TopicOutputs.refuseLoop(script, relation);
                 if (relation.stream()) {
                     TopicOutputs.writeStream(sources.kafka(relation), relation, stream(relation.name()));
                 } else {
                     assembly.read(use(relation.name(), false), "topic", "its topic");
-                    TopicOutputs.writeView(sources.kafka(relation), relation, served(relation.name()));
+                    TopicOutputs.writeView(sources.kafka(relation), relation, shaped(relation));
                 }
                 topics.put(relation.name(), TopicOutputs.topic(relation));
             }
@@ -147,13 +155,22 @@ public final class SqlJob {
         return topics;
     }
 
-    /** Reports of the late and unreadable rows of all that has been added so far, if there can be any. */
-    @SuppressWarnings("unchecked") // The varargs of union.
-    public Optional<DataStream<JsonRecord>> setAside() {
-        return sources.reports.stream().reduce((some, more) -> some.union(more));
+    /** Reports of the late rows of all that has been added so far, if there can be any. */
+    public Optional<DataStream<JsonRecord>> late() {
+        return union(sources.late());
     }
 
-    private Sources settings() {
+    /** The same for the rows that {@link #divertUnreadable} sets aside. */
+    public Optional<DataStream<JsonRecord>> rejected() {
+        return union(sources.rejected());
+    }
+
+    @SuppressWarnings("unchecked") // The varargs of union.
+    private static Optional<DataStream<JsonRecord>> union(List<DataStream<JsonRecord>> reports) {
+        return reports.stream().reduce((some, more) -> some.union(more));
+    }
+
+    private Sources unstarted() {
         if (started) {
             throw new IllegalStateException(
                     "part of the script is already in the job; make this setting before asking for it");

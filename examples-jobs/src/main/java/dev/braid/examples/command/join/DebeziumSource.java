@@ -9,7 +9,7 @@ import dev.braid.connect.debezium.internal.Dump;
 import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.Failure;
-import dev.braid.examples.command.run.KafkaOptions;
+import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.table.Change;
 import dev.braid.table.TableBuilder;
 import dev.braid.table.internal.InOrder;
@@ -50,8 +50,8 @@ final class DebeziumSource implements Source {
                 ? table.read(
                         reading.env(),
                         uid,
-                        reading.kafka().cluster(side.location()),
-                        input -> reading.kafka().pace(input, reading.disorder()))
+                        reading.kafka().addresses().cluster(side.location()),
+                        input -> reading.kafka().pacing().apply(input, reading.disorder()))
                 : table.readDump(reading.env(), uid, side.location());
         changes = Counted.as(stream.changes(), side.counter(Side.READ));
         if (reading.divert()) {
@@ -61,7 +61,7 @@ final class DebeziumSource implements Source {
 
     private static String topic(Side side) {
         if (side.isKafka()) {
-            return KafkaOptions.topic(side.location());
+            return KafkaAddresses.topic(side.location());
         }
         if (side.topic() != null) {
             return side.topic();

@@ -5,6 +5,7 @@ import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileOutput;
 import dev.braid.connect.file.internal.Location;
+import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.examples.command.run.KafkaOptions;
 import dev.braid.examples.command.run.PathClashes;
 import dev.braid.ttl.internal.Times;
@@ -184,7 +185,7 @@ final class InputOptions {
     private void validate(Side side) {
         String flag = "--" + side.name();
         if (side.isKafka()) {
-            KafkaOptions.topic(side.location());
+            KafkaAddresses.topic(side.location());
         } else {
             FileInput.of(side.location());
         }

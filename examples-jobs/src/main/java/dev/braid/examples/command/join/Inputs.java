@@ -2,6 +2,7 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileRows.Counts;
+import dev.braid.connect.internal.LateReports;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
@@ -73,16 +74,8 @@ final class Inputs {
         String input = side.name();
         reading.late()
                 .add(Counted.as(rows, side.counter(Side.LATE))
-                        .map(row -> lateReport(input, row), JsonRecord.TYPE)
+                        .map(row -> LateReports.of(input, row), JsonRecord.TYPE)
                         .uid(input + "-late"));
-    }
-
-    private static JsonRecord lateReport(String input, JsonRecord row) {
-        Map<String, Object> report = new LinkedHashMap<>();
-        report.put("input", input);
-        report.put("reason", "late: the join had already closed its time");
-        report.put("row", row);
-        return JsonRecord.of(report);
     }
 
     List<DataStream<JsonRecord>> late() {

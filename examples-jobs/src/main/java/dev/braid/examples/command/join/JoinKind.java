@@ -109,8 +109,11 @@ abstract class JoinKind implements Callable<Integer> {
         try (Flink flink = new Flink(console)) {
             runOptions.configure(flink, runOptions.kafka().isEndless(left.location(), right.location()));
             Inputs inputs = new Inputs(left, right, inputOptions.reading(flink.env(), runOptions.kafka()), profile);
-            Stream.of(inputOptions.settings(), left.settings(), right.settings(), inputs.identity())
+            Stream.of(inputOptions.settings(), left.settings(), right.settings())
                     .forEach(settings::putAll);
+            if (runOptions.resumes()) {
+                settings.putAll(inputs.identity());
+            }
             DataStream<Result> results = join(inputs, type);
             inputOptions.writeReports(inputs);
             flink.showProgress(counters -> inputs.counts(left, counters).read()

@@ -12,8 +12,9 @@ import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
 import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.internal.EventDecoder;
 import dev.braid.examples.command.run.Counted;
-import dev.braid.examples.command.run.KafkaOptions;
+import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
@@ -31,7 +32,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
     @Override
     public DataStream<JsonRecord> rows() {
         KafkaInput<JsonRecord> input =
-                KafkaInput.events(cluster(), KafkaOptions.topic(side.location()), JsonFormat.of(JsonRecord.class));
+                KafkaInput.events(cluster(), KafkaAddresses.topic(side.location()), JsonFormat.of(JsonRecord.class));
         RowTime<JsonRecord> time = reading.timeOf(side);
         return read(time == null ? input : input.time(time));
     }
@@ -39,7 +40,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
     @Override
     public TableBuilder<String, JsonRecord> table() {
         Changes decoder = new Changes(new TextKey(side.key()), JsonFormat.of(JsonRecord.class), reading.timeOf(side));
-        List<String> topics = List.of(KafkaOptions.topic(side.location()));
+        List<String> topics = List.of(KafkaAddresses.topic(side.location()));
         return ChangelogTable.fromChanges(read(
                 KafkaInput.decoded(cluster(), topics, decoder, Upserts.TYPE).loadFirst()));
     }
@@ -55,11 +56,11 @@ record PlainTopic(Side side, Reading reading) implements Source {
     }
 
     private KafkaCluster cluster() {
-        return reading.kafka().cluster(side.location());
+        return reading.kafka().addresses().cluster(side.location());
     }
 
     private <T> DataStream<T> read(KafkaInput<T> input) {
-        reading.kafka().pace(input.uid(side.name() + "-kafka"), reading.disorder());
+        reading.kafka().pacing().apply(input.uid(side.name() + "-kafka"), reading.disorder());
         KafkaRows<T> topic = (reading.divert() ? input.divertUnreadable() : input).read(reading.env());
         if (reading.divert()) {
             reading.reject(
@@ -82,11 +83,11 @@ record PlainTopic(Side side, Reading reading) implements Source {
                 String own = key.getKey(row);
                 out.emit(
                         Change.upsert(own == null ? keyOf(record) : own, row),
-                        time == null ? record.timestamp() : time.of(row));
+                        time == null ? EventDecoder.timestamp(record) : time.of(row));
             } else if (time == null) {
-                out.emit(Change.delete(keyOf(record)), record.timestamp());
+                out.emit(Change.delete(keyOf(record)), EventDecoder.timestamp(record));
             } else {
-                out.emitWithoutWatermark(Change.delete(keyOf(record)), record.timestamp());
+                out.emitWithoutWatermark(Change.delete(keyOf(record)), EventDecoder.timestamp(record));
             }
         }
 

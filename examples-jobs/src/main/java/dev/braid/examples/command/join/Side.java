@@ -2,7 +2,7 @@ package dev.braid.examples.command.join;
 
 import dev.braid.connect.file.FileRows;
 import dev.braid.examples.command.run.Counted;
-import dev.braid.examples.command.run.KafkaOptions;
+import dev.braid.examples.command.run.KafkaAddresses;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -66,7 +66,7 @@ record Side(
     }
 
     boolean isKafka() {
-        return KafkaOptions.names(location);
+        return KafkaAddresses.names(location);
     }
 
     boolean isPlainFile() {

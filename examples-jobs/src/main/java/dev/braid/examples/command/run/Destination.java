@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Where lines of results go. Each kind of {@code --out} is one of these. */
 public interface Destination {
-    static Destination of(@Nullable String out, KafkaOptions kafka, Plan plan, Console console) {
+    static Destination of(@Nullable String out, KafkaAddresses kafka, Plan plan, Console console) {
         if (plan.output() == Plan.Output.NONE) {
             return results -> {};
         }
-        if (out != null && KafkaOptions.names(out)) {
-            return new KafkaDestination(kafka.cluster(out), KafkaOptions.topic(out), plan);
+        if (out != null && KafkaAddresses.names(out)) {
+            return new KafkaDestination(kafka.cluster(out), KafkaAddresses.topic(out), plan);
         }
         if (out != null) {
             return new FolderDestination(out);

@@ -30,8 +30,7 @@ record KafkaDestination(KafkaCluster cluster, String topic, Plan plan) implement
 
     /** The same command aborts the transactions that it left open, and another one on this topic fences nobody. */
     private <T> void write(KafkaOutput<T> output, DataStream<T> rows) {
-        UUID command =
-                UUID.nameUUIDFromBytes(new TreeMap<>(plan.settings()).toString().getBytes(UTF_8));
+        UUID command = UUID.nameUUIDFromBytes((plan.name() + new TreeMap<>(plan.settings())).getBytes(UTF_8));
         output.createIfMissing()
                 .transactionPrefix("braid-" + topic + "-" + command)
                 .uid("out")

@@ -38,7 +38,7 @@ public final class PathClashes {
 
     /** One spelling for each place, through any symbolic links, with a final slash. */
     private static String place(String path) throws IOException {
-        if (KafkaOptions.names(path)) {
+        if (KafkaAddresses.names(path)) {
             return path + "/";
         }
         URI uri = Location.resolve(path).toUri();

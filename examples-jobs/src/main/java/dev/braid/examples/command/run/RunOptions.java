@@ -47,10 +47,15 @@ public final class RunOptions {
         return kafka;
     }
 
+    /** Whether a later run may go on from this one. */
+    public boolean resumes() {
+        return checkpoints != null;
+    }
+
     /** Throws an IllegalArgumentException for flags that are wrong or do not go together. */
     public void validate() {
-        if (out != null && KafkaOptions.names(out)) {
-            KafkaOptions.topic(out);
+        if (out != null && KafkaAddresses.names(out)) {
+            KafkaAddresses.topic(out);
         }
         if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
             throw new IllegalArgumentException("--parallelism must be from 1 to " + MAX_PARALLELISM);
@@ -96,18 +101,18 @@ public final class RunOptions {
      * if it was left running on a cluster.
      */
     public Optional<Map<String, Object>> run(Flink flink, Console console, Plan plan) throws Exception {
-        Destination destination = Destination.of(out, kafka, plan, console);
+        Destination destination = Destination.of(out, kafka.addresses(), plan, console);
         if (checkpoints == null) {
             destination.check(flink, Start.ONE_OFF);
             return run(flink, plan.name(), plan.results(), destination);
         }
         Map<String, String> all = new LinkedHashMap<>(plan.settings());
-        all.put("--bounded", kafka.bounded() ? "given" : "");
+        all.put("--bounded", kafka.pacing().bounded() ? "given" : "");
         all.values().removeIf(String::isEmpty);
         if (out != null) {
             all.put(
                     "--out",
-                    KafkaOptions.names(out) ? out : Location.resolve(out).toString());
+                    KafkaAddresses.names(out) ? out : Location.resolve(out).toString());
         }
         try (Checkpoints kept = new Checkpoints(checkpoints)) {
             Start start = kept.open(all);

@@ -1,23 +1,17 @@
 package dev.braid.examples.command.serve;
 
-import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Failure;
+import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.view.server.ViewServer;
 import dev.braid.view.server.ViewTopic;
 import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Properties;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
@@ -36,9 +30,9 @@ import picocli.CommandLine.TypeConversionException;
             "  curl 127.0.0.1:8088/query-stream -d '{\"sql\": \"SELECT * FROM spend WHERE customer_id = 7\"}'"
         })
 public final class ServeCommand implements Callable<Integer> {
-    private static final Pattern SOURCE = Pattern.compile("(?:([^=/]++)=)?kafka://([^/]+:\\d++)/([\\w.-]++)");
+    private static final Pattern NAMED = Pattern.compile("([^=/]++)=(.*)");
 
-    private record Source(String name, String servers, String topic) {}
+    private record Source(String name, String url) {}
 
     private final Console console;
 
@@ -52,8 +46,8 @@ public final class ServeCommand implements Callable<Integer> {
     @Option(names = "--port", paramLabel = "PORT", description = "Default: 8088. With 0, any that is free.")
     private int port = 8088;
 
-    @Option(names = "--kafka-config", paramLabel = "FILE", description = "Properties for the Kafka clients.")
-    private @Nullable Path kafkaConfig;
+    @Mixin
+    private final KafkaAddresses kafka = new KafkaAddresses();
 
     @Mixin
     private final ServerOptions options = new ServerOptions();
@@ -64,19 +58,13 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Properties settings = new Properties();
-        if (kafkaConfig != null) {
-            try (Reader text = Files.newBufferedReader(kafkaConfig)) {
-                settings.load(text);
-            } catch (NoSuchFileException e) {
-                throw new Failure("--kafka-config names " + kafkaConfig + ", which does not exist", e);
-            }
-        }
+        List<Map.Entry<String, ViewTopic>> topics = sources.stream()
+                .map(each -> Map.entry(
+                        each.name(), ViewTopic.of(kafka.cluster(each.url()), KafkaAddresses.topic(each.url()))))
+                .toList();
         try (ViewServer server = options.start(port)) {
-            for (Source source : sources) {
-                server.follow(
-                        source.name(),
-                        ViewTopic.of(KafkaCluster.at(source.servers()).with(settings), source.topic()));
+            for (Map.Entry<String, ViewTopic> topic : topics) {
+                server.follow(topic.getKey(), topic.getValue());
             }
             console.say(
                     "Serving at %s/query-stream. %s/views tells which views are ready.", server.uri(), server.uri());
@@ -92,12 +80,15 @@ public final class ServeCommand implements Callable<Integer> {
     static final class SourceConverter implements ITypeConverter<Object> {
         @Override
         public Object convert(String text) {
-            Matcher parts = SOURCE.matcher(text);
-            if (!parts.matches()) {
-                throw new TypeConversionException("'" + text + "' is not a topic such as kafka://127.0.0.1:9092/spend");
+            Matcher named = NAMED.matcher(text);
+            String url = named.matches() ? named.group(2) : text;
+            try {
+                String topic = KafkaAddresses.topic(url);
+                return new Source(named.matches() ? named.group(1) : topic, url);
+            } catch (IllegalArgumentException malformed) {
+                throw (TypeConversionException)
+                        new TypeConversionException(malformed.getMessage()).initCause(malformed);
             }
-            return new Source(
-                    Objects.requireNonNullElse(parts.group(1), parts.group(3)), parts.group(2), parts.group(3));
         }
     }
 }

@@ -2,7 +2,9 @@ package dev.braid.examples.command.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileOutput;
+import dev.braid.connect.file.internal.Location;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Counted;
@@ -152,7 +154,9 @@ public final class SqlCommand implements Callable<Integer> {
             if (rejects != null) {
                 written.put("--rejects", rejects);
             }
-            PathClashes.refuse(Map.of("SCRIPT", file.toString()), written);
+            Map<String, String> read = new LinkedHashMap<>(Map.of("SCRIPT", file.toString()));
+            script.relations().forEach(each -> each.path().ifPresent(path -> read.put(each.name(), path)));
+            PathClashes.refuse(read, written);
             if (stepSize != null && stepSize < 1) {
                 throw new IllegalArgumentException("--step-size must be 1 or more");
             }
@@ -183,7 +187,7 @@ public final class SqlCommand implements Callable<Integer> {
         boolean readsKafka = Stream.of(asked, view == null ? derived : asked, port == null ? asked : created)
                 .flatMap(List::stream)
                 .anyMatch(SqlRelation::readsKafka);
-        boolean endless = readsKafka && !runOptions.kafka().bounded();
+        boolean endless = readsKafka && !runOptions.kafka().pacing().bounded();
         try (ViewServer server = port == null ? null : serverOptions.start(port);
                 Flink flink = new Flink(console)) {
             runOptions.configure(flink, endless);
@@ -203,32 +207,46 @@ public final class SqlCommand implements Callable<Integer> {
                     asked.isEmpty() ? List.of(last(derived.isEmpty() ? created : derived, topics)) : asked;
             SqlLines lines = new SqlLines(job, changes || endless, printed.size() > 1);
             DataStream<Result> results = silent ? lines.nothingOf(printed.get(0)) : lines.of(printed);
-            job.setAside().map(reports -> Counted.as(reports, SET_ASIDE)).ifPresent(reports -> {
-                if (rejects != null) {
-                    FileOutput.toFile(reports, rejects, "rejects");
-                }
-            });
-            // An endless job's script may gain views from one run to the next.
-            Map<String, String> settings = Map.of(
-                    "the command",
-                    "sql",
-                    "the checksum of the script",
-                    endless ? "" : UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(),
-                    "--view",
-                    Objects.toString(view, ""),
-                    "--changes",
-                    changes ? "given" : "");
+            Stream.concat(job.late().stream(), job.rejected().stream())
+                    .reduce(SqlCommand::union)
+                    .map(reports -> Counted.as(reports, SET_ASIDE))
+                    .ifPresent(reports -> {
+                        if (rejects != null) {
+                            FileOutput.toFile(reports, rejects, "rejects");
+                        }
+                    });
+            // An endless job's script may gain views from one run to the next, so its path tells it from others.
+            String name = "braid sql " + file.toAbsolutePath().normalize();
+            Map<String, String> settings = settings(
+                    endless ? "" : UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
             runOptions
                     .run(
                             flink,
                             console,
-                            new Plan("braid sql", results, silent ? Plan.Output.NONE : Plan.Output.EVENTS, settings))
+                            new Plan(name, results, silent ? Plan.Output.NONE : Plan.Output.EVENTS, settings))
                     .ifPresent(this::warnOfRowsSetAside);
             if (server != null) {
                 console.say("The input has ended; serving until Ctrl-C");
                 server.awaitClose();
             }
         }
+    }
+
+    private Map<String, String> settings(String checksum) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("the command", "sql");
+        settings.put("the checksum of the script", checksum);
+        settings.put("--view", Objects.toString(view, ""));
+        settings.put("--changes", changes ? "given" : "");
+        settings.put("--kafka", Objects.toString(kafka, ""));
+        settings.put(
+                "--rejects", rejects == null ? "" : Location.resolve(rejects).toString());
+        return settings;
+    }
+
+    @SuppressWarnings("unchecked") // The varargs of union.
+    private static DataStream<JsonRecord> union(DataStream<JsonRecord> some, DataStream<JsonRecord> more) {
+        return some.union(more);
     }
 
     /** The last that is in the job anyway, or else the last of all. */
@@ -242,12 +260,12 @@ public final class SqlCommand implements Callable<Integer> {
     private SqlJob configure(SqlJob job, SqlScript script) {
         Optional.ofNullable(kafka)
                 .or(script::kafka)
-                .map(runOptions.kafka()::configured)
+                .map(runOptions.kafka().addresses()::configured)
                 .ifPresent(job::kafka);
-        if (runOptions.kafka().bounded()) {
+        if (runOptions.kafka().pacing().bounded()) {
             job.bounded();
         }
-        runOptions.kafka().quietPeriod().ifPresent(job::quietPeriod);
+        Optional.ofNullable(runOptions.kafka().pacing().quietPeriod()).ifPresent(job::quietPeriod);
         if (stepSize != null) {
             job.stepSize(stepSize);
         }

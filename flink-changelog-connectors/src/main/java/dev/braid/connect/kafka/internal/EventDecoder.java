@@ -34,7 +34,7 @@ public record EventDecoder<T>(
         return rows;
     }
 
-    static long timestamp(ConsumerRecord<?, ?> record) {
+    public static long timestamp(ConsumerRecord<?, ?> record) {
         return record.timestamp() < 0 ? NO_TIME : record.timestamp();
     }
 }

@@ -3,8 +3,14 @@ package dev.braid.view.sql.internal.plan;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.code.Program;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.HexFormat;
 import java.util.List;
+import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** What one node of a plan does. Its {@code toString} goes into the node's id, so it must say all that matters. */
@@ -12,7 +18,23 @@ public sealed interface Op {
     /** The rows of a stream, table or view. {@code version} changes with its columns, key or query. */
     record Scan(String name, String version) implements Op {}
 
-    record Constant(List<SqlRow> rows) implements Op {}
+    record Constant(List<SqlRow> rows) implements Op {
+
+        /** As stored, which tells 1 from '1' and NULL from 'null'. */
+        @Override
+        public String toString() {
+            DataOutputSerializer bytes = new DataOutputSerializer(64);
+            TypeSerializer<SqlRow> serializer = SqlRow.TYPE.createSerializer(new SerializerConfigImpl());
+            try {
+                for (SqlRow row : rows) {
+                    serializer.serialize(row, bytes);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return "Constant[" + HexFormat.of().formatHex(bytes.getCopyOfBuffer()) + "]";
+        }
+    }
 
     record Compute(Program program) implements Op {}
 

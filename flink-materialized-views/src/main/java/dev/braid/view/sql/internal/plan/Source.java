@@ -21,8 +21,6 @@ public record Source(
         @Nullable String path,
         @Nullable String topic,
         Format format,
-        KeyFormat keyFormat,
-        char delimiter,
         @Nullable String transactionTopic,
         int timeColumn,
         String timeFormat,
@@ -69,10 +67,13 @@ public record Source(
         if (!file && !with.has("KAFKA_TOPIC")) {
             throw at.refuse("say where the rows are, with PATH or KAFKA_TOPIC");
         }
-        if (!file && !with.has("VALUE_FORMAT") && !with.has("FORMAT")) {
+        boolean stated = with.has("VALUE_FORMAT") || with.has("FORMAT");
+        if (!file && !stated) {
             throw at.refuse("a topic needs a VALUE_FORMAT: JSON, DELIMITED or DEBEZIUM");
         }
-        Format format = format(with, "JSON", "DELIMITED", "DEBEZIUM");
+        Format format = !stated && with.text("PATH", "").matches("(?is).*\\.[ct]sv(\\.gz)?")
+                ? Format.DELIMITED
+                : format(with, "JSON", "DELIMITED", "DEBEZIUM");
         if (format == Format.DEBEZIUM) {
             if (declared.stream() || declared.key().isEmpty()) {
                 throw at.refuse("DEBEZIUM gives changes by key, so it needs CREATE TABLE with a PRIMARY KEY");
@@ -90,13 +91,13 @@ public record Source(
         if (file && timeColumn < 0 && with.has("DISORDER")) {
             throw with.refuse("DISORDER", "DISORDER needs the TIMESTAMP column that it is measured in");
         }
+        keyFormat(with, declared.key().size());
+        delimiter(with);
         return new Source(
                 with,
                 with.text("PATH"),
                 with.text("KAFKA_TOPIC"),
                 format,
-                keyFormat(with, declared.key().size()),
-                delimiter(with),
                 with.text("TRANSACTION_TOPIC"),
                 timeColumn,
                 timeFormat(declared, timeColumn),

@@ -96,7 +96,7 @@ public final class Assembly {
             if (node.op() instanceof Op.Constant constant) {
                 ArrayList<ArrayList<@Nullable Object>> rows = new ArrayList<>();
                 constant.rows().forEach(row -> rows.add(new ArrayList<>(row.values())));
-                return once(collections, owner.uid("unit"), () -> sources.unit.apply(owner.uid("unit")))
+                return once(collections, owner.uid("unit"), () -> sources.unit(owner.uid("unit")))
                         .flatMap(
                                 (unit, out) -> rows.forEach(row -> out.collect(SqlRow.of(row.toArray()))), SqlRow.TYPE);
             }

@@ -5,11 +5,13 @@ import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
+import dev.braid.connect.internal.LateReports;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
 import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.internal.Pacing;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.view.ZStream;
@@ -29,8 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
@@ -38,43 +39,57 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
-/** Adds a script's declared streams and tables to a job. The fields are set before the first is asked for. */
+/** Adds a script's declared streams and tables to a job. It is configured before the first is asked for. */
 public final class Sources {
-    private static final long DISORDER_MILLIS = 5_000;
-    private static final Duration IDLE_AFTER = Duration.ofSeconds(5);
-
-    public @Nullable KafkaCluster kafka;
-    public boolean bounded;
-    public boolean divert;
-    public long stepSize;
-    public @Nullable Duration quietPeriod;
-    public final Map<String, ZStream<SqlRow>> collections = new HashMap<>();
-    public final Map<String, DataStream<SqlRow>> streams = new HashMap<>();
-
-    /** Makes, under a uid, the collection of one row from which a view's constant rows follow. */
-    public Function<String, ZStream<SqlRow>> unit;
-
-    /** Reports of the rows that were set aside as late or unreadable. */
-    public final List<DataStream<JsonRecord>> reports = new ArrayList<>();
-
+    private final Map<String, ZStream<SqlRow>> collections = new HashMap<>();
+    private final Map<String, DataStream<SqlRow>> streams = new HashMap<>();
+    private final List<DataStream<JsonRecord>> late = new ArrayList<>();
+    private final List<DataStream<JsonRecord>> rejected = new ArrayList<>();
     private final StreamExecutionEnvironment env;
     private final Script script;
+    private Settings settings;
+    private @Nullable ZStream<SqlRow> unit;
     private @Nullable StepClock clock;
 
     public Sources(StreamExecutionEnvironment env, Script script) {
         this.env = env;
         this.script = script;
-        this.unit = uid -> ZStream.constant(env, uid, List.of(SqlRow.of()), SqlRow.TYPE);
-        this.kafka = script.kafka().orElse(null);
+        this.settings = new Settings(script.kafka().orElse(null), new Pacing(false, null), false);
+    }
+
+    public void configure(UnaryOperator<Settings> change) {
+        settings = change.apply(settings);
+    }
+
+    public void supply(Relation table, ZStream<SqlRow> rows) {
+        collections.put(table.id(), rows);
+    }
+
+    public void supply(Relation stream, DataStream<SqlRow> rows) {
+        streams.put(stream.id(), rows);
+    }
+
+    public void supplyUnit(ZStream<SqlRow> oneRow) {
+        unit = oneRow;
+    }
+
+    public List<DataStream<JsonRecord>> late() {
+        return late;
+    }
+
+    public List<DataStream<JsonRecord>> rejected() {
+        return rejected;
+    }
+
+    /** The collection of one row, from which a view's constant rows follow. */
+    ZStream<SqlRow> unit(String uid) {
+        return unit != null ? unit : ZStream.constant(env, uid, List.of(SqlRow.of()), SqlRow.TYPE);
     }
 
     /** Files alone give the same steps in every run, since only a count closes them. */
     public StepClock clock() {
         if (clock == null) {
             clock = StepClock.create(env, "sql-clock");
-            if (stepSize > 0) {
-                clock.atMost(stepSize);
-            }
             if (script.relations().stream()
                     .allMatch(each -> each.derived() != null
                             || (each.source() != null && each.source().path() != null))) {
@@ -85,6 +100,7 @@ public final class Sources {
     }
 
     public KafkaCluster kafka(Relation needer) {
+        KafkaCluster kafka = settings.kafka();
         if (kafka == null) {
             throw needer.at()
                     .refuse(needer.name() + " is in Kafka; say where that is, with --kafka HOST:PORT or SET '"
@@ -135,27 +151,20 @@ public final class Sources {
         if (source.format() != Source.Format.DEBEZIUM) {
             return ChangelogTable.fromChanges(changes(table, uid)).keepForever().uid(uid);
         }
-        DebeziumTable<SqlRow, SqlRow> described = divert ? debezium(table).divertUnreadable() : debezium(table);
+        DebeziumTable<SqlRow, SqlRow> described =
+                settings.divert() ? debezium(table).divertUnreadable() : debezium(table);
         DebeziumRows<SqlRow, SqlRow> stream = source.path() != null
                 ? described.readDump(env, uid + "-in", source.path())
                 : described.read(env, uid + "-in", kafka(table), input -> pace(input, source));
-        if (divert) {
-            reports.add(stream.rejected());
+        if (settings.divert()) {
+            rejected.add(stream.rejected());
         }
         return stream.table().keepForever().uid(uid);
     }
 
     void reportLate(Relation owner, String uid, DataStream<SqlRow> rows) {
         String name = owner.name();
-        reports.add(rows.map(
-                        row -> JsonRecord.of(new TreeMap<>(Map.of(
-                                "input",
-                                name,
-                                "reason",
-                                "late: the join had already closed its time",
-                                "row",
-                                row.toString()))),
-                        JsonRecord.TYPE)
+        late.add(rows.map(row -> LateReports.of(name, row.toString()), JsonRecord.TYPE)
                 .name(uid + "-late"));
     }
 
@@ -186,7 +195,7 @@ public final class Sources {
                 + (source.path() == null
                         ? ""
                         : "-" + tables.keySet().iterator().next().id());
-        DebeziumSteps.Tables read = (bounded ? steps.bounded() : steps).read(env, uid, clock());
+        DebeziumSteps.Tables read = (settings.pacing().bounded() ? steps.bounded() : steps).read(env, uid, clock());
         Map<Relation, ZStream<SqlRow>> rows = new LinkedHashMap<>();
         tables.forEach((table, described) -> rows.put(table, read.rows(described)));
         return rows;
@@ -229,9 +238,9 @@ public final class Sources {
                 input.disorder(Duration.ofMillis(source.disorder()));
             }
         }
-        FileRows files = FileRows.read(env, uid + "-in", divert ? input.divertUnreadable() : input);
-        reports.add(files.late());
-        reports.add(files.rejected());
+        FileRows files = FileRows.read(env, uid + "-in", settings.divert() ? input.divertUnreadable() : input);
+        late.add(files.late());
+        rejected.add(files.rejected());
         return files.rows(input);
     }
 
@@ -249,22 +258,16 @@ public final class Sources {
             input.startAt(OffsetsInitializer.latest());
         }
         pace(input, source);
-        KafkaRows<T> rows = (divert ? input.divertUnreadable() : input).read(env);
-        if (divert) {
-            reports.add(rows.rejected().map(DeadLetter::toJson, JsonRecord.TYPE).name(relation.id() + "-letters"));
+        KafkaRows<T> rows = (settings.divert() ? input.divertUnreadable() : input).read(env);
+        if (settings.divert()) {
+            rejected.add(
+                    rows.rejected().map(DeadLetter::toJson, JsonRecord.TYPE).name(relation.id() + "-letters"));
         }
         return rows.rows();
     }
 
     private void pace(KafkaInput<?> input, Source source) {
-        input.disorder(Duration.ofMillis(Objects.requireNonNullElse(source.disorder(), DISORDER_MILLIS)));
-        if (bounded) {
-            input.bounded();
-        } else if (quietPeriod != null) {
-            input.quietPeriod(quietPeriod);
-        } else {
-            input.idleAfter(IDLE_AFTER);
-        }
+        settings.pacing().apply(input, source.disorder() == null ? null : Duration.ofMillis(source.disorder()));
     }
 
     private static Source source(Relation relation) {

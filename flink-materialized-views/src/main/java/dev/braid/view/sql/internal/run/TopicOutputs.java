@@ -10,6 +10,8 @@ import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.io.RecordFormat;
 import dev.braid.view.sql.internal.parse.With;
 import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.Source;
 import java.util.Locale;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -22,6 +24,19 @@ public final class TopicOutputs {
 
     public static String topic(Relation relation) {
         return with(relation).text("KAFKA_TOPIC", relation.name().toUpperCase(Locale.ROOT));
+    }
+
+    /** A result that was written to its own input would come round for ever. */
+    public static void refuseLoop(Script script, Relation relation) {
+        for (Relation input : script.withUpstream(relation).toList()) {
+            Source source = input.source();
+            if (source != null && source.path() == null && topic(relation).equals(source.topic())) {
+                throw relation.at()
+                        .refuse(relation.name() + " would be written to the topic " + source.topic()
+                                + ", which it reads" + " through " + input.name()
+                                + "; name another with WITH (KAFKA_TOPIC='…')");
+            }
+        }
     }
 
     public static void writeView(KafkaCluster kafka, Relation relation, Served view) {
