@@ -81,7 +81,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
             this.expiry = new Expiry(core, retention);
             this.pairing = pairing;
             held = new HeldSide<>(core, side, rules, (key, row) -> {});
-            if (expiry.changesStamps(side.label(), true)) {
+            if (expiry.restamps(expiry.takeOver(side.label()))) {
                 if (backlog.bookmark.isSetInAnyGroup()) {
                     throw refusal(
                             side,
