@@ -227,7 +227,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         emitAlone(side, rows.row().value(), kind.shows(isUnmatched(rows)) ? rows.mark() : -rows.mark(), turn.step());
     }
 
-    @SuppressWarnings("unchecked") // The side says which type the row has.
+    @SuppressWarnings({"unchecked", "NullAway"}) // The side says the row's type, and the kind allows the null.
     private void emitAlone(int side, Object row, long weight, long step) throws Exception {
         emit(side == LEFT ? joiner.join((L) row, null) : joiner.join(null, (R) row), weight, step);
     }

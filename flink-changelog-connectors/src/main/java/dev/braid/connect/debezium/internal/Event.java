@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param version the position in the database's log, or {@link dev.braid.table.Change#NO_VERSION}
  * @param time the commit time, or {@code Long.MIN_VALUE}
  * @param incomplete whether the row has such gaps, known without parsing it
- * @param keyChange whether this is the delete or the create of a change of primary key. The two, and no others, share their version
+ * @param keyChange whether this is the delete or the create of a change of primary key. The two, and no others, share
+ *     their version
  * @param transaction the part of the transaction's id that all its records share
  * @param order its place in that transaction, from 1
  */

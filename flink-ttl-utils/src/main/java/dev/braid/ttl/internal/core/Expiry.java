@@ -33,7 +33,7 @@ public final class Expiry {
         return Math.max(1, Math.min(span / 16, LONGEST_SLICE));
     }
 
-    /** The slice of a join's side whose partners lie within these bounds. Its rows may live far less than the other's. */
+    /** The slice of a side whose partners lie within these bounds. Its rows may live far less than the other's. */
     public static long sliceOf(long lower, long upper) {
         return sliceOf(Math.min(Times.minus(upper, lower), upper));
     }

@@ -75,7 +75,7 @@ public final class Stepper {
                 gated.getSideOutput(Split.rows(source.topic())),
                 id + "-changes",
                 source.binding().changeType(),
-                new Bind<>(source, id));
+                new Bind<>(source));
     }
 
     /** A marker counts both halves of a key change, so neither gives up on the other. */
@@ -95,12 +95,10 @@ public final class Stepper {
         private static final long serialVersionUID = 1L;
 
         private final Source<K, V> source;
-        private final String uid;
         private transient GapCount gaps;
 
-        Bind(Source<K, V> source, String uid) {
+        Bind(Source<K, V> source) {
             this.source = source;
-            this.uid = uid;
         }
 
         @Override
