@@ -8,7 +8,6 @@ import dev.braid.table.internal.DistinctLogic;
 import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.Entries;
 import dev.braid.table.internal.FedTable;
 import dev.braid.table.internal.Members;
 import dev.braid.table.internal.RouterLogic;
@@ -76,7 +75,7 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
         type = plan.type();
         matching = new Matching<>(core, type, plan.joiner());
         left = new Members<>(core, LEFT, plan.left());
-        right = expiring(plan.right().open(core, Entries.Placement.SHARED, gone -> rightChanged(gone, null)));
+        right = expiring(plan.right().open(core, gone -> rightChanged(gone, null)));
         fanOuts = new FanOuts<>(core, left, this::pass);
     }
 

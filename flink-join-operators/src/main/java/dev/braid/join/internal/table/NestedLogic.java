@@ -6,7 +6,6 @@ import dev.braid.join.internal.table.Matching.Timed;
 import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.Entries;
 import dev.braid.table.internal.FedTable;
 import dev.braid.table.internal.Members;
 import dev.braid.table.internal.Results;
@@ -89,7 +88,7 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         matching = new Matching<>(core, plan.type(), plan.joiner());
         results = Results.of(core, plan.resultType());
         children = new Members<>(core, CHILDREN, plan.children());
-        parents = expiring(plan.parents().open(core, Entries.Placement.OWN, gone -> parentChanged(gone, null)));
+        parents = expiring(plan.parents().open(core, gone -> parentChanged(gone, null)));
     }
 
     @Override

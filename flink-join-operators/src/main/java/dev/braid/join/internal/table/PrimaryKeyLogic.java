@@ -6,7 +6,6 @@ import dev.braid.join.internal.table.Matching.Timed;
 import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.Entries;
 import dev.braid.table.internal.FedTable;
 import dev.braid.table.internal.Results;
 import dev.braid.table.internal.TableLogic;
@@ -39,8 +38,8 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
         this.plan = plan;
         matching = new Matching<>(core, plan.type(), plan.joiner());
         results = Results.of(core, plan.resultType());
-        left = expiring(plan.left().open(core, Entries.Placement.OWN, gone -> leftChanged(gone, null)));
-        right = expiring(plan.right().open(core, Entries.Placement.OWN, gone -> rightChanged(gone, null)));
+        left = expiring(plan.left().open(core, gone -> leftChanged(gone, null)));
+        right = expiring(plan.right().open(core, gone -> rightChanged(gone, null)));
     }
 
     public static <K, L, R, O> FedTable<K, O> wire(

@@ -15,7 +15,7 @@ record TableSide<V>(String label, TypeInformation<V> type, Rules rules) implemen
         return new TableSide<>(label, table.valueType(), table.rules());
     }
 
-    TableStore<V> open(Core<?> core, Entries.Placement placement, Effect.Listener onExpiry) throws Exception {
-        return new TableStore<>(core, label, type, rules, placement, onExpiry);
+    TableStore<V> open(Core<?> core, Effect.Listener onExpiry) throws Exception {
+        return new TableStore<>(core, label, type, rules, Entries.Placement.OWN, onExpiry);
     }
 }
