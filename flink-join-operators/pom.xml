@@ -31,6 +31,8 @@
               <goal>test-jar</goal>
             </goals>
             <configuration>
+              <!-- Even under maven.test.skip, Maven resolves this jar for the modules whose tests use it. -->
+              <skip>false</skip>
               <includes>
                 <include>dev/braid/join/testing/**</include>
               </includes>

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -70,7 +71,7 @@ class ArtifactsIT {
             programs.start("tar", new ProcessBuilder("tar", "xzf", archive.toString(), "-C", unpacked.toString()))
                     .finish();
 
-            Demo.assertRuns(programs, unpacked.resolve(name).resolve("braid"), tools.toString());
+            Demo.assertRuns(programs, unpacked.resolve(name).resolve("braid"), Map.of("PATH", tools.toString()));
         }
     }
 

@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -35,10 +37,19 @@ class FreshCloneIT {
     Path folder;
 
     private final List<Path> links = new ArrayList<>();
+    private Path repository;
 
     @BeforeAll
     static void copyTheSources() throws IOException {
         copy(Build.ROOT, clone);
+    }
+
+    /** Jars that an earlier {@code mvn install} left would hide a build that cannot do without them. */
+    @BeforeEach
+    void linkARepositoryWithoutBraid() throws IOException {
+        repository = folder.resolve("repository");
+        linkAllBut("dev", Build.REPOSITORY, repository);
+        linkAllBut("braid", Build.REPOSITORY.resolve("dev"), repository.resolve("dev"));
     }
 
     @AfterEach
@@ -52,8 +63,10 @@ class FreshCloneIT {
     @Order(1)
     void theLauncherBuildsOnceAndRunsThroughALink() throws Exception {
         Path link = Files.createSymbolicLink(folder.resolve("braid"), clone.resolve("braid"));
+        String options = System.getenv().getOrDefault("MAVEN_OPTS", "") + " -Dmaven.repo.local=" + repository;
         try (Programs programs = new Programs(folder)) {
-            assertThat(Demo.assertRuns(programs, link, System.getenv("PATH"))).contains("Building");
+            assertThat(Demo.assertRuns(programs, link, Map.of("MAVEN_OPTS", options)))
+                    .contains("Building");
 
             assertThat(programs.start("version", new ProcessBuilder(link.toString(), "--version"))
                             .finish())
@@ -64,9 +77,6 @@ class FreshCloneIT {
     @Test
     @Order(2)
     void theStarterBuildsAgainstTheInstalledJarsAndRuns() throws Exception {
-        Path repository = folder.resolve("repository");
-        linkAllBut("dev", Build.REPOSITORY, repository);
-        linkAllBut("braid", Build.REPOSITORY.resolve("dev"), repository.resolve("dev"));
         Path starter = folder.resolve("my-job");
         copy(clone.resolve("starter"), starter);
         try (Programs programs = new Programs(folder)) {
