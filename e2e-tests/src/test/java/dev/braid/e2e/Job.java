@@ -3,9 +3,12 @@ package dev.braid.e2e;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -79,9 +82,23 @@ public final class Job implements AutoCloseable {
         await("every task to run", this::allTasksStarted);
     }
 
-    /** Takes a checkpoint now, and returns its path. */
+    /** Takes a checkpoint now, and returns its path. A task that has just restored may not be ready for the first. */
     public String checkpoint() throws Exception {
-        return cluster.triggerCheckpoint(id).get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS);
+        String[] path = {""};
+        await("the tasks to be ready for a checkpoint", () -> {
+            try {
+                path[0] = cluster.triggerCheckpoint(id).get(Await.LIMIT.toSeconds(), TimeUnit.SECONDS);
+                return true;
+            } catch (ExecutionException e) {
+                if (e.getCause() instanceof CheckpointException declined
+                        && declined.getCheckpointFailureReason()
+                                == CheckpointFailureReason.CHECKPOINT_DECLINED_TASK_NOT_READY) {
+                    return false;
+                }
+                throw e;
+            }
+        });
+        return path[0];
     }
 
     public long bytesCheckpointedInFlight() throws Exception {
