@@ -13,6 +13,7 @@ import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
 import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.internal.EventDecoder;
+import dev.braid.connect.kafka.internal.TableDecoder;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.table.Change;
@@ -84,10 +85,8 @@ record PlainTopic(Side side, Reading reading) implements Source {
                 out.emit(
                         Change.upsert(own == null ? keyOf(record) : own, row),
                         time == null ? EventDecoder.timestamp(record) : time.of(row));
-            } else if (time == null) {
-                out.emit(Change.delete(keyOf(record)), EventDecoder.timestamp(record));
             } else {
-                out.emitWithoutWatermark(Change.delete(keyOf(record)), EventDecoder.timestamp(record));
+                TableDecoder.emitTombstone(Change.delete(keyOf(record)), record, time != null, out);
             }
         }
 

@@ -30,10 +30,17 @@ public record TableDecoder<K, V>(
         if (record.value() != null) {
             Change<K, V> upsert = Change.upsert(id, one(value, record.value(), "value"));
             out.emit(upsert, time == null ? EventDecoder.timestamp(record) : time.of(upsert));
-        } else if (time == null) {
-            out.emit(Change.delete(id), EventDecoder.timestamp(record));
         } else {
-            out.emitWithoutWatermark(Change.delete(id), EventDecoder.timestamp(record));
+            emitTombstone(Change.delete(id), record, time != null, out);
+        }
+    }
+
+    /** A tombstone has only its record's timestamp, which says nothing of rows that take their time from a field. */
+    public static <T> void emitTombstone(T delete, ConsumerRecord<?, ?> record, boolean rowsAreTimed, Output<T> out) {
+        if (rowsAreTimed) {
+            out.emitWithoutWatermark(delete, EventDecoder.timestamp(record));
+        } else {
+            out.emit(delete, EventDecoder.timestamp(record));
         }
     }
 
