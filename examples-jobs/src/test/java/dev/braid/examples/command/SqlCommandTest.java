@@ -121,16 +121,21 @@ class SqlCommandTest {
         run(STREAMS + "SELECT id FROM orders", "--rejects @orders").refused(2, "would write into the input of orders");
         assertThat(folder.resolve("orders")).content().startsWith("id,who,placed");
 
+        String named = "CREATE STREAM SCRIPT (id INT) WITH (PATH='@orders', VALUE_FORMAT='DELIMITED');";
+        run(named, "--rejects @script.sql").refused(2, "would write into the input of the script");
+
         String loop = "CREATE STREAM raw (a INT) WITH (KAFKA_TOPIC='CLICKS', VALUE_FORMAT='JSON');"
                 + " CREATE STREAM clicks AS SELECT a FROM raw;";
         run(loop, "--kafka 127.0.0.1:1").refused(1, "the topic CLICKS, which it reads through raw");
     }
 
     @Test
-    void aRunResumesOnlyWithItsOwnRejects() throws IOException {
+    void aRunResumesOnlyWithItsOwnRejectsAndKafka() throws IOException {
         String script = STREAMS + "SELECT id FROM orders";
         run(script, "--checkpoints @kept --out @out --rejects @bad").succeeded();
         run(script, "--checkpoints @kept --out @out --rejects @other").refused(1, "--rejects");
+        run(script, "--checkpoints @kept --out @out --rejects @bad --kafka 127.0.0.1:1")
+                .refused(1, "--kafka");
     }
 
     @Test

@@ -17,7 +17,6 @@ import dev.braid.view.step.StepClock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -157,17 +156,12 @@ public final class SqlJob {
 
     /** Reports of the late rows of all that has been added so far, if there can be any. */
     public Optional<DataStream<JsonRecord>> late() {
-        return union(sources.late());
+        return sources.late().stream().reduce(DataStream::union);
     }
 
     /** The same for the rows that {@link #divertUnreadable} sets aside. */
     public Optional<DataStream<JsonRecord>> rejected() {
-        return union(sources.rejected());
-    }
-
-    @SuppressWarnings("unchecked") // The varargs of union.
-    private static Optional<DataStream<JsonRecord>> union(List<DataStream<JsonRecord>> reports) {
-        return reports.stream().reduce((some, more) -> some.union(more));
+        return sources.rejected().stream().reduce(DataStream::union);
     }
 
     private Sources unstarted() {

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -220,9 +219,7 @@ final class InputOptions {
     }
 
     private static void write(Stream<DataStream<JsonRecord>> reports, String file, String uid) {
-        @SuppressWarnings("unchecked") // The varargs of union.
-        Optional<DataStream<JsonRecord>> all = reports.reduce((some, more) -> some.union(more));
-        all.ifPresent(stream -> FileOutput.toFile(stream, file, uid));
+        reports.reduce(DataStream::union).ifPresent(stream -> FileOutput.toFile(stream, file, uid));
     }
 
     /** The flags that decide the results, each in one fixed spelling. */

@@ -2,7 +2,6 @@ package dev.braid.examples.command.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileOutput;
 import dev.braid.connect.file.internal.Location;
 import dev.braid.connect.kafka.KafkaCluster;
@@ -154,7 +153,7 @@ public final class SqlCommand implements Callable<Integer> {
             if (rejects != null) {
                 written.put("--rejects", rejects);
             }
-            Map<String, String> read = new LinkedHashMap<>(Map.of("SCRIPT", file.toString()));
+            Map<String, String> read = new LinkedHashMap<>(Map.of("the script", file.toString()));
             script.relations().forEach(each -> each.path().ifPresent(path -> read.put(each.name(), path)));
             PathClashes.refuse(read, written);
             if (stepSize != null && stepSize < 1) {
@@ -208,7 +207,7 @@ public final class SqlCommand implements Callable<Integer> {
             SqlLines lines = new SqlLines(job, changes || endless, printed.size() > 1);
             DataStream<Result> results = silent ? lines.nothingOf(printed.get(0)) : lines.of(printed);
             Stream.concat(job.late().stream(), job.rejected().stream())
-                    .reduce(SqlCommand::union)
+                    .reduce(DataStream::union)
                     .map(reports -> Counted.as(reports, SET_ASIDE))
                     .ifPresent(reports -> {
                         if (rejects != null) {
@@ -242,11 +241,6 @@ public final class SqlCommand implements Callable<Integer> {
         settings.put(
                 "--rejects", rejects == null ? "" : Location.resolve(rejects).toString());
         return settings;
-    }
-
-    @SuppressWarnings("unchecked") // The varargs of union.
-    private static DataStream<JsonRecord> union(DataStream<JsonRecord> some, DataStream<JsonRecord> more) {
-        return some.union(more);
     }
 
     /** The last that is in the job anyway, or else the last of all. */
