@@ -12,14 +12,17 @@ public record Column(String name, String sqlType, Domain domain) implements Seri
         // It is stored, and a restore compares it, so letter case and spacing must not count.
         String type = sqlType.strip().toUpperCase(Locale.ROOT).replaceAll("\\s+", " ");
         type = type.replaceAll(" ?\\( ?", "(").replaceAll(" ?, ?", ", ").replace(" )", ")");
-        return new Column(name, type, Domain.of(type));
+        return new Column(name, type, Domain.of(wireTypeOf(type)));
     }
 
     /** The type as ksqlDB names it, since its clients know no other names. */
     public String wireType() {
+        return wireTypeOf(sqlType);
+    }
+
+    private static String wireTypeOf(String sqlType) {
         if (sqlType.endsWith(" ARRAY")) {
-            return "ARRAY<"
-                    + of(name, sqlType.substring(0, sqlType.lastIndexOf(' '))).wireType() + ">";
+            return "ARRAY<" + wireTypeOf(sqlType.substring(0, sqlType.lastIndexOf(' '))) + ">";
         }
         String first = sqlType.split("[^A-Z]", 2)[0];
         return switch (first) {

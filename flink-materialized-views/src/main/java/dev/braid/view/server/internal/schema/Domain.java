@@ -42,19 +42,16 @@ public enum Domain {
         this.expected = expected;
     }
 
+    /** Of a {@link Column#wireType}. */
     static Domain of(String type) {
-        if (type.endsWith(" ARRAY")) {
-            return OPAQUE;
-        }
         return switch (type.split("[^A-Z]", 2)[0]) {
-            case "TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC", "REAL", "FLOAT", "DOUBLE" ->
-                NUMBER;
-            case "BOOLEAN", "BOOL" -> BOOLEAN;
-            case "STRING", "VARCHAR", "CHAR", "CHARACTER", "TEXT" -> TEXT;
+            case "INTEGER", "BIGINT", "DECIMAL", "DOUBLE" -> NUMBER;
+            case "BOOLEAN" -> BOOLEAN;
+            case "STRING" -> TEXT;
             case "DATE" -> DATE;
             case "TIME" -> TIME;
-            case "TIMESTAMP", "TIMESTAMPTZ" -> TIMESTAMP;
-            case "BYTES", "BINARY", "VARBINARY", "ARRAY", "MAP", "STRUCT", "NULL" -> OPAQUE;
+            case "TIMESTAMP" -> TIMESTAMP;
+            case "BYTES", "ARRAY", "MAP", "STRUCT" -> OPAQUE;
             default ->
                 throw new IllegalArgumentException("there is no type " + type + "; use one such as STRING, BIGINT,"
                         + " DECIMAL(10, 2), BOOLEAN, TIMESTAMP, BYTES, ARRAY<INT>, MAP or STRUCT");
