@@ -46,7 +46,7 @@ public record Reading(Verdict verdict, int input, int part, long line, long time
     }
 
     static InputException stop(String file, long line, String reason) {
-        return new InputException(
-                file + ", line " + line + ": " + reason + " (--rejects or divertUnreadable sets such rows aside)");
+        return new InputException(file + ", line " + line + ": " + reason
+                + " (--rejects or divertUnreadable sets such rows aside, unless they are of transactions)");
     }
 }
