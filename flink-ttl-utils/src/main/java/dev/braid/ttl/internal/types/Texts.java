@@ -2,6 +2,7 @@ package dev.braid.ttl.internal.types;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -21,7 +22,8 @@ public final class Texts {
 
     public static void write(@Nullable String text, DataOutput out) throws IOException {
         if (text != null) {
-            byte[] ascii = text.getBytes(US_ASCII);
+            // Of the encoders, only that of UTF-8 copies in bulk.
+            byte[] ascii = text.getBytes(UTF_8);
             if (new String(ascii, ISO_8859_1).equals(text)) {
                 Varints.write(ascii.length + 1L, out);
                 out.write(ascii);
