@@ -9,15 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A change as it travels between Braid's operators, with its key already in bytes.
  *
  * @param route where a {@link RouterLogic} sends it: the row's foreign key or group. Otherwise it is the key itself
- * @param received the value as it came through a shuffle, which spares a reader serializing it again
  */
-@SuppressWarnings("ArrayRecordComponent") // Edits are never compared.
-public record Edit<V>(
-        Op op, Key key, @Nullable V value, long version, boolean snapshot, Key route, byte @Nullable [] received) {
-
-    public Edit(Op op, Key key, @Nullable V value, long version, boolean snapshot, Key route) {
-        this(op, key, value, version, snapshot, route, null);
-    }
+public record Edit<V>(Op op, Key key, @Nullable Cargo<V> cargo, long version, boolean snapshot, Key route) {
     /** What an edit does. The codes are stored. */
     public enum Op {
         UPSERT(0),
@@ -37,7 +30,7 @@ public record Edit<V>(
 
     /** An upsert or, without a value, a delete. */
     public static <V> Edit<V> of(Key key, @Nullable V value) {
-        return new Edit<>(value == null ? Op.DELETE : Op.UPSERT, key, value, Change.NO_VERSION, false, key);
+        return new Edit<>(value == null ? Op.DELETE : Op.UPSERT, key, Cargo.of(value), Change.NO_VERSION, false, key);
     }
 
     public static <V> Edit<V> forget(Key key) {
@@ -50,19 +43,23 @@ public record Edit<V>(
 
     /** The value of an upsert. */
     public V row() {
-        return Objects.requireNonNull(value);
+        return Objects.requireNonNull(cargo).row();
+    }
+
+    public @Nullable V value() {
+        return cargo == null ? null : cargo.row();
     }
 
     /** The same edit with another value. An upsert that is left without one becomes a delete. */
     public <W> Edit<W> withValue(@Nullable W other) {
-        return new Edit<>(isUpsert() && other == null ? Op.DELETE : op, key, other, version, snapshot, route);
+        return new Edit<>(isUpsert() && other == null ? Op.DELETE : op, key, Cargo.of(other), version, snapshot, route);
     }
 
     public Edit<V> withVersion(long other) {
-        return new Edit<>(op, key, value, other, snapshot, route);
+        return new Edit<>(op, key, cargo, other, snapshot, route);
     }
 
     public Edit<V> withSnapshot(boolean other) {
-        return new Edit<>(op, key, value, version, other, route);
+        return new Edit<>(op, key, cargo, version, other, route);
     }
 }

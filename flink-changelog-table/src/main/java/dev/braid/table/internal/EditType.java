@@ -15,7 +15,6 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
@@ -26,15 +25,27 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
     private static final long serialVersionUID = 1L;
 
     private final TypeInformation<V> valueType;
+    private final boolean stored;
 
+    /** For edits between operators, whose rows are decoded only if they are used. */
     public EditType(TypeInformation<V> valueType) {
+        this(valueType, false);
+    }
+
+    private EditType(TypeInformation<V> valueType, boolean stored) {
         super(Edit.class, valueType);
         this.valueType = valueType;
+        this.stored = stored;
+    }
+
+    /** For edits in state. Their rows are decoded at once, as the bytes may be those of a type that has evolved. */
+    public static <V> EditType<V> stored(TypeInformation<V> valueType) {
+        return new EditType<>(valueType, true);
     }
 
     @Override
     public TypeSerializer<Edit<V>> createSerializer(SerializerConfig config) {
-        return new Serializer<>(RowSerializers.of(valueType, config));
+        return new Serializer<>(RowSerializers.of(valueType, config), stored);
     }
 
     /** A byte with the op and flags, the key, and then the route, the version and the sized value if there are any. */
@@ -49,9 +60,11 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
         private static final int SNAPSHOT = 32;
 
         private final TypeSerializer<V> values;
+        private final boolean stored;
         private transient @Nullable DataOutputSerializer buffer;
 
-        Serializer(TypeSerializer<V> values) {
+        Serializer(TypeSerializer<V> values, boolean stored) {
+            this.stored = stored;
             this.values = values;
         }
 
@@ -62,12 +75,16 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
 
         @Override
         public TypeSerializer<Edit<V>> duplicate() {
-            return new Serializer<>(values.duplicate());
+            return new Serializer<>(values.duplicate(), stored);
         }
 
         @Override
         public Edit<V> copy(Edit<V> from) {
-            return from.isUpsert() ? from.withValue(values.copy(from.row())) : from;
+            Cargo<V> cargo = from.cargo();
+            return cargo == null
+                    ? from
+                    : new Edit<>(
+                            from.op(), from.key(), cargo.copy(values), from.version(), from.snapshot(), from.route());
         }
 
         @Override
@@ -85,14 +102,15 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
             if (versioned) {
                 out.writeLong(edit.version());
             }
-            if (edit.isUpsert()) {
+            Cargo<V> cargo = edit.cargo();
+            if (cargo != null) {
                 if (buffer == null) {
                     buffer = new DataOutputSerializer(256);
                 }
-                buffer.clear();
-                values.serialize(edit.row(), buffer);
-                Varints.write(buffer.length(), out);
-                out.write(buffer.getSharedBuffer(), 0, buffer.length());
+                cargo.withBytes(values, buffer, (bytes, length) -> {
+                    Varints.write(length, out);
+                    out.write(bytes, 0, length);
+                });
             }
         }
 
@@ -103,9 +121,9 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
             Key key = Key.read(in);
             Key route = (flags & ROUTED) != 0 ? Key.read(in) : key;
             long version = (flags & VERSIONED) != 0 ? in.readLong() : Change.NO_VERSION;
-            byte[] bytes = op == Edit.Op.UPSERT ? Varints.readBytes(in) : null;
-            V value = bytes == null ? null : values.deserialize(new DataInputDeserializer(bytes));
-            return new Edit<>(op, key, value, version, (flags & SNAPSHOT) != 0, route, bytes);
+            Cargo<V> cargo = op == Edit.Op.UPSERT ? Cargo.received(Varints.readBytes(in), values) : null;
+            Edit<V> edit = new Edit<>(op, key, cargo, version, (flags & SNAPSHOT) != 0, route);
+            return stored ? edit.withValue(edit.value()) : edit;
         }
 
         @Override
@@ -128,7 +146,7 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
         @Override
         @SuppressWarnings("unchecked") // The nested serializer is the values'.
         protected TypeSerializer<Edit<V>> restore(List<TypeSerializer<?>> nested) {
-            return new Serializer<>((TypeSerializer<V>) nested.get(0));
+            return new Serializer<>((TypeSerializer<V>) nested.get(0), true);
         }
     }
 }

@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
 public record Effect(Edit.Op op, Key key, @Nullable RowBytes old, boolean repeats, boolean snapshot, long time) {
     /** The edit that passes this on. */
     public <V> Edit<V> edit(@Nullable V value) {
-        return new Edit<>(op, key, value, Change.NO_VERSION, snapshot, key);
+        return new Edit<>(op, key, Cargo.of(value), Change.NO_VERSION, snapshot, key);
+    }
+
+    /** The same with the row of the edit that caused it, as that came. */
+    <V> Edit<V> forward(Edit<V> cause) {
+        return new Edit<>(op, key, cause.cargo(), Change.NO_VERSION, snapshot, key);
     }
 
     /** Whether this is the delete of a row that a forgetting table may once have had. */

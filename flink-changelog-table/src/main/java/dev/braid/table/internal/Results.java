@@ -34,7 +34,7 @@ public final class Results<V> {
                 Types.TUPLE(Types.LONG, Types.LONG),
                 rules,
                 Entries.Placement.SHARED,
-                effect -> send(effect, null));
+                effect -> core.emit(effect.edit(null), effect.time()));
     }
 
     /** For results that the operator makes itself, each key's in order. */
@@ -44,7 +44,7 @@ public final class Results<V> {
 
     /** Emits the edit if it changes the table, and returns whether it did. */
     public boolean put(Edit<V> edit, long time) throws IOException {
-        return send(digests.apply(edit, digest(edit), time), edit.value());
+        return send(digests.apply(edit, digest(edit), time), edit);
     }
 
     /** Records that a row which is no longer known may stand under the key, so that a delete will go out. */
@@ -55,32 +55,27 @@ public final class Results<V> {
     }
 
     void accept(Edit<V> edit, long time) throws IOException {
-        send(digests.accept(edit, digest(edit), time), edit.value());
+        send(digests.accept(edit, digest(edit), time), edit);
     }
 
     TableStore<?> store() {
         return digests;
     }
 
-    private boolean send(@Nullable Effect effect, @Nullable V value) {
+    private boolean send(@Nullable Effect effect, Edit<V> cause) {
         if (effect == null || effect.repeats()) {
             return false;
         }
-        core.emit(effect.edit(value), effect.time());
+        core.emit(effect.forward(cause), effect.time());
         return true;
     }
 
     private @Nullable RowBytes digest(Edit<V> edit) throws IOException {
-        if (!edit.isUpsert()) {
+        Cargo<V> cargo = edit.cargo();
+        if (cargo == null) {
             return null;
         }
-        if (edit.received() != null) {
-            sha.update(edit.received());
-        } else {
-            buffer.clear();
-            serializer.serialize(edit.row(), buffer);
-            sha.update(buffer.getSharedBuffer(), 0, buffer.length());
-        }
+        cargo.withBytes(serializer, buffer, (bytes, length) -> sha.update(bytes, 0, length));
         ByteBuffer hash = ByteBuffer.wrap(sha.digest());
         return digests.encode(Tuple2.of(hash.getLong(), hash.getLong()));
     }

@@ -35,10 +35,17 @@ public final class RouterLogic<V, X> extends TableLogic {
      * Where rows go, and what of them.
      *
      * @param key null to route by the primary key
-     * @param part a row for which it gives null counts as deleted
+     * @param part null for whole rows. A row for which it gives null counts as deleted
      */
-    private record Routing<V, G, X>(@Nullable KeySelector<V, G> key, KeyCodec<G> codec, MapFunction<V, X> part)
-            implements Serializable {
+    private record Routing<V, G, X>(
+            @Nullable KeySelector<V, G> key,
+            KeyCodec<G> codec,
+            @Nullable MapFunction<V, X> part) implements Serializable {
+        @SuppressWarnings("unchecked") // Without a part, X is V.
+        Edit<X> partOf(Edit<V> edit) throws Exception {
+            return part == null || !edit.isUpsert() ? (Edit<X>) edit : edit.withValue(part.map(edit.row()));
+        }
+
         Key routeOf(Edit<V> edit) throws Exception {
             if (key == null) {
                 return edit.key();
@@ -53,7 +60,9 @@ public final class RouterLogic<V, X> extends TableLogic {
         super(core);
         this.core = core;
         this.routing = routing;
-        core.adopt(routing.part());
+        if (routing.part() != null) {
+            core.adopt(routing.part());
+        }
         routes = expiring(new TableStore<>(
                 core, LABEL, new KeyTypeInfo(routeType), rules, Entries.Placement.SHARED, this::removed));
         versions = core.storage().ledger().column("version", 0);
@@ -62,7 +71,7 @@ public final class RouterLogic<V, X> extends TableLogic {
     /** Routes whole rows. */
     public static <V, G> DataStream<Edit<V>> wire(
             String uid, FedTable<?, V> table, @Nullable KeySelector<V, G> key, TypeInformation<G> keyType) {
-        return wire(uid, table, key, keyType, row -> row, table.valueType());
+        return wire(uid, table, key, keyType, null, table.valueType());
     }
 
     static <V, G, X> DataStream<Edit<X>> wire(
@@ -70,7 +79,7 @@ public final class RouterLogic<V, X> extends TableLogic {
             FedTable<?, V> table,
             @Nullable KeySelector<V, G> key,
             TypeInformation<G> keyType,
-            MapFunction<V, X> part,
+            @Nullable MapFunction<V, X> part,
             TypeInformation<X> partType) {
         var routing = new Routing<>(key, new KeyCodec<>(table.serializer(keyType)), part);
         Rules rules = table.rules();
@@ -85,10 +94,9 @@ public final class RouterLogic<V, X> extends TableLogic {
     }
 
     private void accept(Key key, Edit<V> edit, long time) throws Exception {
-        X part = edit.isUpsert() ? routing.part().map(edit.row()) : null;
-        Key to = part == null ? null : routing.routeOf(edit);
-        Effect effect = routes.accept(
-                edit.withValue(part), to == null ? null : routes.encode(to.equals(key) ? SAME : to), time);
+        Edit<X> part = routing.partOf(edit);
+        Key to = part.isUpsert() ? routing.routeOf(edit) : null;
+        Effect effect = routes.accept(part, to == null ? null : routes.encode(to.equals(key) ? SAME : to), time);
         if (effect == null) {
             return;
         }
@@ -99,7 +107,7 @@ public final class RouterLogic<V, X> extends TableLogic {
         if (effect.old() != null && !effect.repeats()) {
             send(Edit.Op.LEAVE, effect, null, oldRoute(effect));
         }
-        send(Edit.Op.UPSERT, effect, part, to);
+        send(Edit.Op.UPSERT, effect, part.cargo(), to);
     }
 
     private void removed(Effect effect) throws IOException {
@@ -111,7 +119,7 @@ public final class RouterLogic<V, X> extends TableLogic {
         return stored.equals(SAME) ? effect.key() : stored;
     }
 
-    private void send(Edit.Op op, Effect effect, @Nullable X part, Key route) {
+    private void send(Edit.Op op, Effect effect, @Nullable Cargo<X> part, Key route) {
         int group = core.storage().groups().of(effect.key());
         versions.add(group, 1);
         core.emit(new Edit<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());

@@ -88,7 +88,7 @@ public final class StoredTableLogic<V> extends TableLogic {
         }
         Effect effect = store.accept(edit, time);
         if (effect != null) {
-            core.emit(effect.edit(edit.value()), effect.time());
+            core.emit(effect.forward(edit), effect.time());
         }
     }
 

@@ -60,7 +60,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         this.expendable = expendable;
         this.onExpiry = onExpiry;
         values = core.serializer(type);
-        TypeInformation<Tuple2<Edit<V>, Long>> stamped = Types.TUPLE(new EditType<>(type), Types.LONG);
+        TypeInformation<Tuple2<Edit<V>, Long>> stamped = Types.TUPLE(EditType.stored(type), Types.LONG);
         state = core.operatorState()
                 .getBroadcastState(new MapStateDescriptor<>(
                         "braid.broadcast." + label,
@@ -208,8 +208,6 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         }
 
         void restore(Key key, Tuple2<Edit<V>, Long> stored) {
-            // Drops the bytes that it was read from, or the heap would hold the row twice.
-            stored.f0 = stored.f0.withValue(stored.f0.value());
             if (restamps) {
                 stored.f1 = expiry.stamp(Times.START);
             }

@@ -75,7 +75,7 @@ final class MultiJoinLogic<O> extends TableLogic {
         results = new MultiJoinResults<>(core, plan);
         TypeInformation<Row> anyRow =
                 Types.ROW(parts.stream().map(MultiJoinPlan.Part::type).toArray(TypeInformation<?>[]::new));
-        waiting = core.storage().shelf("queue", core.serializer(new EditType<>(anyRow)));
+        waiting = core.storage().shelf("queue", core.serializer(EditType.stored(anyRow)));
         queue = new Timeline<>(waiting, 0);
         core.meters().of("queue").held(waiting);
     }
