@@ -11,7 +11,10 @@ import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
+import dev.braid.table.ChangelogTable;
+import dev.braid.table.OnExpiry;
 import dev.braid.ttl.BraidOptions;
+import dev.braid.ttl.Retention;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -27,6 +30,7 @@ import javax.tools.ToolProvider;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -148,6 +152,27 @@ class SchemaEvolutionTest {
         }
     }
 
+    /** Both tables' rows share pages there, and a broadcast table keeps whole edits. */
+    @ParameterizedTest
+    @CsvSource({"AsRecord, hashmap", "AsRecord, rocksdb", "AsPojo, hashmap", "AsPojo, rocksdb"})
+    void theRowsOfTablesSurviveTwoUpgrades(String className, String backend) throws Exception {
+        try (PipelineDriver job = PipelineDriver.start(Words.on(backend), tablesOf("first", className))) {
+            job.send(left(), row("a"), 100).send(left(), row("b"), 100).watermark(left(), 100);
+            assertThat(values(job)).containsExactly("a=(a:tea,a:tea)", "b=(b:tea,b:tea)");
+
+            job.upgrade(tablesOf("withNote", className)).restore();
+            job.upgrade(tablesOf("withAmount", className)).send(RIGHT, "b:x", 101);
+            assertThat(values(job)).containsExactly("(b:x,b:tea:null:null)");
+            job.send(left(), row("a"), 102);
+            assertThat(values(job)).isEmpty();
+
+            job.watermark(left(), 10_000);
+            assertThat(values(job)).containsExactlyInAnyOrder("a=null", "b=null");
+            assertThat(job.metric(UID, "braid.left.bytesHeld")).containsOnly(0L);
+            assertThat(job.metric(UID, "braid.right.bytesHeld")).containsOnly(0L);
+        }
+    }
+
     /** Flink 2.2's own serializer can fail on a record that loses any but its alphabetically last components. */
     @ParameterizedTest
     @CsvSource({
@@ -177,11 +202,8 @@ class SchemaEvolutionTest {
     }
 
     /** Makes the version the current one, and returns its job. */
-    @SuppressWarnings("unchecked") // The class is not known here, so its rows are handled as objects.
     private Consumer<Wiring> version(String version, String className) throws ClassNotFoundException {
-        Thread.currentThread().setContextClassLoader(LOADERS.get(version));
-        rowClass = (Class<Object>) LOADERS.get(version).loadClass(className);
-        Inlet<Object> left = left();
+        Inlet<Object> left = switchTo(version, className);
         return wiring -> wiring.output(
                 OUT,
                 IntervalJoin.of(wiring.input(left), wiring.input(RIGHT))
@@ -190,6 +212,37 @@ class SchemaEvolutionTest {
                         .uid(UID)
                         .left((row, partner) -> Words.pair(row.toString(), partner))
                         .output());
+    }
+
+    private Consumer<Wiring> tablesOf(String version, String className) throws ClassNotFoundException {
+        Inlet<Object> left = switchTo(version, className);
+        return wiring -> {
+            ChangelogTable<String, Object> rows = ChangelogTable.fromUpserts(
+                            wiring.input(left), row -> Words.key(row.toString()))
+                    .retain(Retention.eventTime(ms(1_000)), OnExpiry.DELETE)
+                    .uid("rows");
+            DataStream<String> joined = TableJoin.of(rows, rows)
+                    .onForeignKey(row -> Words.key(row.toString()))
+                    .inner((row, partner) -> Words.pair(row.toString(), partner.toString()))
+                    .returns(Types.STRING)
+                    .uid(UID)
+                    .changes()
+                    .map(change -> change.key() + "=" + (change.isUpsert() ? change.value() : null), Types.STRING);
+            DataStream<String> lookedUp = LookupJoin.of(wiring.input(RIGHT), rows)
+                    .on(Words::key)
+                    .broadcast(10)
+                    .uid("lookup")
+                    .inner((fact, row) -> Words.pair(fact, row.toString()))
+                    .output();
+            wiring.output(OUT, joined.union(lookedUp));
+        };
+    }
+
+    @SuppressWarnings("unchecked") // The class is not known here, so its rows are handled as objects.
+    private Inlet<Object> switchTo(String version, String className) throws ClassNotFoundException {
+        Thread.currentThread().setContextClassLoader(LOADERS.get(version));
+        rowClass = (Class<Object>) LOADERS.get(version).loadClass(className);
+        return left();
     }
 
     private Inlet<Object> left() {

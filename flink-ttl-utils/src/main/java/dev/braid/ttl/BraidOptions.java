@@ -18,5 +18,12 @@ public final class BraidOptions {
             .defaultValue(new MemorySize(3 * 1024))
             .withDescription("The size at which a page of rows splits in two. A page is one value in Flink's state.");
 
+    /** The local disk that one subtask of one operator may use for copies of what its cache evicts. Zero for none. */
+    public static final ConfigOption<MemorySize> SPILL_SIZE = ConfigOptions.key("braid.cache.spill-size")
+            .memoryType()
+            .defaultValue(MemorySize.ofMebiBytes(512))
+            .withDescription("The temporary disk space that each subtask of each Braid operator may use for copies of"
+                    + " the pages that its cache evicts. They are read back faster than from RocksDB.");
+
     private BraidOptions() {}
 }

@@ -4,12 +4,13 @@ import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyGroups;
 import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.GroupTrees;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.pages.Shelf;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One entry for each primary key, on a shelf. */
@@ -18,7 +19,7 @@ public final class Entries<V> {
 
     /** Where entries are kept. It is part of an operator's stored format. */
     public enum Placement {
-        /** In a value for each key: the least to read and write for a large row. */
+        /** In a tree for each key, alone or as its head: the least to read and write for a large row. */
         OWN,
         /** In one tree for each key group: small rows share pages, and all can be walked while a job runs. */
         SHARED
@@ -45,59 +46,49 @@ public final class Entries<V> {
 
     private final Shelf<V> shelf;
     private final KeyGroups groups;
-    private final Key[] anchors;
-    private final boolean shared;
+
+    /** Null unless the entries are shared. */
+    private final @Nullable GroupTrees<V> shared;
 
     Entries(Shelf<V> shelf, Placement placement) {
         this.shelf = shelf;
         this.groups = shelf.storage().groups();
-        this.shared = placement == Placement.SHARED;
-        this.anchors = new Key[shared ? groups.count() : 0];
-        Arrays.setAll(anchors, group -> groups.anchor(group, 0));
+        this.shared = placement == Placement.SHARED ? new GroupTrees<>(shelf, 0) : null;
+    }
+
+    /** For a read and then a write, with one search. */
+    Place<V> at(Key key) throws IOException {
+        return shared != null
+                ? new Place<>(shared.open(groups.of(key)), key.place(), key.bytes())
+                : new Place<>(shelf.open(key), shelf.holdsHeads() ? Shelf.HEAD : 0, Cursor.NO_ID);
     }
 
     @Nullable
     Entry read(Key key) throws IOException {
-        try (Cursor<V> at = open(key)) {
-            if (!at.find(order(key), id(key))) {
-                return null;
-            }
-            return new Entry(
-                    at.flags(),
-                    Marks.unpack(at.mark(0)),
-                    Marks.unpack(at.mark(1)),
-                    Marks.unpack(at.mark(2)),
-                    at.hasRow() ? at.rowBytes() : null);
+        try (Place<V> place = at(key)) {
+            return place.read();
         }
     }
 
     void write(Key key, Entry entry) throws IOException {
-        try (Cursor<V> at = open(key)) {
-            at.put(
-                    order(key),
-                    id(key),
-                    entry.flags(),
-                    Marks.pack(entry.stamp()),
-                    Marks.pack(entry.version()),
-                    Marks.pack(entry.indexedAt()),
-                    entry.row());
+        try (Place<V> place = at(key)) {
+            place.write(entry);
         }
     }
 
     void remove(Key key) throws IOException {
-        try (Cursor<V> at = open(key)) {
-            if (at.find(order(key), id(key))) {
-                at.remove();
-            }
+        try (Place<V> place = at(key)) {
+            place.remove();
         }
     }
 
     /** It scans the whole state, so it is for a restore. */
     void forEach(Shelf.KeyVisitor visitor) throws Exception {
-        if (!shared) {
+        if (shared == null) {
             shelf.forEachKey(visitor);
+            return;
         }
-        for (int group = 0; group < anchors.length; group++) {
+        for (int group = 0; group < groups.count(); group++) {
             for (long from = Times.START; from != Times.END; ) {
                 from = visitSome(group, from, visitor);
             }
@@ -108,7 +99,7 @@ public final class Entries<V> {
     long visitSome(int group, long from, Shelf.KeyVisitor visitor) throws Exception {
         List<Key> keys = new ArrayList<>();
         long next;
-        try (Cursor<V> at = shelf.open(anchors[group])) {
+        try (Cursor<V> at = Objects.requireNonNull(shared).open(group)) {
             boolean more = at.seek(from, Cursor.NO_ID);
             for (long last = from; more && (keys.size() < KEYS_AT_A_TIME || at.order() == last); more = at.next()) {
                 last = at.order();
@@ -122,15 +113,51 @@ public final class Entries<V> {
         return next;
     }
 
-    private Cursor<V> open(Key key) throws IOException {
-        return shelf.open(shared ? anchors[groups.of(key)] : key);
-    }
+    /** Where a key's entry is or would be. No other can be used until it is closed. */
+    static final class Place<V> implements AutoCloseable {
+        private final Cursor<V> at;
+        private final long order;
+        private final byte[] id;
 
-    private long order(Key key) {
-        return shared ? key.place() : 0;
-    }
+        private Place(Cursor<V> at, long order, byte[] id) {
+            this.at = at;
+            this.order = order;
+            this.id = id;
+        }
 
-    private byte[] id(Key key) {
-        return shared ? key.bytes() : Cursor.NO_ID;
+        @Nullable
+        Entry read() throws IOException {
+            if (!at.find(order, id)) {
+                return null;
+            }
+            return new Entry(
+                    at.flags(),
+                    Marks.unpack(at.mark(0)),
+                    Marks.unpack(at.mark(1)),
+                    Marks.unpack(at.mark(2)),
+                    at.hasRow() ? at.rowBytes() : null);
+        }
+
+        void write(Entry entry) throws IOException {
+            at.put(
+                    order,
+                    id,
+                    entry.flags(),
+                    Marks.pack(entry.stamp()),
+                    Marks.pack(entry.version()),
+                    Marks.pack(entry.indexedAt()),
+                    entry.row());
+        }
+
+        void remove() throws IOException {
+            if (at.find(order, id)) {
+                at.remove();
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            at.close();
+        }
     }
 }

@@ -40,7 +40,12 @@ public record Ingest<K, V>(
         }
         Key key = keys.encode(change.key());
         return new Edit<>(
-                value == null ? Edit.Op.DELETE : Edit.Op.UPSERT, key, value, version, change.isSnapshot(), key);
+                value == null ? Edit.Op.DELETE : Edit.Op.UPSERT,
+                key,
+                Cargo.of(value),
+                version,
+                change.isSnapshot(),
+                key);
     }
 
     private Edit<V> truncate(long version) {

@@ -34,9 +34,13 @@ public final class Members<V> {
     }
 
     public Members(Core<?> core, String label, TypeInformation<V> type) throws Exception {
+        this(core, label, core.storage().shelf(label, core.serializer(type)));
+    }
+
+    public Members(Core<?> core, String label, Shelf<V> shelf) {
         this.core = core;
         this.label = label;
-        this.shelf = core.storage().shelf(label, core.serializer(type));
+        this.shelf = shelf;
         core.meters().of(label).held(shelf);
     }
 

@@ -44,10 +44,21 @@ public final class TableStore<V> {
             Entries.Placement placement,
             Effect.Listener onExpiry)
             throws Exception {
+        this(core, label, core.storage().shelf(label, core.serializer(type)), rules, placement, onExpiry);
+    }
+
+    public TableStore(
+            Core<?> core,
+            String label,
+            Shelf<V> shelf,
+            Rules rules,
+            Entries.Placement placement,
+            Effect.Listener onExpiry)
+            throws Exception {
         this.core = core;
         this.rules = rules;
         this.onExpiry = onExpiry;
-        shelf = core.storage().shelf(label, core.serializer(type));
+        this.shelf = shelf;
         entries = new Entries<>(shelf, placement);
         Shelf<Boolean> index = core.storage().shelf(label + ".expiry", core.serializer(Types.BOOLEAN));
         rows = new Lifetime(core, rules.retention(), index, 0, 0);
@@ -117,8 +128,15 @@ public final class TableStore<V> {
      * @return null if the edit is stale, or removes what was not there
      */
     public @Nullable Effect apply(Edit<?> edit, @Nullable RowBytes row, long time) throws IOException {
+        try (Entries.Place<V> at = entries.at(edit.key())) {
+            return apply(at, edit, row, time);
+        }
+    }
+
+    private @Nullable Effect apply(Entries.Place<V> at, Edit<?> edit, @Nullable RowBytes row, long time)
+            throws IOException {
         Key key = edit.key();
-        Entry old = entries.read(key);
+        Entry old = at.read();
         if (old != null && !supersedes(edit, old)) {
             countStale(key);
             return null;
@@ -130,6 +148,7 @@ public final class TableStore<V> {
         boolean unknown = old == null || old.has(Entry.FORGOTTEN);
         boolean forgotten = edit.op() == Edit.Op.FORGET && (oldRow != null || unknown);
         replace(
+                at,
                 key,
                 old,
                 (edit.snapshot() ? Entry.SNAPSHOT : 0) | (forgotten ? Entry.FORGOTTEN : 0),
@@ -173,11 +192,19 @@ public final class TableStore<V> {
         entries.remove(key);
     }
 
-    private void replace(Key key, @Nullable Entry old, int flags, long time, long version, @Nullable RowBytes row)
+    private void replace(
+            Entries.Place<V> at,
+            Key key,
+            @Nullable Entry old,
+            int flags,
+            long time,
+            long version,
+            @Nullable RowBytes row)
             throws IOException {
         if (row == null && version == Change.NO_VERSION) {
             if (old != null) {
-                drop(key, old);
+                lifetimeOf(old).remove(key, old.indexedAt());
+                at.remove();
             }
             return;
         }
@@ -192,13 +219,15 @@ public final class TableStore<V> {
             }
             place = lifetime.add(key, stamp);
         }
-        entries.write(key, new Entry(flags, stamp, version, place, row));
+        at.write(new Entry(flags, stamp, version, place, row));
     }
 
     private void expireRow(Key key, Entry entry) throws Exception {
         long time = core.time().unsent(groupOf(key), rows.timeOfExpiry(entry.stamp()));
         boolean forgets = rules.forgets();
-        replace(key, entry, forgets ? Entry.FORGOTTEN : 0, time, entry.version(), null);
+        try (Entries.Place<V> at = entries.at(key)) {
+            replace(at, key, entry, forgets ? Entry.FORGOTTEN : 0, time, entry.version(), null);
+        }
         expired.add(groupOf(key), 1);
         onExpiry.accept(new Effect(forgets ? Edit.Op.FORGET : Edit.Op.DELETE, key, entry.row(), false, false, time));
     }

@@ -82,7 +82,7 @@ final class Bags {
         }
         if ((rows.flags() & INDEXED) != 0) {
             try (Cursor<Cell> places = index.open(anchors[turn.group()])) {
-                if (places.find(Turn.ROWS, placeOf(rows.id(), rows.rowBytes()))) {
+                if (places.find(Turn.ROWS, placeOf(rows.id(), rows.rowView()))) {
                     places.remove();
                 }
             }
@@ -130,7 +130,7 @@ final class Bags {
         try (Cursor<Cell> rows = shelf.open(anchor)) {
             for (boolean more = rows.first(); more; more = rows.next()) {
                 if ((rows.flags() & INDEXED) != 0) {
-                    addToIndex(places, rows.id(), rows.rowBytes());
+                    addToIndex(places, rows.id(), rows.rowView());
                 }
             }
         }

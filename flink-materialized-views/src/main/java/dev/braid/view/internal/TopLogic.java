@@ -198,10 +198,10 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         long first = rows.mark(1);
         long numbered = rows.mark(2);
         if (ranked) {
-            emitRanks(turn, rows.rowBytes(), first + kept, first + numbered, -1);
+            emitRanks(turn, rows.rowView(), first + kept, first + numbered, -1);
             deferRenumbering(turn, key, rows.id());
         } else {
-            emit(turn, rows.rowBytes(), 0, -copies);
+            emit(turn, rows.rowView(), 0, -copies);
         }
         bags.update(turn, kept, first, Math.min(kept, numbered));
     }
@@ -218,10 +218,10 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
             long end = rank + rows.mark();
             long oldFirst = rows.mark(1);
             long oldEnd = oldFirst + rows.mark(2);
-            emitRanks(turn, rows.rowBytes(), oldFirst, Math.min(oldEnd, rank), -1);
-            emitRanks(turn, rows.rowBytes(), Math.max(oldFirst, end), oldEnd, -1);
-            emitRanks(turn, rows.rowBytes(), rank, Math.min(end, oldFirst), 1);
-            emitRanks(turn, rows.rowBytes(), Math.max(rank, oldEnd), end, 1);
+            emitRanks(turn, rows.rowView(), oldFirst, Math.min(oldEnd, rank), -1);
+            emitRanks(turn, rows.rowView(), Math.max(oldFirst, end), oldEnd, -1);
+            emitRanks(turn, rows.rowView(), rank, Math.min(end, oldFirst), 1);
+            emitRanks(turn, rows.rowView(), Math.max(rank, oldEnd), end, 1);
             bags.update(turn, rows.mark(), rank, rows.mark());
             rank = end;
             more = rows.find(Turn.ROWS, id) && turn.nextRow(zone);

@@ -74,8 +74,9 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
         this.core = core;
         type = plan.type();
         matching = new Matching<>(core, type, plan.joiner());
-        left = new Members<>(core, LEFT, plan.left());
-        right = expiring(plan.right().open(core, gone -> rightChanged(gone, null)));
+        var stored = plan.right().openWithMembers(core, LEFT, plan.left(), gone -> rightChanged(gone, null));
+        left = stored.members();
+        right = expiring(stored.table());
         fanOuts = new FanOuts<>(core, left, this::pass);
     }
 

@@ -87,8 +87,9 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         this.plan = plan;
         matching = new Matching<>(core, plan.type(), plan.joiner());
         results = Results.of(core, plan.resultType());
-        children = new Members<>(core, CHILDREN, plan.children());
-        parents = expiring(plan.parents().open(core, gone -> parentChanged(gone, null)));
+        var stored = plan.parents().openWithMembers(core, CHILDREN, plan.children(), gone -> parentChanged(gone, null));
+        children = stored.members();
+        parents = expiring(stored.table());
     }
 
     @Override

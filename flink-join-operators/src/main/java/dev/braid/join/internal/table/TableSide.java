@@ -3,9 +3,11 @@ package dev.braid.join.internal.table;
 import dev.braid.table.internal.Effect;
 import dev.braid.table.internal.Entries;
 import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Members;
 import dev.braid.table.internal.Rules;
 import dev.braid.table.internal.TableStore;
 import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.pages.Shelf;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
@@ -18,4 +20,18 @@ record TableSide<V>(String label, TypeInformation<V> type, Rules rules) implemen
     TableStore<V> open(Core<?> core, Effect.Listener onExpiry) throws Exception {
         return new TableStore<>(core, label, type, rules, Entries.Placement.OWN, onExpiry);
     }
+
+    /** Keeps the table's rows as the heads of the rows that refer to them, in their pages. */
+    <M> Referred<V, M> openWithMembers(
+            Core<?> core, String memberLabel, TypeInformation<M> memberType, Effect.Listener onExpiry)
+            throws Exception {
+        Shelf.Headed<V, M> shelves =
+                core.storage().headedShelf(label, core.serializer(type), memberLabel, core.serializer(memberType));
+        return new Referred<>(
+                new TableStore<>(core, label, shelves.heads(), rules, Entries.Placement.OWN, onExpiry),
+                new Members<>(core, memberLabel, shelves.body()));
+    }
+
+    /** A table, and for each of its keys the rows that refer to it. */
+    record Referred<V, M>(TableStore<V> table, Members<M> members) {}
 }

@@ -6,9 +6,11 @@ import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyGroups;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.PageCache;
+import dev.braid.ttl.internal.pages.Spill;
 import dev.braid.ttl.internal.pages.Storage;
 import dev.braid.ttl.internal.rows.Chunk;
 import dev.braid.ttl.internal.types.RowSerializers;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.operators.MailboxExecutor;
@@ -17,9 +19,11 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.io.disk.iomanager.IOManager;
 import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
 import org.apache.flink.streaming.api.operators.AbstractInput;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
 import org.apache.flink.streaming.api.operators.BoundedMultiInput;
@@ -41,6 +45,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         implements MultipleInputStreamOperator<O>, BoundedMultiInput, Core<O> {
     private final Blueprint<O> blueprint;
     private final MailboxExecutor mailbox;
+    private final IOManager ioManager;
     private final List<Shell<?>> shells = new ArrayList<>();
     private final UserFunctions functions = new UserFunctions();
     private final Chunk chunk = new Chunk();
@@ -61,6 +66,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         super(parameters, blueprint.ports().size());
         this.blueprint = blueprint;
         this.mailbox = parameters.getMailboxExecutor();
+        this.ioManager = parameters.getContainingTask().getEnvironment().getIOManager();
         blueprint.ports().forEach(port -> shells.add(new Shell<>(port, shells.size() + 1)));
     }
 
@@ -91,6 +97,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         meters.gauge("watermarkGap", time::gap);
         meters.gauge("cacheHits", storage.cache()::hits);
         meters.gauge("cacheMisses", storage.cache()::misses);
+        meters.gauge("spillReads", storage.cache().spill()::reads);
         meters.gauge("cacheBytes", storage.cache()::bytes);
         meters.gauge("lastFlushMillis", () -> lastFlushMillis);
 
@@ -112,9 +119,16 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         Configuration settings = new Configuration(
                 getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
         settings.addAll(getRuntimeContext().getJobConfiguration());
+        File[] directories = ioManager.getSpillingDirectories();
+        File directory = directories[getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % directories.length];
         PageCache cache = new PageCache(
                 settings.get(BraidOptions.CACHE_SIZE).getBytes(),
-                Math.toIntExact(settings.get(BraidOptions.PAGE_SIZE).getBytes()));
+                Math.toIntExact(settings.get(BraidOptions.PAGE_SIZE).getBytes()),
+                new Spill(
+                        directory.toPath(),
+                        backend instanceof HeapKeyedStateBackend<?>
+                                ? 0
+                                : settings.get(BraidOptions.SPILL_SIZE).getBytes()));
         int maxParallelism = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
         return new Storage(
                 backend, new KeyGroups(backend.getKeyGroupRange(), maxParallelism), cache, blueprint.layout());
@@ -123,6 +137,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     @Override
     public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
         long start = System.nanoTime();
+        storage.cache().barrierArrived();
         flush();
         lastFlushMillis = (System.nanoTime() - start) / 1_000_000;
     }
@@ -166,7 +181,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         if (pacer != null) {
             pacer.stop();
         }
-        try {
+        try (Spill spill = storage == null ? null : storage.cache().spill()) {
             functions.close();
         } finally {
             super.close();

@@ -114,10 +114,16 @@ public final class Key implements Comparable<Key> {
                 && (shortLength <= Long.BYTES || Arrays.equals(bytes, that.bytes));
     }
 
-    /** Lets a hash map keep colliding keys in a tree. */
+    /** About the order of the written bytes. Lists of children follow it, so it can never change. */
     @Override
     public int compareTo(Key other) {
-        return form != other.form ? form - other.form : Arrays.compareUnsigned(bytes, other.bytes);
+        if (shortLength != other.shortLength) {
+            return shortLength - other.shortLength;
+        } else if (shortLength <= Long.BYTES) {
+            return form != other.form ? form - other.form : Long.compareUnsigned(lastEightBytes, other.lastEightBytes);
+        }
+        int byLength = bytes.length - other.bytes.length;
+        return byLength != 0 ? byLength : Arrays.compareUnsigned(bytes, other.bytes);
     }
 
     @Override

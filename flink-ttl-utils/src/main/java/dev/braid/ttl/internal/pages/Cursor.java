@@ -57,6 +57,11 @@ public final class Cursor<T> implements AutoCloseable {
         return idOf(++tree.counter);
     }
 
+    /** The least id that {@link #nextId} will give, also after a restore. It is not used up. */
+    public byte[] comingId() {
+        return idOf(tree.counter + 1);
+    }
+
     /** The id that {@link #nextId} gives for a sequence number: its length, then its bytes. */
     public static byte[] idOf(long number) {
         long sequence = number;
@@ -76,7 +81,7 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Moves to the first entry at or after the given place. */
     public boolean seek(long order, byte[] id) throws IOException {
-        descend(order, id);
+        descend(Math.max(order, shelf.leastOrder()), id);
         return leaf.chosen < leaf.count() || stepLeaf(1);
     }
 
@@ -143,6 +148,11 @@ public final class Cursor<T> implements AutoCloseable {
         return leaf.row(leaf.chosen).copy();
     }
 
+    /** As {@link #rowBytes}, but no copy: it is valid only until the cursor moves or changes an entry. */
+    public RowBytes rowView() {
+        return leaf.row(leaf.chosen);
+    }
+
     public boolean rowIs(RowBytes other) {
         return leaf.row(leaf.chosen).sameAs(other);
     }
@@ -155,7 +165,7 @@ public final class Cursor<T> implements AutoCloseable {
     /** The same with all three marks. Trailing zeros take no room. */
     public void put(long order, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row)
             throws IOException {
-        if (find(order, id)) {
+        if ((onPath && leaf.isAt(leaf.chosen, order, id)) || find(order, id)) {
             account(-1);
             leaf.replace(leaf.chosen, id, flags, mark, second, third, row);
         } else {
@@ -273,6 +283,9 @@ public final class Cursor<T> implements AutoCloseable {
     }
 
     private void resize(int change) {
+        if (shelf.holdsHeads()) {
+            return;
+        }
         boolean wasEmpty = tree.size == 0;
         tree.size += change;
         if (wasEmpty || tree.size == 0) {

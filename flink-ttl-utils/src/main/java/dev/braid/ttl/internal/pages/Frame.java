@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Frame extends Page {
     private static final @Nullable Frame[] NO_CHILDREN = {};
+    private static final long[] NO_TICKETS = {};
 
     final Tree tree;
 
@@ -28,6 +29,9 @@ final class Frame extends Page {
 
     /** Set on use, and cleared as the cache's hand passes. */
     boolean touched = true;
+
+    /** Whether it has changed since it was read, written since or not. */
+    boolean changed;
 
     int weight;
 
@@ -47,6 +51,9 @@ final class Frame extends Page {
 
     private int cachedChildren;
 
+    /** For each entry of an inner page the ticket with which its child last left the cache. */
+    private long[] tickets;
+
     /** Takes the page's contents over. */
     Frame(Tree tree, Page page, long number, boolean stored) {
         super(page);
@@ -54,6 +61,7 @@ final class Frame extends Page {
         this.number = number;
         this.stored = stored;
         this.children = level == 0 ? NO_CHILDREN : new Frame[count()];
+        this.tickets = level == 0 ? NO_TICKETS : new long[count()];
     }
 
     boolean isRoot() {
@@ -66,7 +74,7 @@ final class Frame extends Page {
 
     @Override
     int heapBytes() {
-        return super.heapBytes() + 4 * children.length;
+        return super.heapBytes() + 12 * children.length;
     }
 
     @Nullable
@@ -80,13 +88,22 @@ final class Frame extends Page {
         cachedChildren++;
     }
 
-    /** Lets go of a child that has left the cache. Its entry stays. */
-    void detach(Frame child) {
-        int index = 0;
+    long ticket(int index) {
+        return tickets[index];
+    }
+
+    int indexOf(Frame child) {
+        int index = chosen < count() && children[chosen] == child ? chosen : 0;
         while (children[index] != child) {
             index++;
         }
+        return index;
+    }
+
+    /** Lets go of a child that has left the cache. Its entry stays. */
+    void detach(int index, long ticket) {
         children[index] = null;
+        tickets[index] = ticket;
         cachedChildren--;
     }
 
@@ -94,8 +111,11 @@ final class Frame extends Page {
     void insertChild(int index, long order, byte[] id, Frame child) {
         if (children.length == count()) {
             children = Arrays.copyOf(children, count() + 1 + count() / 2);
+            tickets = Arrays.copyOf(tickets, children.length);
         }
         System.arraycopy(children, index, children, index + 1, count() - index);
+        System.arraycopy(tickets, index, tickets, index + 1, count() - index);
+        tickets[index] = Spill.NO_TICKET;
         insert(index, order, id, 0, child.number, 0, 0, null);
         attach(index, child);
     }
@@ -104,6 +124,7 @@ final class Frame extends Page {
     void removeChild(int index) {
         remove(index);
         System.arraycopy(children, index + 1, children, index, count() - index);
+        System.arraycopy(tickets, index + 1, tickets, index, count() - index);
         children[count()] = null;
         cachedChildren--;
     }
@@ -112,6 +133,7 @@ final class Frame extends Page {
     Frame split(int index, long newNumber) {
         Frame right = new Frame(tree, splitAt(index), newNumber, false);
         for (int i = 0; i < right.children.length; i++) {
+            right.tickets[i] = tickets[index + i];
             Frame child = children[index + i];
             if (child != null) {
                 children[index + i] = null;

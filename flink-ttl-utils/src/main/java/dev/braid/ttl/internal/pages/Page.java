@@ -31,9 +31,6 @@ sealed class Page permits Frame {
     private int used;
     private int liveBytes;
 
-    /** The array is someone else's, such as the heap backend's, which a checkpoint may be reading. */
-    private boolean borrowed;
-
     private byte stemLength = RANKED_BY_ORDER;
     private long stem;
     private long sharedOrder;
@@ -47,13 +44,12 @@ sealed class Page permits Frame {
         this.level = level;
     }
 
-    /** A page over existing entry bytes, which it never changes. {@link #adopt} each, and then {@link #rerank}. */
+    /** A page over an array of entries. {@link #adopt} each, and then {@link #rerank}. */
     Page(int level, int entries, byte[] data) {
         this.level = level;
         this.slots = new long[2 * entries];
         this.data = data;
         this.used = data.length;
-        this.borrowed = true;
     }
 
     /** Takes over the contents of a page that is not used again. */
@@ -64,7 +60,6 @@ sealed class Page permits Frame {
         data = other.data;
         used = other.used;
         liveBytes = other.liveBytes;
-        borrowed = other.borrowed;
         stemLength = other.stemLength;
         stem = other.stem;
         sharedOrder = other.sharedOrder;
@@ -94,6 +89,15 @@ sealed class Page permits Frame {
         return stemLength == RANKED_BY_ORDER ? slots[2 * index] : sharedOrder;
     }
 
+    /** The entries' bytes, in any order and with gaps. */
+    byte[] data() {
+        return data;
+    }
+
+    int start(int index) {
+        return (int) (slots[2 * index + 1] >>> 32);
+    }
+
     int length(int index) {
         return (int) slots[2 * index + 1];
     }
@@ -103,9 +107,6 @@ sealed class Page permits Frame {
     }
 
     void setFlags(int index, int flags) {
-        if (borrowed) {
-            compact(liveBytes);
-        }
         EntryBytes.setFlags(data, start(index), flags);
     }
 
@@ -137,6 +138,10 @@ sealed class Page permits Frame {
     int copyEntry(int index, byte[] target, int position) {
         System.arraycopy(data, start(index), target, position, length(index));
         return position + length(index);
+    }
+
+    boolean isAt(int index, long order, byte[] id) {
+        return index >= 0 && index < count && compare(index, order, id) == 0;
     }
 
     /** Whether a leaf has entries on both sides of a place, so that it belongs in no other. */
@@ -208,7 +213,7 @@ sealed class Page permits Frame {
     void replace(int index, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row) {
         int length = EntryBytes.size(id, mark, second, third, row);
         int start = start(index);
-        boolean fits = length <= length(index) && !borrowed;
+        boolean fits = length <= length(index);
         liveBytes -= length(index);
         if (!fits) {
             locate(index, start, 0);
@@ -340,15 +345,10 @@ sealed class Page permits Frame {
             }
             data = compacted;
         }
-        borrowed = false;
     }
 
     private void locate(int index, int start, int length) {
         slots[2 * index + 1] = (long) start << 32 | length;
-    }
-
-    private int start(int index) {
-        return (int) (slots[2 * index + 1] >>> 32);
     }
 
     private int idLength(int index) {

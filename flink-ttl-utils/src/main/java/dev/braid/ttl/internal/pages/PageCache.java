@@ -1,36 +1,47 @@
 package dev.braid.ttl.internal.pages;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The write-back cache that all of a subtask's shelves share. It bounds their heap, evicting by second chance, and
- * bounds the work of a flush, writing the longest dirty page first.
+ * bounds the work of a flush, writing the oldest dirty pages first.
  */
 public final class PageCache {
-    /** About 100 ms of writes to RocksDB. */
-    private static final long MOST_DIRTY = 48L << 20;
+    /** The share of the cap, or of a smaller cache, that is written back at a time. */
+    private static final int BATCHES = 16;
 
-    /** A write, and each entry in it, cost about as much as this many more bytes would. */
-    private static final int WRITE_COST = 768;
-
-    private static final int ENTRY_COST = 24;
+    /** One guest in so many stays regardless, so that pages which are often read find their way back. */
+    private static final int GUESTS_TO_ONE_KEPT = 16;
 
     private final long limit;
     private final int pageSize;
+    private final Spill spill;
+    private final DirtyCap cap;
+    private final DirtyPages dirty = new DirtyPages();
     private @Nullable Frame hand;
-    private @Nullable Frame oldestDirty;
     private int frames;
+
+    /**
+     * The last leaf read from the spill into a full cache. Unless it is used again first, it gives its place and its
+     * array to the next. So probes all over a large state neither churn the cache nor fill the processor's with
+     * garbage.
+     */
+    private @Nullable Frame guest;
+
+    private byte[] guestBytes = Page.NO_BYTES;
     private long pageBytes;
     private long reservedBytes;
-    private long dirtyCost;
     private long hits;
     private long misses;
 
-    public PageCache(long limit, int pageSize) {
+    public PageCache(long limit, int pageSize, Spill spill) {
+        this(limit, pageSize, spill, new DirtyCap(System::nanoTime));
+    }
+
+    PageCache(long limit, int pageSize, Spill spill, DirtyCap cap) {
+        this.cap = cap;
+        this.spill = spill;
         this.limit = limit;
         this.pageSize = pageSize;
     }
@@ -48,19 +59,14 @@ public final class PageCache {
         reservedBytes -= bytes;
     }
 
+    /** Tells the cache when checkpoints come, so that it has less to write at the next. */
+    public void barrierArrived() {
+        cap.barrierArrived();
+    }
+
     /** Writes every dirty page to the backend. They stay cached. */
     public void flush() throws IOException {
-        List<Frame> dirty = new ArrayList<>();
-        for (Frame frame = oldestDirty;
-                frame != null;
-                frame = frame.nextDirty == oldestDirty ? null : frame.nextDirty) {
-            dirty.add(frame);
-        }
-        // RocksDB sorts by key group first, and inserts faster near its last insert.
-        dirty.sort(Comparator.comparingInt(frame -> frame.tree.group));
-        for (Frame frame : dirty) {
-            write(frame);
-        }
+        dirty.writeOldest(Long.MAX_VALUE);
     }
 
     public long limit() {
@@ -77,6 +83,10 @@ public final class PageCache {
 
     public long misses() {
         return misses;
+    }
+
+    public Spill spill() {
+        return spill;
     }
 
     int pageSize() {
@@ -105,29 +115,41 @@ public final class PageCache {
         reweigh(frame);
     }
 
+    /** Returns an array that starts with the page, or null if the spill does not have it. */
+    byte @Nullable [] readSpilled(long ticket) {
+        byte[] spare = Page.NO_BYTES;
+        if (spill.holds(ticket) && guest != null && !guest.touched && !guest.changed && !guest.pinned) {
+            evict(guest);
+            spare = guestBytes;
+        }
+        // Asked afresh, as the guest's own copy may have overwritten this one.
+        byte[] copy = spill.read(ticket, spare);
+        misses += copy == null ? 0 : 1;
+        return copy;
+    }
+
+    /** Follows {@link #add} for a page over the array that {@link #readSpilled} gave. */
+    void lodge(Frame frame, byte[] bytes) {
+        if (frame.level == 0 && bytes() > limit - limit / BATCHES && spill.reads() % GUESTS_TO_ONE_KEPT != 0) {
+            frame.touched = false;
+            guest = frame;
+            guestBytes = bytes;
+        }
+    }
+
     /** To be called after every change to a page. */
     void changed(Frame frame) {
         reweigh(frame);
-        boolean wasDirty = frame.writeCost > 0;
-        int cost = WRITE_COST + frame.liveBytes() + ENTRY_COST * frame.count();
-        dirtyCost += cost - frame.writeCost;
-        frame.writeCost = cost;
-        if (wasDirty) {
-            return;
-        }
-        if (oldestDirty == null) {
-            oldestDirty = frame;
-        } else {
-            frame.nextDirty = oldestDirty;
-            frame.previousDirty = oldestDirty.previousDirty;
-            frame.previousDirty.nextDirty = frame;
-            oldestDirty.previousDirty = frame;
-        }
+        frame.changed = true;
+        dirty.changed(frame);
     }
 
     /** Forgets a frame without writing it. */
     void remove(Frame frame) {
-        markClean(frame);
+        dirty.forget(frame);
+        if (guest == frame) {
+            guest = null;
+        }
         if (hand == frame) {
             hand = frame.next == frame ? null : frame.next;
         }
@@ -142,14 +164,15 @@ public final class PageCache {
 
     /** Brings the cache within its bounds, but for the pages that open cursors stand on. */
     void trim() throws IOException {
-        if (dirtyCost > MOST_DIRTY || bytes() > limit) {
+        if (cap.isExceededBy(dirty.cost()) || bytes() > limit) {
             writeAndEvict();
         }
     }
 
     private void writeAndEvict() throws IOException {
-        while (dirtyCost > MOST_DIRTY && oldestDirty != null) {
-            write(oldestDirty);
+        long batch = Math.min(limit, DirtyCap.HIGH) / BATCHES;
+        while (cap.isExceededBy(dirty.cost())) {
+            dirty.writeOldest(Math.max(batch, 1));
         }
         // One turn clears the marks, so two without an eviction mean that all the rest is in use.
         for (long steps = 2L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
@@ -159,33 +182,19 @@ public final class PageCache {
                 frame.touched = false;
             } else if (frame.tree.canEvict(frame)) {
                 if (frame.writeCost > 0) {
-                    write(frame);
+                    // The next to be evicted are likely to be among the oldest too.
+                    dirty.writeOldest(batch);
+                    dirty.write(frame);
                 }
-                remove(frame);
-                frame.tree.evicted(frame);
+                evict(frame);
                 steps = 2L * frames + 1;
             }
         }
     }
 
-    private void write(Frame frame) throws IOException {
-        frame.tree.write(frame);
-        markClean(frame);
-    }
-
-    private void markClean(Frame frame) {
-        if (frame.writeCost == 0) {
-            return;
-        }
-        if (oldestDirty == frame) {
-            oldestDirty = frame.nextDirty == frame ? null : frame.nextDirty;
-        }
-        frame.previousDirty.nextDirty = frame.nextDirty;
-        frame.nextDirty.previousDirty = frame.previousDirty;
-        frame.previousDirty = frame;
-        frame.nextDirty = frame;
-        dirtyCost -= frame.writeCost;
-        frame.writeCost = 0;
+    private void evict(Frame clean) {
+        remove(clean);
+        clean.tree.evicted(clean);
     }
 
     private void reweigh(Frame frame) {

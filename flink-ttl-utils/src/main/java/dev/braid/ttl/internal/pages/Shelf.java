@@ -2,42 +2,43 @@ package dev.braid.ttl.internal.pages;
 
 import dev.braid.ttl.internal.keys.Key;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.types.Either;
 
-/** One Flink state that holds a sorted tree of entries for each key. The backend sees only point reads and writes. */
+/** Rows of one type in state: for each key, a sorted tree of entries. */
 public final class Shelf<T> {
-    private final Storage storage;
-    private final PageSerializer<T> serializer;
-    private final RowCodec<T> codec;
-    private final NumberedState<StoredPage<T>> state;
-    private final Column rows;
-    private final Column bytes;
-    private final Map<Key, Tree> trees = new HashMap<>();
+    /** The order of a {@linkplain Headed head}, which has no id. */
+    public static final long HEAD = Long.MIN_VALUE;
 
-    Shelf(Storage storage, String name, TypeSerializer<T> rowSerializer) throws Exception {
-        this.storage = storage;
-        this.serializer = new PageSerializer<>(rowSerializer);
-        this.codec = new RowCodec<>(rowSerializer);
-        this.state = storage.state(name, serializer);
-        this.rows = storage.ledger().column(name + ".rows", 0);
-        this.bytes = storage.ledger().column(name + ".bytes", 0);
+    private final Forest<?> forest;
+    private final Forest.Holdings holdings;
+    private final Codec<T> codec;
+
+    /**
+     * Two shelves in the same trees, for a row that is always read with the others of its key: one lookup finds both,
+     * and one write stores them. A key has at most one head, and the entries of its body have greater orders. Only one
+     * of the two may be open for a key at a time, and the body is walked forwards only.
+     */
+    public record Headed<H, B>(Shelf<H> heads, Shelf<B> body) {
+        static <H, B> Headed<H, B> in(Forest<Either<H, B>> forest, TypeSerializer<Either<H, B>> rows) {
+            return new Headed<>(
+                    new Shelf<>(
+                            forest,
+                            Objects.requireNonNull(forest.heads),
+                            new RowCodec<>(rows).as(Either::Left, Either::left)),
+                    new Shelf<>(forest, forest.body, new RowCodec<>(rows).as(Either::Right, Either::right)));
+        }
+    }
+
+    Shelf(Forest<?> forest, Forest.Holdings holdings, Codec<T> codec) {
+        this.forest = forest;
+        this.holdings = holdings;
+        this.codec = codec;
     }
 
     public Cursor<T> open(Key key) throws IOException {
-        PageCache cache = storage.cache();
-        Tree tree = trees.get(key);
-        if (tree == null) {
-            tree = new Tree(this, cache, key, storage.groups().of(key));
-            trees.put(key, tree);
-        } else {
-            cache.hit(tree.root);
-        }
-        return new Cursor<>(this, cache, tree);
+        return open(tree(key));
     }
 
     /** The result is valid until the next call. */
@@ -51,57 +52,53 @@ public final class Shelf<T> {
 
     /** Visits every user's key. It scans the whole state, so it is for a restore, not for a running job. */
     public void forEachKey(KeyVisitor visitor) throws Exception {
-        storage.cache().flush();
-        try (Stream<Key> keys = state.keysWith(Tree.ROOT)) {
-            for (Iterator<Key> each = keys.iterator(); each.hasNext(); ) {
-                Key key = each.next();
-                if (!key.isAnchor()) {
-                    visitor.visit(key);
-                }
-            }
-        }
+        forest.forEachKey(visitor);
+    }
+
+    /** The same state with counts of its own, for bookkeeping without rows, under keys that this shelf does not use. */
+    public Shelf<T> annex(String name) {
+        return new Shelf<>(forest, Forest.Holdings.named(name, storage().ledger()), codec);
     }
 
     public Storage storage() {
-        return storage;
+        return forest.storage;
     }
 
     /** The entries that have a row. */
     public long rowsHeld() {
-        return rows.sum();
+        return holdings.rows().sum();
     }
 
     /** The size of all entries, before the backend compresses them. */
     public long bytesHeld() {
-        return bytes.sum();
+        return holdings.bytes().sum();
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public boolean holdsHeads() {
+        return holdings == forest.heads;
+    }
+
+    Tree tree(Key key) throws IOException {
+        return forest.tree(key);
+    }
+
+    Cursor<T> open(Tree tree) {
+        return new Cursor<>(this, storage().cache(), tree);
+    }
+
+    /** The least order of the shelf's entries. */
+    long leastOrder() {
+        return forest.heads == null || holdsHeads() ? HEAD : HEAD + 1;
     }
 
     String name() {
-        return state.name();
-    }
-
-    @Nullable
-    PageImage read(Key key, long number) throws IOException {
-        storage.cache().missed();
-        StoredPage<T> page = state.get(key, number);
-        return page == null ? null : PageImage.decode(page.bytesFor(serializer));
-    }
-
-    void write(Key key, long number, PageImage image) throws IOException {
-        state.put(key, number, new StoredPage<>(image.encode(), serializer));
-    }
-
-    void delete(Key key, long number) {
-        state.delete(key, number);
-    }
-
-    void forget(Key key) {
-        trees.remove(key);
+        return forest.name();
     }
 
     void account(int group, int rowChange, int byteChange) {
-        rows.add(group, rowChange);
-        bytes.add(group, byteChange);
+        holdings.rows().add(group, rowChange);
+        holdings.bytes().add(group, byteChange);
     }
 
     /** Called with each key of a shelf. */

@@ -26,7 +26,7 @@ final class StoredPage<T> {
     }
 
     private byte[] reencode(PageSerializer<T> reader) throws IOException {
-        PageImage image = PageImage.decode(bytes);
+        PageImage image = PageFormat.decode(bytes);
         Page old = image.page();
         Page page = new Page(old.level);
         synchronized (reader) {
@@ -38,6 +38,13 @@ final class StoredPage<T> {
                         i, old.order(i), old.id(i), old.flags(i), old.mark(i, 0), old.mark(i, 1), old.mark(i, 2), row);
             }
         }
-        return new PageImage(page, image.accountedBytes(), image.size(), image.counter(), image.tag()).encode();
+        return new PageFormat()
+                .encode(new PageImage(
+                        page,
+                        image.accountedBytes(),
+                        image.accountedToHead(),
+                        image.size(),
+                        image.counter(),
+                        image.tag()));
     }
 }

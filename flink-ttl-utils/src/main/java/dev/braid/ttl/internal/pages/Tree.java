@@ -10,38 +10,46 @@ import java.io.IOException;
 final class Tree {
     static final long ROOT = 0;
 
-    /** The objects around a page's arrays, and those around a root: tree, key and the shelf's map entry. */
+    /** The objects around a page's arrays, and those around a root: tree, key and the forest's map entry. */
     private static final int FRAME_OVERHEAD = 168;
 
     private static final int ROOT_OVERHEAD = 144;
 
     final Key key;
     final int group;
+
+    /** Sorts trees as the backend does, before their keys. */
+    final int forestAndGroup;
+
     Frame root;
 
-    /** Entries in all leaves. */
+    /** Entries in all leaves, but for a head. */
     long size;
 
-    /** The source of page numbers and of entry sequence numbers. It restarts when the tree empties. */
+    /** The source of page numbers and of entry sequence numbers. It restarts when the size falls to zero. */
     long counter;
 
-    /** The owner's to use. It is zero again when the tree empties. */
+    /** The owner's to use. It is zero again when the size is. */
     long tag;
 
     /** Whether a cursor is open on it. */
     boolean open;
 
-    private final Shelf<?> shelf;
+    /** Once its root has left the cache, the object is not used again. */
+    boolean evicted;
+
+    private final Forest<?> forest;
     private final PageCache cache;
     private final int rootOverhead;
 
-    Tree(Shelf<?> shelf, PageCache cache, Key key, int group) throws IOException {
-        this.shelf = shelf;
+    Tree(Forest<?> forest, PageCache cache, Key key, int group) throws IOException {
+        this.forest = forest;
         this.cache = cache;
         this.key = key;
         this.group = group;
+        this.forestAndGroup = forest.number << Short.SIZE | group;
         this.rootOverhead = ROOT_OVERHEAD + key.bytes().length;
-        PageImage image = shelf.read(key, ROOT);
+        PageImage image = forest.read(key, ROOT);
         root = new Frame(this, image == null ? new Page(0) : image.page(), ROOT, image != null);
         cache.add(root);
         if (image != null) {
@@ -50,6 +58,10 @@ final class Tree {
             tag = image.tag();
             reconcile(root, image);
         }
+    }
+
+    void hit() {
+        cache.hit(root);
     }
 
     /** The child that the cursor has chosen in an inner page. */
@@ -108,12 +120,7 @@ final class Tree {
             unstore(frame);
             return;
         }
-        shelf.write(
-                key,
-                frame.number,
-                frame.isRoot()
-                        ? new PageImage(frame, frame.liveBytes(), size, counter, tag)
-                        : new PageImage(frame, frame.liveBytes(), 0, 0, 0));
+        forest.write(key, frame.number, imageOf(frame));
         frame.stored = true;
     }
 
@@ -123,9 +130,15 @@ final class Tree {
 
     void evicted(Frame frame) {
         if (frame.isRoot()) {
-            shelf.forget(key);
+            evicted = true;
+            forest.forget(key);
+            if (key.isAnchor()) {
+                // GroupTrees points here until the group is next opened, and must not keep the page on the heap.
+                root = new Frame(this, new Page(0), ROOT, false);
+            }
         } else {
-            frame.parent.detach(frame);
+            int index = frame.parent.indexOf(frame);
+            frame.parent.detach(index, spill(frame, frame.parent.ticket(index)));
         }
     }
 
@@ -133,17 +146,43 @@ final class Tree {
         return FRAME_OVERHEAD + frame.heapBytes() + (frame.number == ROOT ? rootOverhead : 0);
     }
 
+    private PageImage imageOf(Frame frame) {
+        return frame.isRoot()
+                ? new PageImage(frame, frame.liveBytes(), forest.headBytes(frame), size, counter, tag)
+                : new PageImage(frame, frame.liveBytes(), forest.headBytes(frame), 0, 0, 0);
+    }
+
+    /** Returns the ticket of a copy that is up to date, if there is one or one is worth making. */
+    private long spill(Frame frame, long oldTicket) {
+        Spill spill = cache.spill();
+        if (!frame.changed && spill.holds(oldTicket)) {
+            return oldTicket;
+        }
+        return spill.wants(frame.changed) ? spill.add(PageCopy.of(frame)) : Spill.NO_TICKET;
+    }
+
     private Frame load(Frame parent) throws IOException {
         long number = parent.mark(parent.chosen, 0);
-        PageImage image = shelf.read(key, number);
+        byte[] copy = cache.readSpilled(parent.ticket(parent.chosen));
+        if (copy != null) {
+            Frame child = admit(parent, PageCopy.open(copy), number);
+            cache.lodge(child, copy);
+            return child;
+        }
+        PageImage image = forest.read(key, number);
         if (image == null) {
-            throw new IOException("Page " + number + " of a key is missing from state " + shelf.name()
+            throw new IOException("Page " + number + " of a key is missing from state " + forest.name()
                     + "; the snapshot is damaged or was changed outside Braid");
         }
-        Frame child = new Frame(this, image.page(), number, true);
+        Frame child = admit(parent, image.page(), number);
+        reconcile(child, image);
+        return child;
+    }
+
+    private Frame admit(Frame parent, Page page, long number) {
+        Frame child = new Frame(this, page, number, true);
         parent.attach(parent.chosen, child);
         cache.add(child);
-        reconcile(child, image);
         return child;
     }
 
@@ -162,15 +201,19 @@ final class Tree {
 
     private void unstore(Frame frame) {
         if (frame.stored) {
-            shelf.delete(key, frame.number);
+            forest.delete(key, frame.number);
             frame.stored = false;
         }
     }
 
     private void reconcile(Frame frame, PageImage image) {
         int migratedGrowth = frame.liveBytes() - image.accountedBytes();
-        if (migratedGrowth != 0) {
-            shelf.account(group, 0, migratedGrowth);
+        int ofHead = forest.headBytes(frame) - image.accountedToHead();
+        if (migratedGrowth != 0 || ofHead != 0) {
+            forest.body.bytes().add(group, migratedGrowth - ofHead);
+            if (forest.heads != null) {
+                forest.heads.bytes().add(group, ofHead);
+            }
             cache.changed(frame);
         }
     }

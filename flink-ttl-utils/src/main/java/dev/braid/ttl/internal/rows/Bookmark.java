@@ -37,7 +37,7 @@ public final class Bookmark {
         order.set(group, unseen.order());
         id.set(group, asLong(unseen.id()));
         if (!isSet(group)) {
-            idLimit.set(group, asLong(unseen.nextId()));
+            idLimit.set(group, asLong(unseen.comingId()));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.braid.ttl.internal.rows;
 
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.PageCache;
+import java.io.IOException;
 import java.util.Arrays;
 
 /**
@@ -33,12 +34,39 @@ final class Locator {
         this.cache = cache;
     }
 
+    /** The 24 bits that stand for a key. They are stored, so they can never change. */
+    static int printOf(Key key) {
+        return (int) ((key.hashCode() * 0x9E3779B97F4A7C15L) >>> TIME_BITS);
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Shows every row, in order of time. */
+    void forEach(Visitor visitor) throws IOException {
+        long[] byTime = Arrays.stream(slots)
+                .filter(entry -> entry != 0)
+                .map(entry -> Long.rotateRight(entry, TIME_BITS) ^ Long.MIN_VALUE)
+                .sorted()
+                .toArray();
+        for (long turned : byTime) {
+            long entry = Long.rotateLeft(turned ^ Long.MIN_VALUE, TIME_BITS);
+            visitor.visit((int) (entry >>> TIME_BITS), origin + (entry & TIME_MASK));
+        }
+    }
+
+    void clear() {
+        Arrays.fill(slots, 0);
+        size = 0;
+    }
+
     /** Writes the key's times to {@code times} in ascending order, and returns how many there are. */
     int find(Key key, long[] times) {
         if (size == 0) {
             return 0;
         }
-        long print = print(key);
+        long print = (long) printOf(key) << TIME_BITS;
         int found = 0;
         for (int at = home(print); slots[at] != 0; at = after(at)) {
             if ((slots[at] & ~TIME_MASK) == print) {
@@ -60,7 +88,7 @@ final class Locator {
     }
 
     /** Refuses a time that the key's hash already has, so a key has at most one packed row at each time. */
-    boolean add(Key key, long time) {
+    boolean add(int keyPrint, long time) {
         if (size == 0) {
             origin = time - (TIME_MASK >>> 1);
         }
@@ -72,7 +100,7 @@ final class Locator {
         if (4L * (size + 1) > 3L * slots.length && !resize(slots.length + slots.length / 4 + FEWEST_SLOTS)) {
             return false;
         }
-        long print = print(key);
+        long print = (long) keyPrint << TIME_BITS;
         int rows = 0;
         int at = home(print);
         for (; slots[at] != 0; at = after(at)) {
@@ -86,7 +114,7 @@ final class Locator {
     }
 
     void remove(Key key, long time) {
-        long entry = print(key) | (time - origin);
+        long entry = (long) printOf(key) << TIME_BITS | (time - origin);
         int hole = home(entry);
         for (; slots[hole] != entry; hole = after(hole)) {
             if (slots[hole] == 0) {
@@ -127,10 +155,6 @@ final class Locator {
         return true;
     }
 
-    private static long print(Key key) {
-        return (key.hashCode() * 0x9E3779B97F4A7C15L) & ~TIME_MASK;
-    }
-
     private int home(long entry) {
         return (int) (((entry >>> TIME_BITS) * slots.length) >>> (Long.SIZE - TIME_BITS));
     }
@@ -141,5 +165,10 @@ final class Locator {
 
     private int distance(int from, int to) {
         return to >= from ? to - from : to - from + slots.length;
+    }
+
+    @FunctionalInterface
+    interface Visitor {
+        void visit(int print, long time) throws IOException;
     }
 }

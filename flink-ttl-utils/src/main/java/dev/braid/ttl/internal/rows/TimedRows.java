@@ -5,6 +5,7 @@ import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyGroups;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.GroupTrees;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.pages.Storage;
@@ -26,13 +27,16 @@ public final class TimedRows<T> {
     private static final int PAGED_KEYS_SLOT = 1;
     private static final int SPOOL_SLOT = 2;
     private static final int QUEUE_SLOT = 3;
+    private static final int LOG_SLOT = 4;
 
     private final Shelf<T> shelf;
     private final KeyGroups groups;
     private final Timeline<T> packed;
     private final Timeline<T> pagedKeys;
+    private final GroupTrees<T> queues;
     private final Column pagedRows;
     private final Locator[] locators;
+    private final LocatorLog<T> log;
     private final long[] packedTimes = new long[Locator.MOST_ROWS_PER_KEY];
 
     public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
@@ -40,7 +44,9 @@ public final class TimedRows<T> {
         groups = storage.groups();
         packed = new Timeline<>(shelf, PACKED_SLOT);
         pagedKeys = new Timeline<>(shelf, PAGED_KEYS_SLOT);
+        queues = new GroupTrees<>(shelf, QUEUE_SLOT);
         pagedRows = storage.ledger().column(name + ".paged", 0);
+        log = new LocatorLog<>(shelf.annex(name + ".log"), LOG_SLOT);
         locators = new Locator[groups.count()];
         for (int group = 0; group < locators.length; group++) {
             locators[group] = new Locator(storage.cache());
@@ -59,7 +65,10 @@ public final class TimedRows<T> {
 
     /** Returns how many rows the key has paged if this one went there too, and otherwise zero. */
     public long add(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
-        if (locators[groups.of(key)].add(key, time)) {
+        int group = groups.of(key);
+        int print = Locator.printOf(key);
+        if (locators[group].add(print, time)) {
+            log.add(group, print, time);
             packed.put(key, time, flags, mark, row);
             return 0;
         }
@@ -68,7 +77,7 @@ public final class TimedRows<T> {
 
     /** A tree for the owner's rows that are not yet to be found by key. They count as held. */
     public Cursor<T> openQueue(int group) throws IOException {
-        return shelf.open(groups.anchor(group, QUEUE_SLOT));
+        return queues.open(group);
     }
 
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
@@ -137,6 +146,7 @@ public final class TimedRows<T> {
      */
     public boolean expire(long through, Chunk chunk, Listener<T> listener) throws Exception {
         return packed.drain(through, chunk, row -> expirePacked(row, listener))
+                && log.expire(through, chunk)
                 && pagedKeys.drain(through, chunk, entry -> expirePaged(entry, through, chunk, listener));
     }
 
@@ -194,6 +204,7 @@ public final class TimedRows<T> {
                 if (verdict.removes) {
                     rows.remove();
                     locators[group].remove(key, time);
+                    log.removedEarly(group, locators[group]);
                 }
                 if (verdict.stops) {
                     return false;
@@ -205,7 +216,11 @@ public final class TimedRows<T> {
 
     private long expirePacked(Cursor<T> row, Listener<T> listener) throws Exception {
         Key key = Key.of(row.id());
-        locators[groups.of(key)].remove(key, row.order());
+        int group = groups.of(key);
+        locators[group].remove(key, row.order());
+        if (locators[group].size() == 0) {
+            log.rewrite(group, locators[group]);
+        }
         listener.expired(key, row);
         return Timeline.DONE;
     }
@@ -230,13 +245,17 @@ public final class TimedRows<T> {
         }
     }
 
-    /** The locator is not stored. Rows that it has no room for, under a smaller cache or more groups, get paged. */
+    /** Rows that the locator has no room for, under a smaller cache or more groups, get paged. */
     private void locatePackedRows(int group) throws IOException {
         try (Cursor<T> rows = packed.open(group)) {
             locators[group].expect(rows.size());
-            for (boolean more = rows.first(); more; ) {
+            if (!rows.first() || log.replay(group, rows.order(), rows.size(), locators[group])) {
+                return;
+            }
+            locators[group].clear();
+            for (boolean more = true; more; ) {
                 Key key = Key.of(rows.id());
-                if (locators[group].add(key, rows.order())) {
+                if (locators[group].add(Locator.printOf(key), rows.order())) {
                     more = rows.next();
                 } else {
                     page(key, rows.order(), rows.flags(), rows.mark(), rows.rowBytes());
@@ -244,6 +263,7 @@ public final class TimedRows<T> {
                 }
             }
         }
+        log.rewrite(group, locators[group]);
     }
 
     /** Looks at a row, and may set its flags, but does not move the cursor. */

@@ -4,6 +4,7 @@ import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyGroups;
 import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.GroupTrees;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.pages.Shelf;
 import java.io.IOException;
@@ -19,9 +20,8 @@ public final class Timeline<T> {
     /** A handler's answer when the entry is done with. */
     public static final long DONE = Times.END;
 
-    private final Shelf<T> shelf;
+    private final GroupTrees<T> trees;
     private final KeyGroups groups;
-    private final Key[] anchors;
 
     /** No entry of the group is earlier. A removal may leave it too low until the next drain. */
     private final long[] earliest;
@@ -31,12 +31,10 @@ public final class Timeline<T> {
 
     /** The slot tells the timelines of one shelf apart, and is part of the stored format. */
     public Timeline(Shelf<T> shelf, int slot) throws IOException {
-        this.shelf = shelf;
+        this.trees = new GroupTrees<>(shelf, slot);
         this.groups = shelf.storage().groups();
-        this.anchors = new Key[groups.count()];
         this.earliest = new long[groups.count()];
-        for (int group = 0; group < anchors.length; group++) {
-            anchors[group] = groups.anchor(group, slot);
+        for (int group = 0; group < earliest.length; group++) {
             try (Cursor<T> entries = open(group)) {
                 earliest[group] = entries.first() ? entries.order() : Times.END;
                 earliestOfAll = Math.min(earliestOfAll, earliest[group]);
@@ -74,20 +72,39 @@ public final class Timeline<T> {
 
     /** As {@link #append}, for an entry whose key {@link #keyOf} is to give back. */
     public void appendKeyed(Key key, long time, long mark, RowBytes row) throws IOException {
-        int group = groups.of(key);
+        appendNote(groups.of(key), time, key.bytes(), mark, row);
+    }
+
+    public static Key keyOf(Cursor<?> appended) {
+        return Key.of(noteOf(appended));
+    }
+
+    /** As {@link #append}, with bytes that {@link #noteOf} is to give back. */
+    void appendNote(int group, long time, byte[] note, long mark, @Nullable RowBytes row) throws IOException {
         try (Cursor<T> entries = open(group)) {
             byte[] sequence = entries.nextId();
-            byte[] id = Arrays.copyOf(sequence, sequence.length + key.bytes().length);
-            System.arraycopy(key.bytes(), 0, id, sequence.length, key.bytes().length);
+            byte[] id = Arrays.copyOf(sequence, sequence.length + note.length);
+            System.arraycopy(note, 0, id, sequence.length, note.length);
             entries.put(time, id, 0, mark, row);
         }
         added(group, time);
     }
 
-    /** The key follows the sequence number, whose first byte is the number of those that remain. */
-    public static Key keyOf(Cursor<?> appended) {
+    /** The note follows the sequence number, whose first byte is the number of those that remain. */
+    static byte[] noteOf(Cursor<?> appended) {
         byte[] id = appended.id();
-        return Key.of(Arrays.copyOfRange(id, 1 + id[0], id.length));
+        return Arrays.copyOfRange(id, 1 + id[0], id.length);
+    }
+
+    void clear(int group) throws IOException {
+        if (earliest[group] != Times.END) {
+            try (Cursor<T> entries = open(group)) {
+                for (boolean more = entries.first(); more; ) {
+                    more = entries.remove();
+                }
+            }
+            earliest[group] = Times.END;
+        }
     }
 
     public void remove(Key key, long time) throws IOException {
@@ -100,7 +117,7 @@ public final class Timeline<T> {
 
     /** For reading, changing flags and removing; entries are added through this class. */
     public Cursor<T> open(int group) throws IOException {
-        return shelf.open(anchors[group]);
+        return trees.open(group);
     }
 
     /** The group that has the earliest entry, or -1 if there is none. It costs a look at every group. */
@@ -131,9 +148,9 @@ public final class Timeline<T> {
             return true;
         }
         boolean drained = true;
-        for (int turn = 0; drained && turn < anchors.length; turn++) {
+        for (int turn = 0; drained && turn < earliest.length; turn++) {
             drained = earliest[drainingGroup] > through || drain(drainingGroup, through, chunk, handler);
-            if (drained && ++drainingGroup == anchors.length) {
+            if (drained && ++drainingGroup == earliest.length) {
                 drainingGroup = 0;
             }
         }

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.keys.KeyGroups;
-import dev.braid.ttl.internal.keys.KeySerializer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -15,16 +13,8 @@ import java.util.TreeMap;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
-import org.apache.flink.core.fs.CloseableRegistry;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
-import org.apache.flink.runtime.operators.testutils.DummyEnvironment;
 import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
-import org.apache.flink.runtime.state.KeyGroupRange;
-import org.apache.flink.runtime.state.KeyedStateBackendParametersImpl;
-import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
-import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
 
 class CursorTest {
     private static final Key KEY = Key.of(new byte[] {1});
@@ -197,25 +187,11 @@ class CursorTest {
     }
 
     private void reopen(long cacheSize, int pageSize) throws Exception {
-        KeyGroups groups = new KeyGroups(backend.getKeyGroupRange(), 4);
-        storage = new Storage(backend, groups, new PageCache(cacheSize, pageSize), new Layout("test", 1, ""));
+        storage = HeapStorage.open(backend, new PageCache(cacheSize, pageSize, HeapStorage.spill(0)));
         shelf = storage.shelf("rows", StringSerializer.INSTANCE);
     }
 
     private void newBackend() throws Exception {
-        DummyEnvironment environment = new DummyEnvironment();
-        backend = new HashMapStateBackend()
-                .createKeyedStateBackend(new KeyedStateBackendParametersImpl<>(
-                        environment,
-                        new JobID(),
-                        "test",
-                        new KeySerializer(StringSerializer.INSTANCE),
-                        4,
-                        new KeyGroupRange(0, 3),
-                        environment.getTaskKvStateRegistry(),
-                        TtlTimeProvider.DEFAULT,
-                        new UnregisteredMetricsGroup(),
-                        List.of(),
-                        new CloseableRegistry()));
+        backend = HeapStorage.backend();
     }
 }
