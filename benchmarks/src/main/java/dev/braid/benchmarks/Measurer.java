@@ -26,23 +26,30 @@ final class Measurer {
 
     private final RunningJob job;
     private final boolean paced;
+    private final Duration window;
+    private final Duration interval;
 
-    Measurer(RunningJob job, boolean paced) {
+    /** When a replay's next checkpoint is due. They keep one beat from the first on, as Flink's own do. */
+    private long due = System.nanoTime() + WARM_UP_STEP.toNanos();
+
+    Measurer(RunningJob job, boolean paced, Duration window) {
         this.job = job;
         this.paced = paced;
+        this.window = window;
+        this.interval = window.compareTo(CHECKPOINT_INTERVAL) < 0 ? window : CHECKPOINT_INTERVAL;
     }
 
     void warmUp(Duration atLeast) throws Exception {
         long start = System.nanoTime();
         // The first checkpoint after a restore copies all of the state, so it must come before the window.
-        checkpointAfter(WARM_UP_STEP);
+        nextCheckpoint();
         boolean settled = false;
         while (since(start) < atLeast.toNanos() || (!settled && since(start) < LONGEST_WARM_UP.toNanos())) {
             long stepStart = System.nanoTime();
             long compiled = Usage.compilerNanos();
             while (since(stepStart) < WARM_UP_STEP.toNanos()) {
-                if (paced) {
-                    checkpointAfter(WARM_UP_STEP);
+                if (paced || untilDue().compareTo(WARM_UP_STEP) < 0) {
+                    nextCheckpoint();
                 } else {
                     job.runFor(WARM_UP_STEP);
                 }
@@ -51,13 +58,13 @@ final class Measurer {
         }
     }
 
-    /** Times about {@code window}, and records the same span to {@code profile} if there is one. */
-    Measurement measure(Duration window, @Nullable Path profile) throws Exception {
+    /** Times about the window, and records the same span to {@code profile} if there is one. */
+    Measurement measure(@Nullable Path profile) throws Exception {
         if (profile == null) {
-            return measure(window);
+            return measure();
         }
         try (Recording recording = startRecording()) {
-            Measurement measurement = measure(window);
+            Measurement measurement = measure();
             recording.dump(profile);
             return measurement;
         }
@@ -69,16 +76,15 @@ final class Measurer {
         return recording;
     }
 
-    private Measurement measure(Duration window) throws Exception {
-        Duration interval = window.compareTo(CHECKPOINT_INTERVAL) < 0 ? window : CHECKPOINT_INTERVAL;
-        long start = System.nanoTime();
-        Checkpoint first = checkpointAfter(Duration.ZERO);
+    private Measurement measure() throws Exception {
+        long start = paced ? System.nanoTime() : due;
+        Checkpoint first = nextCheckpoint();
         Checkpoint last;
         int checkpoints = 0;
         List<Long> flushes = new ArrayList<>();
         do {
             checkpoints++;
-            last = checkpointAfter(interval.multipliedBy(checkpoints).minusNanos(since(start)));
+            last = nextCheckpoint();
             flushes.addAll(job.gauges("lastFlushMillis"));
         } while (since(start) < window.toNanos());
         return new Measurement(
@@ -91,14 +97,19 @@ final class Measurer {
                 null);
     }
 
-    /** The next checkpoint: after {@code delay} in a replay, and where the source holds when paced. */
-    private Checkpoint checkpointAfter(Duration delay) throws Exception {
+    /** When it is due in a replay, and where the source holds when paced. */
+    private Checkpoint nextCheckpoint() throws Exception {
         if (paced) {
             job.awaitHold();
         } else {
-            job.runFor(delay);
+            job.runFor(untilDue());
+            due = System.nanoTime() + interval.toNanos();
         }
         return job.checkpoint();
+    }
+
+    private Duration untilDue() {
+        return Duration.ofNanos(due - System.nanoTime());
     }
 
     private static long since(long nanoTime) {

@@ -186,7 +186,15 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
     }
 
     private static String against(double ratio, double wanted) {
-        return wanted == 0 ? "" : format("%.1fx %s", wanted, ratio >= wanted ? "met" : "MISSED");
+        if (wanted == 0) {
+            return "";
+        }
+        String target = format("%.1fx", wanted);
+        if (ratio >= wanted) {
+            return target + " met";
+        }
+        boolean roundingHidesMiss = format("%.1fx", ratio).equals(target);
+        return target + (roundingHidesMiss ? " MISSED narrowly" : " MISSED");
     }
 
     private static String withSpread(Comparison runs, Engine engine, ToDoubleFunction<Measurement> figure) {

@@ -45,7 +45,6 @@ public interface Task<R extends Serializable> extends Serializable {
             @Nullable String checkpoint,
             @Nullable String profile)
             implements Task<Measurement> {
-        private static final Duration WARM_UP = Duration.ofSeconds(5);
         private static final Duration FLOOR_WINDOW = Duration.ofSeconds(2);
 
         @Override
@@ -59,10 +58,9 @@ public interface Task<R extends Serializable> extends Serializable {
             try (Recording early = profile == null ? null : Measurer.startRecording();
                     RunningJob job = RunningJob.start(
                             definition.job(engine, target.parallelism()), schedule, directory, checkpoint)) {
-                Measurer measurer = new Measurer(job, target.paced());
-                measurer.warmUp(floor ? FLOOR_WINDOW : WARM_UP);
-                Measurement timed =
-                        measurer.measure(floor ? FLOOR_WINDOW : window, profile == null ? null : Path.of(profile));
+                Measurer measurer = new Measurer(job, target.paced(), floor ? FLOOR_WINDOW : window);
+                measurer.warmUp(floor ? FLOOR_WINDOW : target.warmUp());
+                Measurement timed = measurer.measure(profile == null ? null : Path.of(profile));
                 return target.timesDelay() && engine != Engine.SQL && !floor
                         ? timed.with(job.delaysAt(timed.rowsPerSecond() / 2, Measurer.CHECKPOINT_INTERVAL))
                         : timed;

@@ -31,6 +31,16 @@ class ReportingTest {
     }
 
     @Test
+    void aRatioThatIsRoundedUpToItsTargetStillMissesIt() throws IOException {
+        Comparison comparison = new Comparison("foreign-key", Target.replay(2, 3));
+        comparison.add(Engine.BRAID, run(100, 100));
+        comparison.add(Engine.SQL, run(296, 296));
+
+        assertThat(new Report(List.of(comparison), Map.of()).text().replaceAll(" +", " "))
+                .contains("| 3.0x | 2.0x met | 3.0x MISSED narrowly |");
+    }
+
+    @Test
     void growthAndStateAreSetBesideTheirLimitAndTheirPeer() throws IOException {
         Comparison small = new Comparison("orders", Target.replay(5, 8));
         Comparison large = new Comparison("big-state", Target.replay(2, 4));

@@ -10,8 +10,11 @@ import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.join.TemporalJoin;
 import dev.braid.table.ChangelogTable;
+import dev.braid.ttl.BraidOptions;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Each workload's join on Braid, with the settings that a user gets by default. */
@@ -26,6 +29,13 @@ final class BraidJoins {
     static Wiring left(Duration lower, Duration upper) {
         return Wiring.of((left, right) ->
                 interval(left, right, lower, upper).left(Pair::of).output());
+    }
+
+    static Wiring withoutSpill(Wiring join) {
+        return (left, right) -> {
+            left.getExecutionEnvironment().configure(new Configuration().set(BraidOptions.SPILL_SIZE, MemorySize.ZERO));
+            join.wire(left, right);
+        };
     }
 
     static Wiring temporal() {

@@ -1,6 +1,7 @@
 package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.CountingFeed;
+import dev.braid.benchmarks.feed.Feed;
 import dev.braid.benchmarks.feed.FourTablesFeed;
 import dev.braid.benchmarks.feed.HotKeysFeed;
 import dev.braid.benchmarks.feed.OrdersFeed;
@@ -10,8 +11,10 @@ import dev.braid.benchmarks.job.Wiring;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.function.SerializableSupplier;
 
 /** The workloads, as docs/performance.md defines them. */
 public final class Workloads {
@@ -23,6 +26,7 @@ public final class Workloads {
                             orders(),
                             ordersLeft(),
                             bigState(),
+                            withoutSpill(bigState()),
                             hotKeys(),
                             temporal(),
                             foreignKey(),
@@ -80,7 +84,23 @@ public final class Workloads {
                 /* waitsForWatermark= */ false,
                 innerJoins(Duration.ZERO, window),
                 Engine.DATASTREAM,
-                List.of(Target.replay(2, 4)));
+                List.of(Target.replay(2, 4).warmedLonger()));
+    }
+
+    /** Braid alone, reading from RocksDB as it does where state is too large for the spill as well. */
+    private static Workload withoutSpill(Workload workload) {
+        return new Workload(
+                workload.name() + "-no-spill",
+                workload.feed(),
+                workload.fill(),
+                workload.managedMemory(),
+                workload.waitsForWatermark(),
+                Map.of(
+                        Engine.BRAID,
+                        BraidJoins.withoutSpill(
+                                Objects.requireNonNull(workload.joins().get(Engine.BRAID)))),
+                workload.peer(),
+                List.of(Target.replayAt(1)));
     }
 
     private static Workload hotKeys() {
@@ -97,27 +117,31 @@ public final class Workloads {
 
     /** Braid alone, with the same results from more or fewer rows for each key. */
     private static Workload hotKeysHolding(String name, Duration disorder) {
-        return new Workload(
+        return braidAlone(
                 name,
                 () -> new HotKeysFeed(disorder),
-                disorder.plusSeconds(10),
-                MEMORY,
-                /* waitsForWatermark= */ false,
-                Map.of(Engine.BRAID, BraidJoins.inner(Duration.ofMillis(-50), Duration.ofMillis(50))),
-                Engine.DATASTREAM,
-                List.of(Target.replayAt(1)));
+                disorder,
+                BraidJoins.inner(Duration.ofMillis(-50), Duration.ofMillis(50)));
     }
 
     /** Braid alone. The bounds shrink with the number of keys, so a row has one partner, and the state one size. */
     private static Workload evenKeys(String name, int keys) {
         Duration bound = Duration.ofMillis(keys / 2);
-        return new Workload(
+        return braidAlone(
                 name,
                 () -> new HotKeysFeed(Duration.ofSeconds(30), keys),
-                Duration.ofSeconds(40),
+                Duration.ofSeconds(30),
+                BraidJoins.inner(bound.negated(), bound.minusMillis(1)));
+    }
+
+    private static Workload braidAlone(String name, SerializableSupplier<Feed> feed, Duration disorder, Wiring join) {
+        return new Workload(
+                name,
+                feed,
+                disorder.plusSeconds(10),
                 MEMORY,
                 /* waitsForWatermark= */ false,
-                Map.of(Engine.BRAID, BraidJoins.inner(bound.negated(), bound.minusMillis(1))),
+                Map.of(Engine.BRAID, join),
                 Engine.DATASTREAM,
                 List.of(Target.replayAt(1)));
     }
