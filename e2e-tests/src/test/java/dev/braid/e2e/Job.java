@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
@@ -15,7 +16,10 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
+import org.apache.flink.runtime.minicluster.MiniClusterJobClient.JobFinalizationBehavior;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** A job on {@link LocalFlink}. Closing it cancels it. */
 public final class Job implements AutoCloseable {
@@ -23,19 +27,24 @@ public final class Job implements AutoCloseable {
     private final JobID id;
     private final CompletableFuture<JobResult> result;
 
-    private Job(StreamExecutionEnvironment env, SavepointRestoreSettings from) throws Exception {
-        JobGraph graph = env.getStreamGraph().getJobGraph();
+    private Job(StreamGraph plan, SavepointRestoreSettings from) throws Exception {
+        JobGraph graph = plan.getJobGraph();
         graph.setSavepointRestoreSettings(from);
         id = cluster.submitJob(graph).get().getJobID();
         result = cluster.requestJobResult(id);
     }
 
     public static Job start(StreamExecutionEnvironment env) throws Exception {
-        return new Job(env, SavepointRestoreSettings.none());
+        return new Job(env.getStreamGraph(), SavepointRestoreSettings.none());
+    }
+
+    /** From the savepoint that the plan itself names, if any. */
+    public static Job start(StreamGraph plan) throws Exception {
+        return new Job(plan, plan.getSavepointRestoreSettings());
     }
 
     public static Job resume(StreamExecutionEnvironment env, String savepoint) throws Exception {
-        return new Job(env, SavepointRestoreSettings.forPath(savepoint));
+        return new Job(env.getStreamGraph(), SavepointRestoreSettings.forPath(savepoint));
     }
 
     /** Runs a job to its end, and throws if it fails. */
@@ -43,6 +52,10 @@ public final class Job implements AutoCloseable {
         try (Job job = start(env)) {
             job.awaitEnd();
         }
+    }
+
+    public JobClient client() {
+        return new MiniClusterJobClient(id, cluster, Job.class.getClassLoader(), JobFinalizationBehavior.NOTHING);
     }
 
     /** Throws the job's failure, if that comes first. */

@@ -20,8 +20,12 @@ final class Command {
     }
 
     static ProcessBuilder of(String line) {
+        return of(Braid.class, line);
+    }
+
+    static ProcessBuilder of(Class<?> main, String line) {
         ProcessBuilder java =
-                Programs.java(System.getProperty("java.class.path"), Braid.class.getName(), List.of(line.split(" ")));
+                Programs.java(System.getProperty("java.class.path"), main.getName(), List.of(line.split(" ")));
         java.command().add(1, "-Dorg.slf4j.simpleLogger.defaultLogLevel=off");
         java.command().removeIf(option -> option.contains("log.org.apache.kafka"));
         return java;

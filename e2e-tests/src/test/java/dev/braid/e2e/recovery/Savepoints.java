@@ -15,22 +15,22 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /** The folders of {@code e2e-tests/savepoints}: one for each time that the stored formats grew. */
-final class Savepoints {
+public final class Savepoints {
     /** The system property under which the script {@code write-savepoints} names a new folder. */
-    static final String WRITE = "braid.savepoints.write";
+    public static final String WRITE = "braid.savepoints.write";
 
     private static final Path ROOT = Path.of("savepoints");
 
     private Savepoints() {}
 
-    static List<Path> folders() throws IOException {
+    public static List<Path> folders() throws IOException {
         try (Stream<Path> folders = Files.list(ROOT)) {
             return folders.filter(Files::isDirectory).sorted().toList();
         }
     }
 
     /** Returns the path to restore from. */
-    static String unpack(Path packed, Path scratch) throws IOException {
+    public static String unpack(Path packed, Path scratch) throws IOException {
         Path savepoint = Files.createDirectory(scratch.resolve("savepoint"));
         try (InputStream in = new GZIPInputStream(Files.newInputStream(packed))) {
             Files.copy(in, savepoint.resolve("_metadata"));
@@ -39,7 +39,7 @@ final class Savepoints {
     }
 
     /** Stores a savepoint in the new folder, and returns that folder. */
-    static Path pack(String savepointUri, String name) throws IOException {
+    public static Path pack(String savepointUri, String name) throws IOException {
         Path savepoint = Path.of(URI.create(savepointUri));
         assertThat(savepoint.toFile().list()).as("all state is inline").containsExactly("_metadata");
         Path folder = Files.createDirectories(ROOT.resolve(System.getProperty(WRITE)));

@@ -7,7 +7,9 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Location;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * settings.json      the format, and the flags and inputs of the run
  * flink/JOB/chk-N/   Flink's checkpoints; N keeps rising from one job to the next
+ * stopped-N          the path of savepoint N, which {@code flink stop} began; it counts once its metadata is there
  * completed-N-SUM    checkpoint N was completed, with this checksum, so results up to it may have been committed
  * finished           every result has been committed
  * </pre>
@@ -29,6 +32,7 @@ final class CheckpointFolder implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final String FORMAT = "1";
     private static final String COMPLETED = "completed-\\d{1,18}-\\d+";
+    private static final String STOPPED = "stopped-\\d{1,18}";
 
     record Checkpoint(long id, Path folder) {}
 
@@ -52,26 +56,33 @@ final class CheckpointFolder implements Serializable {
         return Folders.exists(new Path(root, "finished"));
     }
 
-    void markFinished() throws IOException {
-        Folders.write(new Path(root, "finished"), new byte[0]);
+    /** A job that reaches the end of its input takes a last checkpoint, which clears the marks of earlier stops. */
+    boolean markFinishedUnlessStopped() throws IOException {
+        boolean finished = Folders.list(root, STOPPED).isEmpty();
+        if (finished) {
+            Folders.write(new Path(root, "finished"), new byte[0]);
+        }
+        return finished;
+    }
+
+    void markStopping(long id, Path savepoint) throws IOException {
+        Folders.write(stopMark(id), savepoint.toString().getBytes(UTF_8));
     }
 
     /** The newest checkpoint. An older one will not do, since results that follow it may be committed. */
     @Nullable
     Checkpoint latest() throws IOException {
         Checkpoint latest = null;
-        for (Path job : Folders.list(jobs(), "\\p{XDigit}{32}")) {
-            for (Path folder : Folders.list(job, "chk-\\d{1,18}")) {
-                long id = Long.parseLong(folder.getName().substring("chk-".length()));
-                if (Folders.exists(metadata(folder)) && (latest == null || id > latest.id())) {
-                    latest = new Checkpoint(id, folder);
-                }
+        for (Checkpoint begun : begun()) {
+            if (Folders.exists(metadata(begun.folder())) && (latest == null || begun.id() > latest.id())) {
+                latest = begun;
             }
         }
         for (Path mark : Folders.list(root, COMPLETED)) {
-            long id = Long.parseLong(mark.getName().split("-", -1)[1]);
+            long id = idOf(mark);
             if (latest == null || id > latest.id()) {
-                throw damaged("checkpoint " + id + " is missing");
+                Path savepoint = savepoint(id);
+                throw damaged((savepoint == null ? "checkpoint " + id : "the savepoint " + savepoint) + " is missing");
             }
             if (id == latest.id() && !mark.getName().equals(markOf(latest))) {
                 throw damaged("checkpoint " + id + " has changed since it was written");
@@ -80,8 +91,32 @@ final class CheckpointFolder implements Serializable {
         return latest;
     }
 
+    private List<Checkpoint> begun() throws IOException {
+        List<Checkpoint> begun = new ArrayList<>();
+        for (Path job : Folders.list(jobs(), "\\p{XDigit}{32}")) {
+            Folders.list(job, "chk-\\d{1,18}").forEach(folder -> begun.add(new Checkpoint(idOf(folder), folder)));
+        }
+        for (Path mark : Folders.list(root, STOPPED)) {
+            Path savepoint = savepoint(idOf(mark));
+            if (savepoint != null) {
+                begun.add(new Checkpoint(idOf(mark), savepoint));
+            }
+        }
+        return begun;
+    }
+
+    private @Nullable Path savepoint(long id) throws IOException {
+        String path = Folders.exists(stopMark(id)) ? new String(Folders.read(stopMark(id)), UTF_8).strip() : "";
+        return path.isEmpty() ? null : new Path(path);
+    }
+
     void markCompleted(String job, long id) throws IOException {
-        Path folder = new Path(new Path(jobs(), job), "chk-" + id);
+        for (Path stop : Folders.list(root, STOPPED)) {
+            if (idOf(stop) < id) {
+                Folders.delete(stop);
+            }
+        }
+        Path folder = Objects.requireNonNullElse(savepoint(id), new Path(new Path(jobs(), job), "chk-" + id));
         String mark;
         try {
             mark = markOf(new Checkpoint(id, folder));
@@ -89,7 +124,7 @@ final class CheckpointFolder implements Serializable {
             if (Folders.exists(metadata(folder))) {
                 throw e;
             }
-            // A newer checkpoint has replaced it, or this was a savepoint.
+            // A newer checkpoint has replaced it, or this was the savepoint of a drain.
             return;
         }
         Folders.write(new Path(root, mark), new byte[0]);
@@ -157,6 +192,14 @@ final class CheckpointFolder implements Serializable {
 
     private Path settingsFile() {
         return new Path(root, "settings.json");
+    }
+
+    private Path stopMark(long id) {
+        return new Path(root, "stopped-" + id);
+    }
+
+    private static long idOf(Path markOrCheckpoint) {
+        return Long.parseLong(markOrCheckpoint.getName().split("-", -1)[1]);
     }
 
     private static Path metadata(Path checkpoint) {

@@ -11,8 +11,6 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.functions.RichMapFunction;
-import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
@@ -70,9 +68,8 @@ final class Checkpoints implements Closeable {
         }
         flink.env().configure(config);
         flink.addHook(new FinishMarker(folder));
-        return results.map(new CompletionMarker(folder))
+        return results.transform("checkpoint-marks", results.getType(), new CheckpointMarker(folder))
                 .uid("checkpoint-marks")
-                .name("checkpoint-marks")
                 .setParallelism(results.getParallelism());
     }
 
@@ -81,14 +78,18 @@ final class Checkpoints implements Closeable {
         return (latest == null ? "the checkpoint" : "checkpoint " + latest.id()) + " in " + name;
     }
 
-    void finish() throws IOException {
-        folder.markFinished();
+    /** Call when the job has ended well. Returns false if it was stopped, and so has more to do. */
+    boolean finish() throws IOException {
+        if (!folder.markFinishedUnlessStopped()) {
+            return false;
+        }
         try {
             folder.dropJobsOtherThan(null);
         } catch (IOException e) {
             // Flink is deleting its own checkpoints at this very time.
             LoggerFactory.getLogger(Checkpoints.class).debug("Could not delete old checkpoints", e);
         }
+        return true;
     }
 
     @Override
@@ -98,35 +99,12 @@ final class Checkpoints implements Closeable {
         }
     }
 
-    /** Passes results on, and leaves proof of each checkpoint, so that its loss is not taken for a first run. */
-    private static final class CompletionMarker extends RichMapFunction<Result, Result> implements CheckpointListener {
-        private static final long serialVersionUID = 1L;
-
-        private final CheckpointFolder folder;
-
-        CompletionMarker(CheckpointFolder folder) {
-            this.folder = folder;
-        }
-
-        @Override
-        public Result map(Result result) {
-            return result;
-        }
-
-        @Override
-        public void notifyCheckpointComplete(long id) throws IOException {
-            if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
-                folder.markCompleted(getRuntimeContext().getJobInfo().getJobId().toHexString(), id);
-            }
-        }
-    }
-
     /** Flink deletes a finished job's checkpoints. This runs first, so that one or the other always exists. */
     private record FinishMarker(CheckpointFolder folder) implements JobStatusHook {
         @Override
         public void onFinished(JobID job) {
             try {
-                folder.markFinished();
+                folder.markFinishedUnlessStopped();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -104,7 +104,11 @@ public final class RunOptions {
         Destination destination = Destination.of(out, kafka.addresses(), plan, console);
         if (checkpoints == null) {
             destination.check(flink, Start.ONE_OFF);
-            return run(flink, plan.name(), plan.results(), destination);
+            Optional<Map<String, Object>> counters = run(flink, plan.name(), plan.results(), destination);
+            if (counters.isPresent()) {
+                destination.finish();
+            }
+            return counters;
         }
         Map<String, String> all = new LinkedHashMap<>(plan.settings());
         all.put("--bounded", kafka.pacing().bounded() ? "given" : "");
@@ -130,7 +134,11 @@ public final class RunOptions {
             try {
                 Optional<Map<String, Object>> counters = run(flink, plan.name(), marked, destination);
                 if (counters.isPresent()) {
-                    kept.finish();
+                    if (kept.finish()) {
+                        destination.finish();
+                    } else {
+                        console.say("Stopped with a savepoint; keep it, and the same command goes on from there");
+                    }
                 }
                 return counters;
             } catch (ExecutionException e) {
@@ -146,10 +154,6 @@ public final class RunOptions {
             Flink flink, String name, DataStream<Result> results, Destination destination) throws Exception {
         destination.attach(results);
         Map<String, Object> counters = flink.run(name, destination::receive);
-        if (!flink.isAttached()) {
-            return Optional.empty();
-        }
-        destination.finish();
-        return Optional.of(counters);
+        return flink.isAttached() ? Optional.of(counters) : Optional.empty();
     }
 }
