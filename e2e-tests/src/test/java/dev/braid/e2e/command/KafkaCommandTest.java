@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.TransactionListing;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,6 +96,28 @@ class KafkaCommandTest {
 
         assertThat(JsonRecord.parse(Files.readString(folder.resolve("late"))).text("input"))
                 .isEqualTo("right");
+    }
+
+    @Test
+    void twoEndlessScriptsThatWriteOneTopicHaveTransactionsOfTheirOwn() throws Exception {
+        String in = broker.topic("in", 1);
+        String out = broker.topic("both", 1);
+        broker.send(in, null, "{\"k\":\"a\"}");
+        for (String script : List.of("one", "two")) {
+            Files.writeString(folder.resolve(script), """
+                    CREATE STREAM s (k VARCHAR) WITH (KAFKA_TOPIC='%s', VALUE_FORMAT='JSON');
+                    SELECT k AS %s FROM s EMIT CHANGES;
+                    """.formatted(in, script));
+            braid("sql " + script + " --kafka " + broker.address() + " --out " + url(out));
+            Await.until(script, () -> broker.values(out).contains("{\"" + script + "\":\"a\"}"));
+        }
+
+        assertThat(broker.admin().listTransactions().all().get().stream()
+                        .map(TransactionListing::transactionalId)
+                        .filter(id -> id.contains(out))
+                        .map(id -> id.replaceFirst("-\\d+-\\d+$", ""))
+                        .distinct())
+                .hasSize(2);
     }
 
     @Test
