@@ -32,12 +32,8 @@ import org.apache.flink.util.Collector;
 record SqlLines(SqlJob job, boolean changes, boolean named) {
     private static final TypeInformation<Result> RESULT = TypeInformation.of(Result.class);
 
-    @SuppressWarnings("unchecked") // The varargs of union.
     DataStream<Result> of(List<SqlRelation> relations) {
-        return relations.stream()
-                .map(this::lines)
-                .reduce((some, more) -> some.union(more))
-                .orElseThrow();
+        return relations.stream().map(this::lines).reduce(DataStream::union).orElseThrow();
     }
 
     /** An empty stream that lasts as long as the relation's. */
