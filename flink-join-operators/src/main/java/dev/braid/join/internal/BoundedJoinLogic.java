@@ -186,7 +186,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         }
 
         private void expired(Key key, Cursor<A> row) throws Exception {
-            if (row.flags() != MATCHED && role.comesOutAlone()) {
+            if (role.comesOutAlone() && row.flags() != MATCHED) {
                 settleUnmatched(key, row.row(), row.order());
             }
         }
