@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
  */
 final class DirtyCap {
     static final long HIGH = 48L << 20;
-    static final long LOW = 32L << 20;
+    static final long LOW = 24L << 20;
 
     /** Shares of the gap. The fall ends early, because barriers do not keep exact time. */
     private static final double FALLS_FROM = 0.87;

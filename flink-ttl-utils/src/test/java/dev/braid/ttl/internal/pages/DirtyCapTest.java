@@ -23,10 +23,10 @@ class DirtyCapTest {
         barrierAfter(1_000);
 
         assertThat(megabytesAfter(860)).isEqualTo(48);
-        assertThat(megabytesAfter(42)).isEqualTo(41);
-        assertThat(megabytesAfter(20)).isEqualTo(37);
-        assertThat(megabytesAfter(40)).isEqualTo(32);
-        assertThat(megabytesAfter(5_000)).isEqualTo(32);
+        assertThat(megabytesAfter(42)).isEqualTo(38);
+        assertThat(megabytesAfter(20)).isEqualTo(32);
+        assertThat(megabytesAfter(40)).isEqualTo(24);
+        assertThat(megabytesAfter(5_000)).isEqualTo(24);
 
         cap.barrierArrived();
         assertThat(cap.isExceededBy(DirtyCap.HIGH)).isFalse();
@@ -36,7 +36,7 @@ class DirtyCapTest {
     void itGoesByTheLastGap() {
         barrierAfter(1_000);
         barrierAfter(0);
-        assertThat(megabytesAfter(10)).isEqualTo(32);
+        assertThat(megabytesAfter(10)).isEqualTo(24);
 
         barrierAfter(9_990);
         assertThat(megabytesAfter(8_000)).isEqualTo(48);
@@ -61,7 +61,7 @@ class DirtyCapTest {
             shelf.open(Key.of(new byte[] {0})).close();
         }
 
-        assertThat(backend.numKeyValueStateEntries()).isBetween(9, 11);
+        assertThat(backend.numKeyValueStateEntries()).isBetween(17, 19);
     }
 
     private void barrierAfter(long time) {
