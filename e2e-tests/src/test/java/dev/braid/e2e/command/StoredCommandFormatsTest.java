@@ -25,8 +25,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class StoredCommandFormatsTest {
     private static final int UPSERTS = 400_000;
+
+    /** The stored runs hold checksums of this text and of the inputs, so neither may change. */
     private static final String SCRIPT = """
-            CREATE TABLE orders (id VARCHAR PRIMARY KEY, who VARCHAR) WITH (PATH='orders.csv', VALUE_FORMAT='DELIMITED');
+            CREATE TABLE orders (id VARCHAR PRIMARY KEY, who VARCHAR) \
+            WITH (PATH='orders.csv', VALUE_FORMAT='DELIMITED');
             SELECT id, who FROM orders ORDER BY id;
             """;
 
