@@ -95,6 +95,18 @@ public final class Job implements AutoCloseable {
         await("every task to run", this::allTasksStarted);
     }
 
+    public void awaitFinishedTask() throws Exception {
+        await("a task to finish", () -> {
+            for (AccessExecutionVertex task :
+                    cluster.getExecutionGraph(id).get().getAllExecutionVertices()) {
+                if (task.getExecutionState() == ExecutionState.FINISHED) {
+                    return true;
+                }
+            }
+            return false;
+        });
+    }
+
     /** Takes a checkpoint now, and returns its path. A task that has just restored may not be ready for the first. */
     public String checkpoint() throws Exception {
         String[] path = {""};

@@ -3,6 +3,7 @@ package dev.braid.e2e.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.e2e.Programs;
+import dev.braid.e2e.command.FlinkStop.How;
 import dev.braid.e2e.recovery.Savepoints;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,7 +76,7 @@ class StoredCommandFormatsTest {
     @ParameterizedTest
     @EnumSource
     void aStoppedRunIsNotTakenForAFinishedOne(Run run) throws Exception {
-        stop("detached", run);
+        FlinkStop.run(programs, How.DETACHED, run.line);
         assertThat(results()).isEmpty();
 
         Path moved = Files.move(folder.resolve(FlinkStop.FOLDER), folder.resolve("moved"));
@@ -84,7 +85,8 @@ class StoredCommandFormatsTest {
         assertThat(refused.log()).content().containsPattern("the savepoint \\S+/stops/savepoint-\\S+ is missing");
         Files.move(moved, folder.resolve(FlinkStop.FOLDER));
 
-        assertThat(stop("attached", run)).contains("Resuming from checkpoint", "Stopped with a savepoint");
+        assertThat(FlinkStop.run(programs, How.ATTACHED, run.line))
+                .contains("Resuming from checkpoint", "Stopped with a savepoint");
         assertGoesOn(run);
         assertThat(Command.start(programs, run.line).finish()).contains("already finished");
     }
@@ -113,7 +115,7 @@ class StoredCommandFormatsTest {
     @EnumSource
     @EnabledIfSystemProperty(named = Savepoints.WRITE, matches = ".+")
     void write(Run run) throws Exception {
-        stop("detached", run);
+        FlinkStop.run(programs, How.DETACHED, run.line);
         Path savepoint = list(folder.resolve(FlinkStop.FOLDER)).get(0);
         Path stored = Files.createDirectory(Savepoints.pack(savepoint.toUri().toString(), run.stored() + ".gz")
                 .resolve(run.stored()));
@@ -126,11 +128,6 @@ class StoredCommandFormatsTest {
                                 .replace(folder.toString(), "FOLDER"));
             }
         }
-    }
-
-    private String stop(String mode, Run run) throws Exception {
-        return programs.start("stop", Command.of(FlinkStop.class, mode + " " + run.line))
-                .finish();
     }
 
     private void assertGoesOn(Run run) throws Exception {

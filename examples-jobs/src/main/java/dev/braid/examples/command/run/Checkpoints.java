@@ -53,8 +53,7 @@ final class Checkpoints implements Closeable {
         return finished ? Start.FINISHED : Start.RESUMED;
     }
 
-    /** Sets the job up, and returns the results to be written in place of those given. */
-    DataStream<Result> attach(Flink flink, Duration every, DataStream<Result> results) throws IOException {
+    void attach(Flink flink, Duration every, DataStream<Result> results) throws IOException {
         folder.dropJobsOtherThan(latest);
         flink.checkpointTo(folder.jobs().toString(), every);
         Configuration config = new Configuration()
@@ -68,9 +67,7 @@ final class Checkpoints implements Closeable {
         }
         flink.env().configure(config);
         flink.addHook(new FinishMarker(folder));
-        return results.transform("checkpoint-marks", results.getType(), new CheckpointMarker(folder))
-                .uid("checkpoint-marks")
-                .setParallelism(results.getParallelism());
+        CheckpointMarker.follow(results, folder);
     }
 
     /** Such as "checkpoint 7 in state". Only for a resumed run. */

@@ -6,6 +6,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 /**
  * A job that lacks only its output.
  *
+ * @param results lasts as long as any output of the job, since its end is what finishes a run
  * @param settings all that decides the results, with the empty string for a flag that is left out; a run resumes only
  *     from checkpoints taken with the same
  */

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -104,7 +103,7 @@ public final class RunOptions {
         Destination destination = Destination.of(out, kafka.addresses(), plan, console);
         if (checkpoints == null) {
             destination.check(flink, Start.ONE_OFF);
-            Optional<Map<String, Object>> counters = run(flink, plan.name(), plan.results(), destination);
+            Optional<Map<String, Object>> counters = run(flink, plan, destination);
             if (counters.isPresent()) {
                 destination.finish();
             }
@@ -129,10 +128,9 @@ public final class RunOptions {
                 console.say("Nothing to do: the run in %s has already finished", checkpoints);
                 return Optional.empty();
             }
-            DataStream<Result> marked =
-                    kept.attach(flink, Objects.requireNonNullElse(every, DEFAULT_INTERVAL), plan.results());
+            kept.attach(flink, Objects.requireNonNullElse(every, DEFAULT_INTERVAL), plan.results());
             try {
-                Optional<Map<String, Object>> counters = run(flink, plan.name(), marked, destination);
+                Optional<Map<String, Object>> counters = run(flink, plan, destination);
                 if (counters.isPresent()) {
                     if (kept.finish()) {
                         destination.finish();
@@ -150,10 +148,9 @@ public final class RunOptions {
         }
     }
 
-    private static Optional<Map<String, Object>> run(
-            Flink flink, String name, DataStream<Result> results, Destination destination) throws Exception {
-        destination.attach(results);
-        Map<String, Object> counters = flink.run(name, destination::receive);
+    private static Optional<Map<String, Object>> run(Flink flink, Plan plan, Destination destination) throws Exception {
+        destination.attach(plan.results());
+        Map<String, Object> counters = flink.run(plan.name(), destination::receive);
         return flink.isAttached() ? Optional.of(counters) : Optional.empty();
     }
 }

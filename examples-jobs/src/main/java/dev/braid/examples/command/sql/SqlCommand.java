@@ -201,11 +201,12 @@ public final class SqlCommand implements Callable<Integer> {
                                 ", ", created.stream().map(SqlRelation::name).toList()),
                         server.uri());
             }
-            boolean silent = asked.isEmpty() && (server != null || !topics.isEmpty());
+            List<SqlRelation> others = created.stream()
+                    .filter(each -> server != null || topics.containsKey(each.name()))
+                    .toList();
             List<SqlRelation> printed =
-                    asked.isEmpty() ? List.of(last(derived.isEmpty() ? created : derived, topics)) : asked;
-            SqlLines lines = new SqlLines(job, changes || endless, printed.size() > 1);
-            DataStream<Result> results = silent ? lines.nothingOf(printed.get(0)) : lines.of(printed);
+                    asked.isEmpty() && others.isEmpty() ? List.of(derived.get(derived.size() - 1)) : asked;
+            DataStream<Result> results = new SqlLines(job, changes || endless, printed.size() > 1).of(printed, others);
             Stream.concat(job.late().stream(), job.rejected().stream())
                     .reduce(DataStream::union)
                     .map(reports -> Counted.as(reports, SET_ASIDE))
@@ -222,7 +223,8 @@ public final class SqlCommand implements Callable<Integer> {
                     .run(
                             flink,
                             console,
-                            new Plan(name, results, silent ? Plan.Output.NONE : Plan.Output.EVENTS, settings))
+                            new Plan(
+                                    name, results, printed.isEmpty() ? Plan.Output.NONE : Plan.Output.EVENTS, settings))
                     .ifPresent(this::warnOfRowsSetAside);
             if (server != null) {
                 console.say("The input has ended; serving until Ctrl-C");
@@ -241,14 +243,6 @@ public final class SqlCommand implements Callable<Integer> {
         settings.put(
                 "--rejects", rejects == null ? "" : Location.resolve(rejects).toString());
         return settings;
-    }
-
-    /** The last that is in the job anyway, or else the last of all. */
-    private static SqlRelation last(List<SqlRelation> relations, Map<String, String> written) {
-        return relations.stream()
-                .filter(each -> written.isEmpty() || written.containsKey(each.name()))
-                .reduce((one, next) -> next)
-                .orElseThrow();
     }
 
     private SqlJob configure(SqlJob job, SqlScript script) {

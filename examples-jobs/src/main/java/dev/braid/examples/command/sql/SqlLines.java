@@ -11,6 +11,7 @@ import dev.braid.view.sql.SqlRow;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -32,18 +33,24 @@ import org.apache.flink.util.Collector;
 record SqlLines(SqlJob job, boolean changes, boolean named) {
     private static final TypeInformation<Result> RESULT = TypeInformation.of(Result.class);
 
-    DataStream<Result> of(List<SqlRelation> relations) {
-        return relations.stream().map(this::lines).reduce(DataStream::union).orElseThrow();
+    /** The lines of the printed relations, in a stream that also lasts as long as those with other outputs. */
+    DataStream<Result> of(List<SqlRelation> printed, List<SqlRelation> others) {
+        return Stream.concat(printed.stream().map(this::lines), others.stream().map(this::nothingOf))
+                .reduce(DataStream::union)
+                .orElseThrow();
     }
 
-    /** An empty stream that lasts as long as the relation's. */
-    DataStream<Result> nothingOf(SqlRelation relation) {
+    private DataStream<Result> nothingOf(SqlRelation relation) {
         DataStream<?> rows = relation.isStream() ? job.stream(relation.name()) : job.view(relation.name()).stream();
-        return InOrder.flatMap(rows, "nothing", RESULT, (row, out) -> {});
+        return InOrder.flatMap(rows, uid("nothing", relation), RESULT, (row, out) -> {});
+    }
+
+    private static String uid(String role, SqlRelation relation) {
+        return role + "-" + relation.name().toLowerCase(Locale.ROOT);
     }
 
     private DataStream<Result> lines(SqlRelation relation) {
-        String uid = "print-" + relation.name().toLowerCase(Locale.ROOT);
+        String uid = uid("print", relation);
         String prefix = named ? "{\"query\":\"" + relation.name() + "\"," : "{";
         MapFunction<SqlRow, JsonRecord> json = relation.toJson();
         boolean wrapped = named;
