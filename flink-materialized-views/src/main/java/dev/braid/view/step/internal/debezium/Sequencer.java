@@ -3,7 +3,6 @@ package dev.braid.view.step.internal.debezium;
 import dev.braid.connect.InputException;
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.Times;
-import org.apache.calcite.plan.Context;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
