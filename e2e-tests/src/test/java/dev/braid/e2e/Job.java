@@ -1,6 +1,8 @@
 package dev.braid.e2e;
 
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -96,15 +98,7 @@ public final class Job implements AutoCloseable {
     }
 
     public void awaitFinishedTask() throws Exception {
-        await("a task to finish", () -> {
-            for (AccessExecutionVertex task :
-                    cluster.getExecutionGraph(id).get().getAllExecutionVertices()) {
-                if (task.getExecutionState() == ExecutionState.FINISHED) {
-                    return true;
-                }
-            }
-            return false;
-        });
+        await("a task to finish", () -> taskStates().contains(ExecutionState.FINISHED));
     }
 
     /** Takes a checkpoint now, and returns its path. A task that has just restored may not be ready for the first. */
@@ -156,14 +150,16 @@ public final class Job implements AutoCloseable {
     }
 
     private boolean allTasksStarted() throws Exception {
-        boolean any = false;
+        Set<ExecutionState> states = taskStates();
+        return !states.isEmpty()
+                && Set.of(ExecutionState.RUNNING, ExecutionState.FINISHED).containsAll(states);
+    }
+
+    private Set<ExecutionState> taskStates() throws Exception {
+        Set<ExecutionState> states = EnumSet.noneOf(ExecutionState.class);
         for (AccessExecutionVertex task : cluster.getExecutionGraph(id).get().getAllExecutionVertices()) {
-            ExecutionState state = task.getExecutionState();
-            if (state != ExecutionState.RUNNING && state != ExecutionState.FINISHED) {
-                return false;
-            }
-            any = true;
+            states.add(task.getExecutionState());
         }
-        return any;
+        return states;
     }
 }
