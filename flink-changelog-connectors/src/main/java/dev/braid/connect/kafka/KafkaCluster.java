@@ -1,6 +1,7 @@
 package dev.braid.connect.kafka;
 
 import dev.braid.connect.InputException;
+import dev.braid.connect.kafka.internal.AcceptedLosses;
 import dev.braid.connect.kafka.internal.Brokers;
 import java.io.Serializable;
 import java.util.Collection;
@@ -47,6 +48,14 @@ public final class KafkaCluster implements Serializable {
         properties.stringPropertyNames().forEach(name -> copy.settings.put(name, properties.getProperty(name)));
         properties.forEach((name, value) -> copy.settings.put(name.toString(), text(value)));
         return copy;
+    }
+
+    /**
+     * This cluster, with a loss of records that the job is to go on past. When a job finds that Kafka has lost records,
+     * it stops and gives the loss a name. Accepting that name covers that loss and no later one.
+     */
+    public KafkaCluster acceptLoss(String name) {
+        return with(AcceptedLosses.property(name), "true");
     }
 
     /** A copy of the properties, for a client of one's own. */
