@@ -57,7 +57,7 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
         private static final int OP = 7;
         private static final int ROUTED = 8;
         private static final int VERSIONED = 16;
-        private static final int SNAPSHOT = 32;
+        private static final int FLAGS = Edit.SNAPSHOT | Edit.AFTER_GAP | Edit.HISTORY;
 
         private final TypeSerializer<V> values;
         private final boolean stored;
@@ -83,18 +83,14 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
             Cargo<V> cargo = from.cargo();
             return cargo == null
                     ? from
-                    : new Edit<>(
-                            from.op(), from.key(), cargo.copy(values), from.version(), from.snapshot(), from.route());
+                    : new Edit<>(from.op(), from.key(), cargo.copy(values), from.version(), from.flags(), from.route());
         }
 
         @Override
         public void serialize(Edit<V> edit, DataOutputView out) throws IOException {
             boolean routed = !edit.route().equals(edit.key());
             boolean versioned = edit.version() != Change.NO_VERSION;
-            out.writeByte(edit.op().code
-                    | (routed ? ROUTED : 0)
-                    | (versioned ? VERSIONED : 0)
-                    | (edit.snapshot() ? SNAPSHOT : 0));
+            out.writeByte(edit.op().code | (routed ? ROUTED : 0) | (versioned ? VERSIONED : 0) | edit.flags());
             edit.key().write(out);
             if (routed) {
                 edit.route().write(out);
@@ -122,7 +118,7 @@ public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
             Key route = (flags & ROUTED) != 0 ? Key.read(in) : key;
             long version = (flags & VERSIONED) != 0 ? in.readLong() : Change.NO_VERSION;
             Cargo<V> cargo = op == Edit.Op.UPSERT ? Cargo.received(Varints.readBytes(in), values) : null;
-            Edit<V> edit = new Edit<>(op, key, cargo, version, (flags & SNAPSHOT) != 0, route);
+            Edit<V> edit = new Edit<>(op, key, cargo, version, flags & FLAGS, route);
             return stored ? edit.withValue(edit.value()) : edit;
         }
 
