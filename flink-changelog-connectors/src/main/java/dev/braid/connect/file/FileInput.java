@@ -4,10 +4,12 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Conversion;
 import dev.braid.connect.file.internal.Request;
 import dev.braid.connect.file.internal.Router;
+import dev.braid.connect.file.internal.RowPolicy;
 import dev.braid.connect.file.internal.Survey;
 import dev.braid.connect.internal.RecordBinder;
 import dev.braid.connect.internal.TimeReader;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.report.Wording;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -38,7 +40,9 @@ public final class FileInput<T> {
     private String timeFormat = "";
     private @Nullable Long disorder;
     private boolean divert;
+    private boolean dropUnreadable;
     private boolean keepLate;
+    private boolean dropLate;
 
     private FileInput(String path, TypeInformation<T> type, Conversion<T> conversion, List<String> components) {
         if (path.isBlank()) {
@@ -101,7 +105,8 @@ public final class FileInput<T> {
 
     /**
      * A row is late if it is more than this behind an earlier row of its file. Left out, each file is measured before
-     * the job starts, so that none is late.
+     * the job starts, so that none is late. A late row stops the job, unless {@link FileRows#late()} is read or the
+     * input has {@link #dropLate()} or {@link #keepLate()}.
      */
     public FileInput<T> disorder(Duration disorder) {
         this.disorder = Times.nonNegativeMillis(disorder, "disorder");
@@ -109,11 +114,21 @@ public final class FileInput<T> {
     }
 
     /**
-     * For the changes of a table, which would be wrong for ever without one: late rows are reported, and still passed
-     * on. The file is measured as well, so they come ahead of the watermark and every run agrees.
+     * For the changes of a table, which would be wrong for ever without one: late rows and outliers are reported in
+     * {@link FileRows#late()}, are still passed on, and stop nothing. The file is measured as well, so they come ahead
+     * of the watermark and every run agrees.
      */
     public FileInput<T> keepLate() {
         this.keepLate = true;
+        return this;
+    }
+
+    /**
+     * Says that counting late rows is enough: they are left out, and the job goes on though nothing reads
+     * {@link FileRows#late()}. The same then holds for an outlier, a lone row far ahead of the rows around it.
+     */
+    public FileInput<T> dropLate() {
+        this.dropLate = true;
         return this;
     }
 
@@ -123,19 +138,31 @@ public final class FileInput<T> {
         return this;
     }
 
-    /** Sends unreadable rows to {@link FileRows#rejected()}. Otherwise the first one stops the job. */
+    /**
+     * Sends unreadable rows to {@link FileRows#rejected()}. Without this call, or if nothing reads that stream, the
+     * first one stops the job.
+     */
     public FileInput<T> divertUnreadable() {
         this.divert = true;
         return this;
     }
 
-    Router.Route<T> survey(int index) {
+    /**
+     * Says that counting unreadable rows is enough: they are left out, and the job goes on though nothing reads
+     * {@link FileRows#rejected()}. The same then holds for an outlier, a lone row far ahead of the rows around it.
+     */
+    public FileInput<T> dropUnreadable() {
+        this.dropUnreadable = true;
+        return divertUnreadable();
+    }
+
+    Router.Route<T> survey(int index, Wording wording) {
         if (disorder != null && timeColumn == null) {
             throw new IllegalArgumentException(name + " has a disorder but no time; name its column with time(..)");
         }
         TimeReader times = new TimeReader(zone, timeFormat);
-        Request request =
-                new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, divert, keepLate);
+        RowPolicy policy = new RowPolicy(divert, dropUnreadable, keepLate, dropLate, wording);
+        Request request = new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, policy);
         return new Router.Route<>(Survey.plan(name, request), times, conversion, output(index));
     }
 

@@ -5,8 +5,12 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.MergeFormat;
 import dev.braid.connect.file.internal.MergeWatermarks;
 import dev.braid.connect.file.internal.Plan;
+import dev.braid.connect.file.internal.Reading;
 import dev.braid.connect.file.internal.Reading.Verdict;
 import dev.braid.connect.file.internal.Router;
+import dev.braid.ttl.internal.report.Claims;
+import dev.braid.ttl.internal.report.Stops;
+import dev.braid.ttl.internal.report.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,14 +47,14 @@ public final class FileRows {
     public static FileRows read(StreamExecutionEnvironment env, String uid, FileInput<?>... inputs) {
         List<Router.Route<?>> routes = new ArrayList<>();
         for (FileInput<?> input : inputs) {
-            routes.add(input.survey(routes.size()));
+            routes.add(input.survey(routes.size(), Wording.of(env)));
         }
         List<Plan> plans = routes.stream().map(Router.Route::plan).toList();
-        SingleOutputStreamOperator<Void> routed = env.fromSource(
-                        MergeFormat.source(plans), MergeWatermarks.strategy(), uid)
+        Stops.keepLastCheckpoint(env);
+        DataStream<Reading> merged = env.fromSource(MergeFormat.source(plans), MergeWatermarks.strategy(), uid)
                 .uid(uid)
-                .setParallelism(1)
-                .process(new Router(uid, routes), Types.VOID)
+                .setParallelism(1);
+        SingleOutputStreamOperator<Void> routed = Claims.process(merged, new Router(uid, routes), Types.VOID)
                 .uid(uid + "-rows")
                 .name(uid + "-rows")
                 .setParallelism(1);
@@ -62,12 +66,20 @@ public final class FileRows {
         return routed.getSideOutput(input.output(indexOf(input)));
     }
 
-    /** The late rows of all inputs, each as {@code input}, {@code file}, {@code line}, {@code reason}, {@code row}. */
+    /**
+     * The late rows of all inputs, each as {@code input}, {@code file}, {@code line}, {@code reason}, {@code row}. If
+     * no operator reads this stream, a late row stops the job, unless its input has {@link FileInput#dropLate()} or
+     * {@link FileInput#keepLate()}. Outliers come here if nothing reads {@link #rejected()}.
+     */
     public DataStream<JsonRecord> late() {
         return routed.getSideOutput(Router.LATE);
     }
 
-    /** Diverted unreadable rows, in the form of {@link #late()}. The row is its text if it has no fields to show. */
+    /**
+     * Diverted unreadable rows, and outliers: lone rows whose time is far ahead of the rows around them. They have the
+     * form of {@link #late()}, and the row is its text if it has no fields to show. If no operator reads this stream,
+     * an unreadable row stops the job, unless its input has {@link FileInput#dropUnreadable()}.
+     */
     public DataStream<JsonRecord> rejected() {
         return routed.getSideOutput(Router.REJECTED);
     }
@@ -81,7 +93,7 @@ public final class FileRows {
     public Counts counts(FileInput<?> input, Map<String, Object> accumulators) {
         long late = count(input, Verdict.LATE, accumulators);
         long rejected = count(input, Verdict.REJECTED, accumulators);
-        long setAside = plans.get(indexOf(input)).keepLate() ? rejected : late + rejected;
+        long setAside = plans.get(indexOf(input)).policy().keepLate() ? rejected : late + rejected;
         return new Counts(count(input, Verdict.ON_TIME, accumulators) + setAside, late, rejected);
     }
 

@@ -1,6 +1,5 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Reading.Verdict;
 import dev.braid.ttl.internal.Times;
@@ -37,7 +36,7 @@ public final class Merge implements Closeable {
     public @Nullable Reading next() {
         while (!cursors.isEmpty()) {
             Cursor cursor = cursors.element();
-            Rows.Row row = cursor.read();
+            EventRows.Event row = cursor.read();
             cursors.remove();
             if (row != null) {
                 try {
@@ -60,7 +59,7 @@ public final class Merge implements Closeable {
         private final int input;
         private final int index;
         private final Plan.Part part;
-        private @Nullable Rows rows;
+        private @Nullable EventRows rows;
         private long greatest = Times.START;
 
         /** No row to come is both passed on and earlier than this. */
@@ -71,15 +70,19 @@ public final class Merge implements Closeable {
             this.input = input;
             this.index = index;
             this.part = plan.parts().get(index);
-            this.floor = part.earliest();
+            this.floor = part.order().earliest();
         }
 
-        Rows.@Nullable Row read() {
+        EventRows.@Nullable Event read() {
             try {
                 if (rows == null) {
-                    rows = part.file().open();
+                    rows = new EventRows(
+                            part.file(),
+                            plan.timeColumn(),
+                            plan.times(),
+                            part.order().outliers());
                 }
-                Rows.Row row = rows.next();
+                EventRows.Event row = rows.next();
                 if (row == null) {
                     rows.close();
                     part.file().location().requireUnchanged();
@@ -91,39 +94,50 @@ public final class Merge implements Closeable {
             }
         }
 
-        Reading judge(Rows.Row row, long otherFloors) {
-            if (row instanceof Rows.Unreadable unreadable) {
-                return setAside(Verdict.REJECTED, row, unreadable.reason(), unreadable.text(), Times.START);
-            }
-            JsonRecord record = ((Rows.Parsed) row).record();
-            String column = plan.timeColumn();
-            long time = Times.START;
-            if (column != null) {
-                try {
-                    time = plan.times().read(column, record.text(column));
-                } catch (InputException e) {
-                    return setAside(Verdict.REJECTED, row, String.valueOf(e.getMessage()), record, Times.START);
+        Reading judge(EventRows.Event event, long otherFloors) {
+            String problem = event.problem();
+            if (problem != null) {
+                if (!plan.policy().divert()) {
+                    throw plan.policy()
+                            .unreadable(part.file().name(), event.row().line(), problem);
                 }
-                if (time < Times.minus(greatest, part.disorder())) {
-                    String reason = "late: " + Times.span(Times.minus(greatest, time)) + " behind an earlier row at "
-                            + Times.instant(greatest) + ", with a disorder of " + Times.span(part.disorder());
-                    return setAside(
-                            Verdict.LATE, row, plan.keepLate() ? reason + "; it was still used" : reason, record, time);
-                }
-                greatest = Math.max(greatest, time);
-                floor = Math.max(floor, Times.minus(greatest, part.lag()));
+                return setAside(Verdict.REJECTED, event, problem);
             }
+            long time = event.time();
+            if (event.lead() > 0) {
+                String reason = "an outlier: its time " + Times.instant(time) + " has a lead of "
+                        + roundedUp(event.lead()) + " over the rows around it";
+                return setAside(Verdict.OUTLIER, event, reason);
+            }
+            Plan.Order order = part.order();
+            if (time < Times.minus(greatest, order.disorder())) {
+                String reason = "late: " + Times.span(Times.minus(greatest, time)) + " behind an earlier row at "
+                        + Times.instant(greatest) + ", with a disorder of " + Times.span(order.disorder());
+                return setAside(Verdict.LATE, event, reason);
+            }
+            greatest = Math.max(greatest, time);
+            floor = Math.max(floor, Times.minus(greatest, order.lag()));
             long watermark = Times.minus(Math.min(floor, otherFloors), 1);
-            return new Reading(Verdict.ON_TIME, input, index, row.line(), time, watermark, record);
+            JsonRecord record = (JsonRecord) event.whole();
+            return new Reading(Verdict.ON_TIME, input, index, event.row().line(), time, watermark, record);
         }
 
-        private Reading setAside(Verdict verdict, Rows.Row row, String reason, Object whole, long time) {
-            String file = part.file().name();
-            if (verdict == Verdict.REJECTED && !plan.divert()) {
-                throw Reading.stop(file, row.line(), reason);
-            }
-            JsonRecord report = Reading.report(plan.name(), file, row.line(), reason, whole);
-            return new Reading(verdict, input, index, row.line(), time, Times.START, report);
+        private Reading setAside(Verdict verdict, EventRows.Event event, String reason) {
+            long line = event.row().line();
+            boolean used = verdict != Verdict.REJECTED && plan.policy().keepLate();
+            JsonRecord report = Reading.report(
+                    plan.name(),
+                    part.file().name(),
+                    line,
+                    used ? reason + "; it was still used" : reason,
+                    event.whole());
+            return new Reading(verdict, input, index, line, event.time(), Times.START, report);
+        }
+
+        /** To whole days, or below a day to whole minutes. */
+        private static String roundedUp(long millis) {
+            long unit = millis > Outliers.FAR ? Outliers.FAR : 60_000;
+            return Times.span(Times.floor(Times.plus(millis, unit - 1), unit));
         }
     }
 }

@@ -26,7 +26,10 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
     private static final long serialVersionUID = 1L;
 
     /** Part of the fingerprint. It must change if the same files would be merged in another order. */
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
+
+    /** It took no row for an outlier. A job that began in it keeps to it, since its place is a count of rows. */
+    private static final int FORMAT_WITHOUT_OUTLIERS = 1;
 
     private static final int BATCH_ROWS = 512;
     private static final long BATCH_CHARACTERS = 1024 * 1024;
@@ -46,17 +49,20 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
 
     @Override
     public Reader<Reading> createReader(Configuration config, FileSourceSplit split) {
-        return new MergeReader(new Merge(plans), fingerprint(), 0);
+        return new MergeReader(new Merge(plans), fingerprint(FORMAT), 0);
     }
 
     @Override
     public Reader<Reading> restoreReader(Configuration config, FileSourceSplit split) {
         CheckpointedPosition position = split.getReaderPosition().orElseThrow();
-        if (position.getOffset() != fingerprint()) {
+        boolean plain = position.getOffset() == fingerprint(FORMAT_WITHOUT_OUTLIERS);
+        if (!plain && position.getOffset() != fingerprint(FORMAT)) {
             throw new InputException("the checkpoint was taken on other files, or with other settings for their times,"
                     + " so its place in them means nothing; put them back, or start afresh");
         }
-        return new MergeReader(new Merge(plans), fingerprint(), position.getRecordsAfterOffset());
+        Merge merge =
+                new Merge(plain ? plans.stream().map(Plan::withoutOutliers).toList() : plans);
+        return new MergeReader(merge, position.getOffset(), position.getRecordsAfterOffset());
     }
 
     @Override
@@ -70,8 +76,8 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
     }
 
     /** Not negative, since it takes the place of an offset. */
-    private long fingerprint() {
-        long hash = FORMAT;
+    long fingerprint(int format) {
+        long hash = format;
         for (Plan plan : plans) {
             hash = 31 * hash + plan.fingerprint();
         }
@@ -117,7 +123,7 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
         private @Nullable Reading next() {
             Reading reading = merge.next();
             if (reading != null) {
-                greatest = Math.max(greatest, reading.time());
+                greatest = reading.verdict() == Reading.Verdict.OUTLIER ? greatest : Math.max(greatest, reading.time());
             } else if (greatest != Times.START) {
                 reading = Reading.end(greatest);
                 greatest = Times.START;

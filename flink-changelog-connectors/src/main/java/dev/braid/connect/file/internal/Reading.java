@@ -1,6 +1,5 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.ttl.internal.Times;
 import java.util.LinkedHashMap;
@@ -21,6 +20,8 @@ public record Reading(Verdict verdict, int input, int part, long line, long time
         ON_TIME,
         LATE,
         REJECTED,
+        /** Far ahead of its neighbours. Its time moves no watermark. */
+        OUTLIER,
         /** No row: it follows the last, to carry a watermark of the greatest time. */
         END
     }
@@ -29,9 +30,14 @@ public record Reading(Verdict verdict, int input, int part, long line, long time
         return new Reading(Verdict.END, 0, 0, 0, Times.START, greatest, JsonRecord.of(Map.of()));
     }
 
-    /** The row of a reading that is on time or late. */
+    /** The row of a reading that is on time, late or an outlier. */
     public JsonRecord row() {
-        return verdict == Verdict.LATE ? (JsonRecord) Objects.requireNonNull(record.get("row")) : record;
+        return verdict == Verdict.ON_TIME ? record : (JsonRecord) Objects.requireNonNull(record.get("row"));
+    }
+
+    /** Why a reading is not on time. */
+    String reason() {
+        return String.valueOf(record.get("reason"));
     }
 
     /** {@code row} is the row's fields, or its text if it could not be split into fields. */
@@ -43,10 +49,5 @@ public record Reading(Verdict verdict, int input, int part, long line, long time
         fields.put("reason", reason);
         fields.put("row", row);
         return JsonRecord.of(fields);
-    }
-
-    static InputException stop(String file, long line, String reason) {
-        return new InputException(file + ", line " + line + ": " + reason
-                + " (--rejects or divertUnreadable sets such rows aside, unless they are of transactions)");
     }
 }

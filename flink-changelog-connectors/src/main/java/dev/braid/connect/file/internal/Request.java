@@ -1,6 +1,7 @@
 package dev.braid.connect.file.internal;
 
 import dev.braid.connect.internal.TimeReader;
+import dev.braid.ttl.internal.report.Wording;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param columns names or paths that must exist, besides the time
  * @param components record components that must each have a column
  * @param disorder in milliseconds; null to measure it
- * @param divert whether an unreadable row is set aside, rather than the end of the job
- * @param keepLate whether a late row is passed on as well as reported
  */
 public record Request(
         String path,
@@ -20,5 +19,25 @@ public record Request(
         List<String> columns,
         List<String> components,
         @Nullable Long disorder,
-        boolean divert,
-        boolean keepLate) {}
+        RowPolicy policy) {
+
+    /** For a reading outside any job, whose caller sees every verdict. */
+    public Request(
+            String path,
+            @Nullable String timeColumn,
+            TimeReader times,
+            List<String> columns,
+            List<String> components,
+            @Nullable Long disorder,
+            boolean divert,
+            boolean keepLate) {
+        this(
+                path,
+                timeColumn,
+                times,
+                columns,
+                components,
+                disorder,
+                new RowPolicy(divert, false, keepLate, false, Wording.JAVA));
+    }
+}

@@ -4,6 +4,8 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Reading.Verdict;
 import dev.braid.connect.internal.TimeReader;
+import dev.braid.ttl.JobStoppedException;
+import dev.braid.ttl.internal.report.Claims;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +19,11 @@ import org.apache.flink.util.OutputTag;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends each row to its input's side output, in its input's type, or to the late or the rejected ones, and counts. */
-public final class Router extends ProcessFunction<Reading, Void> {
+/**
+ * Sends each row to its input's side output, in its input's type, or to the late or the rejected ones, and counts. A
+ * row that would be lost that way stops the job.
+ */
+public final class Router extends ProcessFunction<Reading, Void> implements Claims.Listener {
     public static final OutputTag<JsonRecord> LATE = new OutputTag<>("late", JsonRecord.TYPE);
     public static final OutputTag<JsonRecord> REJECTED = new OutputTag<>("rejected", JsonRecord.TYPE);
 
@@ -31,6 +36,10 @@ public final class Router extends ProcessFunction<Reading, Void> {
         private TimeReader timesOf(String column) {
             return column.equalsIgnoreCase(plan.timeColumn()) ? plan.times() : stated;
         }
+
+        private String fileOf(Reading reading) {
+            return plan.parts().get(reading.part()).file().name();
+        }
     }
 
     private record Counters(LongCounter onTime, LongCounter late, LongCounter rejected) {}
@@ -38,6 +47,8 @@ public final class Router extends ProcessFunction<Reading, Void> {
     private final String uid;
     private final List<Route<?>> routes;
     private transient List<Counters> counters;
+    private transient boolean lateIsRead;
+    private transient boolean rejectedIsRead;
 
     public Router(String uid, List<Route<?>> routes) {
         this.uid = uid;
@@ -46,6 +57,12 @@ public final class Router extends ProcessFunction<Reading, Void> {
 
     public static String accumulator(String uid, int input, Verdict verdict) {
         return uid + "." + input + "." + verdict;
+    }
+
+    @Override
+    public void claimed(Claims claims) {
+        lateIsRead = claims.isClaimed(LATE);
+        rejectedIsRead = claims.isClaimed(REJECTED);
     }
 
     @Override
@@ -68,17 +85,48 @@ public final class Router extends ProcessFunction<Reading, Void> {
 
     @Override
     public void processElement(Reading reading, Context context, Collector<Void> none) {
+        Route<?> route = routes.get(reading.input());
         Counters counts = counters.get(reading.input());
+        RowPolicy policy = route.plan().policy();
         switch (reading.verdict()) {
-            case ON_TIME -> convert(routes.get(reading.input()), reading, context, counts);
+            case ON_TIME -> convert(route, reading, context, counts);
             case LATE -> {
-                setAside(LATE, reading.record(), context, counts.late());
-                if (routes.get(reading.input()).plan().keepLate()) {
-                    convert(routes.get(reading.input()), reading, context, counts);
+                if (!takesLate(policy)) {
+                    throw policy.late(route.fileOf(reading), reading.line(), reading.reason());
+                }
+                late(route, reading, context, counts);
+            }
+            case OUTLIER -> {
+                if (!policy.keepLate() && (rejectedIsRead || (policy.dropUnreadable() && !lateIsRead))) {
+                    setAside(REJECTED, reading.record(), context, counts.rejected());
+                } else if (takesLate(policy)) {
+                    late(route, reading, context, counts);
+                } else {
+                    throw policy.outlier(route.fileOf(reading), reading.line(), reading.reason());
                 }
             }
             case END -> {}
-            case REJECTED -> setAside(REJECTED, reading.record(), context, counts.rejected());
+            case REJECTED -> {
+                if (!takesUnreadable(policy)) {
+                    throw policy.unreadable(route.fileOf(reading), reading.line(), reading.reason());
+                }
+                setAside(REJECTED, reading.record(), context, counts.rejected());
+            }
+        }
+    }
+
+    private boolean takesLate(RowPolicy policy) {
+        return lateIsRead || policy.dropLate() || policy.keepLate();
+    }
+
+    private boolean takesUnreadable(RowPolicy policy) {
+        return policy.divert() && (rejectedIsRead || policy.dropUnreadable());
+    }
+
+    private void late(Route<?> route, Reading reading, Context context, Counters counts) {
+        setAside(LATE, reading.record(), context, counts.late());
+        if (route.plan().policy().keepLate()) {
+            convert(route, reading, context, counts);
         }
     }
 
@@ -87,12 +135,14 @@ public final class Router extends ProcessFunction<Reading, Void> {
         try {
             value = Objects.requireNonNull(
                     route.conversion().convert(reading.row(), route::timesOf), "the mapper returned null");
+        } catch (JobStoppedException stop) {
+            throw stop;
         } catch (Exception e) {
             Plan plan = route.plan();
-            String file = plan.parts().get(reading.part()).file().name();
+            String file = route.fileOf(reading);
             String reason = e instanceof InputException ? String.valueOf(e.getMessage()) : e.toString();
-            if (!plan.divert()) {
-                InputException stop = Reading.stop(file, reading.line(), reason);
+            if (!takesUnreadable(plan.policy())) {
+                InputException stop = plan.policy().unreadable(file, reading.line(), reason);
                 stop.initCause(e);
                 throw stop;
             }

@@ -8,9 +8,16 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at an input before the job starts, so that most faults are told before there is any output. */
 public final class Survey {
+    /** In a smaller file an outlier costs little state, and there is little to judge it by. */
+    private static final int FEWEST_ROWS_FOR_OUTLIERS = 100;
+
+    /** More outliers than one in this many rows are the file's own order. */
+    private static final int ROWS_PER_OUTLIER = 500;
+
     private Survey() {}
 
     public static Plan plan(String name, Request request) {
@@ -19,7 +26,7 @@ public final class Survey {
         TimeReader times = settle(request, files, wanted);
         List<Plan.Part> parts =
                 files.stream().map(file -> measure(file, request, times)).toList();
-        return new Plan(name, parts, request.timeColumn(), times, request.divert(), request.keepLate());
+        return new Plan(name, parts, request.timeColumn(), times, request.policy());
     }
 
     private static List<TextFile> inspect(String path, WantedColumns wanted) {
@@ -67,34 +74,44 @@ public final class Survey {
 
     /** Where late rows are set aside, the first time is all that is needed; otherwise every time is. */
     private static Plan.Part measure(TextFile file, Request request, TimeReader times) {
-        String column = request.timeColumn();
-        if (column == null) {
-            return new Plan.Part(file, Times.START, 0, 0);
+        if (request.timeColumn() == null) {
+            return new Plan.Part(file, Plan.Order.TIMELESS, Plan.Order.TIMELESS);
         }
         Long stated = request.disorder();
-        boolean whole = stated == null || request.keepLate();
-        Spread spread = new Spread();
-        readWhile(file, row -> {
-            String problem = row instanceof Rows.Unreadable unreadable ? unreadable.reason() : null;
-            if (row instanceof Rows.Parsed parsed) {
-                try {
-                    spread.see(times.read(column, parsed.record().text(column)));
-                } catch (InputException e) {
-                    problem = e.getMessage();
+        boolean whole = stated == null || request.policy().keepLate();
+        Outliers outliers = new Outliers(stated);
+        Spread all = new Spread();
+        Spread usual = new Spread();
+        Spread outlying = new Spread();
+        try (EventRows events = new EventRows(file, request.timeColumn(), times, outliers)) {
+            for (EventRows.Event event = events.next(); event != null; event = events.next()) {
+                String problem = event.problem();
+                if (problem == null) {
+                    (event.lead() > 0 ? outlying : usual).see(event.time());
+                    if (whole || all.rows == 0) {
+                        all.see(event.time());
+                    }
+                } else if (!request.policy().divert()) {
+                    throw request.policy().unreadable(file.name(), event.row().line(), problem);
+                }
+                if (!whole && usual.rows > 0) {
+                    break;
                 }
             }
-            if (problem != null && !request.divert()) {
-                throw Reading.stop(file.name(), row.line(), problem);
-            }
-            return whole || spread.least == Times.END;
-        });
-        if (spread.least == Times.END) {
-            return new Plan.Part(file, Times.START, 0, 0);
+        } catch (IOException e) {
+            throw TextFile.cannotRead(file.name(), e);
         }
-        long disorder = stated == null ? spread.disorder : stated;
-        return whole
-                ? new Plan.Part(file, spread.least, disorder, spread.disorder)
-                : new Plan.Part(file, Times.minus(spread.least, disorder), disorder, disorder);
+        Plan.Order plain = all.order(stated, whole, null);
+        boolean setApart = !whole || areLone(outlying, usual);
+        return new Plan.Part(file, setApart ? usual.order(stated, whole, outliers) : plain, plain);
+    }
+
+    /** A measured file can hold any row in its disorder, so only a few rows far beyond all others are set apart. */
+    private static boolean areLone(Spread outlying, Spread usual) {
+        return outlying.rows > 0
+                && usual.rows >= FEWEST_ROWS_FOR_OUTLIERS
+                && outlying.rows <= 1 + usual.rows / ROWS_PER_OUTLIER
+                && Times.minus(outlying.least, usual.greatest) > Outliers.FAR;
     }
 
     private static void readWhile(TextFile file, Predicate<Rows.Row> wantsMore) {
@@ -112,11 +129,24 @@ public final class Survey {
         private long least = Times.END;
         private long greatest = Times.START;
         private long disorder;
+        private long rows;
 
         void see(long time) {
+            rows++;
             least = Math.min(least, time);
             greatest = Math.max(greatest, time);
             disorder = Math.max(disorder, greatest - time);
+        }
+
+        /** {@code whole} says whether it has seen every time, or only the first. */
+        Plan.Order order(@Nullable Long stated, boolean whole, @Nullable Outliers outliers) {
+            if (rows == 0) {
+                return Plan.Order.TIMELESS;
+            }
+            long allowed = stated == null ? disorder : stated;
+            return whole
+                    ? new Plan.Order(least, allowed, disorder, outliers)
+                    : new Plan.Order(Times.minus(least, allowed), allowed, allowed, outliers);
         }
     }
 }

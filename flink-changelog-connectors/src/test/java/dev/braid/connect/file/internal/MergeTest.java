@@ -77,12 +77,12 @@ class MergeTest {
                 .hasMessageContaining("other files");
     }
 
-    private static FileSourceSplit after(RecordAndPosition<Reading> row) {
+    static FileSourceSplit after(RecordAndPosition<Reading> row) {
         return new FileSourceSplit("all", new org.apache.flink.core.fs.Path("/merged"), 0, 0, 0, 0)
                 .updateWithCheckpointedPosition(new CheckpointedPosition(row.getOffset(), row.getRecordSkipCount()));
     }
 
-    private static List<RecordAndPosition<Reading>> drain(BulkFormat.Reader<Reading> reader) throws IOException {
+    static List<RecordAndPosition<Reading>> drain(BulkFormat.Reader<Reading> reader) throws IOException {
         List<RecordAndPosition<Reading>> rows = new ArrayList<>();
         try (reader) {
             for (var batch = reader.readBatch(); batch != null; batch = reader.readBatch()) {
