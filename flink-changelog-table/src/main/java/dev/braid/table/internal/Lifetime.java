@@ -98,7 +98,7 @@ final class Lifetime {
         if (index.earliest() != Times.END && expiry.byClock() && core.clock() < pausedUntil) {
             core.advanceAt(pausedUntil);
         } else {
-            expiry.wakeFor(index.earliest());
+            expiry.wakePromptlyFor(index.earliest());
         }
     }
 

@@ -102,6 +102,15 @@ public final class TableStore<V> {
         return new Held(entry.row(), rows.expiry().timeOf(entry.stamp()));
     }
 
+    /** Whether the key has a row whose TTL is over for a fact of the given time, and that clean-up has yet to reach. */
+    public boolean hasOutlived(Key key, long time) throws IOException {
+        if (rows.expiry().clock() == Retention.Clock.NONE) {
+            return false;
+        }
+        Entry entry = entries.read(key);
+        return entry != null && entry.row() != null && rows.expiry().hasOutlived(entry.stamp(), time);
+    }
+
     /** Stores an input's edit. Returns null unless it changes the table. */
     public @Nullable Effect accept(Edit<V> edit, long time) throws IOException {
         Effect effect = accept(edit, edit.isUpsert() ? encode(edit.row()) : null, time);

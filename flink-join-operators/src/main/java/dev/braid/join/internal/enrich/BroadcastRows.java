@@ -1,5 +1,6 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.join.Miss;
 import dev.braid.table.Change;
 import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.EditType;
@@ -95,6 +96,9 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         Tuple2<Edit<V>, Long> stored = state.get(key);
         if (stored == null || !stored.f0.isUpsert()) {
             return null;
+        }
+        if (rows.expiry.hasOutlived(stored.f1, time)) {
+            return Found.none(Miss.TOO_OLD);
         }
         if (rows.expiry.refreshesOnAccess() && rows.expiry.stamp(time) > stored.f1) {
             remove(key);

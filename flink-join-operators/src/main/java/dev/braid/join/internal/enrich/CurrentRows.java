@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that a table has now, wherever they are kept. */
 interface CurrentRows<V> {
-    /** Looks a row up for a fact of the given time. */
+    /**
+     * Looks a row up for a fact of the given time. One that has outlived its TTL is a miss, and none at all is null.
+     */
     @Nullable
     Found<V> read(Key key, long time) throws Exception;
 

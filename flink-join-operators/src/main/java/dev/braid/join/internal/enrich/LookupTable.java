@@ -31,7 +31,7 @@ final class LookupTable<V> {
             return found;
         }
         Found<Boolean> trace = gone.read(key, time);
-        if (trace == null) {
+        if (trace == null || trace.miss() != null) {
             return Found.none(Miss.NO_VERSION_YET);
         }
         return Found.none(Boolean.TRUE.equals(trace.row()) ? Miss.TOO_OLD : Miss.DELETED);

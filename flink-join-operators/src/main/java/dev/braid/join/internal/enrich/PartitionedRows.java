@@ -1,5 +1,6 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.join.Miss;
 import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.Effect;
 import dev.braid.table.internal.Entries;
@@ -37,6 +38,9 @@ final class PartitionedRows<V> implements CurrentRows<V> {
 
     @Override
     public @Nullable Found<V> read(Key key, long time) throws IOException {
+        if (store.hasOutlived(key, time)) {
+            return Found.none(Miss.TOO_OLD);
+        }
         TableStore.Held held = store.read(key, time);
         return held == null ? null : Found.row(store.decode(held.row()), held.time());
     }

@@ -11,6 +11,7 @@ import java.util.List;
  */
 public final class Expiry {
     private static final long LONGEST_SLICE = 600_000;
+    private static final long PROMPT_SLICE = 100;
 
     /** A clock is stored as its place in this list. */
     private static final List<Retention.Clock> STORED_CLOCKS =
@@ -89,10 +90,23 @@ public final class Expiry {
 
     /** No watermark announces that the clock has moved, so this asks to be woken when a stamp is due. */
     public void wakeFor(long earliestStamp) {
+        wakeFor(earliestStamp, sliceOf(ttl));
+    }
+
+    /** As {@link #wakeFor}, for rows whose expiry is a result, and so does not wait for the end of a slice. */
+    public void wakePromptlyFor(long earliestStamp) {
+        wakeFor(earliestStamp, Math.min(sliceOf(ttl), PROMPT_SLICE));
+    }
+
+    private void wakeFor(long earliestStamp, long slice) {
         if (byClock() && earliestStamp != Times.END) {
-            long slice = sliceOf(ttl);
             core.advanceAt(Times.plus(Times.floor(Times.plus(earliestStamp, slice - 1), slice), ttl));
         }
+    }
+
+    /** Whether a row with this stamp is dead to a row of this time, whether or not clean-up has come. */
+    public boolean hasOutlived(long stamp, long rowTime) {
+        return stamp != Times.START && stamp < oldestAlive(rowTime);
     }
 
     /** Records the clock of the named state's stamps from now on, and returns the one that they had. */
