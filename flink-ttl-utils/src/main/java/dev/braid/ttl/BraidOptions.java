@@ -25,5 +25,16 @@ public final class BraidOptions {
             .withDescription("The temporary disk space that each subtask of each Braid operator may use for copies of"
                     + " the pages that its cache evicts. They are read back faster than from RocksDB.");
 
+    /**
+     * An instant, such as {@code 2026-03-01T09:00:00Z}, from which a restored job takes rows again though its state
+     * says that their time has closed. It is the way back after a watermark from the future, or a stop with {@code
+     * --drain}. Each instant applies at one restore only, so the setting can stay.
+     */
+    public static final ConfigOption<String> REOPEN_TIME_AT = ConfigOptions.key("braid.time.reopen-at")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("An ISO 8601 instant from which a restored job takes rows again, though its state says"
+                    + " that their time has closed. Each instant applies at one restore only.");
+
     private BraidOptions() {}
 }

@@ -2,12 +2,18 @@ package dev.braid.ttl.internal.core;
 
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.ttl.internal.report.Wording;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.api.java.functions.KeySelector;
 
 /** Everything that a subtask needs to start. */
-record Blueprint<O>(String uid, Layout layout, List<Port<?>> ports, Logic.Factory<O> logic) implements Serializable {
-    /** One input. The label names it in metrics and messages. */
-    record Port<T>(String label, KeySelector<T, Key> keys, long grace) implements Serializable {}
+record Blueprint<O>(String uid, Layout layout, List<Port<?>> ports, Wording wording, Logic.Factory<O> logic)
+        implements Serializable {
+    /**
+     * One input. The label names it in metrics and messages.
+     *
+     * @param mayEndEarly see {@link Upstream#mayEndEarly}
+     */
+    record Port<T>(String label, KeySelector<T, Key> keys, long grace, boolean mayEndEarly) implements Serializable {}
 }

@@ -8,6 +8,8 @@ import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.PageCache;
 import dev.braid.ttl.internal.pages.Spill;
 import dev.braid.ttl.internal.pages.Storage;
+import dev.braid.ttl.internal.report.Claims;
+import dev.braid.ttl.internal.report.Wording;
 import dev.braid.ttl.internal.rows.Chunk;
 import dev.braid.ttl.internal.types.RowSerializers;
 import java.io.File;
@@ -57,7 +59,9 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     private Meters meters;
     private Warnings warnings;
     private GrowthWatch growth;
+    private Waits waits;
     private Pacer pacer;
+    private boolean drained;
     private long clock = Times.START;
     private long alarm = Times.END;
     private long lastFlushMillis;
@@ -86,12 +90,16 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     @Override
     public void open() throws Exception {
         super.open();
-        storage = openStorage();
+        Configuration settings = new Configuration(
+                getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
+        settings.addAll(getRuntimeContext().getJobConfiguration());
+        storage = openStorage(settings);
         time = new ClosedTime(
-                shells.stream().map(shell -> shell.progress).toList(),
-                storage.ledger().column("closed", Times.START));
+                shells.stream().map(shell -> shell.progress).toList(), storage.ledger(), Reopening.instant(settings));
+        drained = time.wasEnded();
         warnings = new Warnings(blueprint.layout().operator() + " \"" + uid() + "\"", this::clock);
         growth = new GrowthWatch(time, warnings, this::clock);
+        waits = new Waits(time, warnings, wording());
         meters = new Meters(getMetricGroup().addGroup("braid"), storage.ledger(), "metric.");
         meters.gauge("closedTime", time::through);
         meters.gauge("watermarkGap", time::gap);
@@ -109,16 +117,25 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         if (stateContext.isRestored()) {
             pacer.soon();
         }
+        if (!waits.isEmpty()) {
+            lookAtWaits();
+        }
     }
 
-    private Storage openStorage() throws Exception {
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    private void lookAtWaits() {
+        waits.look(clock());
+        long next = Times.plus(clock(), Waits.LOOK_MILLIS);
+        if (next != Times.END) {
+            getProcessingTimeService().registerTimer(next, fired -> lookAtWaits());
+        }
+    }
+
+    private Storage openStorage(Configuration settings) throws Exception {
         if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend<?>) {
             throw Wiring.batchRefusal(uid());
         }
         var backend = (CheckpointableKeyedStateBackend<Key>) this.<Key>getKeyedStateBackend();
-        Configuration settings = new Configuration(
-                getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
-        settings.addAll(getRuntimeContext().getJobConfiguration());
         File[] directories = ioManager.getSpillingDirectories();
         File directory = directories[getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % directories.length];
         PageCache cache = new PageCache(
@@ -168,7 +185,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public void endInput(int inputId) throws Exception {
-        shells.get(inputId - 1).processWatermark(Watermark.MAX_WATERMARK);
+        shells.get(inputId - 1).reached(Times.END);
     }
 
     @Override
@@ -221,6 +238,21 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     @Override
     public GrowthWatch growth() {
         return growth;
+    }
+
+    @Override
+    public Waits waits() {
+        return waits;
+    }
+
+    @Override
+    public Claims claims() {
+        return new Claims(getOperatorConfig(), getUserCodeClassloader());
+    }
+
+    @Override
+    public Wording wording() {
+        return blueprint.wording();
     }
 
     @Override
@@ -295,12 +327,14 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     private final class Shell<T> extends AbstractInput<T, O> {
         private final KeySelector<T, Key> keys;
         private final InputTime progress;
+        private final boolean mayEndEarly;
         private Logic.Inlet<T> inlet;
         private Column rowsIn;
 
         Shell(Blueprint.Port<T> port, int inputId) {
             super(BraidOperator.this, inputId);
             keys = port.keys();
+            mayEndEarly = port.mayEndEarly();
             progress = new InputTime(port.label(), port.grace());
         }
 
@@ -314,6 +348,9 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
         @Override
         public void processElement(StreamRecord<T> element) throws Exception {
+            if (drained) {
+                throw Reopening.drained(uid(), wording());
+            }
             Key key = keys.getKey(element.getValue());
             rowsIn.add(storage.groups().of(key), 1);
             inlet.accept(key, element.getValue(), element.hasTimestamp() ? element.getTimestamp() : Times.START);
@@ -322,7 +359,16 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
         @Override
         public void processWatermark(Watermark mark) throws Exception {
-            progress.watermark = Math.max(progress.watermark, mark.getTimestamp());
+            if (mayEndEarly && mark.getTimestamp() == Times.END) {
+                progress.cutOff = true;
+                reached(Times.LOADED);
+            } else {
+                reached(mark.getTimestamp());
+            }
+        }
+
+        void reached(long watermark) throws Exception {
+            progress.watermark = Math.max(progress.watermark, watermark);
             progressed(false);
         }
 

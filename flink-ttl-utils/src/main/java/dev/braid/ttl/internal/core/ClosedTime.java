@@ -2,6 +2,7 @@ package dev.braid.ttl.internal.core;
 
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Ledger;
 import java.util.List;
 
 /**
@@ -11,16 +12,34 @@ import java.util.List;
  */
 public final class ClosedTime {
     private final List<InputTime> inputs;
+    private final Ledger ledger;
+    private final long ceiling;
     private final Column stored;
     private long reached;
     private long sent = Times.START;
     private boolean ended;
     private boolean resumesAfterEnd;
 
-    ClosedTime(List<InputTime> inputs, Column stored) {
+    /**
+     * @param reopenAt the first time that the user wants open again, or {@code Times.END}. Each such time applies
+     *     once, since the setting is still there at later restarts
+     */
+    ClosedTime(List<InputTime> inputs, Ledger ledger, long reopenAt) {
         this.inputs = inputs;
-        this.stored = stored;
+        this.ledger = ledger;
+        Column reopened = ledger.column("reopened", Times.END);
+        boolean applied = reopened.min() == reopenAt && reopened.max() == reopenAt;
+        this.ceiling = applied || reopenAt == Times.END ? Times.END : Times.minus(reopenAt, 1);
+        reopened.fill(reopenAt);
+        this.stored = stored("closed");
         this.reached = stored.min();
+    }
+
+    /** A ledger column of times that have closed, which comes down with closed time when the user reopens that. */
+    public Column stored(String name) {
+        Column times = ledger.column(name, Times.START);
+        times.lower(ceiling);
+        return times;
     }
 
     /** Closed in every key group of the subtask. */
@@ -88,6 +107,11 @@ public final class ClosedTime {
         if (least != Times.END) {
             reached = Math.max(reached, least);
         }
+    }
+
+    /** Whether the restored state is from after the end of the input, as a drained savepoint's is. */
+    boolean wasEnded() {
+        return stored.max() == Times.END;
     }
 
     /** Records an output watermark, unless it says nothing new. */

@@ -2,6 +2,8 @@ package dev.braid.ttl.internal.core;
 
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Storage;
+import dev.braid.ttl.internal.report.Claims;
+import dev.braid.ttl.internal.report.Wording;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -24,6 +26,12 @@ public interface Core<O> {
     Warnings warnings();
 
     GrowthWatch growth();
+
+    Waits waits();
+
+    Claims claims();
+
+    Wording wording();
 
     <T> TypeSerializer<T> serializer(TypeInformation<T> type);
 

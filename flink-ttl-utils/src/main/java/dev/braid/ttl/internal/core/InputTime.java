@@ -9,6 +9,10 @@ public final class InputTime {
     long watermark = Times.START;
     boolean idle;
     boolean ignored;
+    /**
+     * The final watermark has come ahead of the input's end. Flink sends none after it, so the input counts as idle.
+     */
+    boolean cutOff;
 
     InputTime(String label, long grace) {
         this.label = label;
@@ -38,6 +42,18 @@ public final class InputTime {
     }
 
     boolean holdsTime() {
-        return !idle && !ignored && !hasEnded();
+        return !idle && !cutOff && !ignored && !hasEnded();
+    }
+
+    String describe() {
+        String input = "the " + label + " input";
+        if (cutOff) {
+            return input + " has had no watermarks since one of its sources ended while the others were idle";
+        } else if (idle) {
+            return input + " is idle";
+        } else if (watermark <= Times.LOADED) {
+            return input + " has sent no watermark";
+        }
+        return input + "'s watermark is at " + Times.instant(watermark);
     }
 }

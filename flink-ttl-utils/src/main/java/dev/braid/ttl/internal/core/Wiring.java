@@ -3,6 +3,8 @@ package dev.braid.ttl.internal.core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyTypeInfo;
 import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.ttl.internal.report.Stops;
+import dev.braid.ttl.internal.report.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -40,16 +42,12 @@ public final class Wiring {
     }
 
     public <T> Wiring input(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
-        ports.add(new Blueprint.Port<>(label, keys, grace));
-        streams.add(stream.keyBy(keys, keyType));
-        return this;
+        return add(label, stream.keyBy(keys, keyType), keys, grace);
     }
 
     /** An input whose rows mean something only in their order, such as a table's changes. */
     public <T> Wiring orderedInput(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
-        ports.add(new Blueprint.Port<>(label, keys, grace));
-        streams.add(Ordered.keyBy(stream, keys, keyType));
-        return this;
+        return add(label, Ordered.keyBy(stream, keys, keyType), keys, grace);
     }
 
     /** An input that is already partitioned, perhaps to every subtask. Its rows come with a null key. */
@@ -58,7 +56,11 @@ public final class Wiring {
     }
 
     public <T> Wiring unkeyedInput(String label, DataStream<T> partitioned, long grace) {
-        ports.add(new Blueprint.Port<T>(label, row -> Key.ofNull(0), grace));
+        return add(label, partitioned, row -> Key.ofNull(0), grace);
+    }
+
+    private <T> Wiring add(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
+        ports.add(new Blueprint.Port<>(label, keys, grace, Upstream.mayEndEarly(partitioned)));
         streams.add(partitioned);
         return this;
     }
@@ -68,9 +70,10 @@ public final class Wiring {
         if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
             throw batchRefusal(uid);
         }
+        Stops.keepLastCheckpoint(env);
         var transformation = new KeyedMultipleInputTransformation<>(
                 layout.operator() + " " + uid,
-                new BraidOperatorFactory<>(new Blueprint<>(uid, layout, List.copyOf(ports), logic)),
+                new BraidOperatorFactory<>(new Blueprint<>(uid, layout, List.copyOf(ports), Wording.of(env), logic)),
                 outputType,
                 env.getParallelism(),
                 keyType);

@@ -34,6 +34,11 @@ public final class Column {
         Arrays.setAll(values, group -> Math.max(values[group], value));
     }
 
+    /** Lowers every group that is above the value to it. */
+    public void lower(long value) {
+        Arrays.setAll(values, group -> Math.min(values[group], value));
+    }
+
     public long sum() {
         return Arrays.stream(values).sum();
     }
