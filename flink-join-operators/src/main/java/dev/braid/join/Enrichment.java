@@ -2,6 +2,7 @@ package dev.braid.join;
 
 import dev.braid.join.internal.JoinKeys;
 import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.Side;
 import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.Joining;
@@ -9,6 +10,7 @@ import dev.braid.table.ChangelogTable;
 import dev.braid.table.internal.FedTable;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Unions;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.Key;
@@ -28,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * @param <S> the join's own class, so that calls chain in any order
  */
 public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
-    final DataStream<F> facts;
+    DataStream<F> facts;
     final FedTable<K, V> table;
     long grace;
-    boolean failOnLate;
+    OnLate late = OnLate.STOP_UNLESS_READ;
     private final String kind;
     private @Nullable KeySelector<F, Key> keys;
     private @Nullable String uid;
@@ -66,9 +68,18 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
         return self();
     }
 
-    /** Stops the job at a late fact, where it would otherwise go to the late output. */
+    /**
+     * Says that counting late facts is enough. Without this call a late fact stops the job, unless the job reads the
+     * late output. The count is the metric {@code rowsLate}.
+     */
+    public final S dropLate() {
+        late = late.then(OnLate.DROP);
+        return self();
+    }
+
+    /** Stops the job at a late fact even if the job reads the late output. */
     public final S failOnLate() {
-        failOnLate = true;
+        late = late.then(OnLate.FAIL);
         return self();
     }
 
@@ -132,8 +143,10 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
                 rememberDeletes,
                 joining,
                 emitsMisses,
-                failOnLate);
-        SingleOutputStreamOperator<O> output = wire(Wiring.requireUid(uid, kind), plan, type);
+                late);
+        String id = Wiring.requireUid(uid, kind);
+        facts = Unions.keepingTime(facts, id + "-fact-union");
+        SingleOutputStreamOperator<O> output = wire(id, plan, type);
         return new EnrichmentResult<>(name == null ? output : output.name(name), plan.facts());
     }
 

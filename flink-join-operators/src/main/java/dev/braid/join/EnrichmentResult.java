@@ -26,7 +26,10 @@ public final class EnrichmentResult<F, O> {
         return this;
     }
 
-    /** Facts that came when their time was already closed. A late change to the table is applied and counted. */
+    /**
+     * Facts that came when their time was already closed. Unless the job reads this stream, or the join has {@code
+     * dropLate()}, such a fact stops the job. A late change to the table is applied and counted.
+     */
     public DataStream<F> late() {
         return output.getSideOutput(facts.late());
     }

@@ -28,12 +28,18 @@ public final class JoinResult<L, R, O> {
         return this;
     }
 
-    /** Left rows that came when their time was already closed. They are in no result. */
+    /**
+     * Left rows that came when their time was already closed. They are in no result. Unless the job reads
+     * this stream, or the join has {@code dropLate()}, such a row stops the job.
+     */
     public DataStream<L> lateLeft() {
         return output.getSideOutput(left.late());
     }
 
-    /** Right rows that came when their time was already closed. */
+    /**
+     * Right rows that came when their time was already closed. They are in no result. Unless the job reads
+     * this stream, or the join has {@code dropLate()}, such a row stops the job.
+     */
     public DataStream<R> lateRight() {
         return output.getSideOutput(right.late());
     }

@@ -1,11 +1,13 @@
 package dev.braid.join;
 
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.Loading;
 import dev.braid.join.internal.enrich.LookupLogic;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.internal.Edit;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Upstream;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.pages.Layout;
 import java.time.Instant;
@@ -33,7 +35,7 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
 
     private LookupJoin(DataStream<F> facts, ChangelogTable<K, V> table) {
         super(KIND, facts, table);
-        loadedAt = Loading.isBounded(this.table.edits()) ? Times.END : Loading.ANY_WATERMARK;
+        loadedAt = Upstream.isBounded(this.table.edits()) ? Times.END : Loading.ANY_WATERMARK;
     }
 
     public static <F, K, V> LookupJoin<F, K, V> of(DataStream<F> facts, ChangelogTable<K, V> table) {
@@ -87,8 +89,9 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
 
     @Override
     <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
-        if (acceptsLate && failOnLate) {
-            throw new IllegalStateException("acceptLate() and failOnLate() contradict each other; keep one");
+        if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
+            throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
+                    + " contradict each other; keep one");
         }
         boolean partitioned = broadcastCap == LookupLogic.PARTITIONED;
         Wiring wiring = new Wiring(id, new Layout(KIND, 1, partitioned ? "partitioned" : "broadcast"), table.keyType());

@@ -4,10 +4,12 @@ import dev.braid.join.internal.HeldSide;
 import dev.braid.join.internal.JoinKeys;
 import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.Side;
 import dev.braid.join.internal.StreamJoinPlan;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Logic;
+import dev.braid.ttl.internal.core.Unions;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.pages.Layout;
@@ -34,7 +36,7 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     private @Nullable String uid;
     private @Nullable String name;
     private long grace;
-    private boolean failOnLate;
+    private OnLate late = OnLate.STOP_UNLESS_READ;
     private long maxRowsPerKey = HeldSide.NO_CAP;
     private Overflow overflow = Overflow.FAIL;
 
@@ -73,9 +75,18 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         return self();
     }
 
-    /** Stops the job at a late row, where it would otherwise go to a late output. */
+    /**
+     * Says that counting late rows is enough. Without this call a late row stops the job, unless the job reads the late
+     * output. The count is the metric {@code rowsLate}.
+     */
+    public final S dropLate() {
+        late = late.then(OnLate.DROP);
+        return self();
+    }
+
+    /** Stops the job at a late row even if the job reads the late output. */
     public final S failOnLate() {
-        failOnLate = true;
+        late = late.then(OnLate.FAIL);
         return self();
     }
 
@@ -131,11 +142,11 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
                 type,
                 predicate,
                 joiner,
-                new HeldSide.Rules(failOnLate, maxRowsPerKey, overflow));
+                new HeldSide.Rules(late, maxRowsPerKey, overflow));
         Logic.Factory<O> logic = logic(plan);
         SingleOutputStreamOperator<O> output = new Wiring(id, new Layout(kind, 1, fixedSettings(type)), keys.type())
-                .input(plan.left().label(), left, keys.left(), grace)
-                .input(plan.right().label(), right, keys.right(), grace)
+                .input(plan.left().label(), Unions.keepingTime(left, id + "-left-union"), keys.left(), grace)
+                .input(plan.right().label(), Unions.keepingTime(right, id + "-right-union"), keys.right(), grace)
                 .build(resultType, logic);
         return new JoinResult<>(name == null ? output : output.name(name), plan.left(), plan.right());
     }

@@ -157,7 +157,9 @@ class JoinMetricsTest {
                     .asString()
                     .contains("\"join\"", "right input's watermark is stuck");
             grow(join.processingTime(120_000), 300, 200);
-            assertThat(log.getMessages()).hasSize(2);
+            assertThat(log.getMessages())
+                    .filteredOn(line -> line.contains("is stuck"))
+                    .hasSize(2);
         }
     }
 

@@ -41,6 +41,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         Role ofRight = new Role(type.emitsUnmatchedRight, false, oneToOne, outputTime == OutputTime.RIGHT);
         left = new Half<>(plan.left(), plan.rules(), ofLeft, reach, pairing);
         right = new Half<>(plan.right(), plan.rules(), ofRight, reach.mirrored(), pairing.mirrored());
+        core.waits().forTime(() -> left.undecided() + right.undecided(), "rows that may be unmatched");
         backlog = new Backlog(core);
         leftLane = backlog.lane(left.held.rows, (row, chunk) -> left.join(row, right, chunk));
         rightLane = backlog.lane(right.held.rows, (row, chunk) -> right.join(row, left, chunk));
@@ -106,7 +107,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             held = new HeldSide<>(core, side, rules, this::expired);
             matched = held.meters.count("rowsMatched");
             unmatched = held.meters.count("rowsUnmatched");
-            retired = core.storage().ledger().column(side.label() + ".retired", Times.START);
+            retired = core.time().stored(side.label() + ".retired");
             core.growth().watch(held.rows.shelf()::rowsHeld);
         }
 
@@ -226,6 +227,11 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         boolean expire(long closed, Chunk chunk) throws Exception {
             long settled = reach.settledThrough(closed);
             return held.expire(role.emitsUnmatched ? settled : Times.floor(settled, reach.slice()), chunk);
+        }
+
+        /** At least the rows whose results wait for time to close. */
+        long undecided() {
+            return role.emitsUnmatched ? held.rows.shelf().rowsHeld() : 0;
         }
 
         long watermark(long closed) {

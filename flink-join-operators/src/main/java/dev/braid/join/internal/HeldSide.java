@@ -1,6 +1,7 @@
 package dev.braid.join.internal;
 
 import dev.braid.join.Overflow;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Meters;
@@ -8,6 +9,7 @@ import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.ttl.internal.report.Stops;
 import dev.braid.ttl.internal.rows.Chunk;
 import dev.braid.ttl.internal.rows.TimedRows;
 import java.io.IOException;
@@ -24,22 +26,26 @@ public final class HeldSide<T> {
     private final Core<?> core;
     private final String label;
     private final OutputTag<T> overflowOutput;
+    private final boolean overflowIsRead;
+    private final String overflowReader;
     private final Rules rules;
     private final TimedRows.Listener<T> onExpiry;
     private final Column expired;
     private final Column overflowed;
 
     /** What the user asked for at the door. */
-    public record Rules(boolean failOnLate, long maxRowsPerKey, Overflow overflow) implements Serializable {}
+    public record Rules(OnLate late, long maxRowsPerKey, Overflow overflow) implements Serializable {}
 
     HeldSide(Core<?> core, Side<T> side, Rules rules, TimedRows.Listener<T> onExpiry) throws Exception {
         this.core = core;
         this.label = side.label();
         this.overflowOutput = side.overflow();
+        this.overflowIsRead = core.claims().isClaimed(overflowOutput);
+        this.overflowReader = side.reader("overflow");
         this.rules = rules;
         this.onExpiry = onExpiry;
         rows = new TimedRows<>(core.storage(), label, core.serializer(side.type()));
-        late = new LateRows<>(core, side, rules.failOnLate());
+        late = new LateRows<>(core, side, rules.late());
         meters = core.meters().of(label);
         meters.held(rows.shelf());
         expired = meters.count("rowsExpired");
@@ -55,7 +61,9 @@ public final class HeldSide<T> {
         return isLate;
     }
 
-    /** Diverts the row, or fails, if its key is full. Dead rows that clean-up has yet to reach do not count. */
+    /**
+     * Sets the row aside, or stops the job, if its key is full. Dead rows that clean-up has yet to reach do not count.
+     */
     boolean turnsAwayOverflow(Key key, T row, long time, long deadThrough) throws Exception {
         if (rules.maxRowsPerKey() == NO_CAP || !rows.holdsAtLeast(key, rules.maxRowsPerKey())) {
             return false;
@@ -70,13 +78,20 @@ public final class HeldSide<T> {
             }
         }
         String trouble = "a key already holds " + rules.maxRowsPerKey() + " " + label + " rows, its maxRowsPerKey";
-        if (rules.overflow() == Overflow.FAIL) {
-            throw new IllegalStateException(
-                    "In \"" + core.uid() + "\" " + trouble + ". Raise the cap, or divert such rows");
+        if (rules.overflow() == Overflow.FAIL || (rules.overflow() == Overflow.DIVERT && !overflowIsRead)) {
+            throw new JobStoppedException("In \"" + core.uid() + "\" " + trouble + ", and has no room for "
+                    + Stops.quote(row) + ". Raise the cap, or use Overflow.DIVERT with a sink on " + overflowReader
+                    + ", or Overflow.DROP if counting such rows is enough");
         }
         overflowed.add(core.storage().groups().of(key), 1);
-        core.warnings().warn("overflow " + label, () -> trouble + "; further rows go to the overflow output");
-        core.emit(overflowOutput, row, time);
+        boolean diverts = rules.overflow() == Overflow.DIVERT;
+        core.warnings()
+                .warn(
+                        "overflow " + label,
+                        () -> trouble + "; further rows " + (diverts ? "go to the overflow output" : "are dropped"));
+        if (diverts) {
+            core.emit(overflowOutput, row, time);
+        }
         return true;
     }
 

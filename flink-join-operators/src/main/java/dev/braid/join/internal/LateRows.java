@@ -1,32 +1,41 @@
 package dev.braid.join.internal;
 
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.Reopening;
 import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.report.Stops;
 import org.apache.flink.util.OutputTag;
 
 /**
- * The one way to report a join's late rows: each is counted, goes to the late output and is logged, or fails the job.
+ * The one way to set a join's late rows aside. Each goes to the late output if the job reads that, or is only counted
+ * if the user has said so. Otherwise it stops the job there and then, so no checkpoint can follow it.
  */
 public final class LateRows<T> {
+    /** Closed time that is this far beyond the clock is more likely a fault than a forecast. */
+    private static final long FUTURE_MILLIS = 60_000;
+
     private final Core<?> core;
-    private final String label;
+    private final Side<T> side;
     private final OutputTag<T> output;
-    private final boolean fails;
+    private final OnLate policy;
+    private final boolean isRead;
     private final Column count;
 
-    public LateRows(Core<?> core, Side<T> side, boolean fails) {
+    public LateRows(Core<?> core, Side<T> side, OnLate policy) {
         this.core = core;
-        this.label = side.label();
+        this.side = side;
         this.output = side.late();
-        this.fails = fails;
-        this.count = core.meters().of(label).count("rowsLate");
+        this.policy = policy;
+        this.isRead = core.claims().isClaimed(output);
+        this.count = core.meters().of(side.label()).count("rowsLate");
     }
 
     public void requireTime(long time) {
         if (time == Times.START || time == Times.END) {
-            throw new IllegalStateException("A " + label + " row of \"" + core.uid() + "\" has no timestamp. Give"
-                    + " that input a WatermarkStrategy with a timestamp assigner");
+            throw new IllegalStateException("A " + side.label() + " row of \"" + core.uid()
+                    + "\" has no timestamp. Give" + " that input a WatermarkStrategy with a timestamp assigner");
         }
     }
 
@@ -36,21 +45,56 @@ public final class LateRows<T> {
     }
 
     public void report(int group, T row, long time, long closed) {
-        if (fails) {
-            throw new IllegalStateException(
-                    "\"" + core.uid() + "\" was told to fail on late rows, and " + describe(time, closed));
+        if (policy == OnLate.FAIL) {
+            throw new JobStoppedException(
+                    "\"" + core.uid() + "\" was told to fail on late rows, and " + describe(row, time, closed));
+        }
+        if (!isRead && policy != OnLate.DROP) {
+            throw new JobStoppedException("In \"" + core.uid() + "\", " + describe(row, time, closed)
+                    + ". The job has stopped so that the row is not lost. " + waysOn() + ". " + fewer(closed));
         }
         count.add(group, 1);
+        // A log is kept longer and read more widely than a failure, so it leaves the user's data out.
         core.warnings()
                 .warn(
-                        label,
-                        () -> describe(time, closed) + "; " + count.sum() + " so far have gone to the late output."
-                                + " Allow for more disorder in the watermarks, or add grace");
-        core.emit(output, row, time);
+                        side.label(),
+                        () -> describe(time, closed) + "; " + count.sum() + " so far have "
+                                + (isRead ? "gone to the late output. " : "been dropped. ") + fewer(closed));
+        if (isRead) {
+            core.emit(output, row, time);
+        }
+    }
+
+    private String waysOn() {
+        return "Resume it with "
+                + core.wording()
+                        .pick(
+                                "a sink on the join's " + side.reader("late") + ", or with dropLate()",
+                                "a sink on the SqlJob's late(), or with dropLate()",
+                                "--late FILE to keep such rows, or with --drop-late",
+                                "--rejects FILE to keep such rows, or with --drop-late")
+                + " if counting them is enough";
+    }
+
+    private String fewer(long closed) {
+        if (closed != Times.END && closed > Times.plus(core.clock(), FUTURE_MILLIS)) {
+            return "That time is in the future. If a wrong timestamp put it there, " + Reopening.remedy(core.wording());
+        }
+        return "For fewer late rows, "
+                + core.wording()
+                        .pick(
+                                "allow more disorder in the watermarks, or add grace",
+                                "raise the stream's DISORDER, or add a GRACE PERIOD",
+                                "raise --disorder",
+                                "raise the stream's DISORDER, or add a GRACE PERIOD");
+    }
+
+    private String describe(T row, long time, long closed) {
+        return describe(time, closed) + ". The row is " + Stops.quote(row);
     }
 
     private String describe(long time, long closed) {
-        return "a " + label + " row at " + Times.instant(time) + " is late: time is closed through "
+        return "a " + side.label() + " row at " + Times.instant(time) + " is late: time is closed through "
                 + Times.instant(closed);
     }
 }

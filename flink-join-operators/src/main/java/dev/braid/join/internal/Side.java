@@ -10,6 +10,15 @@ public record Side<T>(String label, TypeInformation<T> type) implements Serializ
         return new OutputTag<>("braid.late." + label, type);
     }
 
+    /** The call that gives this side's rows of one kind, such as {@code lateLeft()}, for messages. */
+    String reader(String kind) {
+        return switch (label) {
+            case "left" -> kind + "Left()";
+            case "right" -> kind + "Right()";
+            default -> kind + "()";
+        };
+    }
+
     public OutputTag<T> overflow() {
         return new OutputTag<>("braid.overflow." + label, type);
     }

@@ -3,6 +3,7 @@ package dev.braid.view.sql;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.ttl.internal.report.Wording;
 import dev.braid.view.ZStream;
 import dev.braid.view.server.Columns;
 import dev.braid.view.server.Served;
@@ -19,11 +20,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A script in one job. Make its settings first; each later call adds what it needs, once. */
 public final class SqlJob {
+    private final StreamExecutionEnvironment env;
     private final Script script;
     private final Sources sources;
     private final Assembly assembly;
@@ -31,6 +34,7 @@ public final class SqlJob {
     private boolean started;
 
     SqlJob(StreamExecutionEnvironment env, Script script) {
+        this.env = env;
         this.script = script;
         this.sources = new Sources(env, script);
         this.assembly = new Assembly(script, sources);
@@ -65,7 +69,16 @@ public final class SqlJob {
 
     /** Reports unreadable rows in {@link #rejected()}. One in a transaction still stops the job. */
     public SqlJob divertUnreadable() {
-        unstarted().configure(Settings::diverting);
+        unstarted().configure(settings -> settings.with(Settings.Choice.DIVERT_UNREADABLE));
+        return this;
+    }
+
+    /**
+     * Says that counting late rows is enough. Without this call a late row stops the job, unless the job reads {@link
+     * #late()}.
+     */
+    public SqlJob dropLate() {
+        unstarted().configure(settings -> settings.with(Settings.Choice.DROP_LATE));
         return this;
     }
 
@@ -93,19 +106,19 @@ public final class SqlJob {
 
     /** The changes of a view or a table. Rows of a bare query may end in further columns, which its order needs. */
     public ZStream<SqlRow> view(String name) {
-        return assembly.collection(use(name, false));
+        return worded(() -> assembly.collection(use(name, false)));
     }
 
     /** The rows of a stream, on event time. If it has times, ROWTIME follows its columns. */
     public DataStream<SqlRow> stream(String name) {
-        return assembly.stream(use(name, true));
+        return worded(() -> assembly.stream(use(name, true)));
     }
 
     /** For a view server. */
     public Served served(String name) {
         Relation relation = script.get(name);
         if (!relation.stream()) {
-            assembly.read(use(name, false), "served", "the served copy");
+            worded(() -> assembly.read(use(name, false), "served", "the served copy"));
         }
         return shaped(relation);
     }
@@ -136,6 +149,10 @@ public final class SqlJob {
      * @return the topic of each, by its name
      */
     public Map<String, String> writeTopics() {
+        return worded(this::addTopicOutputs);
+    }
+
+    private Map<String, String> addTopicOutputs() {
         Map<String, String> topics = new LinkedHashMap<>();
         for (Relation relation : script.relations()) {
             if (relation.derived() != null
@@ -162,6 +179,10 @@ public final class SqlJob {
     /** The same for the rows that {@link #divertUnreadable} sets aside. */
     public Optional<DataStream<JsonRecord>> rejected() {
         return sources.rejected().stream().reduce(DataStream::union);
+    }
+
+    private <T> T worded(Supplier<T> part) {
+        return Wording.SQL_JOB.during(env, part);
     }
 
     private Sources unstarted() {

@@ -1,5 +1,6 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.Side;
 import dev.braid.table.internal.Rules;
 import dev.braid.ttl.Retention;
@@ -18,7 +19,7 @@ public record EnrichmentPlan<F, V, O>(
         Retention rememberDeletes,
         Joining.Factory<F, V, O> joining,
         boolean emitsMisses,
-        boolean failOnLate)
+        OnLate late)
         implements Serializable {
     /** The labels of the two inputs, which name their state and metrics. */
     public static final String FACT = "fact";

@@ -6,9 +6,6 @@ import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FilterFunction;
-import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.flink.util.FlinkRuntimeException;
 
 /** Each way in which a table says that it has loaded is a watermark, because only that crosses every shuffle. */
@@ -17,14 +14,6 @@ public final class Loading {
     public static final long ANY_WATERMARK = Times.START + 1;
 
     private Loading() {}
-
-    /** Whether every source behind the stream declares that it ends. */
-    public static boolean isBounded(DataStream<?> stream) {
-        return stream.getTransformation().getTransitivePredecessors().stream()
-                .filter(step -> step.getInputs().isEmpty())
-                .allMatch(source ->
-                        source instanceof WithBoundedness known && known.getBoundedness() == Boundedness.BOUNDED);
-    }
 
     public static <T> WatermarkStrategy<T> signalledBy(FilterFunction<T> condition) {
         return context -> new Signal<>(condition);

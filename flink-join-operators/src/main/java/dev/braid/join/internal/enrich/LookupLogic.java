@@ -27,7 +27,6 @@ public final class LookupLogic<F, V, O> implements Logic {
     private static final long QUEUED = 0;
 
     private static final int LATE = 1;
-    private static final long PATIENCE_MILLIS = 60_000;
 
     private final Core<O> core;
     private final Settings settings;
@@ -43,7 +42,6 @@ public final class LookupLogic<F, V, O> implements Logic {
     private final Answers<F, V, O> answers;
     private final LateRows<F> late;
     private final Column loadedGroups;
-    private final long startedAt;
     private boolean loaded;
 
     /** What the builder was told. The table has loaded once its watermark is at least {@code loadedAt}. */
@@ -69,12 +67,12 @@ public final class LookupLogic<F, V, O> implements Logic {
                         : PartitionedRows.home(core),
                 plan);
         answers = new Answers<>(core, plan);
-        late = new LateRows<>(core, plan.facts(), plan.failOnLate());
+        late = new LateRows<>(core, plan.facts(), plan.late());
         loadedGroups = core.storage().ledger().column("table.loaded", 0);
         if (loadedGroups.min() == 1) {
             finishLoading();
         }
-        startedAt = core.clock();
+        core.waits().forOther(() -> loaded ? 0 : facts.rowsHeld(), "facts", this::stillLoading);
         core.meters().of(EnrichmentPlan.FACT).held(facts);
         core.meters().of(EnrichmentPlan.TABLE).gauge("loaded", () -> loaded ? 1 : 0);
     }
@@ -104,9 +102,6 @@ public final class LookupLogic<F, V, O> implements Logic {
             return;
         }
         queue.append(home, QUEUED, isLate ? LATE : 0, Marks.pack(time), facts.encode(fact));
-        if (!loaded && core.clock() - startedAt >= PATIENCE_MILLIS) {
-            core.warnings().warn("loading", this::stillLoading);
-        }
     }
 
     @Override
@@ -162,6 +157,6 @@ public final class LookupLogic<F, V, O> implements Logic {
         String awaited = at == Loading.ANY_WATERMARK
                 ? "its first watermark. Check that every partition of its input sends one, even if it is empty"
                 : at == Times.END ? "its end" : "its watermark to reach " + Times.instant(at);
-        return facts.rowsHeld() + " facts are held until the table has loaded; the join is waiting for " + awaited;
+        return "the table input to load, which takes " + awaited;
     }
 }

@@ -43,13 +43,14 @@ public final class TemporalLogic<F, V, O> implements Logic {
         waiting = new Timeline<>(facts, 0);
         versions = new Versions<>(core, plan.valueType(), plan.rules(), Ages.of(plan, maxAge));
         answers = new Answers<>(core, plan);
-        lateFacts = new LateRows<>(core, plan.facts(), plan.failOnLate());
+        lateFacts = new LateRows<>(core, plan.facts(), plan.late());
         lateVersions = core.meters().of(EnrichmentPlan.TABLE).count("rowsLate");
-        tableClosed = core.storage().ledger().column("table.closed", Times.START);
+        tableClosed = core.time().stored("table.closed");
         tableClosedInAllGroups = tableClosed.min();
         core.meters().of(EnrichmentPlan.FACT).held(facts);
         core.meters().of(EnrichmentPlan.TABLE).gauge("closedTime", this::tableTime);
         core.growth().watch(facts::rowsHeld);
+        core.waits().forTime(facts::rowsHeld, "facts");
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.core.Unions;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.code.Program;
@@ -166,7 +167,7 @@ public final class Assembly {
                         .lookup(lookup, input, table(script.get(lookup.table().name()), owner, uid));
             } else if (op instanceof Op.Interval interval) {
                 var result = new JoinOperators(node, uid)
-                        .interval(interval, input, stream(owner, node.inputs().get(1)));
+                        .interval(interval, input, stream(owner, node.inputs().get(1)), sources.dropsLate());
                 DataStream<SqlRow> output = result.output();
                 sources.reportLate(owner, uid + "-left", result.lateLeft());
                 sources.reportLate(owner, uid + "-right", result.lateRight());
@@ -177,7 +178,7 @@ public final class Assembly {
                     .map(part -> stream(owner, part))
                     .reduce((some, more) -> some.union(more))
                     .orElseThrow();
-            return all;
+            return Unions.keepingTime(all, uid);
         });
     }
 

@@ -40,7 +40,8 @@ record JoinOperators(Node node, String uid) {
         };
     }
 
-    JoinResult<SqlRow, SqlRow, SqlRow> interval(Op.Interval op, DataStream<SqlRow> left, DataStream<SqlRow> right) {
+    JoinResult<SqlRow, SqlRow, SqlRow> interval(
+            Op.Interval op, DataStream<SqlRow> left, DataStream<SqlRow> right, boolean dropsLate) {
         Pairing pairing = pairing(op.join().rest());
         IntervalJoin<SqlRow, SqlRow> join = IntervalJoin.of(left, right)
                 .on(
@@ -52,6 +53,9 @@ record JoinOperators(Node node, String uid) {
                 .uid(uid);
         if (op.join().rest() != null) {
             join = join.where(pairing::test);
+        }
+        if (dropsLate) {
+            join = join.dropLate();
         }
         Joiner<SqlRow, SqlRow, SqlRow> pair = pairing::pair;
         return switch (op.join().type()) {

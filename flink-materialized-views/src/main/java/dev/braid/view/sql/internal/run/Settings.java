@@ -3,28 +3,42 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.internal.Pacing;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a job reads what its script declares.
- *
- * @param divert whether an unreadable row is reported, rather than the end of the job
- */
-public record Settings(@Nullable KafkaCluster kafka, Pacing pacing, boolean divert) {
+/** How a job reads what its script declares. */
+public record Settings(@Nullable KafkaCluster kafka, Pacing pacing, Set<Choice> choices) {
+    /** What the user has said of rows that cannot be used. */
+    public enum Choice {
+        DIVERT_UNREADABLE,
+        DROP_UNREADABLE,
+        DROP_LATE
+    }
 
     public Settings withKafka(KafkaCluster cluster) {
-        return new Settings(cluster, pacing, divert);
+        return new Settings(cluster, pacing, choices);
     }
 
     public Settings bounded() {
-        return new Settings(kafka, new Pacing(true, pacing.quietPeriod()), divert);
+        return new Settings(kafka, new Pacing(true, pacing.quietPeriod()), choices);
     }
 
     public Settings withQuietPeriod(Duration period) {
-        return new Settings(kafka, new Pacing(pacing.bounded(), period), divert);
+        return new Settings(kafka, new Pacing(pacing.bounded(), period), choices);
     }
 
-    public Settings diverting() {
-        return new Settings(kafka, pacing, true);
+    public Settings with(Choice choice) {
+        Set<Choice> more = EnumSet.of(choice);
+        more.addAll(choices);
+        return new Settings(kafka, pacing, more);
+    }
+
+    boolean has(Choice choice) {
+        return choices.contains(choice);
+    }
+
+    boolean divert() {
+        return has(Choice.DIVERT_UNREADABLE);
     }
 }

@@ -14,6 +14,7 @@ import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.internal.Pacing;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
+import dev.braid.ttl.internal.report.Claims;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -54,7 +56,7 @@ public final class Sources {
     public Sources(StreamExecutionEnvironment env, Script script) {
         this.env = env;
         this.script = script;
-        this.settings = new Settings(script.kafka().orElse(null), new Pacing(false, null), false);
+        this.settings = new Settings(script.kafka().orElse(null), new Pacing(false, null), Set.of());
     }
 
     public void configure(UnaryOperator<Settings> change) {
@@ -162,10 +164,13 @@ public final class Sources {
         return stream.table().keepForever().uid(uid);
     }
 
+    boolean dropsLate() {
+        return settings.has(Settings.Choice.DROP_LATE);
+    }
+
     void reportLate(Relation owner, String uid, DataStream<SqlRow> rows) {
         String name = owner.name();
-        late.add(rows.map(row -> LateReports.of(name, row.toString()), JsonRecord.TYPE)
-                .name(uid + "-late"));
+        late.add(Claims.mapIfRead(rows, uid + "-late", row -> LateReports.of(name, row.toString()), JsonRecord.TYPE));
     }
 
     /** Every declared table of the database is read, so that the steps hold when a view is dropped. */
@@ -260,8 +265,7 @@ public final class Sources {
         pace(input, source);
         KafkaRows<T> rows = (settings.divert() ? input.divertUnreadable() : input).read(env);
         if (settings.divert()) {
-            rejected.add(
-                    rows.rejected().map(DeadLetter::toJson, JsonRecord.TYPE).name(relation.id() + "-letters"));
+            rejected.add(Claims.mapIfRead(rows.rejected(), uid + "-letters", DeadLetter::toJson, JsonRecord.TYPE));
         }
         return rows.rows();
     }
