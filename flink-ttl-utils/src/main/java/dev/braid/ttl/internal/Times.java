@@ -14,6 +14,9 @@ public final class Times {
     /** The watermark of a table that has loaded and has no event time to announce. It is before any real time. */
     public static final long LOADED = Long.MIN_VALUE / 2;
 
+    /** How far ahead of the clock a live row may be stamped, unless the user states more. */
+    public static final Duration MAX_AHEAD = Duration.ofHours(1);
+
     private Times() {}
 
     public static long plus(long time, long millis) {

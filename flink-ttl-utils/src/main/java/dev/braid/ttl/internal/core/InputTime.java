@@ -41,7 +41,8 @@ public final class InputTime {
         ignored = true;
     }
 
-    boolean holdsTime() {
+    /** Whether the operator's closed time waits for this input. */
+    public boolean holdsTime() {
         return !idle && !cutOff && !ignored && !hasEnded();
     }
 

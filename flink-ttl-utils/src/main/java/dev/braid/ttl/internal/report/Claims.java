@@ -6,6 +6,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.streaming.api.graph.StreamConfig;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.ProcessOperator;
 import org.apache.flink.streaming.api.operators.StreamMap;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
@@ -47,6 +48,8 @@ public final class Claims {
                 env.getParallelism(),
                 false);
         step.setUid(uid);
+        // Flink refuses to restore a chain that had finished and has gained a step, as a file's would.
+        step.setChainingStrategy(ChainingStrategy.HEAD);
         return new DataStream<>(env, step);
     }
 
