@@ -203,6 +203,35 @@ class LookupJoinTest {
 
     @ParameterizedTest
     @EnumSource
+    void aRowIsTooOldFromTheEndOfItsTtlWheneverItIsCleanedUp(Mode mode) {
+        long hour = 3_600_000;
+        try (var join = new Enriching(STEADY, mode.retaining("1h processing-time"))) {
+            join.closeTable(0).job.processingTime(1);
+            join.change(row("v")).job.processingTime(hour);
+            join.fact("p").expect("(p,v)").job.processingTime(hour + 1);
+            join.fact("q").expect("(q,TOO_OLD)").job.processingTime(hour + 180_000);
+            join.fact("r").expect("(r,TOO_OLD)");
+        }
+        try (var join = new Enriching(STEADY, mode.retaining("1h event-time"))) {
+            join.upsert("v", 0).closeTable(0);
+            join.fact("q", hour + 1).fact("p", hour).expect("(p,v)", "(q,TOO_OLD)");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTableWithTruncatesOnAnEndlessInputLoadsAtItsFirstWatermark(Mode mode) {
+        try (var join = new Enriching(
+                STEADY,
+                (facts, table) -> explained(mode.of(
+                        facts,
+                        forever(table.orderByChangeVersions(Retention.forever()).acceptTruncates()))))) {
+            join.change(row("v")).fact("p").expect().closeTable(0).expect("(p,v)");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void aLookupCountsAsAnAccess(Mode mode) {
         try (var join = new Enriching(RESTORING, mode.retaining("160ms processing-time since-access"))) {
             join.change(row("a:v")).change(row("b:v")).closeTable(0).job.processingTime(100);
