@@ -1,5 +1,7 @@
 package dev.braid.table.internal;
 
+import dev.braid.ttl.JobStoppedException;
+import dev.braid.ttl.internal.report.Stops;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Map;
@@ -40,6 +42,11 @@ public final class ExactSums {
             kind = NOT_A_NUMBER;
         } else {
             kind = value.doubleValue() > 0 ? PLUS_INFINITY : MINUS_INFINITY;
+        }
+        if (weight > 0 && !Decimals.fits(amount)) {
+            throw new JobStoppedException("A sum or an average cannot take " + Stops.quote(Decimals.describe(amount))
+                    + ": " + Decimals.LIMIT + ". Replace such values in the function that selects them, and restore"
+                    + " the last checkpoint");
         }
         sums.merge(kind, Tuple2.of(weight, amount.multiply(BigDecimal.valueOf(weight))), (held, more) -> {
             Tuple2<Long, BigDecimal> sum = Tuple2.of(Math.addExact(held.f0, more.f0), held.f1.add(more.f1));
