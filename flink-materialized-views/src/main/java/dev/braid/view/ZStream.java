@@ -1,6 +1,7 @@
 package dev.braid.view;
 
 import dev.braid.table.Change;
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.ttl.internal.core.UserCode;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.view.internal.Constants;
@@ -61,7 +62,7 @@ public final class ZStream<T> {
 
     /** The collection of all the stream's records so far. Its minima, maxima and top rows keep only their results. */
     public static <T> ZStream<T> inserts(DataStream<T> stepped) {
-        return of(stepped.map(row -> Weighted.of(row, 1), Weighted.type(stepped.getType()))
+        return of(OperatorIds.stateless(stepped.map(row -> Weighted.of(row, 1), Weighted.type(stepped.getType())))
                         .setParallelism(stepped.getParallelism())
                         .name("inserts"))
                 .insertsOnly(true);
@@ -207,6 +208,8 @@ public final class ZStream<T> {
 
     private <R> ZStream<R> apply(
             String name, FlatMapFunction<Weighted<T>, Weighted<R>> function, TypeInformation<R> type) {
-        return of(stream.flatMap(function, Weighted.type(type)).name(name)).insertsOnly(insertsOnly);
+        return of(OperatorIds.stateless(stream.flatMap(function, Weighted.type(type)))
+                        .name(name))
+                .insertsOnly(insertsOnly);
     }
 }

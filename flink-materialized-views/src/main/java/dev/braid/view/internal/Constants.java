@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
@@ -32,17 +33,17 @@ public final class Constants {
             throw new UncheckedIOException("The rows of \"" + uid + "\" cannot be written as " + rowType, e);
         }
         byte[] bytes = buffer.getCopyOfBuffer();
-        return env.fromSequence(ZStream.FIRST_STEP, ZStream.FIRST_STEP)
+        DataStream<Long> steps = OperatorIds.stateless(env.fromSequence(ZStream.FIRST_STEP, ZStream.FIRST_STEP)
                 .setParallelism(1)
                 .name("constant " + uid)
                 .uid(uid)
                 .assignTimestampsAndWatermarks(WatermarkStrategy.<Long>forGenerator(context -> new ClosesAtOnce())
-                        .withTimestampAssigner((step, previous) -> step))
-                .<Weighted<T>>flatMap(
+                        .withTimestampAssigner((step, previous) -> step)));
+        return OperatorIds.stateless(steps.<Weighted<T>>flatMap(
                         (step, out) -> serializer
                                 .deserialize(new DataInputDeserializer(bytes))
                                 .forEach(row -> out.collect(Weighted.of(row, 1))),
-                        Weighted.type(rowType))
+                        Weighted.type(rowType)))
                 .setParallelism(1);
     }
 

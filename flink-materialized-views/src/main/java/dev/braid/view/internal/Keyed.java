@@ -6,6 +6,7 @@ import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.internal.ChangeType;
 import dev.braid.ttl.internal.core.Logic;
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.JoinKeySelector;
 import dev.braid.ttl.internal.keys.Key;
@@ -90,7 +91,8 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
 
     /** At the stream's own parallelism, so that a key's changes keep their order. */
     private static <K, V> DataStream<Change<K, V>> only(DataStream<Change<K, V>> changes, boolean truncates) {
-        return changes.filter(change -> change.isTruncate() == truncates).setParallelism(changes.getParallelism());
+        return OperatorIds.stateless(changes.filter(change -> change.isTruncate() == truncates))
+                .setParallelism(changes.getParallelism());
     }
 
     public SingleOutputStreamOperator<Weighted<T>> consolidate(String name, int now, int next) {
