@@ -43,7 +43,7 @@ class FailuresTest {
         assertThat(failure())
                 .startsWith("cannot read the record at topic " + topic + ", partition 1, offset 1"
                         + " (key \"b\", value \"two\"): it is not valid JSON")
-                .endsWith("divertUnreadable()");
+                .contains("call divertUnreadable() and give rejected() a sink, or call dropUnreadable()");
     }
 
     @Test

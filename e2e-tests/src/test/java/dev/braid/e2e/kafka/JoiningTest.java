@@ -131,13 +131,16 @@ class JoiningTest {
     }
 
     @Test
-    void aTableThatHasBeenSilentForAnHourHoldsFactsOnlyWithoutAQuietPeriod() throws Exception {
+    void aTableThatHasBeenSilentForAnHourHoldsFactsOnlyIfItIsWaitedFor() throws Exception {
         long hourAgo = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
         BROKER.send(record(table, null, hourAgo, "a", "v1"));
-        var rows = Topics.events(facts).read(env).rows();
+        var rows = Topics.events(facts).waitForQuietPartitions().read(env).rows();
         var flowing = left(TemporalJoin.of(rows, fold(Topics.table(table).quietPeriod(QUIET), env)));
-        var silent = ChangelogTable.fromChanges(
-                        Topics.table(table).uid("silent-topic").read(env).rows())
+        var silent = ChangelogTable.fromChanges(Topics.table(table)
+                        .waitForQuietPartitions()
+                        .uid("silent-topic")
+                        .read(env)
+                        .rows())
                 .keepForever()
                 .uid("silent");
         var held = Collected.from(TemporalJoin.of(rows, silent)

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -37,7 +38,8 @@ class LoadingTest {
                 .all()
                 .get();
         var env = LocalFlink.environment(5);
-        var changes = Collected.from(Topics.table(topic).read(env).rows());
+        var input = Topics.table(topic).startAt(OffsetsInitializer.earliest());
+        var changes = Collected.from(input.read(env).rows());
 
         try (Job job = Job.start(env)) {
             job.await("the table to load", () -> changes.watermark() != NONE);

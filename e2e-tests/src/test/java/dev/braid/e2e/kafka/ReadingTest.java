@@ -143,10 +143,13 @@ public class ReadingTest {
                 .uid("words")
                 .read(env);
         var words = Collected.from(read.rows());
+        var letters = Collected.from(read.rejected());
         List<String> ends = List.of(first + "-0@2", second + "-0@2", second + "-1@0");
 
         try (Job job = Job.start(env)) {
-            job.await("every partition's end", () -> words.rows().containsAll(ends));
+            job.await(
+                    "every partition's end",
+                    () -> words.rows().containsAll(ends) && letters.rows().size() == 1);
         }
 
         assertThat(words.rows())

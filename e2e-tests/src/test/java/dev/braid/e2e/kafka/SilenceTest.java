@@ -75,7 +75,8 @@ class SilenceTest {
     void anIdlePartitionIsLeftOutAndANewOneIsRead() throws Exception {
         String topic = BROKER.topic("events", 3);
         BROKER.send(List.of(record(topic, 0, 100L, null, "a"), record(topic, 1, 300L, null, "b")));
-        var rows = Collected.from(KafkaInput.events(KAFKA.with("partition.discovery.interval.ms", "100"), topic, TEXT)
+        var rows = Collected.from(KafkaInput.events(KAFKA, topic, TEXT)
+                .disorder(Duration.ZERO)
                 .idleAfter(QUIET)
                 .uid("events")
                 .read(env)

@@ -10,7 +10,7 @@ import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** Inputs of plain text on the shared broker. */
+/** Inputs of plain text on the shared broker, whose watermarks keep right behind their rows. */
 final class Topics {
     static final Broker BROKER = Broker.shared();
 
@@ -22,11 +22,13 @@ final class Topics {
     private Topics() {}
 
     static KafkaInput<String> events(String topic) {
-        return KafkaInput.events(KAFKA, topic, TEXT).uid("events");
+        return KafkaInput.events(KAFKA, topic, TEXT).disorder(Duration.ZERO).uid("events");
     }
 
     static KafkaInput<Change<String, String>> table(String topic) {
-        return KafkaInput.table(KAFKA, topic, TEXT, TEXT).uid("table");
+        return KafkaInput.table(KAFKA, topic, TEXT, TEXT)
+                .disorder(Duration.ZERO)
+                .uid("table");
     }
 
     /** A record that the broker has and readers cannot get yet, which keeps its partition behind at a test's will. */

@@ -40,7 +40,7 @@ public final class DebeziumRows<K, V> {
     public DataStream<JsonRecord> rejected() {
         if (rejected == null) {
             throw new IllegalStateException(
-                    "this table stops at an unreadable record; call divertUnreadable() before reading it");
+                    "this table does not divert unreadable records; call divertUnreadable() before reading it");
         }
         return rejected;
     }

@@ -18,10 +18,11 @@ import dev.braid.connect.debezium.internal.ToChanges;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
 import dev.braid.connect.internal.RecordBinder;
+import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
-import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.report.Claims;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.function.Consumer;
@@ -48,10 +49,12 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
     private static final long serialVersionUID = 1L;
 
     private final boolean diverts;
+    private final boolean drops;
 
-    private DebeziumTable(TableSpec spec, Binding<K, V> binding, boolean diverts) {
+    private DebeziumTable(TableSpec spec, Binding<K, V> binding, boolean diverts, boolean drops) {
         super(spec, binding);
         this.diverts = diverts;
+        this.drops = drops;
     }
 
     /** Keys and rows as JSON objects. Decimals are numbers, and dates and times are ISO-8601 text. */
@@ -79,7 +82,7 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
                 spec = spec.withType(part.getName(), Encoding.ofJavaType(part.getType()));
             }
         }
-        return new DebeziumTable<>(spec, binding, false);
+        return new DebeziumTable<>(spec, binding, false, false);
     }
 
     /** Other keys and rows, made from these. A record for which a function throws is unreadable. Neither is opened. */
@@ -89,7 +92,7 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         MapFunction<JsonRecord, V> rows = binding(this).rows();
         Binding<L, W> mapped =
                 new Binding<>(keyType, json -> key.map(keys.map(json)), rowType, json -> row.map(rows.map(json)));
-        return new DebeziumTable<>(spec(this), mapped, diverts);
+        return new DebeziumTable<>(spec(this), mapped, diverts, drops);
     }
 
     /** The key's columns, needed where records have no key. A record whose key has other columns is unreadable. */
@@ -134,9 +137,20 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         return with(spec(this).withTime(time));
     }
 
-    /** Sends unreadable records to {@link DebeziumRows#rejected()}. Otherwise the first one stops the job. */
+    /**
+     * Sends unreadable records to {@link DebeziumRows#rejected()}. Without this call, or if the job does not read that
+     * stream, the first one stops the job.
+     */
     public DebeziumTable<K, V> divertUnreadable() {
-        return new DebeziumTable<>(spec(this), binding(this), true);
+        return new DebeziumTable<>(spec(this), binding(this), true, drops);
+    }
+
+    /**
+     * Says that counting is enough for unreadable records. The job goes on past them, and their rows stay as they were
+     * until their next change. The metric {@code braid.rowsRejected} counts them.
+     */
+    public DebeziumTable<K, V> dropUnreadable() {
+        return new DebeziumTable<>(spec(this), binding(this), diverts, true);
     }
 
     /**
@@ -147,6 +161,9 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
     public DebeziumRows<K, V> readDump(StreamExecutionEnvironment env, String uid, String path) {
         Dump.requireTopics(path, List.of(spec(this).topic()));
         FileInput<Dump.Line> input = Dump.input(path, spec(this), binding(this)).name(uid);
+        if (drops) {
+            input.dropUnreadable();
+        }
         FileRows file = FileRows.read(env, uid + "-dump", diverts ? input.divertUnreadable() : input);
         return stream(Dump.events(file.rows(input), uid), diverts ? file.rejected() : null, uid);
     }
@@ -163,13 +180,13 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         KafkaInput<Event> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, Event.TYPE)
                 .loadFirst()
                 .uid(uid + "-kafka");
-        settings.accept(input);
+        settings.accept(drops ? input.dropUnreadable() : input);
         if (!diverts) {
             return stream(input.read(env).rows(), null, uid);
         }
         KafkaRows<Event> topic = input.divertUnreadable().read(env);
-        DataStream<JsonRecord> rejected = InOrder.flatMap(
-                topic.rejected(), uid + "-rejected", JsonRecord.TYPE, (letter, out) -> out.collect(letter.toJson()));
+        DataStream<JsonRecord> rejected =
+                Claims.mapIfRead(topic.rejected(), uid + "-rejected", DeadLetter::toJson, JsonRecord.TYPE);
         return stream(topic.rows(), rejected, uid);
     }
 
@@ -178,6 +195,6 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
     }
 
     private DebeziumTable<K, V> with(TableSpec spec) {
-        return new DebeziumTable<>(spec, binding(this), diverts);
+        return new DebeziumTable<>(spec, binding(this), diverts, drops);
     }
 }

@@ -3,12 +3,17 @@ package dev.braid.connect.kafka;
 import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.internal.DeadLetterRouter;
 import dev.braid.connect.kafka.internal.EventDecoder;
+import dev.braid.connect.kafka.internal.InputSpec;
 import dev.braid.connect.kafka.internal.Intake;
 import dev.braid.connect.kafka.internal.Pace;
+import dev.braid.connect.kafka.internal.StepDecoder;
 import dev.braid.connect.kafka.internal.TableDecoder;
 import dev.braid.connect.kafka.internal.TopicSource;
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.report.Claims;
+import dev.braid.ttl.internal.report.Stops;
+import dev.braid.ttl.internal.report.Wording;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -27,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  * Kafka topics to be read as an event stream or as a table's changes. Only committed records are read. Each partition
  * has a watermark of its own, and the input's is the least of them.
  *
+ * <p>By default a partition that has been read to its end and silent for ten seconds stops holding time back. If its
+ * rows have been seen to keep up with the clock, its watermark follows the clock. Otherwise it goes idle. Records that
+ * Kafka has lost before they were read stop the job; see {@link KafkaCluster#acceptLoss}.
+ *
  * @param <T> the type that its records become
  */
 public final class KafkaInput<T> {
@@ -37,13 +46,15 @@ public final class KafkaInput<T> {
     private @Nullable Function<RowTime<T>, RecordDecoder<T>> timed;
     private @Nullable SerializableFunction<T, T> asSnapshot;
     private SerializableFunction<T, T> atFirstStart = row -> row;
-    private OffsetsInitializer start = OffsetsInitializer.earliest();
-    private long disorder;
-    private Pace.Silence silence = Pace.Silence.WAIT;
-    private long silencePeriod;
+    private @Nullable OffsetsInitializer start;
+    private long disorder = Pace.DISORDER;
+    private Pace.Silence silence = Pace.Silence.BY_ITS_ROWS;
+    private long silencePeriod = Pace.PERIOD;
+    private long maxAhead = Times.MAX_AHEAD.toMillis();
     private boolean loadFirst;
     private boolean bounded;
     private boolean divert;
+    private boolean drop;
     private @Nullable String alignmentGroup;
     private Duration maxDrift = Duration.ZERO;
     private @Nullable Integer parallelism;
@@ -101,15 +112,27 @@ public final class KafkaInput<T> {
         return this;
     }
 
-    /** How far a row may be behind an earlier row of its partition without being late. The default is zero. */
+    /** How far a row may be behind an earlier row of its partition without being late. The default is 5s. */
     public KafkaInput<T> disorder(Duration disorder) {
         this.disorder = Times.nonNegativeMillis(disorder, "disorder");
         return this;
     }
 
     /**
+     * How far ahead of the clock a row may be stamped. The default is an hour. A record that is further ahead is set
+     * aside like an unreadable one; if it is a table's change, it is applied as well, as its partition's latest. No row
+     * moves the watermark past the clock, except under {@link #idleAfter}.
+     */
+    public KafkaInput<T> maxAhead(Duration span) {
+        this.maxAhead = Times.nonNegativeMillis(span, "maxAhead");
+        return this;
+    }
+
+    /**
      * Sends no watermark, and does not go idle, until every partition is read to the end that it had at the job's first
      * start. Then there is a watermark at once, even if the topic is empty. Joins take that as "loaded".
+     * The input counts as a table: unless {@link #startAt} is called, a topic that no longer starts at offset 0 stops
+     * the job.
      */
     public KafkaInput<T> loadFirst() {
         loadFirst = true;
@@ -145,6 +168,14 @@ public final class KafkaInput<T> {
     }
 
     /**
+     * Lets only rows move time. No pause of a producer can then make a row late, but one silent or empty partition
+     * holds back every unmatched row and every fact that waits for this input.
+     */
+    public KafkaInput<T> waitForQuietPartitions() {
+        return onSilence(Pace.Silence.WAIT, Pace.PERIOD);
+    }
+
+    /**
      * Pauses a partition that is more than {@code maxDrift} ahead of the slowest in the group of inputs, which bounds
      * a join's state while it works off a backlog. Not for inputs that load first.
      */
@@ -166,9 +197,22 @@ public final class KafkaInput<T> {
         return this;
     }
 
-    /** Sends unreadable records to {@link KafkaRows#rejected()}. Otherwise the first one stops the job. */
+    /**
+     * Sends unreadable records, and those {@linkplain #maxAhead too far ahead of the clock}, to
+     * {@link KafkaRows#rejected()}. Without this call, or if the job does not read that stream, the first one stops the
+     * job.
+     */
     public KafkaInput<T> divertUnreadable() {
         divert = true;
+        return this;
+    }
+
+    /**
+     * Says that counting is enough for unreadable records, and for those {@linkplain #maxAhead too far ahead of the
+     * clock}. The job goes on past them, and the metric {@code braid.rowsRejected} counts them.
+     */
+    public KafkaInput<T> dropUnreadable() {
+        drop = true;
         return this;
     }
 
@@ -193,13 +237,15 @@ public final class KafkaInput<T> {
             throw new IllegalStateException("the input " + uid + " loads first, and has no watermark to align until it"
                     + " has; leave out alignWith(..)");
         }
+        Stops.keepLastCheckpoint(env);
         if (!divert) {
-            return new KafkaRows<>(source(env, uid, Intake.stopping(decoder, atFirstStart), type), null);
+            return new KafkaRows<>(source(env, uid, Intake.ofRows(decoder, atFirstStart, drop), type), null);
         }
         TypeInformation<Either<T, DeadLetter>> either = Types.EITHER(type, DeadLetterRouter.LETTERS.getTypeInfo());
         var mixed = source(env, uid, Intake.diverting(decoder, atFirstStart), either);
-        SingleOutputStreamOperator<T> rows =
-                mixed.process(new DeadLetterRouter<>(), type).uid(uid + "-rows").name(uid + "-rows");
+        SingleOutputStreamOperator<T> rows = Claims.process(mixed, new DeadLetterRouter<T>(drop, Wording.of(env)), type)
+                .uid(uid + "-rows")
+                .name(uid + "-rows");
         if (parallelism != null) {
             rows.setParallelism(parallelism);
         }
@@ -208,22 +254,26 @@ public final class KafkaInput<T> {
 
     private <O> SingleOutputStreamOperator<O> source(
             StreamExecutionEnvironment env, String name, Intake<T, O> intake, TypeInformation<O> produced) {
-        Pace pace = new Pace(loadFirst, bounded, disorder, silence, silencePeriod);
+        boolean steps = decoder instanceof StepDecoder;
+        Pace pace =
+                new Pace(loadFirst, bounded, disorder, steps ? Pace.Silence.UNTIMED : silence, silencePeriod, maxAhead);
+        boolean whole = (loadFirst || steps) && start == null;
+        InputSpec input = new InputSpec(name, cluster.properties(), topics, pace, whole, Wording.of(env));
         // The reader makes the watermarks: it alone knows a partition's position.
         WatermarkStrategy<O> watermarks = WatermarkStrategy.noWatermarks();
         if (alignmentGroup != null) {
             watermarks = watermarks.withWatermarkAlignment(alignmentGroup, maxDrift);
         }
-        TopicSource<O> source = new TopicSource<>(cluster.properties(), topics, start, pace, intake);
+        TopicSource<O> source = new TopicSource<>(input, start == null ? OffsetsInitializer.earliest() : start, intake);
         SingleOutputStreamOperator<O> stream =
                 env.fromSource(source, watermarks, name, produced).uid(name);
         return parallelism == null ? stream : stream.setParallelism(parallelism);
     }
 
     private KafkaInput<T> onSilence(Pace.Silence rule, long period) {
-        if (silence != Pace.Silence.WAIT && silence != rule) {
-            throw new IllegalStateException(
-                    "a silent partition either follows the clock or goes idle; keep one of quietPeriod and idleAfter");
+        if (silence != Pace.Silence.BY_ITS_ROWS && silence != rule) {
+            throw new IllegalStateException("a silent partition follows the clock, goes idle or is waited for; keep one"
+                    + " of quietPeriod, idleAfter and waitForQuietPartitions");
         }
         silence = rule;
         silencePeriod = period;

@@ -17,11 +17,14 @@ public final class KafkaRows<T> {
         return rows;
     }
 
-    /** The records that could not be read. The input must have been told to {@link KafkaInput#divertUnreadable}. */
+    /**
+     * The records that could not be read, or were stamped too far ahead of the clock. The input must have been told to
+     * {@link KafkaInput#divertUnreadable}. If nothing in the job reads this stream, the first such record stops it.
+     */
     public DataStream<DeadLetter> rejected() {
         if (rejected == null) {
             throw new IllegalStateException(
-                    "this input stops at an unreadable record; call divertUnreadable() before read(env)");
+                    "this input does not divert unreadable records; call divertUnreadable() before read(env)");
         }
         return rejected;
     }

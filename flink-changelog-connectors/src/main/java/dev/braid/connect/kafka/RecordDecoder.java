@@ -7,14 +7,18 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Turns a whole Kafka record into any number of rows. If it throws, the record is unreadable, and none of its rows is
- * emitted. A network error among the causes is no fault of the record: the job fails over and reads it again.
+ * emitted. A network error or an HTTP status such as 503 among the causes is no fault of the record: the input waits,
+ * and tries it again.
+ *
+ * <p>A decoder that has thrown may still hold part of a record. So it is replaced by a new copy, which is opened and
+ * gets one more try at that record, unless it threw an {@link dev.braid.connect.InputException}.
  */
 @FunctionalInterface
 public interface RecordDecoder<T> extends Serializable {
     /** The time of a row that has none. */
     long NO_TIME = Long.MIN_VALUE;
 
-    /** Called once in each subtask, before its first record. */
+    /** Called once for each copy of the decoder, before its first record. */
     default void open(DeserializationSchema.InitializationContext context) throws Exception {}
 
     /** The record's key may be null, and so is the value of a tombstone. */

@@ -1,11 +1,11 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.internal.ChangeDecoder;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one table's topic. An event's time is its commit's, unless the table takes it from the row. */
-public final class EventDecoder implements RecordDecoder<Event> {
+public final class EventDecoder implements ChangeDecoder<Event> {
     private static final long serialVersionUID = 1L;
 
     private final TableSpec spec;
@@ -17,6 +17,11 @@ public final class EventDecoder implements RecordDecoder<Event> {
     public EventDecoder(TableSpec spec, Binding<?, ?> binding) {
         this.spec = spec;
         this.binding = binding;
+    }
+
+    @Override
+    public Event placed(Event event, long time, long order, boolean afterGap) {
+        return time == event.time() ? event : event.withTime(time);
     }
 
     @Override

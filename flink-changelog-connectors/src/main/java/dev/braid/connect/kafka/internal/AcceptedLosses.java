@@ -20,6 +20,18 @@ public final class AcceptedLosses {
         return cluster.containsKey(property(loss));
     }
 
+    /** The greatest number that follows {@code stem} in the name of an accepted loss, or -1. */
+    static long greatest(Properties cluster, String stem) {
+        String start = property(stem);
+        return cluster.stringPropertyNames().stream()
+                .filter(name -> name.startsWith(start))
+                .map(name -> name.substring(start.length()))
+                .filter(number -> number.matches("\\d{1,18}"))
+                .mapToLong(Long::parseLong)
+                .max()
+                .orElse(-1);
+    }
+
     /** How to accept the loss. Its name must need no quotes in a shell, as {@code orders:1:100-249} does not. */
     public static String remedy(Wording wording, String loss) {
         return wording.pick("call acceptLoss(\"" + loss + "\") on the KafkaCluster", "add --accept-loss " + loss);

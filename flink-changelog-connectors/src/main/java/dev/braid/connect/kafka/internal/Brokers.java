@@ -14,22 +14,33 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Questions to a cluster, each answered in bounded time or failed with a sentence that a user can act on. */
 public final class Brokers implements AutoCloseable {
     /** Leaves time to report the failure within half a minute. Kafka's own default is a minute. */
     private static final String PATIENCE_MILLIS = "20000";
+
+    private static final long TOMBSTONE_MILLIS = 86_400_000;
 
     private final String where;
     private final long patience;
@@ -41,6 +52,16 @@ public final class Brokers implements AutoCloseable {
 
         Problem(String message, Throwable cause) {
             super(message, cause);
+        }
+
+        /** Whether the broker has turned this user away, which no wait will mend. */
+        public boolean isRefusal() {
+            return getCause() instanceof AuthenticationException || getCause() instanceof AuthorizationException;
+        }
+
+        /** Whether no broker has answered in time. */
+        public boolean isSilence() {
+            return isTimeout(getCause());
         }
 
         /** For a job that has never run: its settings are the likely cause, and restarts would only hide that. */
@@ -69,24 +90,67 @@ public final class Brokers implements AutoCloseable {
     }
 
     public List<TopicPartition> partitions(List<String> topics) throws Problem {
-        var descriptions = admin.describeTopics(topics).topicNameValues();
         List<TopicPartition> partitions = new ArrayList<>();
-        for (var topic : descriptions.entrySet()) {
-            answer(topic.getValue(), "the topic " + topic.getKey())
-                    .partitions()
-                    .forEach(info -> partitions.add(new TopicPartition(topic.getKey(), info.partition())));
+        for (TopicDescription topic : describe(topics)) {
+            topic.partitions().forEach(info -> partitions.add(new TopicPartition(topic.name(), info.partition())));
         }
         return partitions;
     }
 
+    List<TopicDescription> describe(List<String> topics) throws Problem {
+        List<TopicDescription> descriptions = new ArrayList<>();
+        for (var topic : admin.describeTopics(topics).topicNameValues().entrySet()) {
+            descriptions.add(answer(topic.getValue(), "the topic " + topic.getKey()));
+        }
+        return descriptions;
+    }
+
     /** High watermarks, so that a reader who reaches them has also seen the transactions that are open now. */
     public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) throws Problem {
+        return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel level)
+            throws Problem {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-        partitions.forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        answer(admin.listOffsets(wanted).all(), "one of the partitions " + partitions)
-                .forEach((partition, end) -> ends.put(partition, end.offset()));
-        return ends;
+        partitions.forEach(partition -> wanted.put(partition, which));
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        answer(admin.listOffsets(wanted, new ListOffsetsOptions(level)).all(), "one of the partitions " + partitions)
+                .forEach((partition, found) -> offsets.put(partition, found.offset()));
+        return offsets;
+    }
+
+    /**
+     * The {@code delete.retention.ms} of those topics that are compacted. A consumer's account often may not see a
+     * topic's settings, which are then taken to be those of a compacted topic with Kafka's defaults.
+     */
+    Map<String, Long> tombstoneLife(Collection<String> topics) throws Problem {
+        List<ConfigResource> resources = topics.stream()
+                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+                .toList();
+        Map<String, Long> lives = new HashMap<>();
+        for (var each : admin.describeConfigs(resources).values().entrySet()) {
+            String topic = each.getKey().name();
+            try {
+                Config config = answer(each.getValue(), "the topic " + topic);
+                ConfigEntry policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
+                ConfigEntry life = config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG);
+                if (policy != null && policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+                    lives.put(topic, life == null ? TOMBSTONE_MILLIS : Long.parseLong(life.value()));
+                }
+            } catch (Problem problem) {
+                if (!problem.isRefusal()) {
+                    throw problem;
+                }
+                lives.put(topic, TOMBSTONE_MILLIS);
+            }
+        }
+        return lives;
+    }
+
+    /** Any other question, with the same patience and the same explanations. */
+    public <T> T ask(Function<Admin, Future<T>> question, String subject) throws Problem {
+        return answer(question.apply(admin), subject);
     }
 
     /** Looks first, so that it needs no right to create a topic that exists. */
@@ -124,9 +188,13 @@ public final class Brokers implements AutoCloseable {
         }
     }
 
+    private static boolean isTimeout(@Nullable Throwable cause) {
+        return cause instanceof TimeoutException || cause instanceof org.apache.kafka.common.errors.TimeoutException;
+    }
+
     private Problem explain(Throwable cause, String subject) {
         String message;
-        if (cause instanceof TimeoutException || cause instanceof org.apache.kafka.common.errors.TimeoutException) {
+        if (isTimeout(cause)) {
             message = where + " did not answer within " + Times.span(patience) + "; check the address, that the broker"
                     + " is running and advertises an address that can be reached from here, and security.protocol";
         } else if (cause instanceof UnknownTopicOrPartitionException) {

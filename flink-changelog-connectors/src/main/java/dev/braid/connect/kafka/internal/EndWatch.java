@@ -1,7 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
-import java.util.Map;
-import java.util.Properties;
+import dev.braid.ttl.internal.Times;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -9,40 +8,64 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps asking the broker where a reader's partitions end. Only an answer can show that a partition is caught up:
- * silence alone also comes from back pressure, a slow fetch or a broker that is down.
+ * silence alone also comes from back pressure, a slow fetch or a broker that is down. It is the reader's timer too.
  */
 final class EndWatch implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(EndWatch.class);
+    private static final long DETAILS_EVERY_MILLIS = 10_000;
 
-    /** Every record that Kafka had at the clock time {@code askedAt} is before these offsets. */
-    record Ends(long askedAt, Map<TopicPartition, Long> offsets) {}
+    /** An answer that takes this long means that producers have been kept waiting as well. */
+    private static final long OUTAGE_MILLIS = 4_000;
+
+    /** How long producers get after an outage to deliver what they held. */
+    private static final long RECOVERY_MILLIS = 10_000;
+
+    /**
+     * The outcome of one attempt.
+     *
+     * @param survey the latest answer, which is an earlier attempt's if this one failed
+     * @param recovering whether producers may still be delivering rows that an outage delayed
+     */
+    record Look(
+            @Nullable Survey survey,
+            boolean recovering,
+            @Nullable Exception failure) {}
 
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("braid-kafka-ends"));
+    private final InputSpec input;
     private final Brokers brokers;
-    private final Runnable onAnswer;
+    private final Runnable onLook;
     private volatile Set<TopicPartition> partitions = Set.of();
-    private volatile @Nullable Ends latest;
-    private boolean failing;
+    private volatile boolean detailsWanted;
+    private volatile Look latest = new Look(null, false, null);
+    private long detailedAt = Times.START;
+    private long recoveredAt = Times.START;
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until close(), and handles its own failures.
-    EndWatch(Properties properties, long everyMillis, Runnable onAnswer) throws Brokers.Problem {
-        this.brokers = new Brokers(properties);
-        this.onAnswer = onAnswer;
-        thread.scheduleWithFixedDelay(this::ask, everyMillis, everyMillis, TimeUnit.MILLISECONDS);
+    EndWatch(InputSpec input, Runnable onLook) throws Brokers.Problem {
+        this.input = input;
+        this.brokers = new Brokers(input.properties());
+        this.onLook = onLook;
+        long every = input.pace().lookEvery();
+        thread.scheduleWithFixedDelay(this::ask, every, every, TimeUnit.MILLISECONDS);
     }
 
+    /** Asks about these partitions at once, and in detail until {@link #detailsSeen}. */
     void watch(Set<TopicPartition> all) {
+        detailsWanted = true;
         partitions = Set.copyOf(all);
+        thread.execute(this::ask);
     }
 
-    @Nullable
-    Ends latest() {
+    void detailsSeen() {
+        detailsWanted = false;
+    }
+
+    /** A new object for each attempt. */
+    Look latest() {
         return latest;
     }
 
@@ -51,17 +74,21 @@ final class EndWatch implements AutoCloseable {
         if (asked.isEmpty()) {
             return;
         }
+        long began = System.currentTimeMillis();
+        boolean detailed = detailsWanted || began >= Times.plus(detailedAt, DETAILS_EVERY_MILLIS);
         try {
+            Survey survey = Survey.take(brokers, input, asked, detailed);
             long now = System.currentTimeMillis();
-            latest = new Ends(now, brokers.endOffsets(asked));
-            failing = false;
-            onAnswer.run();
-        } catch (Brokers.Problem | RuntimeException e) {
-            if (!failing && !thread.isShutdown()) {
-                LOG.warn("Silent partitions among {} hold time back for now: {}", asked, e.getMessage());
+            boolean slow = latest.survey != null && now - began >= OUTAGE_MILLIS;
+            if (slow || latest.failure != null) {
+                recoveredAt = now + RECOVERY_MILLIS;
             }
-            failing = true;
+            detailedAt = detailed ? began : detailedAt;
+            latest = new Look(survey, began < recoveredAt, null);
+        } catch (Brokers.Problem | RuntimeException e) {
+            latest = new Look(latest.survey, latest.recovering, e);
         }
+        onLook.run();
     }
 
     @Override

@@ -1,10 +1,14 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Warnings;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -17,92 +21,155 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the topics and notes their end offsets before the stock enumerator starts. Once that has handed out the first
- * partitions, it tells each reader so.
+ * partitions, it tells each reader so. From then on it needs no broker: readers report the partitions that are added.
  */
 public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> {
     /** The end offsets are null in a checkpoint that came before the broker's first answer. */
     public record State(
             KafkaSourceEnumState stock, @Nullable Map<TopicPartition, Long> firstEnds) {}
 
-    /** Follows a reader's first splits, if it has any. It is sent once to each attempt of a reader. */
-    record Begin(Map<TopicPartition, Long> firstEnds) implements SourceEvent {}
-
     private final SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock;
     private final SplitEnumeratorContext<KafkaPartitionSplit> context;
-    private final Properties properties;
-    private final List<String> topics;
-    private final Pace pace;
+    private final InputSpec input;
+    private final Warnings warnings;
+    private final long startedAt = System.currentTimeMillis();
     private @Nullable Map<TopicPartition, Long> firstEnds;
     private boolean begun;
+
+    /** New partitions that have not been read up yet. After a restore they hold time back as any other does. */
+    private final Set<TopicPartition> unsettled = new HashSet<>();
+
+    private long watermark = Times.START;
 
     LoadingEnumerator(
             SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock,
             SplitEnumeratorContext<KafkaPartitionSplit> context,
-            Properties properties,
-            List<String> topics,
-            Pace pace,
+            InputSpec input,
             @Nullable Map<TopicPartition, Long> firstEnds) {
         this.stock = stock;
         this.context = context;
-        this.properties = properties;
-        this.topics = topics;
-        this.pace = pace;
+        this.input = input;
+        this.warnings = input.warnings();
         this.firstEnds = firstEnds;
     }
 
     @Override
     public void start() {
+        KafkaSourceEnumState state = stockState();
+        Set<String> topics = known().stream().map(TopicPartition::topic).collect(Collectors.toSet());
+        if (firstEnds != null
+                && state.initialDiscoveryFinished()
+                && topics.containsAll(input.topics())
+                && state.unassignedSplits().stream().noneMatch(KafkaPartitionSplit::isMigrated)) {
+            offer(List.copyOf(state.unassignedSplits()));
+            begin();
+        } else {
+            discover();
+        }
+    }
+
+    private void discover() {
         context.callAsync(this::endOffsets, (ends, failure) -> {
-            if (failure != null) {
-                // A job that has run before restarts until the broker is back.
-                Brokers.Problem problem = ExceptionUtils.findThrowable(failure, Brokers.Problem.class)
-                        .orElse(null);
-                throw problem != null && firstEnds == null ? problem.fatal() : new FlinkRuntimeException(failure);
+            if (failure == null) {
+                firstEnds = firstEnds == null ? ends : firstEnds;
+                stock.start();
+                beginOnceDiscovered(ends.keySet());
+                return;
             }
-            if (firstEnds == null) {
-                firstEnds = ends;
+            Brokers.Problem problem = ExceptionUtils.findThrowable(failure, Brokers.Problem.class)
+                    .orElseThrow(() -> new FlinkRuntimeException(failure));
+            boolean hasRun = firstEnds != null || !known().isEmpty();
+            if (!hasRun) {
+                throw problem.fatal();
+            } else if (!problem.isSilence()) {
+                throw new FlinkRuntimeException(problem);
             }
-            stock.start();
-            beginOnceDiscovered();
+            warnings.waiting("broker", () -> Waits.forBroker(startedAt, problem));
+            discover();
         });
     }
 
     private Map<TopicPartition, Long> endOffsets() throws Brokers.Problem {
-        try (Brokers brokers = new Brokers(properties)) {
-            return brokers.endOffsets(brokers.partitions(topics));
+        try (Brokers brokers = new Brokers(input.properties())) {
+            return brokers.endOffsets(brokers.partitions(input.topics()));
         }
     }
 
     /** Each empty call queues behind the stock enumerator's calls to the broker, so this takes a few rounds. */
-    private void beginOnceDiscovered() {
+    private void beginOnceDiscovered(Set<TopicPartition> partitions) {
         context.callAsync(() -> true, (done, failure) -> {
-            if (isDiscovered()) {
-                begun = true;
-                List.copyOf(context.registeredReaders().keySet()).forEach(this::addReader);
+            if (stockState().initialDiscoveryFinished() && known().containsAll(partitions)) {
+                begin();
             } else {
-                beginOnceDiscovered();
+                beginOnceDiscovered(partitions);
             }
         });
     }
 
-    private boolean isDiscovered() {
-        try {
-            return stock.snapshotState(-1).initialDiscoveryFinished();
-        } catch (Exception e) {
-            throw new FlinkRuntimeException(e);
-        }
+    private void begin() {
+        begun = true;
+        List.copyOf(context.registeredReaders().keySet()).forEach(this::addReader);
     }
 
     @Override
     public void addReader(int subtask) {
+        // The reader may have gone back to a checkpoint, and the others with it.
+        watermark = Times.START;
         if (begun) {
             stock.addReader(subtask);
-            if (pace.bounded()) {
+            if (input.pace().bounded()) {
                 // After a restore the stock enumerator finds no new partition, and would never say this.
                 context.signalNoMoreSplits(subtask);
             }
             // Last, because a bounded reader may end as soon as it has this, and an event to an ended task fails.
-            context.sendEventToSourceReader(subtask, new Begin(Objects.requireNonNull(firstEnds)));
+            context.sendEventToSourceReader(
+                    subtask, new ReaderEvents.Begin(Objects.requireNonNull(firstEnds), settled()));
+        }
+    }
+
+    @Override
+    public void handleSourceEvent(int subtask, SourceEvent event) {
+        if (event instanceof ReaderEvents.Report report) {
+            Set<TopicPartition> added = new HashSet<>(report.found());
+            added.removeAll(known());
+            if (!added.isEmpty()) {
+                unsettled.addAll(added);
+                // From 0 and not the earliest offset, so that the reader sees if retention has been there first.
+                offer(added.stream()
+                        .map(name -> new KafkaPartitionSplit(name, 0))
+                        .toList());
+                List.copyOf(context.registeredReaders().keySet()).forEach(stock::addReader);
+            }
+            unsettled.removeAll(report.caughtUp());
+            watermark = Math.max(watermark, report.watermark());
+            if (report.wantsReply() && context.registeredReaders().containsKey(subtask)) {
+                context.sendEventToSourceReader(subtask, new ReaderEvents.Reply(settled(), watermark));
+            }
+        }
+    }
+
+    /** The stock enumerator keeps splits that are given back, from no reader here, for the readers that own them. */
+    private void offer(List<KafkaPartitionSplit> splits) {
+        stock.addSplitsBack(splits, -1);
+    }
+
+    private Set<TopicPartition> settled() {
+        Set<TopicPartition> settled = known();
+        settled.removeAll(unsettled);
+        return settled;
+    }
+
+    private Set<TopicPartition> known() {
+        return stockState().splits().stream()
+                .map(each -> each.split().getTopicPartition())
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    private KafkaSourceEnumState stockState() {
+        try {
+            return stock.snapshotState(-1);
+        } catch (Exception e) {
+            throw new FlinkRuntimeException(e);
         }
     }
 

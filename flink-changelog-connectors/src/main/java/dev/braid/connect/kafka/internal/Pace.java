@@ -2,20 +2,26 @@ package dev.braid.connect.kafka.internal;
 
 import java.io.Serializable;
 
-/** How an input's watermarks move. Spans are milliseconds. */
-public record Pace(boolean loadFirst, boolean bounded, long disorder, Silence silence, long period)
+/**
+ * How an input's watermarks move. Spans are milliseconds.
+ *
+ * @param maxAhead how far ahead of the clock a row may be stamped
+ */
+public record Pace(boolean loadFirst, boolean bounded, long disorder, Silence silence, long period, long maxAhead)
         implements Serializable {
+
+    public static final long DISORDER = 5_000;
+    public static final long PERIOD = 10_000;
 
     /** What a partition does once it is caught up and silent. */
     public enum Silence {
+        /** It follows the clock if its rows have been seen to keep up with it, and goes idle otherwise. */
+        BY_ITS_ROWS,
         WAIT,
         FOLLOW_CLOCK,
-        GO_IDLE
-    }
-
-    /** A bounded partition that is caught up has ended. */
-    boolean watchesEnds() {
-        return silence != Silence.WAIT && !bounded;
+        GO_IDLE,
+        /** Its rows have no times, so it holds nothing back. */
+        UNTIMED
     }
 
     /** A quiet period is spent half on silence and at most a quarter on waiting for the next look at the broker. */
@@ -24,10 +30,20 @@ public record Pace(boolean loadFirst, boolean bounded, long disorder, Silence si
     }
 
     long lookEvery() {
-        return Math.max(10, Math.min(1000, period / 4));
+        return Math.max(10, Math.min(500, period / 4));
     }
 
     long behindClock() {
-        return Math.max(disorder, period / 2);
+        return Math.max(disorder, silentFor());
+    }
+
+    /** Long enough for every reader to have looked at the broker, and to have heard from the enumerator. */
+    long wakingFor() {
+        return 4 * lookEvery();
+    }
+
+    /** Whether time stops at the clock. It does unless the user has said that times have nothing to do with it. */
+    boolean stopsAtClock() {
+        return silence != Silence.GO_IDLE;
     }
 }

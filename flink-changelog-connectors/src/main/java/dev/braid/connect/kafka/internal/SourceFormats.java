@@ -18,12 +18,15 @@ import org.apache.kafka.common.TopicPartition;
 final class SourceFormats {
     private static final int FIRST = 1001;
 
+    /** A split has its {@link TimedSplit.History} too. */
+    private static final int WITH_HISTORY = 1002;
+
     private SourceFormats() {}
 
-    private static DataInputDeserializer input(int version, byte[] bytes) throws IOException {
-        if (version != FIRST) {
+    private static DataInputDeserializer input(int version, int newest, byte[] bytes) throws IOException {
+        if (version > newest) {
             throw new IOException("The state of a Kafka input has format " + version + ", and this Braid knows formats"
-                    + " up to " + FIRST + ". Restore it with the newer Braid that wrote it");
+                    + " up to " + newest + ". Restore it with the newer Braid that wrote it");
         }
         return new DataInputDeserializer(bytes);
     }
@@ -32,7 +35,7 @@ final class SourceFormats {
             implements SimpleVersionedSerializer<KafkaPartitionSplit> {
         @Override
         public int getVersion() {
-            return FIRST;
+            return WITH_HISTORY;
         }
 
         @Override
@@ -42,6 +45,11 @@ final class SourceFormats {
             SimpleVersionedSerialization.writeVersionAndSerialize(stock, split, out);
             out.writeLong(timed.watermark);
             out.writeBoolean(timed.loaded);
+            out.writeUTF(timed.history.topicId());
+            out.writeLong(timed.history.readThrough());
+            out.writeLong(timed.history.lag());
+            out.writeLong(timed.history.order());
+            out.writeBoolean(timed.history.gap());
             return out.getCopyOfBuffer();
         }
 
@@ -50,9 +58,15 @@ final class SourceFormats {
             if (version < FIRST) {
                 return stock.deserialize(version, bytes);
             }
-            DataInputDeserializer in = input(version, bytes);
+            DataInputDeserializer in = input(version, WITH_HISTORY, bytes);
             KafkaPartitionSplit split = SimpleVersionedSerialization.readVersionAndDeSerialize(stock, in);
-            return new TimedSplit(split, in.readLong(), in.readBoolean());
+            long watermark = in.readLong();
+            boolean loaded = in.readBoolean();
+            TimedSplit.History history = version == FIRST
+                    ? TimedSplit.History.NONE
+                    : new TimedSplit.History(
+                            in.readUTF(), in.readLong(), in.readLong(), in.readLong(), in.readBoolean());
+            return new TimedSplit(split, watermark, loaded, history);
         }
     }
 
@@ -86,7 +100,7 @@ final class SourceFormats {
             if (version < FIRST) {
                 return new LoadingEnumerator.State(stock.deserialize(version, bytes), null);
             }
-            DataInputDeserializer in = input(version, bytes);
+            DataInputDeserializer in = input(version, FIRST, bytes);
             KafkaSourceEnumState state = SimpleVersionedSerialization.readVersionAndDeSerialize(stock, in);
             int count = in.readInt();
             Map<TopicPartition, Long> ends = new HashMap<>();

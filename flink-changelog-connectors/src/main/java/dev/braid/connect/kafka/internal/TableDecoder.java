@@ -2,7 +2,6 @@ package dev.braid.connect.kafka.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.RowTime;
-import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.table.Change;
 import java.io.IOException;
 import java.util.List;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record TableDecoder<K, V>(
         DeserializationSchema<K> key,
         DeserializationSchema<V> value,
-        @Nullable RowTime<Change<K, V>> time) implements RecordDecoder<Change<K, V>> {
+        @Nullable RowTime<Change<K, V>> time) implements UpsertDecoder<K, V> {
     @Override
     public void open(DeserializationSchema.InitializationContext context) throws Exception {
         key.open(context);

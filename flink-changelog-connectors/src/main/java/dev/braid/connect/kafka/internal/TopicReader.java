@@ -1,52 +1,52 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.DeadLetter;
-import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.ttl.internal.Times;
-import java.util.HashMap;
+import dev.braid.ttl.internal.core.Warnings;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.api.common.eventtime.Watermark;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
-import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
 import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitState;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.util.UserCodeClassLoader;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The stock reader, which here also sends each partition's watermark: after a fetch, or an answer of the broker. */
+/**
+ * The stock reader, which here also sends each partition's watermark: after a fetch, or an answer of the broker. It
+ * starts on a split only once the broker has shown that none of its records is lost.
+ */
 final class TopicReader<O> extends KafkaSourceReader<O> {
-    private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
+    private static final long RETRY_MILLIS = 1_000;
 
-    private final Emitter<O> emitter;
-    private final Pace pace;
-    private final @Nullable EndWatch watch;
+    private final InputSpec input;
+    private final Partitions<O> partitions;
+    private final RowEmitter<?, O> emitter;
+    private final EndWatch watch;
+    private final Warnings warnings;
+    private final Waits waits;
+    private final List<TimedSplit> unchecked = new ArrayList<>();
+    private final Set<TopicPartition> assigned = new HashSet<>();
     private final CompletableFuture<Void> begun = new CompletableFuture<>();
+    private CompletableFuture<Void> retry = CompletableFuture.completedFuture(null);
+    private EndWatch.Look seen;
+    private long answeredAt = System.currentTimeMillis();
     private boolean firstPoll = true;
+    private boolean noMoreSplits;
 
     private TopicReader(
-            Properties properties,
-            Pace pace,
-            Emitter<O> emitter,
+            InputSpec input,
+            Partitions<O> partitions,
+            RowEmitter<?, O> emitter,
             SourceReaderContext context,
             PositionReader.Metrics metrics)
             throws Brokers.Problem {
@@ -55,34 +55,26 @@ final class TopicReader<O> extends KafkaSourceReader<O> {
                 new FutureCompletingBlockingQueue<>(),
                 new KafkaSourceFetcherManager(
                         new FutureCompletingBlockingQueue<>(),
-                        () -> new PositionReader(properties, context, metrics, emitter::onFetchEmitted),
+                        () -> new PositionReader(input, context, metrics, emitter::onFetchEmitted),
                         finished -> {}),
                 emitter,
-                configuration(properties),
+                configuration(input.properties()),
                 context,
                 metrics);
+        this.input = input;
+        this.partitions = partitions;
         this.emitter = emitter;
-        this.pace = pace;
-        this.watch = pace.watchesEnds()
-                ? new EndWatch(properties, pace.lookEvery(), splitFetcherManager.getQueue()::notifyAvailable)
-                : null;
+        this.warnings = input.warnings();
+        this.waits = new Waits(input, (kind, message) -> warnings.waiting(kind, () -> message));
+        this.watch = new EndWatch(input, splitFetcherManager.getQueue()::notifyAvailable);
+        this.seen = watch.latest();
     }
 
-    static <O> TopicReader<O> create(Properties properties, Pace pace, Intake<?, O> intake, SourceReaderContext context)
+    static <O> TopicReader<O> create(InputSpec input, Intake<?, O> intake, SourceReaderContext context)
             throws Exception {
-        intake.open(new DeserializationSchema.InitializationContext() {
-            @Override
-            public MetricGroup getMetricGroup() {
-                return context.metricGroup().addGroup("deserializer");
-            }
-
-            @Override
-            public UserCodeClassLoader getUserCodeClassLoader() {
-                return context.getUserCodeClassLoader();
-            }
-        });
-        Emitter<O> emitter = new Emitter<>(intake, context.metricGroup().addGroup("braid"));
-        return new TopicReader<>(properties, pace, emitter, context, new PositionReader.Metrics(context));
+        Partitions<O> partitions = new Partitions<>(input, context);
+        RowEmitter<?, O> emitter = new RowEmitter<>(input, intake, partitions, context);
+        return new TopicReader<>(input, partitions, emitter, context, new PositionReader.Metrics(context));
     }
 
     private static Configuration configuration(Properties properties) {
@@ -93,15 +85,20 @@ final class TopicReader<O> extends KafkaSourceReader<O> {
 
     @Override
     public void handleSourceEvents(SourceEvent event) {
-        if (event instanceof LoadingEnumerator.Begin begin) {
-            emitter.firstEnds = begin.firstEnds();
+        if (event instanceof ReaderEvents.Begin begin) {
+            partitions.begin(begin);
             begun.complete(null);
+        } else if (event instanceof ReaderEvents.Reply reply) {
+            partitions.onReply(reply);
         }
     }
 
     @Override
     public CompletableFuture<Void> isAvailable() {
-        return firstPoll ? begun : super.isAvailable();
+        if (firstPoll) {
+            return begun;
+        }
+        return emitter.isStalled() ? retry : super.isAvailable();
     }
 
     @Override
@@ -111,149 +108,105 @@ final class TopicReader<O> extends KafkaSourceReader<O> {
                 return InputStatus.NOTHING_AVAILABLE;
             }
             firstPoll = false;
-            emitter.output = output;
-            if (emitter.partitions.isEmpty() && !pace.bounded()) {
-                output.emitWatermark(new Watermark(Times.LOADED));
-                output.markIdle();
+            partitions.open(output, !assigned.isEmpty());
+        }
+        InputStatus status = InputStatus.MORE_AVAILABLE;
+        if (!emitter.isStalled()) {
+            status = super.pollNext(output);
+        } else if (retry.isDone()) {
+            emitter.retry();
+        }
+        // After the poll, which may have reset the availability that the watch had signalled.
+        look(watch.latest());
+        if (!emitter.isStalled()) {
+            return status;
+        }
+        // The task stays free for checkpoints, so an outage costs no restart.
+        if (retry.isDone()) {
+            retry = new CompletableFuture<Void>().completeOnTimeout(null, RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        }
+        return InputStatus.NOTHING_AVAILABLE;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Asked after every record: each look is a new object.
+    private void look(EndWatch.Look latest) throws Exception {
+        if (latest == seen) {
+            return;
+        }
+        seen = latest;
+        Survey survey = latest.survey();
+        Exception failure = latest.failure();
+        if (failure != null) {
+            if (failure instanceof Brokers.Problem problem && problem.isRefusal() && survey == null) {
+                throw problem;
+            }
+            warnings.waiting("broker", () -> Waits.forBroker(answeredAt, failure));
+        } else if (survey != null) {
+            answeredAt = survey.askedAt();
+            onSurvey(survey, latest.recovering());
+        }
+    }
+
+    private void onSurvey(Survey survey, boolean recovering) {
+        Survey.Details details = survey.details();
+        if (details != null) {
+            Losses.requireNone(input, survey, partitions.all());
+            if (!unchecked.isEmpty() && survey.ends().keySet().containsAll(assigned)) {
+                super.addSplits(List.copyOf(Losses.admit(input, survey, unchecked)));
+                unchecked.clear();
+                watch.detailsSeen();
+                if (noMoreSplits) {
+                    super.notifyNoMoreSplits();
+                }
             }
         }
-        InputStatus status = super.pollNext(output);
-        // After the poll, which may have reset the availability that the watch had signalled.
-        if (watch != null) {
-            emitter.onEnds(watch.latest());
+        if (unchecked.isEmpty()) {
+            partitions.onSurvey(survey, recovering);
         }
-        return status;
+        if (details != null) {
+            waits.check(partitions.all(), partitions.found(), partitions::firstEnd, survey, details);
+        }
     }
 
     @Override
     public void addSplits(List<KafkaPartitionSplit> splits) {
-        super.addSplits(splits);
-        if (watch != null) {
-            watch.watch(emitter.partitions.keySet());
+        for (KafkaPartitionSplit split : splits) {
+            unchecked.add(TimedSplit.of(split));
+            assigned.add(split.getTopicPartition());
+        }
+        watch.watch(assigned);
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        noMoreSplits = true;
+        if (unchecked.isEmpty()) {
+            super.notifyNoMoreSplits();
         }
     }
 
     @Override
+    public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
+        List<KafkaPartitionSplit> splits = new ArrayList<>(super.snapshotState(checkpointId));
+        splits.addAll(unchecked);
+        return splits;
+    }
+
+    @Override
     protected KafkaPartitionSplitState initializedState(KafkaPartitionSplit split) {
-        Partition partition = new Partition(split, pace);
-        emitter.partitions.put(split.getTopicPartition(), partition);
-        emitter.countLoading();
-        return partition;
+        return partitions.add(split);
     }
 
     @Override
     protected void onSplitFinished(Map<String, KafkaPartitionSplitState> finished) {
         super.onSplitFinished(finished);
-        finished.values().forEach(split -> emitter.partitions.remove(split.getTopicPartition()));
+        finished.values().forEach(split -> partitions.remove(split.getTopicPartition()));
     }
 
     @Override
     public void close() throws Exception {
         try (EndWatch closed = watch) {
             super.close();
-        }
-    }
-
-    /** Everything between a fetched record and the output. It runs in the task's thread alone. */
-    private static final class Emitter<O>
-            implements RecordEmitter<ConsumerRecord<byte[], byte[]>, O, KafkaPartitionSplitState> {
-        private final Intake<?, O> intake;
-        private final Counter rejected;
-        private final Map<TopicPartition, Partition> partitions = new HashMap<>();
-        private Map<TopicPartition, Long> firstEnds = Map.of();
-        private @Nullable ReaderOutput<O> output;
-        private EndWatch.@Nullable Ends ends;
-        private volatile int loading;
-
-        Emitter(Intake<?, O> intake, MetricGroup metrics) {
-            this.intake = intake;
-            this.rejected = metrics.counter("rowsRejected");
-            metrics.gauge("partitionsLoading", () -> loading);
-        }
-
-        @Override
-        public void emitRecord(
-                ConsumerRecord<byte[], byte[]> record, SourceOutput<O> out, KafkaPartitionSplitState state)
-                throws Exception {
-            Partition partition = (Partition) state;
-            boolean wasThere = partition.isLoading() && record.offset() < firstEnd(partition);
-            DeadLetter letter = intake.read(record, wasThere, new Rows<>(partition, out));
-            partition.setCurrentOffset(record.offset() + 1);
-            if (letter != null) {
-                rejected.inc();
-                if (Long.bitCount(rejected.getCount()) == 1) {
-                    LOG.warn(
-                            "Dead letter {} of this subtask, at offset {} of {}: {}",
-                            rejected.getCount(),
-                            letter.offset(),
-                            partition.getTopicPartition(),
-                            letter.reason());
-                }
-            }
-        }
-
-        void onFetchEmitted(Map<TopicPartition, Long> positions) {
-            positions.forEach((name, position) -> {
-                Partition partition = partitions.get(name);
-                if (partition != null && partition.reported != position) {
-                    partition.setCurrentOffset(position);
-                    partition.reported = position;
-                    try {
-                        intake.onPosition(name, position, new Rows<>(partition, outputOf(partition)));
-                    } catch (Exception e) {
-                        ExceptionUtils.rethrow(e);
-                    }
-                }
-            });
-            advance();
-        }
-
-        @SuppressWarnings("ReferenceEquality") // Asked after every record: each answer is a new object.
-        void onEnds(EndWatch.@Nullable Ends latest) {
-            if (latest != ends) {
-                ends = latest;
-                advance();
-            }
-        }
-
-        private void advance() {
-            long now = System.currentTimeMillis();
-            for (Partition partition : partitions.values()) {
-                partition.advance(firstEnd(partition), ends, now, outputOf(partition));
-            }
-            if (loading > 0) {
-                countLoading();
-                if (loading == 0) {
-                    LOG.info("Loaded {}", partitions.keySet());
-                }
-            }
-        }
-
-        void countLoading() {
-            loading = (int)
-                    partitions.values().stream().filter(Partition::isLoading).count();
-        }
-
-        /** A partition that was added after the first start has nothing to load. */
-        private long firstEnd(Partition partition) {
-            return firstEnds.getOrDefault(partition.getTopicPartition(), 0L);
-        }
-
-        private SourceOutput<O> outputOf(Partition partition) {
-            return Objects.requireNonNull(output).createOutputForSplit(partition.splitId());
-        }
-    }
-
-    private record Rows<O>(Partition partition, SourceOutput<O> out) implements RecordDecoder.Output<O> {
-        @Override
-        public void emit(O row, long time) {
-            out.collect(row, time);
-            partition.onRow(time);
-        }
-
-        @Override
-        public void emitWithoutWatermark(O row, long time) {
-            out.collect(row, time);
         }
     }
 }

@@ -1,9 +1,11 @@
 package dev.braid.connect.kafka.internal;
 
-import java.util.List;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -18,32 +20,46 @@ import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsIni
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Flink's Kafka source, with an enumerator that notes where loading ends and a reader that makes the watermarks. */
 public final class TopicSource<O> implements Source<O, KafkaPartitionSplit, LoadingEnumerator.State> {
     private static final long serialVersionUID = 1L;
 
-    private final Properties properties;
-    private final String[] topics;
-    private final Pace pace;
+    private final InputSpec input;
     private final Intake<?, O> intake;
 
     /** Only its enumerator is used, so its deserializer never runs. */
     private final KafkaSource<String> stock;
 
-    public TopicSource(
-            Properties given, List<String> topics, OffsetsInitializer start, Pace pace, Intake<?, O> intake) {
-        this.properties = withDefaults(given, start);
-        this.topics = topics.toArray(String[]::new);
-        this.pace = pace;
+    /** An input that must be {@linkplain InputSpec#whole whole} ignores {@code start}. */
+    public TopicSource(InputSpec given, OffsetsInitializer start, Intake<?, O> intake) {
+        this.input = given.with(withDefaults(given.properties(), start));
         this.intake = intake;
         KafkaSourceBuilder<String> builder = KafkaSource.<String>builder()
-                .setProperties(without(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, properties))
-                .setTopics(this.topics)
-                .setStartingOffsets(start)
+                .setProperties(without(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, input.properties()))
+                .setTopics(input.topics())
+                .setStartingOffsets(input.whole() ? new FromZero() : start)
                 .setValueOnlyDeserializer(new SimpleStringSchema());
-        this.stock = (pace.bounded() ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+        this.stock = (input.pace().bounded() ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+    }
+
+    /** Unlike the earliest offset, this shows the reader that a partition's first records are gone. */
+    private static final class FromZero implements OffsetsInitializer {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public Map<TopicPartition, Long> getPartitionOffsets(
+                Collection<TopicPartition> partitions, PartitionOffsetsRetriever broker) {
+            return partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> 0L));
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // The connector's API still names Kafka's old enum.
+        public org.apache.kafka.clients.consumer.OffsetResetStrategy getAutoOffsetResetStrategy() {
+            return org.apache.kafka.clients.consumer.OffsetResetStrategy.NONE;
+        }
     }
 
     @SuppressWarnings("deprecation") // The connector's API still names Kafka's old enum.
@@ -61,6 +77,8 @@ public final class TopicSource<O> implements Source<O, KafkaPartitionSplit, Load
                 KafkaSourceOptions.CLIENT_ID_PREFIX.key(),
                 given.getProperty(ConsumerConfig.CLIENT_ID_CONFIG, "braid") + "-" + UUID.randomUUID());
         all.putAll(given);
+        // Readers find new partitions. The connector's own search is minutes apart, and fails the job in an outage.
+        all.put(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "-1");
         all.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
         all.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
         return all;
@@ -80,20 +98,20 @@ public final class TopicSource<O> implements Source<O, KafkaPartitionSplit, Load
 
     @Override
     public SourceReader<O, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
-        return TopicReader.create(properties, pace, intake, context);
+        return TopicReader.create(input, intake, context);
     }
 
     @Override
     public SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
-        return new LoadingEnumerator(stock.createEnumerator(context), context, properties, List.of(topics), pace, null);
+        return new LoadingEnumerator(stock.createEnumerator(context), context, input, null);
     }
 
     @Override
     public SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> restoreEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context, LoadingEnumerator.State state) throws Exception {
         var restored = stock.restoreEnumerator(context, state.stock());
-        return new LoadingEnumerator(restored, context, properties, List.of(topics), pace, state.firstEnds());
+        return new LoadingEnumerator(restored, context, input, state.firstEnds());
     }
 
     @Override

@@ -13,7 +13,7 @@ import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializ
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
-/** The bytes here are those of format 1001, which every later Braid must read. */
+/** The bytes here are those of formats 1001 and 1002, which every later Braid must read. */
 class SourceFormatsTest {
     private static final TopicPartition NAME = new TopicPartition("t", 2);
 
@@ -29,6 +29,19 @@ class SourceFormatsTest {
         assertThat(split).isEqualTo(new KafkaPartitionSplit(NAME, 5));
         assertThat(split.watermark).isEqualTo(99);
         assertThat(split.loaded).isTrue();
+        assertThat(split.history).isEqualTo(TimedSplit.History.NONE);
+    }
+
+    @Test
+    void writesAndReadsASplitsHistory() throws Exception {
+        String first = "00000000" + "00000017" + "000174" + "00000002" + "0000000000000005" + "8000000000000000"
+                + "0000000000000063" + "01";
+        String history = "00026964" + "0000000000000001" + "0000000000000002" + "0000000000000003" + "01";
+
+        var split = TimedSplit.of(splits.deserialize(1002, HexFormat.of().parseHex(first + history)));
+
+        assertThat(split.history).isEqualTo(new TimedSplit.History("id", 1, 2, 3, true));
+        assertThat(HexFormat.of().formatHex(splits.serialize(split))).isEqualTo(first + history);
     }
 
     @Test
@@ -50,7 +63,7 @@ class SourceFormatsTest {
 
     @Test
     void refusesANewerFormat() {
-        assertThatThrownBy(() -> splits.deserialize(1002, new byte[0])).hasMessageContaining("format 1002");
+        assertThatThrownBy(() -> splits.deserialize(1003, new byte[0])).hasMessageContaining("format 1003");
         assertThatThrownBy(() -> states.deserialize(1002, new byte[0])).hasMessageContaining("format 1002");
     }
 }

@@ -2,7 +2,7 @@ package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.debezium.internal.Envelope;
 import dev.braid.connect.debezium.internal.Message;
-import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.internal.StepDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the topics from Kafka. Its rows have no time: they get their step's. */
-public final class ItemDecoder implements RecordDecoder<Item> {
+public final class ItemDecoder implements StepDecoder<Item> {
     private static final long serialVersionUID = 1L;
 
     private final String transactionTopic;
