@@ -80,7 +80,11 @@ public final class LookupLogic<F, V, O> implements Logic {
     @Override
     public Inlet<?> inlet(int input) {
         Inlet<F> ofFacts = this::acceptFact;
-        Inlet<Edit<V>> ofTable = (key, edit, time) -> table.apply(edit, time);
+        Inlet<Edit<V>> ofTable = (key, edit, time) -> {
+            if (!edit.isHistory()) {
+                table.apply(edit, time);
+            }
+        };
         return input == 0 ? ofFacts : ofTable;
     }
 
