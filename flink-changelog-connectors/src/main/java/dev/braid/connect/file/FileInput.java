@@ -166,6 +166,10 @@ public final class FileInput<T> {
         return new Router.Route<>(Survey.plan(name, request), times, conversion, output(index));
     }
 
+    String path() {
+        return path;
+    }
+
     OutputTag<T> output(int index) {
         return new OutputTag<>("rows-" + index, type);
     }

@@ -2,6 +2,7 @@ package dev.braid.connect.file;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.file.internal.FileChecksums;
 import dev.braid.connect.file.internal.MergeFormat;
 import dev.braid.connect.file.internal.MergeWatermarks;
 import dev.braid.connect.file.internal.Plan;
@@ -47,7 +48,9 @@ public final class FileRows {
     public static FileRows read(StreamExecutionEnvironment env, String uid, FileInput<?>... inputs) {
         List<Router.Route<?>> routes = new ArrayList<>();
         for (FileInput<?> input : inputs) {
-            routes.add(input.survey(routes.size(), Wording.of(env)));
+            Router.Route<?> route = input.survey(routes.size(), Wording.of(env));
+            FileChecksums.add(env, input.path(), route.plan());
+            routes.add(route);
         }
         List<Plan> plans = routes.stream().map(Router.Route::plan).toList();
         Stops.keepLastCheckpoint(env);

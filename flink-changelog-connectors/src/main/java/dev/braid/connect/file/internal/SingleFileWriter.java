@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -18,6 +19,7 @@ import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Appends lines to one local file. Its length is checkpointed, and a restore cuts it back to that length. */
@@ -56,23 +58,32 @@ public final class SingleFileWriter<T> extends ProcessFunction<T, Void> implemen
     }
 
     @Override
-    public void processElement(T row, Context context, Collector<Void> none) throws IOException {
-        out.write((row + "\n").getBytes(UTF_8));
+    public void processElement(T row, Context context, Collector<Void> none) {
+        naming(() -> out.write((row + "\n").getBytes(UTF_8)));
     }
 
     @Override
     public void snapshotState(FunctionSnapshotContext context) throws Exception {
-        out.flush();
+        naming(out::flush);
         if (length != null && file.isFile()) {
             stream.getFD().sync();
             length.update(List.of(stream.getChannel().size()));
         }
     }
 
+    /** The operating system's message has the cause and not the path. */
+    private void naming(ThrowingRunnable<IOException> write) {
+        try {
+            write.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write to " + file + ": " + e.getMessage(), e);
+        }
+    }
+
     @Override
-    public void close() throws IOException {
+    public void close() {
         if (out != null) {
-            out.close();
+            naming(out::close);
         }
     }
 }
