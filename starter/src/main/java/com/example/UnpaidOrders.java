@@ -3,7 +3,9 @@ package com.example;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.JoinResult;
 import dev.braid.ttl.RocksDbSetup;
+import dev.braid.ttl.Watermarks;
 import java.time.Duration;
+import org.apache.flink.api.common.eventtime.SerializableTimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -30,6 +32,12 @@ public final class UnpaidOrders {
                 .anti();
     }
 
+    /** The guard keeps one row that is stamped in the future from making all later rows late. */
+    private static <T> WatermarkStrategy<T> watermarks(SerializableTimestampAssigner<T> time) {
+        return Watermarks.guarded(
+                WatermarkStrategy.<T>forBoundedOutOfOrderness(DISORDER).withTimestampAssigner(time));
+    }
+
     /** The arguments are Flink settings, such as {@code --execution.checkpointing.dir file:///checkpoints}. */
     public static void main(String[] args) throws Exception {
         var env = StreamExecutionEnvironment.getExecutionEnvironment(
@@ -39,16 +47,15 @@ public final class UnpaidOrders {
         // An order a minute, of which every fifth is never paid. Put your own sources here.
         DataStream<Order> orders = env.fromSequence(1, 10)
                 .map(n -> new Order("order-" + n, n * MINUTE))
-                .assignTimestampsAndWatermarks(WatermarkStrategy.<Order>forBoundedOutOfOrderness(DISORDER)
-                        .withTimestampAssigner((order, none) -> order.placedAt()));
+                .assignTimestampsAndWatermarks(watermarks((order, none) -> order.placedAt()));
         DataStream<Payment> payments = env.fromSequence(1, 10)
                 .filter(n -> n % 5 != 0)
                 .map(n -> new Payment("order-" + n, (n + 3) * MINUTE))
-                .assignTimestampsAndWatermarks(WatermarkStrategy.<Payment>forBoundedOutOfOrderness(DISORDER)
-                        .withTimestampAssigner((payment, none) -> payment.paidAt()));
+                .assignTimestampsAndWatermarks(watermarks((payment, none) -> payment.paidAt()));
 
         JoinResult<Order, Payment, Order> unpaid = unpaid(orders, payments);
         unpaid.output().map(order -> order.id() + " is unpaid").print();
+        // If nothing read these two streams, the first late row would stop the job. Send them where someone will look.
         unpaid.lateLeft().printToErr("late");
         unpaid.lateRight().printToErr("late");
         env.execute("Unpaid orders");

@@ -1,5 +1,6 @@
 package dev.braid.examples;
 
+import dev.braid.join.EnrichmentResult;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.JoinResult;
 import dev.braid.join.LookupJoin;
@@ -76,11 +77,11 @@ public final class LateFlights {
 
     public final DataStream<Flight> schedule;
     public final DataStream<Departure> departures;
-
-    /** Flights and departures that were read too late to be joined. */
-    public final DataStream<Long> lateIds;
-
     public final DataStream<Tally> tallies;
+
+    private final JoinResult<Flight, Departure, Outcome> outcomes;
+    private final EnrichmentResult<Outcome, Outcome> withWeather;
+    private final EnrichmentResult<Outcome, Tally> withAircraft;
 
     /** Adds all of the job but its output. */
     public LateFlights(Topics topics) {
@@ -111,29 +112,26 @@ public final class LateFlights {
                 .uid("planes");
 
         // Each result carries its flight's scheduled time, which the weather and the day then go by.
-        JoinResult<Flight, Departure, Outcome> outcomes = IntervalJoin.of(schedule, departures)
+        outcomes = IntervalJoin.of(schedule, departures)
                 .on(Flight::flightId, Departure::flightId)
                 .between(EARLIEST_DEPARTURE, LATEST_DEPARTURE)
                 .outputTime(OutputTime.LEFT)
                 .uid("flight-departures")
                 .left((flight, departure) -> new Outcome(flight, departure != null, "no report"));
-        lateIds = outcomes.lateLeft()
-                .connect(outcomes.lateRight())
-                .map(new LateIds())
-                .uid("late-ids");
 
-        DataStream<Outcome> withWeather = TemporalJoin.of(outcomes.output(), weather)
+        withWeather = TemporalJoin.of(outcomes.output(), weather)
                 .on(outcome -> outcome.flight().origin())
                 .maxAge(OLDEST_REPORT)
                 .uid("flight-weather")
                 .left((outcome, report) ->
-                        report == null ? outcome : new Outcome(outcome.flight(), outcome.left(), report.summary()))
-                .output();
+                        report == null ? outcome : new Outcome(outcome.flight(), outcome.left(), report.summary()));
 
-        tallies = LookupJoin.of(withWeather, planes)
+        withAircraft = LookupJoin.of(withWeather.output(), planes)
                 .on(outcome -> outcome.flight().tailnum())
                 .uid("flight-aircraft")
-                .left(Tally::of)
+                .left(Tally::of);
+
+        tallies = withAircraft
                 .output()
                 .keyBy(tally -> tally.weather() + "/" + tally.aircraft())
                 .window(TumblingEventTimeWindows.of(Duration.ofDays(1), MIDNIGHT))
@@ -141,10 +139,26 @@ public final class LateFlights {
                 .uid("flights-by-day");
     }
 
+    /**
+     * Flights and departures that came too late for a join. In a job that does not ask for them, the first stops it.
+     */
+    private DataStream<Long> lateIds() {
+        DataStream<Long> unenriched = withWeather
+                .late()
+                .union(withAircraft.late())
+                .map(outcome -> outcome.flight().flightId())
+                .uid("late-outcomes");
+        return outcomes.lateLeft()
+                .connect(outcomes.lateRight())
+                .map(new LateIds())
+                .uid("late-ids")
+                .union(unenriched);
+    }
+
     public static void define(Topics topics) {
         LateFlights job = new LateFlights(topics);
         topics.write("flight-tallies", Tally.class, job.tallies);
-        topics.write("flights-read-late", Long.class, job.lateIds);
+        topics.write("flights-read-late", Long.class, job.lateIds());
     }
 
     public static void main(String[] args) throws Exception {

@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where a template reads and writes: the bundled samples and standard output, or Kafka's topics of the same names.
- * A job of your own can put the Kafka half of each method in place of the call.
+ * A record that cannot be read, or whose time is far ahead, stops the job. To go on past such records, call
+ * {@code divertUnreadable()} on the input and write its {@code rejected()} stream somewhere.
+ *
+ * <p>A job of your own can put the Kafka half of each method in place of the call.
  */
 public final class Topics {
     private static final String USAGE = "the arguments are [--kafka HOST:PORT [--bounded]]";

@@ -34,7 +34,8 @@ public final class UnpaidOrders {
                 .anti();
 
         topics.write("unpaid-orders", Order.class, unpaid.output());
-        // A late payment may belong to an order that has been reported, so somebody should look at it.
+        // A late payment may belong to an order that has been reported, so somebody should look at it. If nothing
+        // read these two streams, the first late row would stop the job.
         topics.write("orders-read-late", Order.class, unpaid.lateLeft());
         topics.write("payments-read-late", Payment.class, unpaid.lateRight());
     }

@@ -1,6 +1,7 @@
 package dev.braid.broker;
 
 import dev.braid.examples.command.run.Failure;
+import dev.braid.examples.command.run.Scratch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import org.apache.flink.util.FileUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,11 +39,12 @@ public final class BrokerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         String address = HOST + ":" + free(port);
-        Path data = Files.createTempDirectory("braid-broker");
+        Scratch scratch = Scratch.create();
+        Path data = Files.createDirectory(scratch.path().resolve("broker"));
         Runnable stop = LocalBroker.start(LocalBroker.format(data, address, HOST + ":" + free(0)));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             stop.run();
-            FileUtils.deleteDirectoryQuietly(data.toFile());
+            scratch.close();
         }));
         SampleTopics.load(address)
                 .forEach((topic, count) -> System.err.printf(Locale.ROOT, "  %-26s %,7d records%n", topic, count));

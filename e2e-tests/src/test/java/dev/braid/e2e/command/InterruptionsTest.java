@@ -8,7 +8,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,22 +46,52 @@ class InterruptionsTest {
     @Test
     void aSignalLeavesOneLineAndNoFiles() throws Exception {
         Path scratch = Files.createDirectory(folder.resolve("tmp"));
-        ProcessBuilder command = Command.of(JOIN + " --out out");
-        command.command().add(1, "-Djava.io.tmpdir=" + scratch);
+        ProcessBuilder command = inScratch(JOIN + " --out out", scratch);
         try (Programs programs = new Programs(folder)) {
             Programs.Program braid = programs.start("braid", command);
-            Await.until(
-                    "results",
-                    () -> Objects.requireNonNullElse(
-                                            folder.resolve("out").toFile().list(), new String[0])
-                                    .length
-                            > 0);
+            awaitResults();
             braid.process().destroy();
 
             assertThat(braid.process().waitFor(1, TimeUnit.MINUTES)).isTrue();
             assertThat(braid.log()).hasContent("braid: interrupted");
             assertThat(scratch.toFile().list()).noneMatch(name -> name.startsWith("braid-"));
         }
+    }
+
+    @Test
+    void aRunKeepsItsFolderFromOthersAndTheNextClearsWhatItLeftWhenKilled() throws Exception {
+        Path scratch = Files.createDirectory(folder.resolve("tmp"));
+        Files.writeString(folder.resolve("one.csv"), "k,at\na,2024-01-01\n");
+        try (Programs programs = new Programs(folder)) {
+            Programs.Program first = programs.start("braid", inScratch(JOIN + " --out out", scratch));
+            awaitResults();
+            String small = JOIN.replace("rows.csv", "one.csv") + " --out out";
+            Programs.Program second = programs.start("braid", inScratch(small, scratch));
+            assertThat(second.process().waitFor()).isOne();
+            assertThat(second.log()).hasContent("braid: --out out is in use by a run that is still going");
+            assertThat(first.process().isAlive()).isTrue();
+            assertThat(scratch.toFile().list()).anyMatch(name -> name.startsWith("braid-"));
+
+            first.kill();
+            programs.start("braid", inScratch(small, scratch)).finish();
+            assertThat(scratch).isEmptyDirectory();
+            assertThat(folder.resolve("out").toFile().listFiles())
+                    .singleElement()
+                    .satisfies(part -> assertThat(part).content().hasLineCount(1));
+        }
+    }
+
+    private static ProcessBuilder inScratch(String line, Path scratch) {
+        ProcessBuilder command = Command.of(line);
+        command.command().add(1, "-Djava.io.tmpdir=" + scratch);
+        return command;
+    }
+
+    private void awaitResults() throws Exception {
+        Await.until("results", () -> {
+            String[] parts = folder.resolve("out").toFile().list((out, name) -> name.contains("part-"));
+            return parts != null && parts.length > 0;
+        });
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Objects;
 import org.apache.flink.runtime.util.EnvironmentInformation;
@@ -41,6 +42,7 @@ public final class Braid {
     private Braid() {}
 
     public static void main(String[] args) {
+        showWaits();
         Console console =
                 new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
         int status = run(console, args);
@@ -49,6 +51,17 @@ public final class Braid {
         } else if (status != 0) {
             // The JVM belongs to Flink's client or to a JobManager, which learn of failure this way.
             throw new IllegalStateException("braid ended with status " + status + "; its standard error says why");
+        }
+    }
+
+    /** What a job waits for is shown even if the rest of the log is off. The log reads this when it is first used. */
+    private static void showWaits() {
+        String log = "org.slf4j.simpleLogger.";
+        System.setProperty(log + "log.dev.braid.waiting", "warn");
+        if ("off".equals(System.getProperty(log + "defaultLogLevel"))) {
+            System.setProperty(log + "showThreadName", "false");
+            System.setProperty(log + "showLogName", "false");
+            System.setProperty(log + "warnLevelString", "waiting:");
         }
     }
 
@@ -64,6 +77,7 @@ public final class Braid {
                 .registerConverter(KafkaCluster.class, Braid::kafka)
                 .registerConverter(Duration.class, Spans::parse)
                 .registerConverter(ZoneId.class, Braid::zone)
+                .registerConverter(Instant.class, Braid::instant)
                 .setExpandAtFiles(false)
                 .setOut(console.outWriter())
                 .setParameterExceptionHandler((mistake, given) -> wrongUsage(console, mistake))
@@ -106,6 +120,14 @@ public final class Braid {
             return ZoneId.of(text);
         } catch (DateTimeException e) {
             throw new TypeConversionException("'" + text + "' is not a zone such as Europe/Paris or +01:00");
+        }
+    }
+
+    private static Instant instant(String text) {
+        try {
+            return Instant.parse(text);
+        } catch (DateTimeException e) {
+            throw new TypeConversionException("'" + text + "' is not an instant such as 2026-03-01T09:00:00Z");
         }
     }
 

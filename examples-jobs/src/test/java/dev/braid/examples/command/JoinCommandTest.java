@@ -77,9 +77,9 @@ class JoinCommandTest {
     }
 
     @Test
-    void lateRowsWithNowhereToGoAndALackOfMatchesAreWarnedOf() throws IOException {
+    void droppedLateRowsAndALackOfMatchesAreWarnedOf() throws IOException {
         write("l", "id,at\n01,2024-01-01T10:00:00Z\n1,2024-01-01T09:59:59Z\n");
-        Outcome outcome = run(JOIN + "--on id --disorder 0");
+        Outcome outcome = run(JOIN + "--on id --disorder 0 --drop-late");
         assertThat(outcome.results()).isEmpty();
         assertThat(outcome.err()).contains("warning: 1 row was late", "--late FILE", "warning: nothing matched");
     }

@@ -112,7 +112,7 @@ class SqlCommandTest {
         run(script, "").refused(1, "line 2", "\"1.5\" in column \"id\" is not a valid INTEGER");
         Outcome outcome = run(script, "--rejects @bad");
         assertThat(outcome.succeeded().out()).isEqualTo("{\"id\":2}\n");
-        assertThat(outcome.err()).contains("warning: 1 late or unreadable");
+        assertThat(outcome.err()).contains("warning: 1 row was rejected");
         assertThat(folder.resolve("bad")).content().contains("1.5");
     }
 

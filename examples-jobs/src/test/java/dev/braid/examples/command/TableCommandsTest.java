@@ -36,13 +36,14 @@ class TableCommandsTest {
                         + " 10:00\n,none,2024-01-01 10:00\n");
         String join = "join temporal --on k --left-time at --right-time at --max-age 1h" + FILES;
 
-        Outcome left = run(join + "--type left");
+        assertThat(run(join).err()).contains("r, line 5: its primary key [k] is empty", "--rejects FILE");
+        Outcome left = run(join + "--type left --rejects @rejects");
         assertThat(pairs(left, "id", "v")).containsExactly("1-null", "2-old", "3-new", "4-null", "5-null");
         assertThat(left.err())
                 .contains(
                         "2 matched, 3 unmatched (1 with no key, 1 with no version yet, 1 too old)",
-                        "1 row was left out of the right table");
-        assertThat(pairs(run(join), "id", "v")).containsExactly("2-old", "3-new");
+                        "right:   4 read, 0 late, 1 rejected");
+        assertThat(pairs(run(join + "--rejects @rejects"), "id", "v")).containsExactly("2-old", "3-new");
     }
 
     @Test

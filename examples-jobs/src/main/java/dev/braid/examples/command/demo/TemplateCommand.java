@@ -11,6 +11,7 @@ import dev.braid.examples.Topics;
 import dev.braid.examples.UnpaidOrders;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Flink;
+import dev.braid.examples.command.run.Scratch;
 import dev.braid.view.server.ViewServer;
 import java.time.Duration;
 import java.util.Iterator;
@@ -72,8 +73,15 @@ public final class TemplateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         if (name.equals(SERVED)) {
-            try (ViewServer server = ViewServer.builder().port(port).start()) {
-                Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+            try (Scratch store = Scratch.create();
+                    ViewServer server = ViewServer.builder()
+                            .port(port)
+                            .directory(store.path().resolve("views"))
+                            .start()) {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                    server.close();
+                    store.close();
+                }));
                 console.say(
                         "Until Ctrl-C, try: curl %s -d '{\"sql\": \"SELECT * FROM views_by_user\"}'",
                         server.uri().resolve("/query-stream"));

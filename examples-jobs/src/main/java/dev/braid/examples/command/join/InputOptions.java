@@ -1,30 +1,24 @@
 package dev.braid.examples.command.join;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileOutput;
-import dev.braid.connect.file.internal.Location;
 import dev.braid.examples.command.run.KafkaAddresses;
-import dev.braid.examples.command.run.KafkaOptions;
-import dev.braid.examples.command.run.PathClashes;
+import dev.braid.examples.command.run.Reports;
+import dev.braid.examples.command.run.RunOptions;
 import dev.braid.ttl.internal.Times;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that say what a join reads, and where the rows that it cannot use go. */
+/** The flags that say what a join reads. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class InputOptions {
     @Option(
@@ -102,25 +96,6 @@ final class InputOptions {
                     + " Left out, files are measured first, and none is late. For Kafka the default is 5s.")
     private @Nullable Duration disorder;
 
-    @Option(names = "--late", paramLabel = "FILE", description = "Write late rows here.")
-    private @Nullable String late;
-
-    @Option(
-            names = "--rejects",
-            paramLabel = "FILE",
-            description = "Write unreadable rows here. Without it, the first one stops the job.")
-    private @Nullable String rejects;
-
-    @Nullable
-    String late() {
-        return late;
-    }
-
-    @Nullable
-    String rejects() {
-        return rejects;
-    }
-
     Side left() {
         return new Side(
                 "left",
@@ -157,20 +132,13 @@ final class InputOptions {
         return format != null;
     }
 
-    /**
-     * {@code folders} are the other paths that the run writes to, by flag.
-     *
-     * @throws IllegalArgumentException for flags that are wrong or do not go together
-     */
-    void validate(Map<String, String> folders) throws IOException {
-        Map<String, String> written = new LinkedHashMap<>(folders);
-        if (late != null) {
-            written.put("--late", late);
-        }
-        if (rejects != null && !oneFileForBoth()) {
-            written.put("--rejects", rejects);
-        }
-        PathClashes.refuse(Map.of("--left", left, "--right", right), written);
+    /** The paths that the join reads, by flag. */
+    Map<String, String> read() {
+        return Map.of("--left", left, "--right", right);
+    }
+
+    /** Throws an IllegalArgumentException for flags that are wrong or do not go together. */
+    void validate() {
         if (disorder != null) {
             Times.nonNegativeMillis(disorder, "--disorder");
         }
@@ -200,26 +168,8 @@ final class InputOptions {
         FileInput.of(flag).timeFormat(side.timeFormat());
     }
 
-    Reading reading(StreamExecutionEnvironment env, KafkaOptions kafka) {
-        return new Reading(env, zone, disorder, kafka, rejects != null, new ArrayList<>(), new ArrayList<>());
-    }
-
-    /** Call once the join has been added, since it has late rows too. */
-    void writeReports(Inputs inputs) {
-        if (late != null) {
-            write(
-                    Stream.concat(
-                            inputs.late().stream(), oneFileForBoth() ? inputs.rejected().stream() : Stream.empty()),
-                    late,
-                    "late");
-        }
-        if (rejects != null && !oneFileForBoth()) {
-            write(inputs.rejected().stream(), rejects, "rejects");
-        }
-    }
-
-    private static void write(Stream<DataStream<JsonRecord>> reports, String file, String uid) {
-        reports.reduce(DataStream::union).ifPresent(stream -> FileOutput.toFile(stream, file, uid));
+    Reading reading(StreamExecutionEnvironment env, RunOptions run) {
+        return new Reading(env, zone, disorder, run.kafka(), new Reports(run.reports()));
     }
 
     /** The flags that decide the results, each in one fixed spelling. */
@@ -227,14 +177,10 @@ final class InputOptions {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("--on", on.toString());
         settings.put("--time-zone", zone.toString());
-        settings.put("--disorder", disorder == null ? "" : Times.span(disorder.toMillis()));
-        settings.put("--late", late == null ? "" : Location.resolve(late).toString());
-        settings.put(
-                "--rejects", rejects == null ? "" : Location.resolve(rejects).toString());
+        // It decides the order in which files are read. On Kafka it may change from one run to the next.
+        if (Stream.of(left(), right()).anyMatch(side -> side.isPlainFile() && side.hasTime())) {
+            settings.put("--disorder", JoinKind.spelled(disorder));
+        }
         return settings;
-    }
-
-    private boolean oneFileForBoth() {
-        return late != null && rejects != null && Location.resolve(late).equals(Location.resolve(rejects));
     }
 }

@@ -4,10 +4,12 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.connect.internal.LateReports;
 import dev.braid.examples.command.run.Counted;
+import dev.braid.examples.command.run.Reports;
 import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
+import dev.braid.ttl.internal.report.Claims;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,18 +74,14 @@ final class Inputs {
 
     void reportLate(Side side, DataStream<JsonRecord> rows) {
         String input = side.name();
-        reading.late()
-                .add(Counted.as(rows, side.counter(Side.LATE))
-                        .map(row -> LateReports.of(input, row), JsonRecord.TYPE)
-                        .uid(input + "-late"));
+        reports()
+                .addLate(
+                        Claims.mapIfRead(rows, input + "-late", row -> LateReports.of(input, row), JsonRecord.TYPE),
+                        side.counter(Side.LATE));
     }
 
-    List<DataStream<JsonRecord>> late() {
-        return reading.late();
-    }
-
-    List<DataStream<JsonRecord>> rejected() {
-        return reading.rejected();
+    Reports reports() {
+        return reading.reports();
     }
 
     boolean isEndless() {
@@ -105,6 +103,16 @@ final class Inputs {
         Counts own = source(side).counts(accumulators);
         return new Counts(
                 own.read(), own.late() + Counted.total(accumulators, side.counter(Side.LATE)), own.rejected());
+    }
+
+    /** Of both sides, and of the results that could not be written. */
+    Counts counts(Map<String, Object> accumulators) {
+        Counts left = counts(leftSide, accumulators);
+        Counts right = counts(rightSide, accumulators);
+        return new Counts(
+                left.read() + right.read(),
+                left.late() + right.late(),
+                left.rejected() + right.rejected() + Counted.total(accumulators, Reports.UNWRITTEN));
     }
 
     private Source source(Side side) {

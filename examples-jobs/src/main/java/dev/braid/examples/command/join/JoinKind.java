@@ -8,6 +8,7 @@ import dev.braid.examples.command.run.Result;
 import dev.braid.examples.command.run.RunOptions;
 import dev.braid.join.StreamJoin;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.report.Wording;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,28 +101,27 @@ abstract class JoinKind implements Callable<Integer> {
             settings.put("the join", spec.name());
             settings.put("--type", type.toString());
             settings.putAll(settings(type, left, right));
-            runOptions.validate();
-            inputOptions.validate(runOptions.written());
+            inputOptions.validate();
+            runOptions.validate(inputOptions.read(), Map.of());
             validateProfile(left, right);
         } catch (IllegalArgumentException mistake) {
             throw new ParameterException(spec.commandLine(), mistake.getMessage(), mistake);
         }
         try (Flink flink = new Flink(console)) {
-            runOptions.configure(flink, runOptions.kafka().isEndless(left.location(), right.location()));
-            Inputs inputs = new Inputs(left, right, inputOptions.reading(flink.env(), runOptions.kafka()), profile);
+            runOptions.configure(
+                    flink, Wording.JOIN_COMMAND, runOptions.kafka().isEndless(left.location(), right.location()));
+            Inputs inputs = new Inputs(left, right, inputOptions.reading(flink.env(), runOptions), profile);
             Stream.of(inputOptions.settings(), left.settings(), right.settings())
                     .forEach(settings::putAll);
             if (runOptions.resumes()) {
                 settings.putAll(inputs.identity());
             }
             DataStream<Result> results = join(inputs, type);
-            inputOptions.writeReports(inputs);
-            flink.showProgress(counters -> inputs.counts(left, counters).read()
-                    + inputs.counts(right, counters).read());
+            flink.showProgress(inputs::counts);
             Plan.Output output = left.role() == Side.Role.JOINED ? Plan.Output.TABLE : Plan.Output.EVENTS;
-            Plan plan = new Plan(spec.qualifiedName(), results, output, settings);
+            Plan plan = new Plan(spec.qualifiedName(), results, output, inputs.reports(), settings);
             runOptions.run(flink, console, plan).ifPresent(counters -> {
-                new Summary(console, inputs, counters).print(type, inputOptions);
+                new Summary(console, inputs, counters).print(type);
                 if (profile) {
                     Profile.print(console, List.of(left, right), counters);
                 }

@@ -22,8 +22,7 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) impleme
         List<FileInput<JsonRecord>> inputs =
                 sides.stream().map(side -> input(side, reading)).toList();
         FileRows files = FileRows.read(reading.env(), uid, inputs.toArray(FileInput<?>[]::new));
-        reading.late().add(files.late());
-        reading.rejected().add(files.rejected());
+        reading.reports().addCounted(files.late(), files.rejected());
         return IntStream.range(0, sides.size())
                 .<Source>mapToObj(i -> new PlainFile(sides.get(i), files, inputs.get(i)))
                 .toList();
@@ -31,7 +30,7 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) impleme
 
     private static FileInput<JsonRecord> input(Side side, Reading reading) {
         TextKey key = new TextKey(side.key());
-        FileInput<JsonRecord> input = side.role() != Side.Role.JOINED
+        FileInput<JsonRecord> input = side.role() == Side.Role.STREAM
                 ? FileInput.of(side.location())
                 : FileInput.of(side.location(), JsonRecord.TYPE, row -> {
                     key.require(row);
@@ -51,6 +50,9 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) impleme
         if (side.role() != Side.Role.STREAM) {
             input.keepLate();
         }
+        if (reading.reports().options().dropsLate()) {
+            input.dropLate();
+        }
         return reading.divert() ? input.divertUnreadable() : input;
     }
 
@@ -62,7 +64,7 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) impleme
     @Override
     public TableBuilder<String, JsonRecord> table() {
         TableBuilder<String, JsonRecord> table =
-                ChangelogTable.fromChanges(rows().process(new Upserts(side), Upserts.TYPE)
+                ChangelogTable.fromChanges(rows().process(new Upserts(new TextKey(side.key())), Upserts.TYPE)
                         .uid(side.name() + "-upserts")
                         .setParallelism(1));
         // A temporal join orders by time itself. Only expiry leaves markers here, and no older row can follow it.

@@ -11,9 +11,9 @@ import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
-import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.internal.EventDecoder;
 import dev.braid.connect.kafka.internal.TableDecoder;
+import dev.braid.connect.kafka.internal.UpsertDecoder;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.table.Change;
@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.Output;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +65,10 @@ record PlainTopic(Side side, Reading reading) implements Source {
         if (reading.divert()) {
             reading.reject(
                     side,
-                    topic.rejected().map(DeadLetter::toJson, JsonRecord.TYPE).uid(side.name() + "-letters"));
+                    topic.rejected()
+                            .map(DeadLetter::toJson, JsonRecord.TYPE)
+                            .uid(side.name() + "-letters")
+                            .startNewChain());
         }
         return Counted.as(topic.rows(), side.counter(Side.READ));
     }
@@ -74,7 +76,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
     private record Changes(
             TextKey key,
             JsonFormat<JsonRecord> json,
-            @Nullable RowTime<JsonRecord> time) implements RecordDecoder<Change<String, JsonRecord>> {
+            @Nullable RowTime<JsonRecord> time) implements UpsertDecoder<String, JsonRecord> {
 
         @Override
         public void decode(ConsumerRecord<byte[], byte[]> record, Output<Change<String, JsonRecord>> out)

@@ -3,28 +3,26 @@ package dev.braid.examples.command.join;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
 import dev.braid.connect.internal.TimeReader;
-import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.KafkaOptions;
+import dev.braid.examples.command.run.Reports;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How both inputs are read, and where they leave reports of the rows that they set aside.
- *
- * @param divert whether an unreadable row is reported, rather than the end of the job
- */
+/** How both inputs are read, and where they leave reports of the rows that they set aside. */
 record Reading(
         StreamExecutionEnvironment env,
         ZoneId zone,
         @Nullable Duration disorder,
         KafkaOptions kafka,
-        boolean divert,
-        List<DataStream<JsonRecord>> late,
-        List<DataStream<JsonRecord>> rejected) {
+        Reports reports) {
+
+    /** Whether an unreadable row is reported, rather than the end of the job. */
+    boolean divert() {
+        return reports.options().claimsRejected();
+    }
 
     /** Null if the side names no column. */
     @Nullable
@@ -34,7 +32,7 @@ record Reading(
         return column == null ? null : row -> reader.read(column, row.text(column));
     }
 
-    void reject(Side side, DataStream<JsonRecord> reports) {
-        rejected.add(Counted.as(reports, side.counter(Side.REJECTED)));
+    void reject(Side side, DataStream<JsonRecord> rows) {
+        reports.addRejected(rows, side.counter(Side.REJECTED));
     }
 }

@@ -36,17 +36,16 @@ record Side(
 
     static final String READ = "read";
     static final String REJECTED = "rejected";
-    static final String KEYLESS = "keyless";
 
     /** Rows that a join found late. A file's reader counts its own. */
     static final String LATE = "behind";
 
     enum Role {
         STREAM,
-        /** The table of a temporal join. In it and the next, a row without a key can match nothing. */
+        /** The table of a temporal join. In any table, a row without a primary key is unreadable. */
         VERSIONS,
         LOOKED_UP,
-        /** A side of a table join. Its rows show in outer results, so one without a primary key is unreadable. */
+        /** A side of a table join. */
         JOINED
     }
 

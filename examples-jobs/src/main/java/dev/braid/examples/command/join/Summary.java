@@ -1,8 +1,12 @@
 package dev.braid.examples.command.join;
 
+import static dev.braid.examples.command.run.Reports.rowsWere;
+
 import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Counted;
+import dev.braid.examples.command.run.ReportOptions;
+import dev.braid.examples.command.run.Reports;
 import dev.braid.join.Miss;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +17,8 @@ import java.util.StringJoiner;
 /** The closing lines of a join: what was read, what came out, and what the user may not have meant. */
 record Summary(Console console, Inputs inputs, Map<String, Object> accumulators) {
 
-    void print(JoinType type, InputOptions options) {
+    void print(JoinType type) {
+        ReportOptions options = inputs.reports().options();
         List<Side> sides = List.of(inputs.leftSide, inputs.rightSide);
         for (Side side : sides) {
             Counts counts = inputs.counts(side, accumulators);
@@ -31,20 +36,21 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
             dropped += late;
             rejected += counts.rejected();
             bothJoined &= counts.read() > late + counts.rejected();
-            long keyless = Counted.total(accumulators, side.counter(Side.KEYLESS));
-            if (keyless > 0) {
-                console.say("warning: %s left out of the %s table, for an empty key", rowsWere(keyless), side.name());
-            }
         }
         if (dropped > 0) {
             console.say(
                     "warning: %s late and not joined (%s); raise --disorder%s",
                     rowsWere(dropped),
-                    options.late() == null ? "--late FILE would keep them" : "see " + options.late(),
+                    options.whereLate(),
                     sides.stream().anyMatch(Side::isKafka) ? "" : ", or leave it out");
         }
         if (rejected > 0) {
-            console.say("warning: %s unreadable and not joined (see %s)", rowsWere(rejected), "" + options.rejects());
+            console.say("warning: %s rejected and not joined (%s)", rowsWere(rejected), options.whereRejected());
+        }
+        if (count(Reports.UNWRITTEN) > 0) {
+            console.say(
+                    "warning: %s not written to --out (%s)",
+                    rowsWere(count(Reports.UNWRITTEN)), options.whereRejected());
         }
         if (count(ResultLines.MATCHED) == 0 && type != JoinType.ANTI && bothJoined) {
             console.say(
@@ -91,9 +97,5 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
 
     private long count(String accumulator) {
         return Counted.total(accumulators, accumulator);
-    }
-
-    private static String rowsWere(long count) {
-        return count == 1 ? "1 row was" : String.format(Locale.ROOT, "%,d rows were", count);
     }
 }

@@ -2,17 +2,12 @@ package dev.braid.examples.command.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.InputException;
-import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Location;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.zip.CRC32C;
 import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * settings.json      the format, and the flags and inputs of the run
+ * added-N            those that a run gained when it resumed from checkpoint N
  * flink/JOB/chk-N/   Flink's checkpoints; N keeps rising from one job to the next
  * stopped-N          the path of savepoint N, which {@code flink stop} began; it counts once its metadata is there
  * completed-N-SUM    checkpoint N was completed, with this checksum, so results up to it may have been committed
@@ -30,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class CheckpointFolder implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final String FORMAT = "1";
     private static final String COMPLETED = "completed-\\d{1,18}-\\d+";
     private static final String STOPPED = "stopped-\\d{1,18}";
 
@@ -65,7 +60,7 @@ final class CheckpointFolder implements Serializable {
         return finished;
     }
 
-    void markStopping(long id, Path savepoint) throws IOException {
+    void markStopping(long id, Path savepoint) {
         Folders.write(stopMark(id), savepoint.toString().getBytes(UTF_8));
     }
 
@@ -144,61 +139,20 @@ final class CheckpointFolder implements Serializable {
         }
     }
 
-    void writeSettings(Map<String, String> settings) throws IOException {
-        if (!Folders.exists(settingsFile()) && !Folders.list(root, "[^.].*").isEmpty()) {
-            throw new Failure("--checkpoints " + name + " holds other files; choose an empty or a new folder");
-        }
-        JsonRecord stored = JsonRecord.of(Map.of("format", FORMAT, "settings", JsonRecord.of(settings)));
-        Folders.write(settingsFile(), (stored + "\n").getBytes(UTF_8));
+    Failure damaged(String how) {
+        return new Failure(this + " is damaged: " + how + "; to start afresh, delete it and the results");
     }
 
-    void requireSettings(Map<String, String> settings) throws IOException {
-        JsonRecord earlier = readSettings();
-        Set<String> keys = new LinkedHashSet<>(settings.keySet());
-        keys.addAll(earlier.fields().keySet());
-        for (String key : keys) {
-            Object before = earlier.fields().get(key);
-            if (!Objects.equals(before, settings.get(key))) {
-                throw new Failure("--checkpoints " + name + " belongs to another run: " + key + " was "
-                        + Objects.requireNonNullElse(before, "not given") + " and is now "
-                        + settings.getOrDefault(key, "not given") + "; put that back, or use new folders");
-            }
-        }
-    }
-
-    private JsonRecord readSettings() throws IOException {
-        if (!Folders.exists(settingsFile())) {
-            throw damaged("settings.json is missing");
-        }
-        try {
-            JsonRecord stored = JsonRecord.parse(new String(Folders.read(settingsFile()), UTF_8));
-            if (stored.has("format") && !FORMAT.equals(stored.text("format"))) {
-                throw new Failure("--checkpoints " + name + " is in format " + stored.text("format")
-                        + ", and this Braid reads format " + FORMAT + "; use a newer Braid");
-            }
-            if (stored.get("settings") instanceof JsonRecord settings) {
-                return settings;
-            }
-            throw damaged("settings.json has no settings");
-        } catch (InputException e) {
-            throw damaged("settings.json is not JSON");
-        }
-    }
-
-    private Failure damaged(String how) {
-        return new Failure(
-                "--checkpoints " + name + " is damaged: " + how + "; to start afresh, delete it and the results");
-    }
-
-    private Path settingsFile() {
-        return new Path(root, "settings.json");
+    @Override
+    public String toString() {
+        return "--checkpoints " + name;
     }
 
     private Path stopMark(long id) {
         return new Path(root, "stopped-" + id);
     }
 
-    private static long idOf(Path markOrCheckpoint) {
+    static long idOf(Path markOrCheckpoint) {
         return Long.parseLong(markOrCheckpoint.getName().split("-", -1)[1]);
     }
 

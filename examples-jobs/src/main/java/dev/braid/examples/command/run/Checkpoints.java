@@ -5,11 +5,11 @@ import dev.braid.examples.command.run.Destination.Start;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Paths;
-import java.nio.file.StandardOpenOption;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class Checkpoints implements Closeable {
     private final String name;
     private final CheckpointFolder folder;
-    private @Nullable FileChannel lock;
+    private @Nullable ProcessLock lock;
     private @Nullable Checkpoint latest;
 
     Checkpoints(String name) {
@@ -33,29 +33,35 @@ final class Checkpoints implements Closeable {
         this.folder = new CheckpointFolder(name);
     }
 
-    /** Takes the folder for this process. Until it has a checkpoint, a run's settings may still change. */
-    Start open(Map<String, String> settings) throws IOException {
-        Folders.create(folder.root(), "--checkpoints " + name);
-        if ("file".equals(folder.root().toUri().getScheme())) {
-            lock = FileChannel.open(
-                    Paths.get(folder.root().getPath(), ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            if (lock.tryLock() == null) {
-                throw new Failure("--checkpoints " + name + " is in use by a run that is still going");
-            }
+    /**
+     * Takes the folder for this process. Until it has a checkpoint, a run's settings may still change. After that, it
+     * may only gain those that are {@code addable}.
+     */
+    Start open(Map<String, String> fixed, Map<String, String> addable) throws IOException {
+        Folders.create(folder.root(), folder.toString());
+        Optional<Path> local = Folders.local(name);
+        if (local.isPresent()) {
+            lock = ProcessLock.take(local.get().resolve(".lock"), folder.toString());
         }
-        boolean finished = folder.isFinished();
-        latest = finished ? null : folder.latest();
-        if (!finished && latest == null) {
-            folder.writeSettings(settings);
+        StoredSettings stored = new StoredSettings(folder);
+        if (folder.isFinished()) {
+            stored.require(fixed, addable, Long.MAX_VALUE);
+            return Start.FINISHED;
+        }
+        latest = folder.latest();
+        if (latest == null) {
+            Map<String, String> all = new LinkedHashMap<>(fixed);
+            all.putAll(addable);
+            stored.write(all);
             return Start.FIRST;
         }
-        folder.requireSettings(settings);
-        return finished ? Start.FINISHED : Start.RESUMED;
+        stored.add(stored.require(fixed, addable, latest.id()), latest.id());
+        return Start.RESUMED;
     }
 
     void attach(Flink flink, Duration every, DataStream<Result> results) throws IOException {
         folder.dropJobsOtherThan(latest);
-        flink.checkpointTo(folder.jobs().toString(), every);
+        flink.checkpointTo(folder.jobs().toString(), folder.toString(), every);
         Configuration config = new Configuration()
                 .set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, true)
                 .set(

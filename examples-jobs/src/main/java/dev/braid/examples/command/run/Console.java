@@ -67,7 +67,8 @@ public final class Console {
     /** A line that the next output replaces. */
     synchronized void progress(String text) {
         if (!silenced) {
-            err.print(ERASE_LINE + text);
+            // Back at the start of the line, the cursor lets a line of the log replace it too.
+            err.print(ERASE_LINE + text + "\r");
             progressShown = true;
         }
     }

@@ -23,6 +23,18 @@ public final class Counted<T> extends RichFlatMapFunction<T, T> {
         return InOrder.flatMap(rows, name, rows.getType(), new Counted<>(name));
     }
 
+    /**
+     * In a task of its own. Flink refuses a checkpoint in which a task had finished if that task has since gained an
+     * operator, and a resumed run may gain this one.
+     */
+    static <T> DataStream<T> unchained(DataStream<T> rows, String name) {
+        return rows.global()
+                .flatMap(new Counted<>(name), rows.getType())
+                .name(name)
+                .uid(name + "-count")
+                .setParallelism(1);
+    }
+
     /** Zero if nothing has counted under this name. */
     public static long total(Map<String, Object> accumulators, String name) {
         return (Long) accumulators.getOrDefault(name, 0L);

@@ -1,6 +1,7 @@
 package dev.braid.examples.command.run;
 
 import dev.braid.connect.InputException;
+import dev.braid.ttl.JobStoppedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -25,7 +26,10 @@ public final class Failure extends RuntimeException {
     public static String sentence(Throwable fault) {
         List<Throwable> causes = causes(fault);
         for (Throwable cause : causes) {
-            if (cause instanceof Failure || cause instanceof InputException || cause instanceof UncheckedIOException) {
+            if (cause instanceof Failure
+                    || cause instanceof InputException
+                    || cause instanceof JobStoppedException
+                    || cause instanceof UncheckedIOException) {
                 return String.valueOf(cause.getMessage());
             }
         }

@@ -1,19 +1,19 @@
 package dev.braid.examples.command.run;
 
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.ttl.RocksDbSetup;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -22,7 +22,6 @@ import org.apache.flink.core.execution.JobStatusHook;
 import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.ShutdownHookUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,16 +31,18 @@ import org.slf4j.LoggerFactory;
 public final class Flink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Flink.class);
     private static final String LOOPBACK = "127.0.0.1";
-    private static final long PROGRESS_MILLIS = 200;
+    private static final String TEMPORARY = "the temporary folder " + System.getProperty("java.io.tmpdir");
+    private static final long HEARTBEAT_MILLIS = 200;
 
     private final Console console;
     private final StreamExecutionEnvironment env;
     private final List<JobStatusHook> hooks = new ArrayList<>();
-    private @Nullable ToLongFunction<Map<String, Object>> rowsRead;
+    private final Disks disks = new Disks();
+    private Function<Map<String, Object>, Counts> counts = accumulators -> new Counts(0, 0, 0);
     private volatile @Nullable JobClient job;
 
     /** An embedded Flink's working files, and what removes them on an interrupt. Null on a cluster. */
-    private final @Nullable Path scratch;
+    private final @Nullable Scratch scratch;
 
     private final @Nullable Thread onInterrupt;
 
@@ -52,9 +53,10 @@ public final class Flink implements AutoCloseable {
             onInterrupt = null;
             env = StreamExecutionEnvironment.getExecutionEnvironment();
         } else {
-            scratch = Files.createTempDirectory("braid-");
+            scratch = Scratch.create();
+            disks.add(TEMPORARY, scratch.path().toString());
             onInterrupt = ShutdownHookUtil.addShutdownHook(this::interrupted, "braid", LOG);
-            env = StreamExecutionEnvironment.createLocalEnvironment(1, embedded(scratch));
+            env = StreamExecutionEnvironment.createLocalEnvironment(1, embedded(scratch.path()));
         }
     }
 
@@ -80,8 +82,10 @@ public final class Flink implements AutoCloseable {
         settings.put("pipeline.object-reuse", "true");
         // A failure here is the input's or the disk's, and would recur.
         settings.put("restart-strategy.type", "none");
+        // A checkpoint waits for as long as Kafka is away.
+        settings.put("execution.checkpointing.timeout", "7d");
         // Heartbeats carry the counts that progress shows. They must not time out while the process is suspended.
-        settings.put("heartbeat.interval", PROGRESS_MILLIS + "ms");
+        settings.put("heartbeat.interval", HEARTBEAT_MILLIS + "ms");
         settings.put("heartbeat.timeout", "7d");
         return Configuration.fromMap(settings);
     }
@@ -104,11 +108,17 @@ public final class Flink implements AutoCloseable {
     /** Checkpoints that nothing will resume from. A cluster keeps to its own settings. */
     public void checkpointForThisRunOnly(Duration every) {
         if (scratch != null) {
-            checkpointTo(scratch.resolve("checkpoints").toUri().toString(), every);
+            checkpointTo(scratch.path().resolve("checkpoints").toUri().toString(), TEMPORARY, every);
         }
     }
 
-    void checkpointTo(String folder, Duration every) {
+    /** Notes a place that the job writes to, so that a full disk can be named. */
+    void writesTo(String label, String path) {
+        disks.add(label, path);
+    }
+
+    void checkpointTo(String folder, String label, Duration every) {
+        disks.checkpointsIn(label);
         env.configure(new Configuration()
                 .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder)
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, every));
@@ -118,9 +128,9 @@ public final class Flink implements AutoCloseable {
         hooks.add(hook);
     }
 
-    /** On a terminal, shows this count from the job's accumulators while it runs. */
-    public void showProgress(ToLongFunction<Map<String, Object>> rowsRead) {
-        this.rowsRead = rowsRead;
+    /** Shows these counts from the job's accumulators while it runs. */
+    public void showProgress(Function<Map<String, Object>, Counts> fromAccumulators) {
+        this.counts = fromAccumulators;
     }
 
     /** Submits the job, calls {@code meanwhile}, and returns its final accumulators, or none if detached. */
@@ -132,10 +142,9 @@ public final class Flink implements AutoCloseable {
         hooks.forEach(graph::registerJobStatusHook);
         ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
         try {
-            if (console.showsProgress()) {
-                long start = System.nanoTime();
-                ticker.scheduleWithFixedDelay(() -> tick(start), 0, PROGRESS_MILLIS, TimeUnit.MILLISECONDS);
-            }
+            Progress progress = new Progress(console);
+            ticker.scheduleWithFixedDelay(
+                    () -> tick(progress), 0, progress.period().toMillis(), TimeUnit.MILLISECONDS);
             JobClient submitted = env.executeAsync(graph);
             if (!isAttached()) {
                 return Map.of();
@@ -146,6 +155,8 @@ public final class Flink implements AutoCloseable {
                     submitted.getJobExecutionResult().get().getAllAccumulatorResults();
             job = null;
             return counters;
+        } catch (ExecutionException e) {
+            throw disks.explain(e);
         } finally {
             ticker.shutdownNow();
             ticker.awaitTermination(1, TimeUnit.SECONDS);
@@ -153,15 +164,13 @@ public final class Flink implements AutoCloseable {
         }
     }
 
-    private void tick(long startNanos) {
+    private void tick(Progress progress) {
         JobClient running = job;
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
         try {
-            long rows = running == null || rowsRead == null
-                    ? 0
-                    : rowsRead.applyAsLong(running.getAccumulators().get(1, TimeUnit.SECONDS));
-            console.progress(seconds + "s  "
-                    + (rows == 0 ? "starting Flink" : String.format(Locale.ROOT, "%,d rows read", rows)));
+            progress.show(
+                    running == null
+                            ? null
+                            : counts.apply(running.getAccumulators().get(4, TimeUnit.SECONDS)));
         } catch (Exception e) {
             LOG.debug("The job gave no counts", e);
         }
@@ -184,7 +193,7 @@ public final class Flink implements AutoCloseable {
             LOG.debug("The job has ended", e);
         }
         if (scratch != null) {
-            FileUtils.deleteDirectoryQuietly(scratch.toFile());
+            scratch.close();
         }
     }
 

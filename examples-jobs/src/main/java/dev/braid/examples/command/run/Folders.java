@@ -1,10 +1,14 @@
 package dev.braid.examples.command.run;
 
+import dev.braid.connect.file.internal.Location;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -12,6 +16,15 @@ import org.apache.flink.core.fs.Path;
 /** Small operations on any of Flink's file systems. */
 final class Folders {
     private Folders() {}
+
+    /** The path on this machine, unless it is a topic or on another file system. */
+    static Optional<java.nio.file.Path> local(String name) {
+        if (KafkaAddresses.names(name)) {
+            return Optional.empty();
+        }
+        Path path = Location.resolve(name);
+        return "file".equals(path.toUri().getScheme()) ? Optional.of(Paths.get(path.getPath())) : Optional.empty();
+    }
 
     /** {@code label} names the folder in an error. */
     static void create(Path folder, String label) {
@@ -46,9 +59,11 @@ final class Folders {
         }
     }
 
-    static void write(Path file, byte[] contents) throws IOException {
+    static void write(Path file, byte[] contents) {
         try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
             out.write(contents);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write to " + file.getPath() + ": " + e.getMessage(), e);
         }
     }
 

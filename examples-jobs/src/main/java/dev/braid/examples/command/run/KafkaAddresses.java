@@ -6,7 +6,10 @@ import java.io.Reader;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +27,17 @@ public final class KafkaAddresses {
             description = "Properties for Kafka's clients, as for SASL or TLS.")
     private @Nullable String config;
 
+    @Option(
+            names = "--accept-loss",
+            paramLabel = "NAME",
+            description = "Go on past the loss of records in Kafka that a stop gave this name. Repeatable.")
+    private List<String> acceptedLosses = new ArrayList<>();
+
+    /** The file that these flags read, by flag. */
+    public Map<String, String> read() {
+        return config == null ? Map.of() : Map.of("--kafka-config", config);
+    }
+
     public static boolean names(String location) {
         return location.toLowerCase(Locale.ROOT).startsWith("kafka:");
     }
@@ -39,8 +53,12 @@ public final class KafkaAddresses {
         return configured(KafkaCluster.at(parts(url).group(1)));
     }
 
-    /** With the properties of {@code --kafka-config}. */
-    public KafkaCluster configured(KafkaCluster cluster) {
+    /** With the properties of {@code --kafka-config}, and the losses of {@code --accept-loss}. */
+    public KafkaCluster configured(KafkaCluster given) {
+        KafkaCluster cluster = given;
+        for (String loss : acceptedLosses) {
+            cluster = cluster.acceptLoss(loss);
+        }
         if (config == null) {
             return cluster;
         }

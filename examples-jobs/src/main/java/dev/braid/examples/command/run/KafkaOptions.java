@@ -20,8 +20,16 @@ public final class KafkaOptions {
             paramLabel = "SPAN",
             converter = Spans.Positive.class,
             description = "For live event times: let the clock close a silent topic's time, so that results wait this"
-                    + " long at most. Left out, a partition that is silent for 10s is passed over.")
+                    + " long at most. Left out, a partition that is silent for 10s follows the clock if its rows"
+                    + " keep up with it, and is passed over otherwise.")
     private @Nullable Duration quietPeriod;
+
+    @Option(
+            names = "--max-ahead",
+            paramLabel = "SPAN",
+            converter = Spans.Positive.class,
+            description = "How far ahead of the clock a row in Kafka may be stamped. Default: 1h.")
+    private @Nullable Duration maxAhead;
 
     public KafkaAddresses addresses() {
         return addresses;
@@ -33,6 +41,6 @@ public final class KafkaOptions {
     }
 
     public Pacing pacing() {
-        return new Pacing(bounded, quietPeriod);
+        return new Pacing(bounded, quietPeriod, maxAhead);
     }
 }

@@ -2,18 +2,18 @@ package dev.braid.examples.command.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.file.FileOutput;
-import dev.braid.connect.file.internal.Location;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Counted;
 import dev.braid.examples.command.run.Failure;
 import dev.braid.examples.command.run.Flink;
-import dev.braid.examples.command.run.PathClashes;
 import dev.braid.examples.command.run.Plan;
+import dev.braid.examples.command.run.Reports;
 import dev.braid.examples.command.run.Result;
 import dev.braid.examples.command.run.RunOptions;
 import dev.braid.examples.command.serve.ServerOptions;
+import dev.braid.ttl.internal.report.Wording;
 import dev.braid.view.server.ViewServer;
 import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.SqlJob;
@@ -34,6 +34,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +58,13 @@ import picocli.CommandLine.Spec;
         })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class SqlCommand implements Callable<Integer> {
-    private static final String SET_ASIDE = "set-aside";
+    private static final String LATE = "late";
+    private static final String REJECTED = "rejected";
     private static final long LONGEST_SCRIPT = 16 << 20;
+
+    /** The one statement that a stopped run of finite input may gain. */
+    private static final Pattern REMEDY =
+            Pattern.compile("(?i)SET\\s*'compute\\.errors'\\s*=\\s*'null'\\s*;[ \\t]*\\R?");
 
     private final Console console;
 
@@ -83,12 +89,6 @@ public final class SqlCommand implements Callable<Integer> {
 
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Where the script's topics are.")
     private @Nullable KafkaCluster kafka;
-
-    @Option(
-            names = "--rejects",
-            paramLabel = "FILE",
-            description = "Write late and unreadable rows here. Without it, an unreadable one stops the job.")
-    private @Nullable String rejects;
 
     @Option(names = "--serve", paramLabel = "PORT", description = "Answer pull and push queries, until Ctrl-C.")
     private @Nullable Integer port;
@@ -148,14 +148,9 @@ public final class SqlCommand implements Callable<Integer> {
     /** Returns what the flags and the script ask to have printed. */
     private List<SqlRelation> validate(SqlScript script) throws IOException {
         try {
-            runOptions.validate();
-            Map<String, String> written = new LinkedHashMap<>(runOptions.written());
-            if (rejects != null) {
-                written.put("--rejects", rejects);
-            }
             Map<String, String> read = new LinkedHashMap<>(Map.of("the script", file.toString()));
             script.relations().forEach(each -> each.path().ifPresent(path -> read.put(each.name(), path)));
-            PathClashes.refuse(read, written);
+            runOptions.validate(read, Map.of());
             if (stepSize != null && stepSize < 1) {
                 throw new IllegalArgumentException("--step-size must be 1 or more");
             }
@@ -187,50 +182,80 @@ public final class SqlCommand implements Callable<Integer> {
                 .flatMap(List::stream)
                 .anyMatch(SqlRelation::readsKafka);
         boolean endless = readsKafka && !runOptions.kafka().pacing().bounded();
-        try (ViewServer server = port == null ? null : serverOptions.start(port);
-                Flink flink = new Flink(console)) {
-            runOptions.configure(flink, endless);
-            SqlJob job = configure(script.in(flink.env()), script);
-            Map<String, String> topics = view == null ? job.writeTopics() : Map.of();
-            topics.forEach((name, topic) -> console.say("Writing %s to the topic %s", name, topic));
-            if (server != null) {
-                created.forEach(relation -> server.serve(job.served(relation.name())));
-                console.say(
-                        "Serving %s at %s",
-                        String.join(
-                                ", ", created.stream().map(SqlRelation::name).toList()),
-                        server.uri());
+        try (ViewServer server = port == null ? null : serverOptions.start(port)) {
+            boolean finished = runOptions.hasFinished();
+            try (Flink flink = new Flink(console)) {
+                runOptions.configure(flink, Wording.SQL_COMMAND, endless);
+                SqlJob job = configure(script.in(flink.env()), script);
+                Map<String, String> topics = view == null ? job.writeTopics() : Map.of();
+                topics.forEach((name, topic) -> console.say("Writing %s to the topic %s", name, topic));
+                if (server != null && !finished) {
+                    serve(server, job, created);
+                }
+                List<SqlRelation> others = created.stream()
+                        .filter(each -> server != null || topics.containsKey(each.name()))
+                        .toList();
+                List<SqlRelation> printed =
+                        asked.isEmpty() && others.isEmpty() ? List.of(derived.get(derived.size() - 1)) : asked;
+                DataStream<Result> results =
+                        new SqlLines(job, changes || endless, printed.size() > 1).of(printed, others);
+                // An endless job's script may gain views from one run to the next, so its path tells it from others.
+                Plan plan = new Plan(
+                        "braid sql " + file.toAbsolutePath().normalize(),
+                        results,
+                        printed.isEmpty() ? Plan.Output.NONE : Plan.Output.EVENTS,
+                        reports(job, flink),
+                        settings(endless ? "" : checksum(text)));
+                runOptions.run(flink, console, plan).ifPresent(this::warnOfRowsSetAside);
             }
-            List<SqlRelation> others = created.stream()
-                    .filter(each -> server != null || topics.containsKey(each.name()))
-                    .toList();
-            List<SqlRelation> printed =
-                    asked.isEmpty() && others.isEmpty() ? List.of(derived.get(derived.size() - 1)) : asked;
-            DataStream<Result> results = new SqlLines(job, changes || endless, printed.size() > 1).of(printed, others);
-            Stream.concat(job.late().stream(), job.rejected().stream())
-                    .reduce(DataStream::union)
-                    .map(reports -> Counted.as(reports, SET_ASIDE))
-                    .ifPresent(reports -> {
-                        if (rejects != null) {
-                            FileOutput.toFile(reports, rejects, "rejects");
-                        }
-                    });
-            // An endless job's script may gain views from one run to the next, so its path tells it from others.
-            String name = "braid sql " + file.toAbsolutePath().normalize();
-            Map<String, String> settings = settings(
-                    endless ? "" : UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
-            runOptions
-                    .run(
-                            flink,
-                            console,
-                            new Plan(
-                                    name, results, printed.isEmpty() ? Plan.Output.NONE : Plan.Output.EVENTS, settings))
-                    .ifPresent(this::warnOfRowsSetAside);
             if (server != null) {
+                if (finished) {
+                    refill(server, script, created);
+                }
                 console.say("The input has ended; serving until Ctrl-C");
                 server.awaitClose();
             }
         }
+    }
+
+    private void serve(ViewServer server, SqlJob job, List<SqlRelation> relations) {
+        relations.forEach(relation -> server.serve(job.served(relation.name())));
+        console.say(
+                "Serving %s at %s",
+                String.join(", ", relations.stream().map(SqlRelation::name).toList()), server.uri());
+    }
+
+    /** A finished run has kept no state. This job feeds the server alone, since all else has been written. */
+    private void refill(ViewServer server, SqlScript script, List<SqlRelation> relations) throws Exception {
+        console.say("Reading the input again, to serve it");
+        try (Flink flink = new Flink(console)) {
+            Wording.SQL_COMMAND.useIn(flink.env());
+            SqlJob job = configure(script.in(flink.env()), script);
+            serve(server, job, relations);
+            reports(job, flink);
+            flink.run("braid sql --serve", () -> {});
+        }
+    }
+
+    /** Counts the rows that the flags let the job set aside. Call it once the whole script has been added. */
+    private Reports reports(SqlJob job, Flink flink) {
+        Reports reports = new Reports(runOptions.reports());
+        job.late().ifPresent(rows -> reports.addLate(rows, LATE));
+        job.rejected().ifPresent(rows -> reports.addRejected(rows, REJECTED));
+        flink.showProgress(SqlCommand::counts);
+        return reports;
+    }
+
+    private static Counts counts(Map<String, Object> accumulators) {
+        return new Counts(
+                0,
+                Counted.total(accumulators, LATE),
+                Counted.total(accumulators, REJECTED) + Counted.total(accumulators, Reports.UNWRITTEN));
+    }
+
+    private static String checksum(String script) {
+        return UUID.nameUUIDFromBytes(REMEDY.matcher(script).replaceAll("").getBytes(UTF_8))
+                .toString();
     }
 
     private Map<String, String> settings(String checksum) {
@@ -240,8 +265,6 @@ public final class SqlCommand implements Callable<Integer> {
         settings.put("--view", Objects.toString(view, ""));
         settings.put("--changes", changes ? "given" : "");
         settings.put("--kafka", Objects.toString(kafka, ""));
-        settings.put(
-                "--rejects", rejects == null ? "" : Location.resolve(rejects).toString());
         return settings;
     }
 
@@ -257,17 +280,23 @@ public final class SqlCommand implements Callable<Integer> {
         if (stepSize != null) {
             job.stepSize(stepSize);
         }
-        return rejects == null ? job : job.divertUnreadable();
+        if (runOptions.reports().dropsLate()) {
+            job.dropLate();
+        }
+        return runOptions.reports().claimsRejected() ? job.divertUnreadable() : job;
     }
 
     private void warnOfRowsSetAside(Map<String, Object> accumulators) {
-        long count = Counted.total(accumulators, SET_ASIDE);
-        if (count > 0) {
+        Counts counts = counts(accumulators);
+        if (counts.late() > 0) {
             console.say(
-                    "warning: %,d %s left out (%s)",
-                    count,
-                    rejects == null ? "late rows were" : "late or unreadable rows were",
-                    rejects == null ? "--rejects FILE would keep them" : "see " + rejects);
+                    "warning: %s late (%s)",
+                    Reports.rowsWere(counts.late()), runOptions.reports().whereLate());
+        }
+        if (counts.rejected() > 0) {
+            console.say(
+                    "warning: %s rejected (%s)",
+                    Reports.rowsWere(counts.rejected()), runOptions.reports().whereRejected());
         }
     }
 }

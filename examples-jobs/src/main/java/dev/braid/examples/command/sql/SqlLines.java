@@ -3,6 +3,7 @@ package dev.braid.examples.command.sql;
 import dev.braid.connect.JsonRecord;
 import dev.braid.examples.command.run.Result;
 import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlJob;
@@ -75,9 +76,9 @@ record SqlLines(SqlJob job, boolean changes, boolean named) {
                     .setParallelism(1);
         }
         // As one step that only the end closes, the whole history adds up to the final rows.
-        DataStream<Weighted<SqlRow>> oneStep = view.stream()
+        DataStream<Weighted<SqlRow>> oneStep = OperatorIds.stateless(view.stream()
                 .assignTimestampsAndWatermarks(WatermarkStrategy.<Weighted<SqlRow>>noWatermarks()
-                        .withTimestampAssigner((row, step) -> ZStream.FIRST_STEP));
+                        .withTimestampAssigner((row, step) -> ZStream.FIRST_STEP)));
         DataStream<SqlRow> rows = InOrder.flatMap(
                 ZStream.of(oneStep).inStepOrder(uid + "-final"), uid + "-copies", SqlRow.TYPE, (change, out) -> {
                     for (long copy = 0; copy < change.weight(); copy++) {
