@@ -96,6 +96,11 @@ public final class ViewServer implements AutoCloseable {
         follower.start();
     }
 
+    /** Whether every view has a step to answer from, which is what {@code /healthcheck} reports. */
+    public boolean isReady() {
+        return catalog.isReady();
+    }
+
     private ServedView add(String name) {
         if (closed.getCount() == 0) {
             throw new IllegalStateException("the server is closed");

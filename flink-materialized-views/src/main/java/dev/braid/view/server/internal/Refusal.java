@@ -14,6 +14,7 @@ public final class Refusal extends RuntimeException {
         NOT_FOUND(40400),
         WRONG_METHOD(40500),
         NOT_ACCEPTABLE(40600),
+        INCOMPLETE(40800),
         TOO_LARGE(41300),
         TOO_BUSY(42900),
         TOO_SLOW(42901),

@@ -1,7 +1,5 @@
 package dev.braid.view.server.internal.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.view.server.internal.Refusal;
@@ -11,12 +9,14 @@ import dev.braid.view.server.internal.store.Catalog;
 import dev.braid.view.server.internal.store.ServedView;
 import dev.braid.view.server.internal.store.Version;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -34,6 +34,11 @@ final class Endpoints extends Handler.Abstract {
     private final Access access;
     private final Catalog catalog;
     private final Queries queries;
+    private final Semaphore heap = Allowance.shared();
+
+    private interface Responder {
+        void respond() throws IOException, InterruptedException;
+    }
 
     Endpoints(Access access, Catalog catalog, int maxSubscribers) {
         this.access = access;
@@ -47,33 +52,42 @@ final class Endpoints extends Handler.Abstract {
 
     @Override
     public boolean handle(Request request, Response response, Callback callback) {
-        Reply reply = new Reply(response);
-        try {
-            try {
-                route(request, reply);
-            } catch (Refusal refusal) {
-                reply.refuse(refusal);
-            } catch (InterruptedException e) {
-                reply.refuse(Refusal.shuttingDown());
-                Thread.currentThread().interrupt();
-            } catch (RuntimeException e) {
-                LOG.error("A query failed", e);
-                reply.refuse(new Refusal(Code.SERVER_ERROR, "the query failed: " + e));
-            }
-            callback.succeeded();
-        } catch (IOException e) {
-            // The connection is broken off, so that part of an answer is never taken for the whole.
-            callback.failed(e);
-        }
+        Allowance allowance = new Allowance(heap);
+        Reply reply = new Reply(response, allowance, Callback.from(allowance::close, callback));
+        respond(reply, () -> route(request, allowance, reply));
         return true;
     }
 
-    private void route(Request request, Reply reply) throws IOException, InterruptedException {
+    /** Gives the errors that Jetty itself finds, such as a malformed header, the form of all others. */
+    boolean handleError(Request request, Response response, Callback callback) {
+        int status = response.getStatus();
+        new Reply(response, new Allowance(heap), callback)
+                .only(status, Reply.error(status * 100, HttpStatus.getMessage(status)));
+        return true;
+    }
+
+    private static void respond(Reply reply, Responder responder) {
+        try {
+            responder.respond();
+        } catch (Refusal refusal) {
+            reply.refuse(refusal);
+        } catch (InterruptedException e) {
+            reply.refuse(Refusal.shuttingDown());
+            Thread.currentThread().interrupt();
+        } catch (RuntimeException e) {
+            LOG.error("A query failed", e);
+            reply.refuse(new Refusal(Code.SERVER_ERROR, "the query failed: " + e));
+        } catch (IOException | Error e) {
+            reply.breakOff(e);
+        }
+    }
+
+    private void route(Request request, Allowance allowance, Reply reply) throws InterruptedException {
         String path = Request.getPathInContext(request);
         if (path.equals("/healthcheck")) {
             // It tells nothing of the data, and load balancers have no token.
             require("GET", request);
-            boolean ready = !catalog.all().isEmpty() && catalog.all().stream().allMatch(ServedView::isReady);
+            boolean ready = catalog.isReady();
             reply.only(ready ? 200 : 503, Fields.record(Map.entry("isHealthy", ready)));
             return;
         }
@@ -82,15 +96,17 @@ final class Endpoints extends Handler.Abstract {
                 request.getHeaders().get(HttpHeader.ORIGIN),
                 request.getHeaders().get(HttpHeader.AUTHORIZATION));
         switch (path) {
-            case "/query-stream" -> {
-                QueryRequest query = QueryRequest.of(body(request));
-                reply.negotiate(request.getHeaders().getQualityCSV(HttpHeader.ACCEPT));
-                queries.run(query, reply);
-            }
-            case "/close-query" -> {
-                queries.close(Objects.requireNonNullElse(body(request).text("queryId"), ""));
-                reply.end();
-            }
+            case "/query-stream" ->
+                withBody(request, allowance, reply, body -> () -> {
+                    QueryRequest query = QueryRequest.of(body, allowance);
+                    reply.negotiate(request.getHeaders().getQualityCSV(HttpHeader.ACCEPT));
+                    queries.run(query, reply);
+                });
+            case "/close-query" ->
+                withBody(request, allowance, reply, body -> () -> {
+                    queries.close(Objects.requireNonNullElse(body.text("queryId"), ""));
+                    reply.end();
+                });
             case "/views" -> {
                 require("GET", request);
                 Map<String, JsonRecord> views = new LinkedHashMap<>();
@@ -117,17 +133,18 @@ final class Endpoints extends Handler.Abstract {
         }
     }
 
-    private static JsonRecord body(Request request) throws IOException {
+    private static void withBody(
+            Request request, Allowance allowance, Reply reply, Function<JsonRecord, Responder> responder) {
         require("POST", request);
-        byte[] bytes;
-        try (InputStream in = Content.Source.asInputStream(request)) {
-            bytes = in.readNBytes(LARGEST_REQUEST + 1);
-            if (bytes.length > LARGEST_REQUEST) {
-                throw tooLarge();
-            }
-        }
+        Consumer<String> whole = body ->
+                respond(reply, () -> responder.apply(parse(body, allowance)).respond());
+        new BodyReader(request, allowance, whole, reply::refuse).read();
+    }
+
+    private static JsonRecord parse(String body, Allowance allowance) {
+        allowance.parse(body.length());
         try {
-            return JsonRecord.parse(new String(bytes, UTF_8));
+            return JsonRecord.parse(body);
         } catch (InputException e) {
             throw new Refusal(
                     Code.BAD_REQUEST, "the request must be like {\"sql\": \"SELECT ...\"}, and " + e.getMessage());

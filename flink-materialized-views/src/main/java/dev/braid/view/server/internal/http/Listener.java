@@ -16,9 +16,11 @@ import org.slf4j.LoggerFactory;
 
 /** Jetty on one port, speaking HTTP/1.1 and HTTP/2 without TLS. */
 public final class Listener implements AutoCloseable {
+    static final long IDLE_MILLIS = 30_000;
+
     private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
     private static final int THREADS_FOR_READS_BY_KEY = 100;
-    private static final long IDLE_MILLIS = 30_000;
+    private static final int UNACCEPTED_CONNECTIONS = 1024;
     private static final long STOP_MILLIS = 2_000;
 
     private final Server jetty;
@@ -36,10 +38,13 @@ public final class Listener implements AutoCloseable {
                 new ServerConnector(jetty, new HttpConnectionFactory(http), new HTTP2CServerConnectionFactory(http));
         connector.setHost(address.getHostAddress());
         connector.setPort(port);
+        connector.setAcceptQueueSize(UNACCEPTED_CONNECTIONS);
         connector.setIdleTimeout(IDLE_MILLIS);
         connector.setShutdownIdleTimeout(100);
         jetty.addConnector(connector);
-        jetty.setHandler(new GracefulHandler(new Endpoints(access, catalog, maxSubscribers)));
+        Endpoints endpoints = new Endpoints(access, catalog, maxSubscribers);
+        jetty.setHandler(new GracefulHandler(endpoints));
+        jetty.setErrorHandler(endpoints::handleError);
         jetty.setStopTimeout(STOP_MILLIS);
         try {
             jetty.start();

@@ -89,6 +89,9 @@ final class Queries {
         if (slow && !slowPulls.tryAcquire()) {
             throw new Refusal(Code.TOO_BUSY, MOST_SLOW_PULLS + " scans and waits are under way; ask again shortly");
         }
+        if (!slow) {
+            reply.holdBack();
+        }
         try {
             Answer answer = new Answer(query, false, reply);
             answer.header(null, version.step());

@@ -24,7 +24,7 @@ record QueryRequest(String sql, long minStep, long waitMillis, boolean snapshot,
     private static final String WEIGHTS = "braid.weights";
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w++)}");
 
-    static QueryRequest of(JsonRecord body) {
+    static QueryRequest of(JsonRecord body, Allowance allowance) {
         if (!(body.get("sql") instanceof String sql)) {
             throw bad("the request needs a field \"sql\" with the query's text");
         }
@@ -38,7 +38,7 @@ record QueryRequest(String sql, long minStep, long waitMillis, boolean snapshot,
         }
         long defaultWait = properties.containsKey(MIN_STEP) ? DEFAULT_WAIT_MILLIS : 0;
         return new QueryRequest(
-                substituted(sql, texts(body, "sessionVariables")),
+                substituted(sql, texts(body, "sessionVariables"), allowance),
                 number(properties, MIN_STEP, 0, Long.MAX_VALUE),
                 number(properties, WAIT, defaultWait, LONGEST_WAIT_MILLIS),
                 isFirst(properties, "ksql.streams.auto.offset.reset", "earliest", "latest")
@@ -46,7 +46,7 @@ record QueryRequest(String sql, long minStep, long waitMillis, boolean snapshot,
                 !isFirst(properties, WEIGHTS, "false", "true"));
     }
 
-    private static String substituted(String sql, Map<String, String> variables) {
+    private static String substituted(String sql, Map<String, String> variables, Allowance allowance) {
         StringBuilder result = new StringBuilder();
         Matcher use = VARIABLE.matcher(sql);
         while (use.find()) {
@@ -54,6 +54,7 @@ record QueryRequest(String sql, long minStep, long waitMillis, boolean snapshot,
             if (result.length() > Endpoints.LARGEST_REQUEST) {
                 throw Endpoints.tooLarge();
             }
+            allowance.parse(result.length());
         }
         return use.appendTail(result).toString();
     }

@@ -14,20 +14,39 @@ import java.util.Map;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 
-/** A response: JSON values, one a line or as one array. A short one goes out in a single write. Writes block. */
+/**
+ * A response: JSON values, one a line or as one array. A short one goes out in a single write. The last write holds no
+ * thread, and completes the exchange; earlier ones block.
+ */
 final class Reply {
     private static final String LINES = "application/vnd.ksqlapi.delimited.v1";
     private static final String JSON = "application/json";
     private static final int CHUNK_BYTES = 32 << 10;
 
     private final Response response;
-    private final ByteArrayOutputStream unsent = new ByteArrayOutputStream(512);
+    private final Allowance allowance;
+    private final Callback done;
+    private ByteArrayOutputStream unsent = new ByteArrayOutputStream(512);
     private boolean array;
     private boolean empty = true;
+    private boolean heldBack;
 
-    Reply(Response response) {
+    Reply(Response response, Allowance allowance, Callback done) {
         this.response = response;
+        this.allowance = allowance;
+        this.done = done;
+    }
+
+    static JsonRecord error(int code, String message) {
+        return Fields.record(
+                Map.entry("@type", "generic_error"), Map.entry("error_code", code), Map.entry("message", message));
+    }
+
+    /** Keeps the whole answer for the last write, so that a client which does not read it holds no thread. */
+    void holdBack() {
+        heldBack = true;
     }
 
     /** Chooses the form of a query's answer by the media types that the client accepts, best first. */
@@ -44,6 +63,13 @@ final class Reply {
     }
 
     void add(Object value) throws IOException {
+        append(value);
+        if (!heldBack && unsent.size() >= CHUNK_BYTES) {
+            flush();
+        }
+    }
+
+    private void append(Object value) {
         if (array) {
             unsent.write(empty ? '[' : ',');
         }
@@ -52,16 +78,13 @@ final class Reply {
         if (!array) {
             unsent.write('\n');
         }
-        if (unsent.size() >= CHUNK_BYTES) {
-            flush();
-        }
     }
 
     /** Returns whether there was anything to send. */
     boolean flush() throws IOException {
         boolean any = unsent.size() > 0;
         if (any) {
-            send(false);
+            send();
         }
         return any;
     }
@@ -69,35 +92,44 @@ final class Reply {
     /** A space means nothing between JSON values. Sending one shows whether the client is still there. */
     void probe() throws IOException {
         unsent.write(' ');
-        send(false);
+        send();
     }
 
-    void end() throws IOException {
+    void end() {
+        allowance.send(unsent.size());
+        finish();
+    }
+
+    private void finish() {
         if (array) {
             unsent.write(']');
         }
-        send(true);
+        ByteBuffer last = ByteBuffer.wrap(unsent.toByteArray());
+        unsent = new ByteArrayOutputStream(0);
+        response.write(true, last, done);
+    }
+
+    /** Breaks off the connection, so that part of an answer is never taken for the whole. */
+    void breakOff(Throwable cause) {
+        done.failed(cause);
     }
 
     /** The whole response is this one object. */
-    void only(int status, JsonRecord value) throws IOException {
+    void only(int status, JsonRecord value) {
         response.setStatus(status);
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, JSON);
         unsent.reset();
         array = false;
-        add(value);
-        end();
+        append(value);
+        finish();
     }
 
     /** With its own status if nothing has been sent, and otherwise as the answer's last value. */
-    void refuse(Refusal refusal) throws IOException {
-        JsonRecord error = Fields.record(
-                Map.entry("@type", "generic_error"),
-                Map.entry("error_code", refusal.code().number()),
-                Map.entry("message", String.valueOf(refusal.getMessage())));
+    void refuse(Refusal refusal) {
+        JsonRecord error = error(refusal.code().number(), String.valueOf(refusal.getMessage()));
         if (response.isCommitted()) {
-            add(error);
-            end();
+            append(error);
+            finish();
             return;
         }
         if (refusal.code() == Code.UNAUTHORIZED) {
@@ -108,8 +140,8 @@ final class Reply {
         only(refusal.code().status(), error);
     }
 
-    private void send(boolean last) throws IOException {
-        Content.Sink.write(response, last, ByteBuffer.wrap(unsent.toByteArray()));
+    private void send() throws IOException {
+        Content.Sink.write(response, false, ByteBuffer.wrap(unsent.toByteArray()));
         unsent.reset();
     }
 }

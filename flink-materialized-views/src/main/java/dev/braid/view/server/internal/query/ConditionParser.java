@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class ConditionParser {
     private static final int DEEPEST_NESTING = 100;
     private static final int LONGEST_NUMBER = 400;
+    private static final int LONGEST_PATTERN = 1000;
     private static final Map<String, Operator> OPERATORS = Map.of(
             "=",
             Operator.EQUAL,
@@ -100,6 +101,9 @@ final class ConditionParser {
         } else if (tokens.skip("LIKE")) {
             if (field.domain() != Domain.TEXT || tokens.peek().kind() != Kind.TEXT) {
                 throw tokens.refusal(offset, "LIKE takes a text column and a pattern in single quotes");
+            }
+            if (tokens.peek().text().length() > LONGEST_PATTERN) {
+                throw tokens.refusal(offset, "a pattern may have " + LONGEST_PATTERN + " characters");
             }
             return negatedIf(
                     not,

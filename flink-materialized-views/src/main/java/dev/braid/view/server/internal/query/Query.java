@@ -17,14 +17,21 @@ public final class Query {
     private final long limit;
     private final List<KeyRange> ranges;
 
-    Query(Shape shape, List<Integer> positions, List<String> names, Condition where, boolean push, long limit) {
+    Query(
+            Shape shape,
+            List<Integer> positions,
+            List<String> names,
+            Condition where,
+            boolean push,
+            long limit,
+            List<KeyRange> ranges) {
         this.shape = shape;
         this.positions = positions;
         this.names = names;
         this.where = where;
         this.push = push;
         this.limit = limit;
-        ranges = Ranges.of(where, shape);
+        this.ranges = ranges;
     }
 
     public Shape shape() {

@@ -11,22 +11,34 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Finds ranges of stored keys outside which no row meets a condition. The rows within are still tested. */
+/**
+ * Finds ranges of stored keys outside which no row meets a condition. The rows within are still tested. Combinations of
+ * key values multiply, so the ranges have a room that follows the query's length. Where they would outgrow it, the
+ * later key columns no longer narrow the search.
+ */
 final class Ranges {
-    /** Beyond this many combinations of key values, the later key columns no longer narrow the search. */
-    private static final int MOST_PREFIXES = 10_000;
+    private static final long LEAST_ROOM = 512 << 10;
+    private static final long ROOM_FOR_A_CHARACTER = 24;
 
-    private Ranges() {}
+    /** What a range costs the heap beside the bytes of its two ends. */
+    private static final long OVERHEAD = 80;
+
+    private long room;
+
+    private Ranges(long room) {
+        this.room = room;
+    }
 
     /** In key order, and apart from each other. */
-    static List<KeyRange> of(Condition condition, Shape shape) {
+    static List<KeyRange> of(Condition condition, Shape shape, int queryLength) {
+        Ranges finder = new Ranges(LEAST_ROOM + ROOM_FOR_A_CHARACTER * queryLength);
         List<KeyRange> ranges = new ArrayList<>();
         for (Condition alternative : condition instanceof Condition.Any any ? any.parts() : List.of(condition)) {
             List<Condition> parts = new ArrayList<>();
             flatten(alternative, parts);
-            ranges.addAll(ofAll(parts, shape));
-            if (ranges.size() > 10 * MOST_PREFIXES) {
-                return List.of(KeyRange.ALL);
+            for (KeyRange range : finder.ofAll(parts, shape)) {
+                finder.room -= OVERHEAD + range.from().length + range.to().length;
+                ranges.add(range);
             }
         }
         ranges.sort(Comparator.comparing(KeyRange::from, Arrays::compareUnsigned));
@@ -50,7 +62,7 @@ final class Ranges {
         }
     }
 
-    private static List<KeyRange> ofAll(List<Condition> parts, Shape shape) {
+    private List<KeyRange> ofAll(List<Condition> parts, Shape shape) {
         List<byte[]> prefixes = List.of(new byte[0]);
         for (int column : shape.order()) {
             List<byte[]> values = parts.stream()
@@ -58,7 +70,7 @@ final class Ranges {
                     .filter(Objects::nonNull)
                     .min(Comparator.comparingInt(List::size))
                     .orElse(null);
-            if (values == null || (prefixes.size() > 1 && (long) prefixes.size() * values.size() > MOST_PREFIXES)) {
+            if (values == null || !fits(prefixes, values)) {
                 return bounded(prefixes, parts, column);
             }
             prefixes = prefixes.stream()
@@ -68,6 +80,20 @@ final class Ranges {
         return prefixes.stream()
                 .map(key -> KeyRange.startingWith(key, shape.isKeyed()))
                 .toList();
+    }
+
+    /** Whether there is room for a range of each prefix with each ending. */
+    private boolean fits(List<byte[]> prefixes, List<byte[]> endings) {
+        long bytes = bytes(prefixes) * endings.size() + bytes(endings) * prefixes.size();
+        return 2 * bytes + OVERHEAD * prefixes.size() * endings.size() <= Math.max(room, 0);
+    }
+
+    private static long bytes(List<byte[]> values) {
+        long bytes = 0;
+        for (byte[] value : values) {
+            bytes += value.length;
+        }
+        return bytes;
     }
 
     /** The only values of the column with which the condition can hold, or null if it does not list them. */
@@ -95,7 +121,7 @@ final class Ranges {
         return null;
     }
 
-    private static List<KeyRange> bounded(List<byte[]> prefixes, List<Condition> parts, int column) {
+    private List<KeyRange> bounded(List<byte[]> prefixes, List<Condition> parts, int column) {
         byte[] from = KeyRange.ALL.from();
         byte[] to = KeyRange.ALL.to();
         for (Condition part : parts) {
@@ -111,6 +137,10 @@ final class Ranges {
         }
         List<KeyRange> ranges = new ArrayList<>();
         if (Arrays.compareUnsigned(from, to) < 0) {
+            if (!fits(prefixes, List.of(from.length > to.length ? from : to))) {
+                from = KeyRange.ALL.from();
+                to = KeyRange.ALL.to();
+            }
             for (byte[] prefix : prefixes) {
                 ranges.add(new KeyRange(OrderedBytes.concat(prefix, from), OrderedBytes.concat(prefix, to), false));
             }

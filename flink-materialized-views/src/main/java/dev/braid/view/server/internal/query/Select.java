@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A SELECT that is read as far as the view's name. The rest can only be read against that view's columns. */
 public final class Select {
+    /** Bounds an answer's row by the size of the stored one. */
+    private static final int MOST_COPIES = 16;
+
     private static final List<String> RESERVED = List.of(
             "SELECT",
             "DISTINCT",
@@ -62,8 +65,12 @@ public final class Select {
     public Query bind(Shape shape) {
         List<Integer> positions = new ArrayList<>();
         List<String> names = new ArrayList<>();
+        int[] copies = new int[shape.columns().size()];
         for (Item item : items) {
             for (int position : resolve(item.column(), shape)) {
+                if (++copies[position] > MOST_COPIES) {
+                    throw tokens.refusal(0, "a query may select a column " + MOST_COPIES + " times");
+                }
                 positions.add(position);
                 names.add(
                         item.alias() == null
@@ -93,7 +100,7 @@ public final class Select {
         if (tokens.peek().kind() != Kind.END) {
             throw tokens.expected("the end of the query");
         }
-        return new Query(shape, positions, names, where, push, limit);
+        return new Query(shape, positions, names, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
     }
 
     private List<Integer> resolve(Reference reference, Shape shape) {

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 
 /** A query's text as a cursor over words, quoted names, literals and signs. */
 final class Tokens {
+    private static final int MOST_TOKENS = 250_000;
     private static final Pattern NUMBER = Pattern.compile("(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?");
     private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_$]*+");
     private static final Pattern SIGN = Pattern.compile("<>|!=|<=|>=|.", Pattern.DOTALL);
@@ -54,6 +55,9 @@ final class Tokens {
             } else {
                 at = plain(at);
             }
+            if (tokens.size() > MOST_TOKENS) {
+                throw refusal(at, "a query may have " + MOST_TOKENS + " words, values and signs; split it");
+            }
         }
         tokens.add(new Token(Kind.END, "", sql.length()));
     }
@@ -88,6 +92,10 @@ final class Tokens {
             text.append(quote);
             at = end + 2;
         }
+    }
+
+    int textLength() {
+        return sql.length();
     }
 
     Token peek() {

@@ -6,6 +6,7 @@ import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.internal.Json;
 import dev.braid.connect.internal.Names;
+import dev.braid.table.internal.Decimals;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -105,7 +106,7 @@ public enum Domain {
         } else if (this == BOOLEAN && cell instanceof Boolean truth) {
             OrderedBytes.writeNumber(truth ? BigDecimal.ONE : BigDecimal.ZERO, out);
         } else if (this == NUMBER && cell instanceof JsonNumber number) {
-            OrderedBytes.writeNumber(number.toBigDecimal(), out);
+            OrderedBytes.writeNumber(Decimals.parse(number.text()), out);
         } else if (cell instanceof String text) {
             switch (this) {
                 case TEXT -> OrderedBytes.writeText(text, out);
@@ -149,7 +150,7 @@ public enum Domain {
                 || value instanceof JsonRecord) {
             return value;
         } else if (value instanceof BigDecimal decimal) {
-            return new JsonNumber(decimal.toPlainString());
+            return new JsonNumber(Decimals.checked(decimal).toPlainString());
         } else if (value instanceof Number number) {
             boolean floating = number instanceof Double || number instanceof Float;
             return floating && !Double.isFinite(number.doubleValue())

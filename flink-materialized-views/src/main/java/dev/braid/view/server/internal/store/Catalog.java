@@ -46,6 +46,10 @@ public final class Catalog implements AutoCloseable {
         return views.values();
     }
 
+    public boolean isReady() {
+        return !all().isEmpty() && all().stream().allMatch(ServedView::isReady);
+    }
+
     /** Ends every wait and push query. The store stays open for the answers that are under way. */
     public void withdrawAll() {
         all().forEach(ServedView::close);

@@ -1,0 +1,61 @@
+package dev.braid.view.server.internal.http;
+
+import dev.braid.view.server.internal.Refusal;
+import dev.braid.view.server.internal.Refusal.Code;
+import java.util.concurrent.Semaphore;
+
+/**
+ * One request's share of the heap that large requests and large unsent answers may take between them. Small ones take
+ * no share, so large ones cannot crowd them out. For one thread at a time.
+ */
+final class Allowance implements AutoCloseable {
+    private static final int SHARED_BYTES = 128 << 20;
+    private static final int SMALL_REQUEST = 4 << 10;
+    private static final int SMALL_ANSWER = 64 << 10;
+
+    /** The most heap that a byte of a request takes as JSON values, tokens, conditions and ranges of keys. */
+    private static final int PARSED_BYTES = 60;
+
+    private final Semaphore shared;
+    private int held;
+
+    Allowance(Semaphore shared) {
+        this.shared = shared;
+    }
+
+    static Semaphore shared() {
+        return new Semaphore(SHARED_BYTES);
+    }
+
+    /** For a body of which this much has come, in a buffer that doubles. */
+    void receive(int bytes) {
+        hold(bytes <= SMALL_REQUEST ? 0 : 2 * bytes);
+    }
+
+    /** For a body or a query of this length, from now until its answer has been made. */
+    void parse(int length) {
+        hold(length <= SMALL_REQUEST ? 0 : PARSED_BYTES * length);
+    }
+
+    /** For an answer that waits for its client. The request's own share is given back. */
+    void send(int bytes) {
+        close();
+        hold(bytes <= SMALL_ANSWER ? 0 : Math.min(bytes, SHARED_BYTES));
+    }
+
+    private void hold(int bytes) {
+        if (bytes > held) {
+            if (!shared.tryAcquire(bytes - held)) {
+                throw new Refusal(
+                        Code.TOO_BUSY, "the memory for large requests and answers is in use; ask again shortly");
+            }
+            held = bytes;
+        }
+    }
+
+    @Override
+    public void close() {
+        shared.release(held);
+        held = 0;
+    }
+}
