@@ -1,22 +1,23 @@
 package dev.braid.connect.kafka;
 
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.internal.Commits;
 import dev.braid.connect.kafka.internal.Encoded;
 import dev.braid.connect.kafka.internal.Encoder;
 import dev.braid.connect.kafka.internal.Encoding;
 import dev.braid.connect.kafka.internal.Target;
+import dev.braid.connect.kafka.internal.sink.Oversized;
+import dev.braid.connect.kafka.internal.sink.TransactionalSink;
 import dev.braid.table.Change;
-import dev.braid.table.internal.InOrder;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Ordered;
+import dev.braid.ttl.internal.report.Stops;
+import dev.braid.ttl.internal.report.Wording;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Kafka topic to be written exactly once. Records become visible to readers of committed records when a checkpoint
- * completes, or when a bounded job ends.
+ * completes, or when a bounded job ends. It needs Kafka 3.0 or later, and the rights to read the topic and its settings
+ * as well as to write it.
  *
  * @param <T> the type of the stream that it takes
  */
@@ -41,6 +43,8 @@ public final class KafkaOutput<T> {
     private int partitions;
     private int replicas;
     private boolean eventTime;
+    private boolean dropOversized;
+    private @Nullable DataStream<JsonRecord> rejected;
     private @Nullable String prefix;
     private @Nullable String uid;
 
@@ -63,7 +67,7 @@ public final class KafkaOutput<T> {
 
     /**
      * An upsert is a record of its key, and a delete is a tombstone, so that a replay of the topic rebuilds the table.
-     * Equal keys must serialize to equal bytes.
+     * Equal keys must serialize to equal bytes. A topic that deletes records for their age or its size stops the job.
      */
     public static <K, V> KafkaOutput<Change<K, V>> table(
             KafkaCluster cluster, String topic, SerializationSchema<K> key, SerializationSchema<V> value) {
@@ -116,8 +120,9 @@ public final class KafkaOutput<T> {
     }
 
     /**
-     * How long the broker keeps a transaction open. A job that fails between a checkpoint and its commit loses that
-     * checkpoint's records if it stays down for longer. The default is 15 minutes, the limit of a default broker.
+     * How long the broker keeps a transaction open. If a job fails between a checkpoint and its commit, and stays down
+     * for longer, the broker aborts that checkpoint's records, and the restored job stops and names them. The default
+     * is 15 minutes, the limit of a default broker.
      */
     public KafkaOutput<T> transactionTimeout(Duration timeout) {
         long millis = Times.positiveMillis(timeout, "transactionTimeout");
@@ -126,6 +131,15 @@ public final class KafkaOutput<T> {
                     "transactionTimeout " + Times.span(millis) + " is more than the 24 days that Kafka can count");
         }
         properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, String.valueOf(millis));
+        return this;
+    }
+
+    /**
+     * Leaves out a result that is too large for the topic, and only counts it in {@code braid.rowsOversized}. Without
+     * this such a result stops the job, unless the job reads {@link #rejected()}.
+     */
+    public KafkaOutput<T> dropOversized() {
+        dropOversized = true;
         return this;
     }
 
@@ -143,19 +157,33 @@ public final class KafkaOutput<T> {
         }
         Commits.require(rows, properties, uid);
         Target target = new Target(properties, topic, partitions, (short) replicas, table);
-        DataStream<Encoded> encoded = InOrder.flatMap(
-                rows, uid + "-records", TypeInformation.of(Encoded.class), new Encoder<>(target, encoding));
-        KafkaSink<Encoded> sink = KafkaSink.<Encoded>builder()
-                .setKafkaProducerConfig(properties)
-                .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-                .setTransactionalIdPrefix(prefix == null ? "braid-" + topic + "-" + uid : prefix)
-                .setRecordSerializer(new Encoded.Records(topic, eventTime))
-                .build();
-        // A key's records stay in order only if one producer writes them all. And a sink that was chained to the
-        // encoder would wait a minute for a missing broker before the encoder could report it.
+        Stops.keepLastCheckpoint(rows.getExecutionEnvironment());
+        Wording wording = Wording.of(rows.getExecutionEnvironment());
+        Oversized oversized = new Oversized(
+                topic, wording, dropOversized, "read rejected() of the KafkaOutput, or call its dropOversized()");
+        Encoder.Outputs encoded = new Encoder<>(target, encoding, oversized).attach(rows, uid + "-records");
+        rejected = encoded.reports();
+        String ids = prefix == null ? "braid-" + topic + "-" + uid : prefix;
+        var sink = new TransactionalSink<>(uid, target, ids, new Encoded.Records(topic, eventTime), wording, false);
+        // A key's records stay in order only if one producer writes them all. Without keys the shuffle stays, as an
+        // unaligned checkpoint may hold records on it.
         DataStream<Encoded> routed = encoding.hasKeys()
-                ? Ordered.keyBy(encoded, record -> Arrays.hashCode(record.key()), Types.INT)
-                : encoded.rescale();
+                ? Ordered.keyBy(encoded.records(), record -> Arrays.hashCode(record.key()), Types.INT)
+                : encoded.records().rescale();
         return routed.sinkTo(sink).uid(uid).name(uid);
+    }
+
+    /**
+     * Reports of the results that are too large for the topic, each with the fields {@code topic}, {@code reason},
+     * {@code key} and {@code value}. A job that reads this stream goes on without those results. A table's key then
+     * gets a tombstone, so that the topic does not keep an outdated row.
+     *
+     * @throws IllegalStateException if {@link #write} has not been called
+     */
+    public DataStream<JsonRecord> rejected() {
+        if (rejected == null) {
+            throw new IllegalStateException("call write(..) on the output to " + topic + " before rejected()");
+        }
+        return rejected;
     }
 }

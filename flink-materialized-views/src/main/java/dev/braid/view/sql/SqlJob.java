@@ -32,6 +32,7 @@ public final class SqlJob {
     private final Assembly assembly;
     private final Map<String, Served> served = new HashMap<>();
     private boolean started;
+    private boolean dropOversized;
 
     SqlJob(StreamExecutionEnvironment env, Script script) {
         this.env = env;
@@ -79,6 +80,16 @@ public final class SqlJob {
      */
     public SqlJob dropLate() {
         unstarted().configure(settings -> settings.with(Settings.Choice.DROP_LATE));
+        return this;
+    }
+
+    /**
+     * Says that counting the results which are too large for their topics is enough. Without this call such a result
+     * stops the job, unless the job reads {@link #rejected()}.
+     */
+    public SqlJob dropOversized() {
+        unstarted();
+        dropOversized = true;
         return this;
     }
 
@@ -159,12 +170,15 @@ public final class SqlJob {
                     && !script.queries().contains(relation.name())
                     && (relation.derived().with().has("KAFKA_TOPIC") || script.readsKafka(relation))) {
                 TopicOutputs.refuseLoop(script, relation);
+                KafkaCluster kafka = sources.kafka(relation);
+                DataStream<JsonRecord> oversized;
                 if (relation.stream()) {
-                    TopicOutputs.writeStream(sources.kafka(relation), relation, stream(relation.name()));
+                    oversized = TopicOutputs.writeStream(kafka, relation, stream(relation.name()), dropOversized);
                 } else {
                     assembly.read(use(relation.name(), false), "topic", "its topic");
-                    TopicOutputs.writeView(sources.kafka(relation), relation, shaped(relation));
+                    oversized = TopicOutputs.writeView(kafka, relation, shaped(relation), dropOversized);
                 }
+                sources.rejected().add(oversized);
                 topics.put(relation.name(), TopicOutputs.topic(relation));
             }
         }
@@ -176,7 +190,10 @@ public final class SqlJob {
         return sources.late().stream().reduce(DataStream::union);
     }
 
-    /** The same for the rows that {@link #divertUnreadable} sets aside. */
+    /**
+     * Reports of the rows that {@link #divertUnreadable} sets aside, and of the results that are too large for the
+     * topics of {@link #writeTopics}, for all that has been added so far, if there can be any.
+     */
     public Optional<DataStream<JsonRecord>> rejected() {
         return sources.rejected().stream().reduce(DataStream::union);
     }

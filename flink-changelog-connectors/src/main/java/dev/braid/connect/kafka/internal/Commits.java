@@ -1,10 +1,9 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Upstream;
 import java.util.Properties;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** Refuses a job that would run without ever committing what it writes. */
@@ -22,10 +21,7 @@ public final class Commits {
                             + ", before a checkpoint commits them;"
                             + " checkpoint more often, or raise transactionTimeout(..)");
         }
-        boolean endless = rows.getTransformation().getTransitivePredecessors().stream()
-                .anyMatch(step -> step instanceof WithBoundedness source
-                        && source.getBoundedness() == Boundedness.CONTINUOUS_UNBOUNDED);
-        if (endless && !checkpoints.isCheckpointingEnabled()) {
+        if (!Upstream.isBounded(rows) && !checkpoints.isCheckpointingEnabled()) {
             throw new IllegalStateException("the output " + uid + " commits at checkpoints, and this job takes none;"
                     + " call env.enableCheckpointing(..) first");
         }

@@ -16,6 +16,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -54,7 +55,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
         this.shape = shape;
     }
 
-    public final DataStream<O> attach(DataStream<Delta> deltas, String role, TypeInformation<O> type) {
+    public final SingleOutputStreamOperator<O> attach(DataStream<Delta> deltas, String role, TypeInformation<O> type) {
         String uid = role + "-" + name.toLowerCase(Locale.ROOT);
         return Ordered.keyBy(deltas, Delta::key, Types.STRING)
                 .transform(uid, type, this)

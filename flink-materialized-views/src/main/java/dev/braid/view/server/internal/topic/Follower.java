@@ -2,8 +2,11 @@ package dev.braid.view.server.internal.topic;
 
 import dev.braid.connect.InputException;
 import dev.braid.view.server.internal.store.ServedView;
+import dev.braid.view.server.internal.store.ViewWriter;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -68,10 +71,14 @@ public final class Follower implements AutoCloseable {
             return;
         }
         Replica replica = new Replica(view, start, topicId.toString(), guarantees, System.currentTimeMillis());
-        reader.start(start.partitions());
+        List<Long> beginnings = reader.start(start.partitions());
         long[] positions = replica.resumeAt();
+        String lost = start.lostBefore(beginnings);
         if (positions != null) {
             reader.seek(positions);
+        } else if (lost != null) {
+            throw new Replica.Outdated("it has lost records (" + lost + "); restart the job that writes it, which"
+                    + " then writes the whole view again");
         }
         while (!closed) {
             try {
@@ -84,6 +91,11 @@ public final class Follower implements AutoCloseable {
                 reader.poll(QUIET_ROUND, replica::accept);
             } catch (TimeoutException e) {
                 LOG.warn("No broker answers for {}; {} stays at its step meanwhile", address, view.name());
+            } catch (OffsetOutOfRangeException e) {
+                // The bookmark goes with the rows, or every later try would resume at the same place.
+                String why = "records that the server had yet to read were deleted";
+                ViewWriter.afresh(view, start.shape(), why);
+                throw new Replica.Outdated(why);
             }
         }
     }

@@ -6,6 +6,10 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.view.server.internal.feed.Commit;
 import dev.braid.view.server.internal.schema.Fields;
 import dev.braid.view.server.internal.schema.Shape;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -17,13 +21,19 @@ import org.jspecify.annotations.Nullable;
  * a key that they do not have.
  *
  * @param partitions how many the view is spread over; those added later stay empty, since a key must not move
+ * @param wholeFrom by partition, an offset from which the topic holds the whole view; empty if that is the first
  */
-record Marker(String view, Shape shape, int partitions, Commit commit) {
+record Marker(String view, Shape shape, int partitions, Commit commit, List<Long> wholeFrom) {
     /** Covers the marker and the {@link Stamp}. */
     static final int FORMAT = 1;
 
     static final String HEADER = "braid.marker";
+    private static final String WHOLE_FROM = "wholeFrom";
     private static final String KEY = "{\"braid.marker\":true}";
+
+    Marker(String view, Shape shape, int partitions, Commit commit) {
+        this(view, shape, partitions, commit, List.of());
+    }
 
     static @Nullable Marker of(ConsumerRecord<byte[], byte[]> record) {
         Header header = record.headers().lastHeader(HEADER);
@@ -36,7 +46,25 @@ record Marker(String view, Shape shape, int partitions, Commit commit) {
                 Fields.text(json, "view"),
                 Shape.fromJson(Fields.nested(json, "shape")),
                 (int) Fields.number(json, "partitions"),
-                Commit.fromJson(Fields.nested(json, "commit")));
+                Commit.fromJson(Fields.nested(json, "commit")),
+                json.has(WHOLE_FROM)
+                        ? Arrays.stream(Fields.numbers(json, WHOLE_FROM))
+                                .boxed()
+                                .toList()
+                        : List.of());
+    }
+
+    /** The records of the view that are gone from a topic which now begins at these offsets, or null if none is. */
+    @Nullable
+    String lostBefore(List<Long> beginnings) {
+        List<String> lost = new ArrayList<>();
+        for (int partition = 0; partition < partitions; partition++) {
+            long needed = wholeFrom.isEmpty() ? 0 : wholeFrom.get(partition);
+            if (beginnings.get(partition) > needed) {
+                lost.add("partition " + partition + ", offsets " + needed + " to " + (beginnings.get(partition) - 1));
+            }
+        }
+        return lost.isEmpty() ? null : String.join("; ", lost);
     }
 
     Outgoing to(int partition) {
@@ -46,6 +74,11 @@ record Marker(String view, Shape shape, int partitions, Commit commit) {
                 Map.entry("shape", shape.toJson()),
                 Map.entry("partitions", partitions),
                 Map.entry("commit", commit.toJson()));
-        return new Outgoing(partition, KEY, "", HEADER, json.toString());
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>(json.fields());
+        // Readers take it from the first partition alone.
+        if (partition == 0 && !wholeFrom.isEmpty()) {
+            fields.put(WHOLE_FROM, wholeFrom);
+        }
+        return new Outgoing(partition, KEY, "", HEADER, JsonRecord.of(fields).toString());
     }
 }

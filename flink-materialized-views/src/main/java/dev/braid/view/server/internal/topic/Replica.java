@@ -41,7 +41,8 @@ final class Replica {
     Replica(ServedView view, Marker start, String topicId, TopicAdmin.Guarantees guarantees, long nowMillis)
             throws IOException {
         this.start = start;
-        this.topicId = topicId;
+        // A copy from before the view was written anew may hold rows whose deletes the topic has lost.
+        this.topicId = start.wholeFrom().isEmpty() ? topicId : topicId + start.wholeFrom();
         this.guarantees = guarantees;
         fingerprint = start.shape().fingerprint();
         newestSeen = start.commit().number();
@@ -49,7 +50,7 @@ final class Replica {
         String saved = ViewWriter.bookmark(view);
         JsonRecord bookmark = saved == null ? null : JsonRecord.parse(saved);
         if (bookmark != null
-                && Fields.text(bookmark, "topicId").equals(topicId)
+                && Fields.text(bookmark, "topicId").equals(this.topicId)
                 && Fields.text(bookmark, "fingerprint").equals(fingerprint)
                 && !mayHaveMissedDeletes(Fields.number(bookmark, "readAt"), nowMillis)) {
             view.withdraw("the server is catching up with its topic");
@@ -75,6 +76,11 @@ final class Replica {
             long commit = marker.commit().number();
             if (commit > start.commit().number() && !marker.shape().equals(start.shape())) {
                 throw new Outdated("its columns have changed");
+            }
+            if (commit > start.commit().number()
+                    && record.partition() == 0
+                    && !marker.wholeFrom().equals(start.wholeFrom())) {
+                throw new Outdated("it had lost records, and its job has written the whole view again");
             }
             commits[record.partition()] = commit;
             steps[record.partition()] = marker.commit().step();

@@ -63,13 +63,14 @@ final class TopicReader implements AutoCloseable {
         return last[0];
     }
 
-    /** From the beginning of each. */
-    void start(int partitions) {
+    /** From the beginning of each, which it returns. Should more be deleted before it is read, a read throws. */
+    List<Long> start(int partitions) {
         assigned = IntStream.range(0, partitions)
                 .mapToObj(number -> new TopicPartition(topic, number))
                 .toList();
         consumer.assign(assigned);
         consumer.seekToBeginning(assigned);
+        return positions();
     }
 
     void seek(long[] positions) {

@@ -1,28 +1,24 @@
 package dev.braid.view.server.internal.topic;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.internal.Commits;
+import dev.braid.connect.kafka.internal.Target;
+import dev.braid.connect.kafka.internal.sink.Oversized;
+import dev.braid.connect.kafka.internal.sink.TransactionalSink;
+import dev.braid.ttl.internal.report.Stops;
+import dev.braid.ttl.internal.report.Wording;
 import dev.braid.view.server.internal.feed.Delta;
 import dev.braid.view.server.internal.schema.Shape;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetFacet;
-import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetIdentifier;
-import org.apache.flink.connector.kafka.lineage.KafkaDatasetFacet;
-import org.apache.flink.connector.kafka.lineage.KafkaDatasetFacetProvider;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
-import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to a job the operators that write a view to its topic. */
@@ -41,45 +37,39 @@ public final class TopicWriter {
         }
     }
 
-    public static void attach(String name, Shape shape, DataStream<Delta> deltas, Address address, int partitions) {
+    /** Returns the reports of the rows that are too large for the topic. */
+    public static DataStream<JsonRecord> attach(
+            String name, Shape shape, DataStream<Delta> deltas, Address address, int partitions, boolean drop) {
         Properties settings = address.properties();
         settings.putIfAbsent("transaction.timeout.ms", TRANSACTION_MILLIS);
         String uid = "topic-sink-" + name.toLowerCase(Locale.ROOT);
         Commits.require(deltas, settings, uid);
-        KafkaSink<Outgoing> sink = KafkaSink.<Outgoing>builder()
-                .setKafkaProducerConfig(settings)
-                .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-                .setTransactionalIdPrefix("braid-view." + address.topic() + ".")
-                .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
-                .setRecordSerializer(new Records(address.topic()))
-                .build();
-        new TopicOperator(name, shape, address, partitions)
-                .attach(deltas, "topic", TypeInformation.of(Outgoing.class))
-                .sinkTo(sink)
+        Stops.keepLastCheckpoint(deltas.getExecutionEnvironment());
+        Wording wording = Wording.of(deltas.getExecutionEnvironment());
+        String topic = address.topic();
+        Target target = new Target(settings, topic, 0, (short) 0, true);
+        Oversized oversized = new Oversized(
+                topic,
+                wording,
+                drop,
+                "read what writeWithRejects(..) of the ViewTopic returns, or call dropOversized()");
+        SingleOutputStreamOperator<Outgoing> records = new TopicOperator(
+                        name, shape, address, partitions, target, oversized)
+                .attach(deltas, "topic", TypeInformation.of(Outgoing.class));
+        String ids = "braid-view." + topic + ".";
+        records.sinkTo(new TransactionalSink<>(uid, target, ids, new Records(topic), wording, true))
                 .name(uid)
                 .uid(uid)
                 .setParallelism(1)
                 .setMaxParallelism(1);
+        return records.getSideOutput(Oversized.REPORTS);
     }
 
-    /** It names its topic, in which a sink that pools its transactional ids looks for open transactions. */
-    private record Records(String topic)
-            implements KafkaRecordSerializationSchema<Outgoing>, KafkaDatasetFacetProvider {
+    private record Records(String topic) implements KafkaRecordSerializationSchema<Outgoing> {
         @Override
         public ProducerRecord<byte[], byte[]> serialize(
                 Outgoing record, KafkaSinkContext context, @Nullable Long time) {
-            return new ProducerRecord<>(
-                    topic,
-                    record.partition(),
-                    record.key().getBytes(UTF_8),
-                    record.value().isEmpty() ? null : record.value().getBytes(UTF_8),
-                    new RecordHeaders()
-                            .add(record.headerName(), record.headerValue().getBytes(UTF_8)));
-        }
-
-        @Override
-        public Optional<KafkaDatasetFacet> getKafkaDatasetFacet() {
-            return Optional.of(new DefaultKafkaDatasetFacet(DefaultKafkaDatasetIdentifier.ofTopics(List.of(topic))));
+            return record.in(topic);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.run;
 
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaOutput;
 import dev.braid.connect.kafka.internal.Brokers;
@@ -39,22 +40,30 @@ public final class TopicOutputs {
         }
     }
 
-    public static void writeView(KafkaCluster kafka, Relation relation, Served view) {
+    /** Returns the reports of the rows that are too large for the topic. */
+    public static DataStream<JsonRecord> writeView(
+            KafkaCluster kafka, Relation relation, Served view, boolean dropOversized) {
         With with = with(relation);
         ViewTopic topic = ViewTopic.of(kafka, topic(relation));
         topic = with.has("PARTITIONS") ? topic.partitions(with.count("PARTITIONS")) : topic;
         topic = with.has("REPLICAS") ? topic.replicas(with.count("REPLICAS")) : topic;
-        topic.write(view);
+        return (dropOversized ? topic.dropOversized() : topic).writeWithRejects(view);
     }
 
-    public static void writeStream(KafkaCluster kafka, Relation relation, DataStream<SqlRow> rows) {
+    /** Returns the reports of the rows that are too large for the topic. */
+    public static DataStream<JsonRecord> writeStream(
+            KafkaCluster kafka, Relation relation, DataStream<SqlRow> rows, boolean dropOversized) {
         create(kafka, topic(relation), with(relation), false);
         RecordFormat format = RecordFormat.of(relation);
         KafkaOutput<SqlRow> output = KafkaOutput.events(kafka, topic(relation), format::writeValue);
         if (!relation.key().isEmpty()) {
             output.key(format::writeKey);
         }
+        if (dropOversized) {
+            output.dropOversized();
+        }
         output.uid("sql-" + relation.id() + "-out").write(rows);
+        return output.rejected();
     }
 
     /** Does nothing if the topic exists. */

@@ -1,0 +1,181 @@
+package dev.braid.connect.kafka.internal.sink;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.kafka.internal.Target;
+import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.flink.connector.kafka.sink.KafkaWriterState;
+import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
+import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's Kafka writer, noting the offsets of each transaction's records. */
+final class TransactionWriter<T>
+        implements StatefulSinkWriter<T, KafkaWriterState>, CommittingSinkWriter<T, PendingTransaction> {
+    private static final long CLOSE_SECONDS = 5;
+    private static final int KAFKAS_BATCH_BYTES = 16_384;
+
+    private final String topic;
+    private final BrokerWatch watch;
+    private final PrecommittingStatefulSinkWriter<T, KafkaWriterState, KafkaCommittable> writer;
+
+    /** By partition. The producer's thread fills it, and is done with it after a flush. */
+    private final Map<Integer, Written> written = new ConcurrentSkipListMap<>();
+
+    private long lastCheckpoint;
+
+    static <T> TransactionWriter<T> open(
+            TransactionalSink<T> sink, WriterInitContext context, Collection<KafkaWriterState> restored)
+            throws IOException {
+        BrokerWatch watch = new BrokerWatch(sink, "take records for");
+        watch.enter();
+        try {
+            return new TransactionWriter<>(sink, context, restored, watch);
+        } catch (IOException | RuntimeException e) {
+            watch.close();
+            explainRefusal(sink, e);
+            throw e;
+        } finally {
+            watch.leave();
+        }
+    }
+
+    private TransactionWriter(
+            TransactionalSink<T> sink,
+            WriterInitContext context,
+            Collection<KafkaWriterState> restored,
+            BrokerWatch watch)
+            throws IOException {
+        this.watch = watch;
+        topic = sink.target().topic();
+        lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
+        boolean hasRun = lastCheckpoint > 0 || context.getTaskInfo().getAttemptNumber() > 0;
+        int topicBytes = SizeLimit.ofTopic(sink.target().await(hasRun));
+        Properties producer = sink.producerProperties();
+        // A broker refuses a batch above the topic's limit, however small its records.
+        int batchBytes = SizeLimit.setting(producer, ProducerConfig.BATCH_SIZE_CONFIG, KAFKAS_BATCH_BYTES);
+        producer.put(ProducerConfig.BATCH_SIZE_CONFIG, String.valueOf(Math.min(batchBytes, topicBytes)));
+        TwoPhaseCommittingStatefulSink<T, KafkaWriterState, KafkaCommittable> kafka = sink.kafkaSink(producer);
+        writer = kafka.restoreWriter(
+                new AcknowledgingContext(context, this::note), UnpooledIds.migrate(sink, restored, lastCheckpoint));
+        closeAdminClient();
+    }
+
+    /** No restart mends a missing right or an old broker. */
+    private static void explainRefusal(TransactionalSink<?> sink, Exception failure) {
+        Target target = sink.target();
+        if (ExceptionUtils.findThrowable(failure, AuthorizationException.class).isPresent()) {
+            throw new InputException(
+                    target.cluster() + " denies this user what the output " + sink.uid() + " needs; allow Read, Write"
+                            + " and DescribeConfigs on the topic " + target.topic() + ", and Write on the"
+                            + " transactional ids that start with " + sink.prefix(),
+                    failure);
+        }
+        if (ExceptionUtils.findThrowable(failure, UnsupportedVersionException.class)
+                .isPresent()) {
+            throw new InputException(
+                    target.cluster() + " cannot list its transactions; the output " + sink.uid()
+                            + " needs Kafka 3.0 or later",
+                    failure);
+        }
+    }
+
+    /** Flink's writer uses the client only as it starts, and never closes it, so each restart would leak a thread. */
+    private void closeAdminClient() throws IOException {
+        try {
+            Field client = writer.getClass().getDeclaredField("adminClient");
+            client.setAccessible(true);
+            ((Admin) client.get(writer)).close(Duration.ZERO);
+        } catch (ReflectiveOperationException e) {
+            IOUtils.closeQuietly(writer);
+            throw new IOException("this version of flink-connector-kafka is not the one that Braid was built for", e);
+        }
+    }
+
+    private void note(@Nullable RecordMetadata answer) {
+        if (answer != null && answer.hasOffset()) {
+            int partition = answer.partition();
+            written.merge(partition, new Written(partition, answer.offset(), answer.offset(), 1), Written::and);
+        }
+    }
+
+    @Override
+    public void write(T row, Context context) throws IOException, InterruptedException {
+        watch.enter();
+        writer.write(row, context);
+        watch.leave();
+    }
+
+    @Override
+    public void flush(boolean endOfInput) throws IOException, InterruptedException {
+        watch.enter();
+        writer.flush(endOfInput);
+        watch.leave();
+    }
+
+    @Override
+    public Collection<PendingTransaction> prepareCommit() throws IOException, InterruptedException {
+        List<Written> where = List.copyOf(written.values());
+        written.clear();
+        watch.enter();
+        Collection<KafkaCommittable> prepared = writer.prepareCommit();
+        watch.leave();
+        return prepared.stream()
+                .map(kafka -> new PendingTransaction(kafka, topic, lastCheckpoint, where))
+                .toList();
+    }
+
+    @Override
+    public List<KafkaWriterState> snapshotState(long checkpoint) throws IOException {
+        lastCheckpoint = checkpoint;
+        watch.enter();
+        List<KafkaWriterState> states = writer.snapshotState(checkpoint);
+        watch.leave();
+        return states;
+    }
+
+    /**
+     * Closing aborts the open transaction, which in an outage would block until Flink killed the TaskManager. So it is
+     * cut short, and the next writer or the broker's timeout aborts the transaction.
+     */
+    @Override
+    public void close() throws Exception {
+        watch.close();
+        FutureTask<Boolean> closing = new FutureTask<>(() -> {
+            writer.close();
+            return true;
+        });
+        Thread closer = new Thread(closing, "braid-kafka-close");
+        closer.start();
+        boolean interrupted = Thread.interrupted();
+        try {
+            TimeUnit.SECONDS.timedJoin(closer, CLOSE_SECONDS);
+        } finally {
+            closer.interrupt();
+        }
+        closing.get();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
