@@ -50,13 +50,20 @@ public interface ChangelogTable<K, V> {
     <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper);
 
     /**
-     * The same rows under another key that is unique too. A row whose new key is null is left out. While several rows
-     * have one key, the table shows one of them, and the metric {@code keyCollisions} counts the others.
+     * The same rows under another key that is unique too. A row whose new key is null is left out. If two rows have
+     * one key, the job stops with a {@link dev.braid.ttl.JobStoppedException} that names them. A key may pass from one
+     * row to another, whichever change arrives first.
      */
     <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key);
 
     /** As {@link #rekey(KeySelector)}, for a key whose type Flink cannot infer. */
     <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> keyType);
+
+    /** As {@link #rekey(KeySelector)}, for a key that rows may share. The table has the row that the choice picks. */
+    <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, OnCollision<V> choice);
+
+    /** As {@link #rekey(KeySelector, OnCollision)}, for a key whose type Flink cannot infer. */
+    <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> keyType, OnCollision<V> choice);
 
     /** Groups rows for an aggregate. A row whose group key is null, or has a null part, is in no group. */
     <G> GroupedTable<G, V> groupBy(KeySelector<V, G> key);

@@ -114,7 +114,7 @@ public final class MultiJoin<K> {
     private <V> int add(ChangelogTable<?, V> input, @Nullable KeySelector<V, K> key, boolean required) {
         FedTable<?, V> table = FedTable.of(input).refuseForgetting("a " + KIND);
         if (key != null) {
-            UserCode.shippable(key, "key selector", table.edits());
+            UserCode.shippable(key, "key selector", table.feed().stream());
         } else if (!table.keyType().equals(keyType)) {
             throw new IllegalArgumentException("The key of table \"" + table.uid() + "\" is a " + table.keyType()
                     + " and the join's a " + keyType + ". Add the table with a key selector");
@@ -128,7 +128,7 @@ public final class MultiJoin<K> {
         if (sources.size() < 2 || sources.stream().noneMatch(MultiJoinPlan.Source::required)) {
             throw new IllegalStateException("A " + KIND + " needs two inputs or more, and one of them inner");
         }
-        UserCode.shippable(result, "result function", sources.get(0).table().edits());
+        UserCode.shippable(result, "result function", sources.get(0).table().feed().stream());
         var selection = new MultiJoinPlan.Selection<>(result, rows -> result.map(new Rows(rows)));
         List<MultiJoinPlan.Source<K, ?>> inputs = List.copyOf(sources);
         return new PendingTable<>(

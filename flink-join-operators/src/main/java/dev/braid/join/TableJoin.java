@@ -57,7 +57,7 @@ public final class TableJoin<J, L, K, R> {
      * Pairs each left row with the right row that it refers to. A key that is null, or has a null part, refers to none.
      */
     public ByForeignKey<J, L, K, R> onForeignKey(KeySelector<L, K> foreignKey) {
-        return new ByForeignKey<>(this, UserCode.shippable(foreignKey, "foreign key selector", left.edits()));
+        return new ByForeignKey<>(this, UserCode.shippable(foreignKey, "foreign key selector", left.feed().stream()));
     }
 
     /**
@@ -66,11 +66,11 @@ public final class TableJoin<J, L, K, R> {
      */
     public ByChildren<J, L, R> onChildren(KeySelector<R, J> parentKey) {
         right.refuseForgetting("a list of children");
-        return new ByChildren<>(this, UserCode.shippable(parentKey, "parent key selector", left.edits()));
+        return new ByChildren<>(this, UserCode.shippable(parentKey, "parent key selector", left.feed().stream()));
     }
 
     private <B, O> TypeInformation<O> resultType(Joiner<L, B, O> joiner, TypeInformation<B> partnerType) {
-        UserCode.shippable(joiner, "joiner", left.edits());
+        UserCode.shippable(joiner, "joiner", left.feed().stream());
         return JoinerCall.resultType(joiner, left.valueType(), partnerType, KIND);
     }
 

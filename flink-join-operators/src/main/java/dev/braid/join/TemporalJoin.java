@@ -4,6 +4,7 @@ import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.TemporalLogic;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.TemporalReader;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Wiring;
@@ -20,6 +21,8 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
  *
  * <p>A fact waits until the table's time is closed through its own, so without late rows the results do not depend on
  * which input runs ahead. A version is kept until a newer one is closed, plus {@link #history}.
+ *
+ * <p>A table that is made from others, by re-keying, an aggregate or a join, has the versions that their times imply.
  */
 public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoin<F, K, V>> {
     private static final String KIND = "temporal join";
@@ -57,9 +60,12 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     @Override
     <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
         long oldest = maxAge;
+        boolean derived = table.feed().isDerived();
+        var edits = table.feed().history(new TemporalReader(facts, grace, history));
+        // The operators that make a derived table have given its sources their grace already.
         return new Wiring(id, new Layout(KIND, 1, ""), table.keyType())
                 .input(EnrichmentPlan.FACT, facts, plan.keys(), Times.plus(grace, history))
-                .orderedInput(EnrichmentPlan.TABLE, table.edits(), Edit::key, grace)
-                .build(type, core -> new TemporalLogic<>(core, plan, oldest));
+                .orderedInput(EnrichmentPlan.TABLE, edits, Edit::key, derived ? 0 : grace)
+                .build(type, core -> new TemporalLogic<>(core, plan, oldest, derived));
     }
 }

@@ -1,7 +1,6 @@
 package dev.braid.table.internal;
 
 import dev.braid.table.Aggregator;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.Shelf;
@@ -14,12 +13,12 @@ final class AccumulatorFold<X, A, R> implements Fold<X, R> {
     private final Aggregator<X, A, R> aggregator;
     private final Shelf<A> accumulators;
 
-    AccumulatorFold(Core<?> core, Members<X> members, Aggregator<X, A, R> aggregator, TypeInformation<A> type)
+    AccumulatorFold(Lane<?> lane, Members<X> members, Aggregator<X, A, R> aggregator, TypeInformation<A> type)
             throws Exception {
         this.members = members;
-        this.aggregator = core.adopt(aggregator);
-        this.accumulators = core.storage().shelf("accumulators", core.serializer(type));
-        core.meters().of("accumulators").held(accumulators);
+        this.aggregator = lane.core().adopt(aggregator);
+        this.accumulators = lane.shelf("accumulators", type);
+        lane.meters().of("accumulators").held(accumulators);
     }
 
     @Override

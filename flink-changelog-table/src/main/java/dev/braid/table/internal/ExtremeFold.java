@@ -1,6 +1,5 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.RowBytes;
@@ -16,11 +15,11 @@ final class ExtremeFold<X> implements Fold<X, X> {
     private final Shelf<X> sorted;
     private final boolean greatest;
 
-    ExtremeFold(Core<?> core, Members<X> members, TypeInformation<X> type, boolean greatest) throws Exception {
+    ExtremeFold(Lane<?> lane, Members<X> members, TypeInformation<X> type, boolean greatest) throws Exception {
         this.members = members;
-        this.sorted = core.storage().shelf("sorted", core.serializer(type));
+        this.sorted = lane.shelf("sorted", type);
         this.greatest = greatest;
-        core.meters().of("sorted").held(sorted);
+        lane.meters().of("sorted").held(sorted);
     }
 
     @Override

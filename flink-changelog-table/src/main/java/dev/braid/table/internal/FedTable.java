@@ -3,6 +3,7 @@ package dev.braid.table.internal;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.GroupedTable;
+import dev.braid.table.OnCollision;
 import dev.braid.table.UnnamedTable;
 import dev.braid.ttl.internal.core.Stateless;
 import dev.braid.ttl.internal.core.UserCode;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The one implementation of a table: a stream of edits, and the rules by which they fold. */
 public final class FedTable<K, V> implements ChangelogTable<K, V> {
     private final String uid;
-    private final DataStream<Edit<V>> edits;
+    private final Feed<V> feed;
     private final TypeInformation<K> keyType;
     private final TypeInformation<V> valueType;
     private final Rules rules;
@@ -32,33 +33,35 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
 
     private FedTable(
             String uid,
-            DataStream<Edit<V>> edits,
+            Feed<V> feed,
             TypeInformation<K> keyType,
             TypeInformation<V> valueType,
             Rules rules,
             boolean distinct) {
         this.uid = uid;
-        this.edits = edits;
+        this.feed = feed;
         this.keyType = keyType;
         this.valueType = valueType;
         this.rules = rules;
         this.distinct = distinct;
     }
 
-    /** A table whose edits may be repeated or stale, and whose rows have yet to expire. */
+    /** A table that a user's stream folds to. */
     public static <K, V> FedTable<K, V> raw(
             String uid, DataStream<Edit<V>> edits, TypeInformation<K> keyType, TypeInformation<V> type, Rules rules) {
-        return new FedTable<>(uid, edits, keyType, type, rules, false);
+        return raw(uid, new Feed<>(edits, type, null, rules), keyType, type, rules);
+    }
+
+    /** A table whose edits may be repeated or stale, and whose rows have yet to expire. */
+    public static <K, V> FedTable<K, V> raw(
+            String uid, Feed<V> feed, TypeInformation<K> keyType, TypeInformation<V> type, Rules rules) {
+        return new FedTable<>(uid, feed, keyType, type, rules, false);
     }
 
     /** The output of an operator that emits only what changes the table. */
     public static <K, V> FedTable<K, V> settled(
-            String uid,
-            DataStream<Edit<V>> edits,
-            TypeInformation<K> keyType,
-            TypeInformation<V> type,
-            boolean forgets) {
-        return new FedTable<>(uid, edits, keyType, type, Rules.settled(forgets), true);
+            String uid, Feed<V> feed, TypeInformation<K> keyType, TypeInformation<V> type, boolean forgets) {
+        return new FedTable<>(uid, feed, keyType, type, Rules.settled(forgets), true);
     }
 
     public static <K, V> FedTable<K, V> of(ChangelogTable<K, V> table) {
@@ -73,8 +76,13 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
         return uid;
     }
 
+    /** For a reader that takes each change as it comes. It must skip {@linkplain Edit#isHistory history}. */
     public DataStream<Edit<V>> edits() {
-        return edits;
+        return feed.live();
+    }
+
+    public Feed<V> feed() {
+        return feed;
     }
 
     public Rules rules() {
@@ -82,7 +90,8 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
     }
 
     public <T> TypeSerializer<T> serializer(TypeInformation<T> type) {
-        return type.createSerializer(edits.getExecutionEnvironment().getConfig().getSerializerConfig());
+        return type.createSerializer(
+                feed.stream().getExecutionEnvironment().getConfig().getSerializerConfig());
     }
 
     public KeyCodec<K> keyCodec() {
@@ -112,9 +121,9 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
     public DataStream<Change<K, V>> changes() {
         if (changes == null) {
             KeyCodec<K> keys = keyCodec();
-            DataStream<Edit<V>> settled = distinct ? edits : DistinctLogic.wire(this).edits;
+            DataStream<Edit<V>> settled = (distinct ? this : DistinctLogic.wire(this)).edits();
             changes = InOrder.flatMap(settled, uid + "-changes", Change.type(keyType, valueType), (edit, out) -> {
-                if (edit.op() != Edit.Op.FORGET) {
+                if (edit.op() != Edit.Op.FORGET && !edit.isHistory()) {
                     K key = keys.decode(edit.key());
                     Change<K, V> change = edit.isUpsert() ? Change.upsert(key, edit.row()) : Change.delete(key);
                     out.collect(edit.snapshot() ? change.asSnapshot() : change);
@@ -126,13 +135,13 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
 
     @Override
     public UnnamedTable<K, V> filter(FilterFunction<V> condition) {
-        UserCode.shippable(condition, "filter", edits);
+        UserCode.shippable(condition, "filter", feed.stream());
         return mapped("filter", valueType, condition, row -> condition.filter(row) ? row : null);
     }
 
     @Override
     public <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper) {
-        UserCode.shippable(mapper, "mapper", edits);
+        UserCode.shippable(mapper, "mapper", feed.stream());
         TypeInformation<W> inferred = TypeExtractor.getMapReturnTypes(mapper, valueType, "mapValues", true);
         return mapped("mapValues", inferred, mapper, mapper);
     }
@@ -145,7 +154,11 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
                 kind,
                 inferred,
                 (id, type) -> raw(
-                        id, InOrder.flatMap(edits, id + "-rows", new EditType<>(type), mapper), keyType, type, rules));
+                        id,
+                        feed.through(InOrder.flatMap(feed.stream(), id + "-rows", new EditType<>(type), mapper), type),
+                        keyType,
+                        type,
+                        rules));
     }
 
     @Override
@@ -165,6 +178,16 @@ public final class FedTable<K, V> implements ChangelogTable<K, V> {
 
     @Override
     public <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> type) {
-        return new Grouping<>(refuseForgetting("re-keying"), key, type).anyRow();
+        return RekeyLogic.wire(this, key, type, null);
+    }
+
+    @Override
+    public <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, OnCollision<V> choice) {
+        return rekey(key, UserCode.keyType(key, valueType, "rekey(key, keyType, choice)"), choice);
+    }
+
+    @Override
+    public <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key, TypeInformation<N> type, OnCollision<V> choice) {
+        return RekeyLogic.wire(this, key, type, Objects.requireNonNull(choice, "choice"));
     }
 }

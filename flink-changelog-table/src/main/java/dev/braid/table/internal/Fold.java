@@ -1,6 +1,5 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +14,6 @@ interface Fold<X, R> {
     /** The description that travels to the cluster. */
     @FunctionalInterface
     interface Factory<X, R> extends Serializable {
-        Fold<X, R> create(Core<?> core, Members<X> members) throws Exception;
+        Fold<X, R> create(Lane<?> lane, Members<X> members) throws Exception;
     }
 }

@@ -1,6 +1,5 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -9,20 +8,20 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 final class GroupLogic<X, R> extends TableLogic {
     static final String LABEL = "rows";
 
-    private final Core<Edit<R>> core;
+    private final Lane<Edit<R>> lane;
     private final Members<X> members;
     private final Fold<X, R> fold;
     private final Results<R> results;
     private final Column withoutKey;
 
-    GroupLogic(Core<Edit<R>> core, TypeInformation<X> partType, Fold.Factory<X, R> fold, TypeInformation<R> resultType)
+    GroupLogic(Lane<Edit<R>> lane, TypeInformation<X> partType, Fold.Factory<X, R> fold, TypeInformation<R> resultType)
             throws Exception {
-        super(core);
-        this.core = core;
-        this.members = new Members<>(core, LABEL, partType);
-        this.fold = fold.create(core, members);
-        this.results = Results.of(core, resultType);
-        this.withoutKey = core.meters().of(LABEL).count("rowsWithoutKey");
+        super(lane);
+        this.lane = lane;
+        this.members = new Members<>(lane, LABEL, partType);
+        this.fold = fold.create(lane, members);
+        this.results = Results.of(lane, resultType);
+        this.withoutKey = lane.meters().of(LABEL).count("rowsWithoutKey");
     }
 
     @Override
@@ -32,7 +31,7 @@ final class GroupLogic<X, R> extends TableLogic {
 
     private void accept(Key group, Edit<X> edit, long time) throws Exception {
         if (group.isNull()) {
-            withoutKey.add(core.storage().groups().of(group), edit.isUpsert() ? 1 : 0);
+            withoutKey.add(lane.groups().of(group), edit.isUpsert() ? 1 : 0);
             return;
         }
         Members.Swap swap = members.apply(edit, time);

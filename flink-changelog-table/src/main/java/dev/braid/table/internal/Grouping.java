@@ -4,8 +4,6 @@ import dev.braid.table.Aggregator;
 import dev.braid.table.GroupedTable;
 import dev.braid.table.UnnamedTable;
 import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.core.Wiring;
-import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Layout;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.InvalidTypesException;
@@ -15,7 +13,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.MissingTypeInfo;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
-import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Wires aggregates: a router that sends on only the part of a row that is aggregated, and then the groups. */
 final class Grouping<G, V> implements GroupedTable<G, V> {
@@ -25,7 +22,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
 
     Grouping(FedTable<?, V> table, KeySelector<V, G> key, TypeInformation<G> keyType) {
         this.table = table;
-        this.key = UserCode.shippable(key, "key selector", table.edits());
+        this.key = UserCode.shippable(key, "key selector", table.feed().stream());
         this.keyType = Objects.requireNonNull(keyType, "keyType");
     }
 
@@ -36,7 +33,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
                 row -> true,
                 Types.BOOLEAN,
                 Types.LONG,
-                (core, members) -> (group, member, swap) -> swap.size() == 0 ? null : swap.size());
+                (lane, members) -> (group, member, swap) -> swap.size() == 0 ? null : swap.size());
     }
 
     @Override
@@ -44,7 +41,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
         TypeInformation<N> type = typeOf(value, "sum");
         Sum<N> sum = new Sum<>(type.getTypeClass());
         return fold(
-                "sum", value, type, type, (core, members) -> new AccumulatorFold<>(core, members, sum, ExactSums.TYPE));
+                "sum", value, type, type, (lane, members) -> new AccumulatorFold<>(lane, members, sum, ExactSums.TYPE));
     }
 
     @Override
@@ -72,7 +69,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
     @Override
     @SuppressWarnings("unchecked") // Flink's stand-in for a type that is not known is of no type.
     public <A, R> UnnamedTable<G, R> aggregate(Aggregator<V, A, R> aggregator, TypeInformation<A> accumulatorType) {
-        UserCode.shippable(aggregator, "aggregator", table.edits());
+        UserCode.shippable(aggregator, "aggregator", table.feed().stream());
         TypeInformation<R> resultType;
         try {
             resultType = parameterOf(aggregator, 2);
@@ -84,27 +81,13 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
                 row -> row,
                 table.valueType(),
                 resultType,
-                (core, members) -> new AccumulatorFold<>(core, members, aggregator, accumulatorType));
-    }
-
-    /** One of each group's rows. Which one depends on their primary keys alone, so not on the order of arrival. */
-    UnnamedTable<G, V> anyRow() {
-        return fold("rekey", row -> row, table.valueType(), table.valueType(), (core, members) -> {
-            Column collisions = core.meters().count("keyCollisions");
-            return (group, member, swap) -> {
-                if (swap.old() == null && swap.size() > 1) {
-                    collisions.add(core.storage().groups().of(group), 1);
-                }
-                Members.Member first = members.after(group, null);
-                return first == null ? null : members.decode(first.row());
-            };
-        });
+                (lane, members) -> new AccumulatorFold<>(lane, members, aggregator, accumulatorType));
     }
 
     private <C> UnnamedTable<G, C> extreme(String kind, MapFunction<V, C> value, boolean greatest) {
         TypeInformation<C> type = typeOf(value, kind);
         SortKeys.requireSortable(type.getTypeClass());
-        return fold(kind, value, type, type, (core, members) -> new ExtremeFold<>(core, members, type, greatest));
+        return fold(kind, value, type, type, (lane, members) -> new ExtremeFold<>(lane, members, type, greatest));
     }
 
     private <X, R> UnnamedTable<G, R> fold(
@@ -114,16 +97,16 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
             TypeInformation<R> inferred,
             Fold.Factory<X, R> fold) {
         return new PendingTable<>(kind, inferred, (uid, type) -> {
-            DataStream<Edit<X>> routed = RouterLogic.wire(uid + "-routes", table, key, keyType, part, partType);
-            DataStream<Edit<R>> edits = new Wiring(uid, new Layout("grouping", 1, kind), keyType)
-                    .orderedInput(GroupLogic.LABEL, routed, Edit::route, 0)
-                    .build(new EditType<>(type), core -> new GroupLogic<>(core, partType, fold, type));
+            Feed<X> routed = RouterLogic.wire(uid + "-routes", table, key, keyType, part, partType);
+            Feed<R> edits = new TableWiring(uid, new Layout("grouping", 2, kind), keyType)
+                    .input(GroupLogic.LABEL, routed)
+                    .build(type, lane -> new GroupLogic<>(lane, partType, fold, type));
             return FedTable.settled(uid, edits, keyType, type, false);
         });
     }
 
     private <X> TypeInformation<X> typeOf(MapFunction<V, X> value, String kind) {
-        UserCode.shippable(value, "selector of " + kind + "()", table.edits());
+        UserCode.shippable(value, "selector of " + kind + "()", table.feed().stream());
         return TypeExtractor.getMapReturnTypes(value, table.valueType());
     }
 

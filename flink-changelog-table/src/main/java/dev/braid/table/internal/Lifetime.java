@@ -2,7 +2,6 @@ package dev.braid.table.internal;
 
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Expiry;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Shelf;
@@ -19,17 +18,17 @@ final class Lifetime {
     /** The place of an entry that is not in the index. */
     static final long NOWHERE = Times.START;
 
-    private final Core<?> core;
+    private final Lane<?> lane;
     private final Expiry expiry;
     private final Timeline<Boolean> index;
     private final long pausedUntil;
 
     /** With a pause, nothing expires by the clock for that long after the operator starts. */
-    Lifetime(Core<?> core, Retention retention, Shelf<Boolean> shelf, int slot, long pause) throws IOException {
-        this.core = core;
-        this.expiry = new Expiry(core, retention);
+    Lifetime(Lane<?> lane, Retention retention, Shelf<Boolean> shelf, int slot, long pause) throws IOException {
+        this.lane = lane;
+        this.expiry = new Expiry(lane.core(), retention);
         this.index = new Timeline<>(shelf, slot);
-        this.pausedUntil = expiry.byClock() ? core.clock() + pause : Times.START;
+        this.pausedUntil = expiry.byClock() ? lane.core().clock() + pause : Times.START;
     }
 
     Expiry expiry() {
@@ -44,7 +43,7 @@ final class Lifetime {
         long place = Math.max(stamp, NOWHERE + 1);
         index.put(key, place, 0, 0, null);
         if (place <= deadThrough()) {
-            core.advanceSoon();
+            lane.core().advanceSoon();
         }
         wake();
         return place;
@@ -67,7 +66,7 @@ final class Lifetime {
             Key key = Key.of(due.id());
             Entries.Entry entry = Objects.requireNonNull(entries.read(key));
             // A row without a time, such as one of a snapshot, starts its TTL with the first time that closes.
-            long stamp = entry.stamp() == Times.START ? core.time().reached() : entry.stamp();
+            long stamp = entry.stamp() == Times.START ? lane.startOfUntimed() : entry.stamp();
             if (stamp > dead) {
                 entries.write(key, entry.stamped(stamp, stamp));
                 return stamp;
@@ -79,9 +78,16 @@ final class Lifetime {
         return done;
     }
 
+    /** A time that no expiry by event time is before, or {@code Times.END}. */
+    long next() {
+        return !expiry.byEventTime() || index.earliest() == Times.END
+                ? Times.END
+                : Math.max(Times.plus(Times.plus(index.earliest(), expiry.ttl()), 1), Times.LOADED + 2);
+    }
+
     /** The event time at which an entry that expires now does so, if there is one. */
     long timeOfExpiry(long stamp) {
-        long reached = core.time().reached();
+        long reached = lane.reached();
         if (reached <= Times.LOADED) {
             return Times.START;
         }
@@ -89,14 +95,14 @@ final class Lifetime {
     }
 
     private long deadThrough() {
-        long reached = core.time().reached();
-        boolean waits = expiry.byClock() ? core.clock() < pausedUntil : reached <= Times.LOADED;
+        long reached = lane.reached();
+        boolean waits = expiry.byClock() ? lane.core().clock() < pausedUntil : reached <= Times.LOADED;
         return waits ? Times.START : expiry.deadThrough(reached);
     }
 
     private void wake() {
-        if (index.earliest() != Times.END && expiry.byClock() && core.clock() < pausedUntil) {
-            core.advanceAt(pausedUntil);
+        if (index.earliest() != Times.END && expiry.byClock() && lane.core().clock() < pausedUntil) {
+            lane.core().advanceAt(pausedUntil);
         } else {
             expiry.wakePromptlyFor(index.earliest());
         }

@@ -1,6 +1,5 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.RowBytes;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * one costs a page or two, however many the route has.
  */
 public final class Members<V> {
-    private final Core<?> core;
+    private final Lane<?> lane;
     private final String label;
     private final Shelf<V> shelf;
 
@@ -33,15 +32,15 @@ public final class Members<V> {
         }
     }
 
-    public Members(Core<?> core, String label, TypeInformation<V> type) throws Exception {
-        this(core, label, core.storage().shelf(label, core.serializer(type)));
+    public Members(Lane<?> lane, String label, TypeInformation<V> type) throws Exception {
+        this(lane, label, lane.shelf(label, type));
     }
 
-    public Members(Core<?> core, String label, Shelf<V> shelf) {
-        this.core = core;
+    public Members(Lane<?> lane, String label, Shelf<V> shelf) {
+        this.lane = lane;
         this.label = label;
         this.shelf = shelf;
-        core.meters().of(label).held(shelf);
+        lane.meters().of(label).held(shelf);
     }
 
     public Swap apply(Edit<V> edit, long time) throws IOException {
@@ -55,7 +54,7 @@ public final class Members<V> {
                 at.remove();
             }
             if (old == null) {
-                core.growth().keyHolds(label, edit.route(), at.size(), shelf::rowsHeld);
+                lane.core().growth().keyHolds(label, edit.route(), at.size(), shelf::rowsHeld);
             }
             return new Swap(old, now, at.size());
         }
@@ -83,6 +82,11 @@ public final class Members<V> {
             boolean found = previous == null ? at.first() : at.find(previous.place(), previous.bytes()) && at.next();
             return found ? Member.at(at) : null;
         }
+    }
+
+    /** It scans the whole state, so it is for a restore. */
+    void forEachRoute(Shelf.KeyVisitor visitor) throws Exception {
+        shelf.forEachKey(visitor);
     }
 
     public V decode(RowBytes row) throws IOException {

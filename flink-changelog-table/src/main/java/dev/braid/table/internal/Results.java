@@ -1,7 +1,6 @@
 package dev.braid.table.internal;
 
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.RowBytes;
 import java.io.IOException;
@@ -19,27 +18,27 @@ import org.jspecify.annotations.Nullable;
  * which is enough to drop repeated upserts, deletes of what was never sent, and edits that have been overtaken.
  */
 public final class Results<V> {
-    private final Core<Edit<V>> core;
+    private final Lane<Edit<V>> lane;
     private final TableStore<Tuple2<Long, Long>> digests;
     private final TypeSerializer<V> serializer;
     private final DataOutputSerializer buffer = new DataOutputSerializer(256);
     private final MessageDigest sha = MessageDigest.getInstance("SHA-256");
 
-    public Results(Core<Edit<V>> core, String label, TypeInformation<V> type, Rules rules) throws Exception {
-        this.core = core;
-        this.serializer = core.serializer(type);
+    public Results(Lane<Edit<V>> lane, String label, TypeInformation<V> type, Rules rules) throws Exception {
+        this.lane = lane;
+        this.serializer = lane.core().serializer(type);
         this.digests = new TableStore<>(
-                core,
+                lane,
                 label,
                 Types.TUPLE(Types.LONG, Types.LONG),
                 rules,
                 Entries.Placement.SHARED,
-                effect -> core.emit(effect.edit(null), effect.time()));
+                effect -> lane.emit(effect.edit(null), effect.time()));
     }
 
     /** For results that the operator makes itself, each key's in order. */
-    public static <V> Results<V> of(Core<Edit<V>> core, TypeInformation<V> type) throws Exception {
-        return new Results<>(core, "result", type, Rules.settled(false));
+    public static <V> Results<V> of(Lane<Edit<V>> lane, TypeInformation<V> type) throws Exception {
+        return new Results<>(lane, "result", type, Rules.settled(false));
     }
 
     /** Emits the edit if it changes the table, and returns whether it did. */
@@ -66,7 +65,7 @@ public final class Results<V> {
         if (effect == null || effect.repeats()) {
             return false;
         }
-        core.emit(effect.forward(cause), effect.time());
+        lane.emit(effect.forward(cause), effect.time());
         return true;
     }
 

@@ -1,6 +1,5 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.pages.Layout;
 import java.io.IOException;
@@ -14,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 public final class RetractLogic extends TableLogic {
     private static final String LABEL = "table";
 
-    private final Core<Row> core;
+    private final Lane<Row> lane;
     private final TableStore<Row> store;
 
-    private RetractLogic(Core<Row> core, TypeInformation<Row> type, Rules rules) throws Exception {
-        super(core);
-        this.core = core;
-        store = expiring(new TableStore<>(core, LABEL, type, rules, Entries.Placement.OWN, gone -> send(gone, null)));
+    private RetractLogic(Lane<Row> lane, TypeInformation<Row> type, Rules rules) throws Exception {
+        super(lane);
+        this.lane = lane;
+        store = storing(0, new TableStore<>(lane, LABEL, type, rules, Entries.Placement.OWN, gone -> send(gone, null)));
     }
 
     public static DataStream<Row> wire(FedTable<?, Row> table, String uid) {
@@ -28,13 +27,13 @@ public final class RetractLogic extends TableLogic {
         Rules rules = table.rules();
         return new Wiring(uid, new Layout("changelog rows", 1, ""), table.keyType())
                 .orderedInput(LABEL, table.edits(), Edit::key, 0)
-                .build(type, core -> new RetractLogic(core, type, rules));
+                .build(type, core -> new RetractLogic(new Lane<>(core), type, rules));
     }
 
     @Override
     public Inlet<Edit<Row>> inlet(int input) {
         return (key, edit, time) -> {
-            Effect effect = store.accept(edit, time);
+            Effect effect = edit.isHistory() ? null : store.accept(edit, time);
             if (effect != null) {
                 send(effect, edit.value());
             }
@@ -52,6 +51,6 @@ public final class RetractLogic extends TableLogic {
 
     private void send(Row row, RowKind kind, Effect effect) {
         row.setKind(kind);
-        core.emit(row, effect.time());
+        lane.emit(row, effect.time());
     }
 }

@@ -1,7 +1,5 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import dev.braid.ttl.internal.keys.KeyTypeInfo;
@@ -12,7 +10,6 @@ import java.io.Serializable;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +23,7 @@ public final class RouterLogic<V, X> extends TableLogic {
     /** Stored in place of a route that is the primary key. */
     private static final Key SAME = Key.of(new byte[0]);
 
-    private final Core<Edit<X>> core;
+    private final Lane<Edit<X>> lane;
     private final Routing<V, ?, X> routing;
     private final TableStore<Key> routes;
     private final Column versions;
@@ -55,26 +52,28 @@ public final class RouterLogic<V, X> extends TableLogic {
         }
     }
 
-    private RouterLogic(Core<Edit<X>> core, Rules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
+    private RouterLogic(Lane<Edit<X>> lane, Rules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
             throws Exception {
-        super(core);
-        this.core = core;
+        super(lane);
+        this.lane = lane;
         this.routing = routing;
         if (routing.part() != null) {
-            core.adopt(routing.part());
+            lane.core().adopt(routing.part());
         }
-        routes = expiring(new TableStore<>(
-                core, LABEL, new KeyTypeInfo(routeType), rules, Entries.Placement.SHARED, this::removed));
-        versions = core.storage().ledger().column("version", 0);
+        routes = storing(
+                0,
+                new TableStore<>(
+                        lane, LABEL, new KeyTypeInfo(routeType), rules, Entries.Placement.SHARED, this::removed));
+        versions = lane.column("version", 0);
     }
 
     /** Routes whole rows. */
-    public static <V, G> DataStream<Edit<V>> wire(
+    public static <V, G> Feed<V> wire(
             String uid, FedTable<?, V> table, @Nullable KeySelector<V, G> key, TypeInformation<G> keyType) {
         return wire(uid, table, key, keyType, null, table.valueType());
     }
 
-    static <V, G, X> DataStream<Edit<X>> wire(
+    static <V, G, X> Feed<X> wire(
             String uid,
             FedTable<?, V> table,
             @Nullable KeySelector<V, G> key,
@@ -83,9 +82,9 @@ public final class RouterLogic<V, X> extends TableLogic {
             TypeInformation<X> partType) {
         var routing = new Routing<>(key, new KeyCodec<>(table.serializer(keyType)), part);
         Rules rules = table.rules();
-        return new Wiring(uid, new Layout("router", 1, ""), table.keyType())
-                .orderedInput(LABEL, table.edits(), Edit::key, 0)
-                .build(new EditType<>(partType), core -> new RouterLogic<>(core, rules, routing, keyType));
+        return new TableWiring(uid, new Layout("router", 2, ""), table.keyType())
+                .input(LABEL, table.feed())
+                .build(partType, lane -> new RouterLogic<>(lane, rules, routing, keyType));
     }
 
     @Override
@@ -120,9 +119,9 @@ public final class RouterLogic<V, X> extends TableLogic {
     }
 
     private void send(Edit.Op op, Effect effect, @Nullable Cargo<X> part, Key route) {
-        int group = core.storage().groups().of(effect.key());
+        int group = lane.groups().of(effect.key());
         versions.add(group, 1);
-        core.emit(new Edit<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());
+        lane.emit(new Edit<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());
     }
 
     private static Key nowhere(Key primary) {

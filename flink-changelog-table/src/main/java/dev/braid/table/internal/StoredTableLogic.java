@@ -4,8 +4,6 @@ import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.internal.Entries.Entry;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Layout;
@@ -25,23 +23,30 @@ import org.jspecify.annotations.Nullable;
 public final class StoredTableLogic<V> extends TableLogic {
     private static final String LABEL = "table";
 
-    private final Core<Edit<V>> core;
+    private final Lane<Edit<V>> lane;
     private final @Nullable ValueMerger<V> merger;
     private final TableStore<V> store;
     private final Column floor;
     private final Column truncatedAt;
     private final Column sweepFrom;
 
-    private StoredTableLogic(Core<Edit<V>> core, TypeInformation<V> type, Rules rules, @Nullable ValueMerger<V> merger)
+    private StoredTableLogic(Lane<Edit<V>> lane, TypeInformation<V> type, Rules rules, @Nullable ValueMerger<V> merger)
             throws Exception {
-        super(core);
-        this.core = core;
-        this.merger = merger == null ? null : core.adopt(merger);
-        store = expiring(new TableStore<>(
-                core, LABEL, type, rules, Entries.Placement.SHARED, gone -> core.emit(gone.edit(null), gone.time())));
-        floor = core.storage().ledger().column("truncate.floor", Change.NO_VERSION);
-        truncatedAt = core.storage().ledger().column("truncate.time", Times.START);
-        sweepFrom = core.storage().ledger().column("truncate.sweep", Times.END);
+        super(lane);
+        this.lane = lane;
+        this.merger = merger == null ? null : lane.core().adopt(merger);
+        store = storing(
+                0,
+                new TableStore<>(
+                        lane,
+                        LABEL,
+                        type,
+                        rules,
+                        Entries.Placement.SHARED,
+                        gone -> lane.emit(gone.edit(null), gone.time())));
+        floor = lane.column("truncate.floor", Change.NO_VERSION);
+        truncatedAt = lane.column("truncate.time", Times.START);
+        sweepFrom = lane.column("truncate.sweep", Times.END);
     }
 
     public static <K, V> FedTable<K, V> wire(FedTable<K, V> table, @Nullable ValueMerger<V> merger) {
@@ -49,28 +54,28 @@ public final class StoredTableLogic<V> extends TableLogic {
         Rules rules = table.rules();
         EditType<V> editType = new EditType<>(type);
         DataStream<Edit<V>> truncates =
-                InOrder.flatMap(table.edits(), table.uid() + "-truncates", editType, (edit, out) -> {
+                InOrder.flatMap(table.feed().stream(), table.uid() + "-truncates", editType, (edit, out) -> {
                     if (edit.op() == Edit.Op.TRUNCATE) {
                         out.collect(edit);
                     }
                 });
-        DataStream<Edit<V>> edits = new Wiring(table.uid(), new Layout("stored table", 1, ""), table.keyType())
-                .orderedInput(LABEL, table.edits(), Edit::key, 0)
-                .unkeyedInput("truncates", truncates.broadcast())
-                .build(editType, core -> new StoredTableLogic<>(core, type, rules, merger));
+        Feed<V> edits = new TableWiring(table.uid(), new Layout("stored table", 2, ""), table.keyType())
+                .input(LABEL, table.feed())
+                .broadcastInput("truncates", table.feed().through(truncates, type))
+                .build(type, lane -> new StoredTableLogic<>(lane, type, rules, merger));
         return FedTable.settled(table.uid(), edits, table.keyType(), type, rules.forgets());
     }
 
     @Override
     public Inlet<Edit<V>> inlet(int input) {
-        return input == 0 ? this::accept : (key, edit, time) -> truncate(edit.version(), time);
+        return input == 0 ? this::accept : (key, edit, time) -> truncate(key, edit.version(), time);
     }
 
     private void accept(Key key, Edit<V> arrived, long time) throws Exception {
         if (arrived.op() == Edit.Op.TRUNCATE) {
             return;
         }
-        long least = floor.get(core.storage().groups().of(key));
+        long least = floor.get(lane.groups().of(key));
         Entry stored = store.entries().read(key);
         Edit<V> edit = arrived;
         if (edit.version() == Change.NO_VERSION && least != Change.NO_VERSION && edit.isUpsert()) {
@@ -83,34 +88,37 @@ public final class StoredTableLogic<V> extends TableLogic {
         if (merger != null && edit.isUpsert() && (stored == null || store.supersedes(edit, stored))) {
             RowBytes before = stored == null || isTruncated(stored, least) ? null : stored.row();
             V old = before == null ? null : store.decode(before);
-            core.select(key);
+            lane.core().select(key);
             edit = edit.withValue(Objects.requireNonNull(merger.merge(old, edit.row()), "The merger returned null"));
         }
         Effect effect = store.accept(edit, time);
         if (effect != null) {
-            core.emit(effect.forward(edit), effect.time());
+            lane.emit(effect.forward(edit), effect.time());
         }
     }
 
-    private void truncate(long version, long time) {
-        for (int group = 0; group < core.storage().groups().count(); group++) {
-            if (version > floor.get(group)) {
+    /** A truncate that comes under a key group's anchor is for that group alone. */
+    private void truncate(Key under, long version, long time) {
+        for (int group = 0; group < lane.groups().count(); group++) {
+            if (version > floor.get(group)
+                    && (!under.isAnchor() || group == lane.groups().of(under))) {
                 floor.set(group, version);
                 truncatedAt.set(group, time);
                 sweepFrom.set(group, Times.START);
             }
         }
-        core.advanceSoon();
+        lane.core().advanceSoon();
     }
 
     @Override
     protected boolean work(Chunk chunk) throws Exception {
-        for (int group = 0; group < core.storage().groups().count(); group++) {
+        for (int group = 0; group < lane.groups().count(); group++) {
             int swept = group;
             while (sweepFrom.get(group) != Times.END) {
                 if (chunk.isSpent()) {
                     return false;
                 }
+                lane.resume(group);
                 long next = store.entries().visitSome(group, sweepFrom.get(group), key -> sweep(swept, key, chunk));
                 sweepFrom.set(group, next);
             }
@@ -124,7 +132,7 @@ public final class StoredTableLogic<V> extends TableLogic {
         if (entry != null && isTruncated(entry, floor.get(group))) {
             store.drop(key, entry);
             if (entry.row() != null) {
-                core.emit(Edit.of(key, null), core.time().unsent(group, truncatedAt.get(group)));
+                lane.emit(Edit.of(key, null), lane.resultTime(group, truncatedAt.get(group)));
             }
         }
     }

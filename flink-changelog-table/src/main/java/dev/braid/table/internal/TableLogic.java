@@ -1,26 +1,37 @@
 package dev.braid.table.internal;
 
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.ClosedTime;
 import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.rows.Chunk;
-import java.util.ArrayList;
-import java.util.List;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What operators on tables share: their stores expire, and the watermark trails whatever is still to be emitted. */
+/**
+ * What operators on tables share: their stores expire, and the watermark trails whatever is still to be emitted. Run by
+ * itself, it applies each edit as it arrives. A {@link HistoryLogic} runs it in the order of time.
+ */
 public abstract class TableLogic implements Logic {
-    private final Core<?> core;
-    private final List<TableStore<?>> stores = new ArrayList<>();
+    private final ClosedTime time;
+    private final Map<Integer, TableStore<?>> stores = new LinkedHashMap<>();
     private long expiredThrough = Times.START;
 
-    protected TableLogic(Core<?> core) {
-        this.core = core;
-        core.time().resumeAfterEnd();
+    /** The description of an operator whose result is a table of {@code V}s. It travels to the cluster. */
+    @FunctionalInterface
+    public interface Factory<V> extends Serializable {
+        TableLogic create(Lane<Edit<V>> lane) throws Exception;
     }
 
-    /** Has a store expire as time passes, and returns it. */
-    protected final <V> TableStore<V> expiring(TableStore<V> store) {
-        stores.add(store);
+    protected TableLogic(Lane<?> lane) {
+        time = lane.core().time();
+        time.resumeAfterEnd();
+    }
+
+    /** Names the store that an input's edits go to, has it expire as time passes, and returns it. */
+    protected final <V> TableStore<V> storing(int input, TableStore<V> store) {
+        stores.put(input, store);
         return store;
     }
 
@@ -34,14 +45,16 @@ public abstract class TableLogic implements Logic {
         return Times.END;
     }
 
+    /** Called when every edit through the given time has been applied. */
+    protected void settled(long through) throws Exception {}
+
     @Override
     public final boolean advance(Chunk chunk) throws Exception {
-        for (TableStore<?> store : stores) {
-            if (!store.expire(chunk)) {
-                return false;
-            }
+        if (!expire(chunk)) {
+            return false;
         }
-        expiredThrough = core.time().through();
+        expiredThrough = time.through();
+        settled(expiredThrough);
         return work(chunk);
     }
 
@@ -49,5 +62,28 @@ public abstract class TableLogic implements Logic {
     public final long watermark() {
         long from = workingFrom();
         return from == Times.END ? expiredThrough : Math.min(expiredThrough, Times.minus(from, 1));
+    }
+
+    /** Returns whether nothing is due any more. */
+    final boolean expire(Chunk chunk) throws Exception {
+        for (TableStore<?> store : stores.values()) {
+            if (!store.expire(chunk)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A time that no row's expiry by event time is before, or {@code Times.END}. */
+    final long nextExpiry() {
+        long next = Times.END;
+        for (TableStore<?> store : stores.values()) {
+            next = Math.min(next, store.nextExpiry());
+        }
+        return next;
+    }
+
+    final @Nullable TableStore<?> storeOf(int input) {
+        return stores.get(input);
     }
 }

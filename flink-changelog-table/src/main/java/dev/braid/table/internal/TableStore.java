@@ -12,6 +12,7 @@ import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.rows.Chunk;
 import java.io.IOException;
+import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public final class TableStore<V> {
     /** After a restore, markers outlast their TTL by up to this long: what was in flight has not aged with them. */
     private static final long LONGEST_PAUSE = 600_000;
 
-    private final Core<?> core;
+    private final Lane<?> lane;
     private final Rules rules;
     private final Shelf<V> shelf;
     private final Entries<V> entries;
@@ -35,7 +36,7 @@ public final class TableStore<V> {
     /** A stored row, and its event time if that is known. */
     public record Held(RowBytes row, long time) {}
 
-    /** The label names the state and the metrics. */
+    /** For an operator that applies each edit as it arrives. */
     public TableStore(
             Core<?> core,
             String label,
@@ -44,33 +45,45 @@ public final class TableStore<V> {
             Entries.Placement placement,
             Effect.Listener onExpiry)
             throws Exception {
-        this(core, label, core.storage().shelf(label, core.serializer(type)), rules, placement, onExpiry);
+        this(new Lane<>(core), label, type, rules, placement, onExpiry);
+    }
+
+    /** The label names the state and the metrics. */
+    public TableStore(
+            Lane<?> lane,
+            String label,
+            TypeInformation<V> type,
+            Rules rules,
+            Entries.Placement placement,
+            Effect.Listener onExpiry)
+            throws Exception {
+        this(lane, label, lane.shelf(label, type), rules, placement, onExpiry);
     }
 
     public TableStore(
-            Core<?> core,
+            Lane<?> lane,
             String label,
             Shelf<V> shelf,
             Rules rules,
             Entries.Placement placement,
             Effect.Listener onExpiry)
             throws Exception {
-        this.core = core;
+        this.lane = lane;
         this.rules = rules;
         this.onExpiry = onExpiry;
         this.shelf = shelf;
         entries = new Entries<>(shelf, placement);
-        Shelf<Boolean> index = core.storage().shelf(label + ".expiry", core.serializer(Types.BOOLEAN));
-        rows = new Lifetime(core, rules.retention(), index, 0, 0);
+        Shelf<Boolean> index = lane.shelf(label + ".expiry", Types.BOOLEAN);
+        rows = new Lifetime(lane, rules.retention(), index, 0, 0);
         long pause = Math.min(rules.markers().ttl().toMillis(), LONGEST_PAUSE);
-        markers = new Lifetime(core, rules.markers(), index, 1, pause);
-        Meters meters = core.meters().of(label);
+        markers = new Lifetime(lane, rules.markers(), index, 1, pause);
+        Meters meters = lane.meters().of(label);
         meters.held(shelf);
         expired = meters.count("rowsExpired");
         stale = meters.count("rowsStale");
         late = meters.count("rowsLate");
         if (rows.expiry().byEventTime()) {
-            core.growth().watch(shelf::rowsHeld);
+            lane.core().growth().watch(shelf::rowsHeld);
         }
         adoptRetention(label, rows, true);
         adoptRetention(label + ".markers", markers, false);
@@ -123,9 +136,9 @@ public final class TableStore<V> {
                 && row != null
                 && !edit.snapshot()
                 && rows.expiry().byEventTime()) {
-            throw untimedRow(core.uid());
+            throw untimedRow(lane.core().uid());
         }
-        if (core.time().isLate(groupOf(edit.key()), time)) {
+        if (lane.isLate(groupOf(edit.key()), time)) {
             late.add(groupOf(edit.key()), 1);
         }
         return apply(edit, row, time);
@@ -150,8 +163,7 @@ public final class TableStore<V> {
             countStale(key);
             return null;
         }
-        long since =
-                old == null ? time : Math.max(time, lifetimeOf(old).expiry().timeOf(old.stamp()));
+        long since = old == null ? time : lane.writeTime(time, timeOf(old));
         long version = old != null && edit.version() == Change.NO_VERSION ? old.version() : edit.version();
         RowBytes oldRow = old == null ? null : old.row();
         boolean unknown = old == null || old.has(Entry.FORGOTTEN);
@@ -174,13 +186,34 @@ public final class TableStore<V> {
                 oldRow,
                 row != null && oldRow != null && row.sameAs(oldRow),
                 edit.snapshot() && (old == null || old.has(Entry.SNAPSHOT)),
-                time == Times.START ? time : core.time().unsent(groupOf(key), since));
+                time == Times.START ? time : lane.resultTime(groupOf(key), since));
     }
 
     /** Returns whether nothing is due any more. */
     public boolean expire(Chunk chunk) throws Exception {
         return rows.expire(chunk, entries, this::expireRow)
                 && markers.expire(chunk, entries, (key, marker) -> entries.remove(key));
+    }
+
+    /** A time that no row's expiry by event time is before, or {@code Times.END}. */
+    long nextExpiry() {
+        return rows.next();
+    }
+
+    /** The event time of the last write to the key's row or marker. Empty if it has neither. */
+    OptionalLong writtenAt(Key key) throws IOException {
+        Entry entry = entries.read(key);
+        return entry == null ? OptionalLong.empty() : OptionalLong.of(timeOf(entry));
+    }
+
+    /** Whether the key has had a change at a later time than the edit's, and versions do not tell the two apart. */
+    boolean hasLaterChange(Edit<?> edit, long time) throws IOException {
+        Entry entry = entries.read(edit.key());
+        return entry != null
+                && !entry.has(Entry.SNAPSHOT)
+                && !rows.expiry().refreshesOnAccess()
+                && timeOf(entry) > time
+                && (edit.version() == Change.NO_VERSION || edit.version() == entry.version());
     }
 
     Entries<V> entries() {
@@ -220,7 +253,7 @@ public final class TableStore<V> {
         Lifetime lifetime = row == null ? markers : rows;
         long stamp = lifetime.expiry().stamp(time);
         long place;
-        if (old != null && (old.row() == null) == (row == null)) {
+        if (old != null && (old.row() == null) == (row == null) && (stamp == Times.START || stamp >= old.indexedAt())) {
             place = old.indexedAt();
         } else {
             if (old != null) {
@@ -232,7 +265,7 @@ public final class TableStore<V> {
     }
 
     private void expireRow(Key key, Entry entry) throws Exception {
-        long time = core.time().unsent(groupOf(key), rows.timeOfExpiry(entry.stamp()));
+        long time = lane.beginOwnChange(groupOf(key), rows.timeOfExpiry(entry.stamp()));
         boolean forgets = rules.forgets();
         try (Entries.Place<V> at = entries.at(key)) {
             replace(at, key, entry, forgets ? Entry.FORGOTTEN : 0, time, entry.version(), null);
@@ -243,7 +276,7 @@ public final class TableStore<V> {
 
     /** Rebuilds an index if its clock has changed since the savepoint. Stamps of the other clock start afresh. */
     private void adoptRetention(String name, Lifetime lifetime, boolean ofRows) throws Exception {
-        Retention.Clock before = lifetime.expiry().takeOver(name);
+        Retention.Clock before = lifetime.expiry().takeOver(lane.name(name));
         if (before == lifetime.expiry().clock()) {
             return;
         }
@@ -257,11 +290,15 @@ public final class TableStore<V> {
         });
     }
 
+    private long timeOf(Entry entry) {
+        return lifetimeOf(entry).expiry().timeOf(entry.stamp());
+    }
+
     private Lifetime lifetimeOf(Entry entry) {
         return entry.row() == null ? markers : rows;
     }
 
     private int groupOf(Key key) {
-        return core.storage().groups().of(key);
+        return lane.groups().of(key);
     }
 }

@@ -22,6 +22,10 @@ import java.io.IOException;
  */
 public final class TemporalLogic<F, V, O> implements Logic {
     private final Core<O> core;
+
+    /** Whether the table's edits are both its history and, for other readers, its changes as they came. */
+    private final boolean derived;
+
     private final InputTime tableInput;
     private final Shelf<F> facts;
     private final Timeline<F> waiting;
@@ -35,8 +39,9 @@ public final class TemporalLogic<F, V, O> implements Logic {
 
     private long tableClosedInAllGroups;
 
-    public TemporalLogic(Core<O> core, EnrichmentPlan<F, V, O> plan, long maxAge) throws Exception {
+    public TemporalLogic(Core<O> core, EnrichmentPlan<F, V, O> plan, long maxAge, boolean derived) throws Exception {
         this.core = core;
+        this.derived = derived;
         tableInput = core.time().input(1);
         facts = core.storage()
                 .shelf(EnrichmentPlan.FACT, core.serializer(plan.facts().type()));
@@ -76,6 +81,9 @@ public final class TemporalLogic<F, V, O> implements Logic {
     }
 
     private void acceptEdit(Key key, Edit<V> edit, long time) throws IOException {
+        if (derived && !edit.isHistory()) {
+            return;
+        }
         if (time == Times.END || (time == Times.START && edit.isUpsert() && !edit.snapshot())) {
             throw new IllegalStateException("A table row of \"" + core.uid() + "\" has no timestamp. Give the table's"
                     + " input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot row, or use a"

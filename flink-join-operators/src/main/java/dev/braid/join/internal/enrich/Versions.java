@@ -99,8 +99,9 @@ final class Versions<V> {
             if (edit.snapshot()) {
                 from = addSnapshot(entries, edit, time, closed);
             } else if (time != Times.START) {
-                from = time;
-                put(entries, edit, time, time);
+                // History comes in order, but a savepoint may hold versions that were emitted ahead of their time.
+                from = edit.isHistory() && seekAsOf(entries, Times.END) ? Math.max(time, entries.order()) : time;
+                put(entries, edit, from, time);
             } else if (seekAsOf(entries, Times.END) && !entries.hasRow() && edit.version() == Change.NO_VERSION) {
                 // A tombstone that follows its delete.
                 return false;

@@ -1,9 +1,9 @@
 package dev.braid.join.internal.table;
 
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.Marks;
 import dev.braid.table.internal.Members;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.rows.Chunk;
@@ -22,7 +22,7 @@ final class FanOuts<L> {
     private static final int AGAIN = 2;
     private static final int AGAIN_UNTIMED = 4;
 
-    private final Core<?> core;
+    private final Lane<?> lane;
     private final Members<L> members;
     private final Passes passes;
 
@@ -45,11 +45,11 @@ final class FanOuts<L> {
 
     private record Pending(Key route, long time, int flags, long position, long again) {}
 
-    FanOuts(Core<?> core, Members<L> members, Passes passes) throws Exception {
-        this.core = core;
+    FanOuts(Lane<?> lane, Members<L> members, Passes passes) throws Exception {
+        this.lane = lane;
         this.members = members;
         this.passes = passes;
-        this.pending = new Timeline<>(core.storage().shelf("fan-outs", core.serializer(Types.BOOLEAN)), 0);
+        this.pending = new Timeline<>(lane.shelf("fan-outs", Types.BOOLEAN), 0);
     }
 
     void start(Key route, long time) throws Exception {
@@ -67,6 +67,7 @@ final class FanOuts<L> {
             if (chunk.isSpent()) {
                 return false;
             }
+            lane.resume(group);
             Pending pass;
             try (Cursor<Boolean> at = pending.open(group)) {
                 at.first();
@@ -91,9 +92,9 @@ final class FanOuts<L> {
 
     /** A change without a time holds the watermark back too, because a first watermark says that a table has loaded. */
     private void defer(Key route, long time) throws IOException {
-        int group = core.storage().groups().of(route);
+        int group = lane.groups().of(route);
         boolean untimed = time == Times.START;
-        long from = untimed ? Times.plus(core.time().reached(group), 1) : time;
+        long from = untimed ? Times.plus(lane.reached(group), 1) : time;
         long running;
         try (Cursor<L> at = members.open(route)) {
             running = Marks.unpack(at.tag());
@@ -108,7 +109,7 @@ final class FanOuts<L> {
             }
         }
         queue(route, from, untimed);
-        core.advanceSoon();
+        lane.core().advanceSoon();
     }
 
     private void queue(Key route, long time, boolean untimed) throws IOException {

@@ -6,17 +6,17 @@ import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.table.Matching.Timed;
 import dev.braid.table.internal.DistinctLogic;
 import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Effect;
 import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Feed;
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.Members;
 import dev.braid.table.internal.RouterLogic;
 import dev.braid.table.internal.Rules;
 import dev.braid.table.internal.TableLogic;
 import dev.braid.table.internal.TableStore;
+import dev.braid.table.internal.TableWiring;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Layout;
 import dev.braid.ttl.internal.rows.Chunk;
@@ -24,7 +24,6 @@ import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     private static final String LEFT = "left";
 
-    private final Core<Edit<O>> core;
+    private final Lane<Edit<O>> lane;
     private final JoinType type;
     private final Matching<L, R, O> matching;
     private final Members<L> left;
@@ -56,12 +55,11 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
                 TypeInformation<J> keyType,
                 TypeInformation<O> resultType) {
             var plan = new Plan<>(left.valueType(), TableSide.of("right", right), type, joiner);
-            DataStream<Edit<L>> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
-            DataStream<Edit<O>> answers = new Wiring(
-                            uid, new Layout("foreign-key join", 1, type.name()), right.keyType())
-                    .orderedInput(LEFT, routed, Edit::route, 0)
-                    .orderedInput(plan.right().label(), right.edits(), Edit::key, 0)
-                    .build(new EditType<>(resultType), core -> new ForeignKeyLogic<>(core, plan));
+            Feed<L> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
+            Feed<O> answers = new TableWiring(uid, new Layout("foreign-key join", 2, type.name()), right.keyType())
+                    .input(LEFT, routed)
+                    .input(plan.right().label(), right.feed())
+                    .build(resultType, lane -> new ForeignKeyLogic<>(lane, plan));
             boolean forgets = left.rules().forgets()
                     || (type.emitsUnmatchedRight && right.rules().forgets());
             Rules rules = new Rules(Retention.forever(), forgets, markers, false);
@@ -69,15 +67,15 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
         }
     }
 
-    private ForeignKeyLogic(Core<Edit<O>> core, Plan<L, R, O> plan) throws Exception {
-        super(core);
-        this.core = core;
+    private ForeignKeyLogic(Lane<Edit<O>> lane, Plan<L, R, O> plan) throws Exception {
+        super(lane);
+        this.lane = lane;
         type = plan.type();
-        matching = new Matching<>(core, type, plan.joiner());
-        var stored = plan.right().openWithMembers(core, LEFT, plan.left(), gone -> rightChanged(gone, null));
+        matching = new Matching<>(lane, type, plan.joiner());
+        var stored = plan.right().openWithMembers(lane, LEFT, plan.left(), gone -> rightChanged(gone, null));
         left = stored.members();
-        right = expiring(stored.table());
-        fanOuts = new FanOuts<>(core, left, this::pass);
+        right = storing(1, stored.table());
+        fanOuts = new FanOuts<>(lane, left, this::pass);
     }
 
     @Override
@@ -171,6 +169,6 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     }
 
     private void emit(Key route, Edit<O> answer, long time) {
-        core.emit(answer, core.time().unsent(core.storage().groups().of(route), time));
+        lane.emit(answer, lane.resultTime(lane.groups().of(route), time));
     }
 }

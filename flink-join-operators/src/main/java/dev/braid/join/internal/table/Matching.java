@@ -4,9 +4,9 @@ import dev.braid.join.Joiner;
 import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.JoinerCall;
 import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.TableStore;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The result, by the join's type, for a left row, a right row, both or neither. */
 final class Matching<L, R, O> {
-    private final Core<?> core;
+    private final Lane<?> lane;
     private final JoinType type;
     private final JoinerCall<L, R, O> joiner;
     private final Column pairs;
@@ -33,13 +33,13 @@ final class Matching<L, R, O> {
         }
     }
 
-    Matching(Core<?> core, JoinType type, Joiner<L, R, O> joiner) throws Exception {
-        this.core = core;
+    Matching(Lane<?> lane, JoinType type, Joiner<L, R, O> joiner) throws Exception {
+        this.lane = lane;
         this.type = type;
-        this.joiner = new JoinerCall<>(core, joiner);
-        pairs = core.meters().count("pairs");
-        unmatchedLeft = core.meters().of("left").count("rowsUnmatched");
-        unmatchedRight = core.meters().of("right").count("rowsUnmatched");
+        this.joiner = new JoinerCall<>(lane.core(), joiner);
+        pairs = lane.meters().count("pairs");
+        unmatchedLeft = lane.meters().of("left").count("rowsUnmatched");
+        unmatchedRight = lane.meters().of("right").count("rowsUnmatched");
     }
 
     /** The time of a result: that of the change behind it, unless one of its rows is later. */
@@ -53,7 +53,7 @@ final class Matching<L, R, O> {
             return null;
         }
         Column count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
-        count.add(core.storage().groups().of(key), 1);
+        count.add(lane.groups().of(key), 1);
         boolean wanted = left == null
                 ? type.emitsUnmatchedRight
                 : right == null ? type.emitsUnmatchedLeft : type != JoinType.ANTI;

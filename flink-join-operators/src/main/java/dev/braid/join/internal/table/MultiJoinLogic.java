@@ -4,11 +4,11 @@ import dev.braid.join.internal.table.MultiJoinResults.Filling;
 import dev.braid.join.internal.table.MultiJoinResults.Step;
 import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.EditType;
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.Marks;
 import dev.braid.table.internal.Members;
 import dev.braid.table.internal.TableLogic;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.Shelf;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class MultiJoinLogic<O> extends TableLogic {
     private static final int AT_ONCE = 64;
 
-    private final Core<Edit<O>> core;
+    private final Lane<Edit<O>> lane;
     private final List<MultiJoinPlan.Part> parts;
     private final List<Members<Object>> inputs = new ArrayList<>();
     private final MultiJoinResults<O> results;
@@ -65,19 +65,19 @@ final class MultiJoinLogic<O> extends TableLogic {
     }
 
     @SuppressWarnings("unchecked") // An input's rows only ever meet that input's serializer.
-    MultiJoinLogic(Core<Edit<O>> core, MultiJoinPlan<O> plan) throws Exception {
-        super(core);
-        this.core = core;
+    MultiJoinLogic(Lane<Edit<O>> lane, MultiJoinPlan<O> plan) throws Exception {
+        super(lane);
+        this.lane = lane;
         parts = plan.parts();
         for (MultiJoinPlan.Part part : parts) {
-            inputs.add(new Members<>(core, part.label(), (TypeInformation<Object>) part.type()));
+            inputs.add(new Members<>(lane, part.label(), (TypeInformation<Object>) part.type()));
         }
-        results = new MultiJoinResults<>(core, plan);
+        results = new MultiJoinResults<>(lane, plan);
         TypeInformation<Row> anyRow =
                 Types.ROW(parts.stream().map(MultiJoinPlan.Part::type).toArray(TypeInformation<?>[]::new));
-        waiting = core.storage().shelf("queue", core.serializer(EditType.stored(anyRow)));
+        waiting = lane.shelf("queue", EditType.stored(anyRow));
         queue = new Timeline<>(waiting, 0);
-        core.meters().of("queue").held(waiting);
+        lane.meters().of("queue").held(waiting);
     }
 
     @Override
@@ -99,6 +99,7 @@ final class MultiJoinLogic<O> extends TableLogic {
                 return false;
             }
             Running head = running != null ? running : resume(queue.earliestGroup());
+            lane.resume(head.group);
             for (Combinations others = head.next; others != null && !chunk.isSpent(); others = head.next) {
                 chunk.visited();
                 results.emit(head.step, others);
@@ -117,7 +118,7 @@ final class MultiJoinLogic<O> extends TableLogic {
     }
 
     private void accept(int input, Edit<Object> edit, long time) throws Exception {
-        int group = core.storage().groups().of(edit.route());
+        int group = lane.groups().of(edit.route());
         double combinations = combinations(input, edit.route());
         if (combinations > AT_ONCE || hasQueue(group)) {
             enqueue(group, input, edit, time);
@@ -170,7 +171,7 @@ final class MultiJoinLogic<O> extends TableLogic {
     private void enqueue(int group, int input, Edit<Object> edit, long time) throws IOException {
         Row row = new Row(parts.size());
         row.setField(input, edit.value());
-        long from = Times.plus(core.time().reached(group), 1);
+        long from = Times.plus(lane.reached(group), 1);
         queue.append(
                 edit.route(),
                 from,
@@ -178,7 +179,7 @@ final class MultiJoinLogic<O> extends TableLogic {
                 Marks.pack(time),
                 input,
                 waiting.encode(edit.withValue(edit.isUpsert() ? row : null)));
-        core.advanceSoon();
+        lane.core().advanceSoon();
     }
 
     private Running resume(int group) throws IOException {

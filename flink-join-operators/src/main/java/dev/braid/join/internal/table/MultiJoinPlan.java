@@ -1,10 +1,9 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Feed;
 import dev.braid.table.internal.RouterLogic;
-import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.table.internal.TableWiring;
 import dev.braid.ttl.internal.pages.Layout;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -12,7 +11,6 @@ import java.util.List;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +29,8 @@ public record MultiJoinPlan<O>(
     /** An input while the job is built. Without a selector, its primary key is the join's. */
     public record Source<K, V>(
             FedTable<?, V> table, @Nullable KeySelector<V, K> key, boolean required) {
-        private void wire(Wiring join, String routerUid, String label, TypeInformation<K> keyType) {
-            join.orderedInput(label, RouterLogic.wire(routerUid, table, key, keyType), Edit::route, 0);
+        private void wire(TableWiring join, String routerUid, String label, TypeInformation<K> keyType) {
+            join.input(label, RouterLogic.wire(routerUid, table, key, keyType));
         }
     }
 
@@ -60,13 +58,13 @@ public record MultiJoinPlan<O>(
             parts.add(new Part("input" + parts.size(), table.keyType(), table.valueType(), many, source.required()));
             settings.add((source.required() ? "inner " : "left ") + table.uid() + (many ? " by selector" : ""));
         }
-        Layout layout = new Layout("multi-join", 1, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
-        Wiring join = new Wiring(uid, layout, keyType);
+        Layout layout = new Layout("multi-join", 2, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
+        TableWiring join = new TableWiring(uid, layout, keyType);
         for (int i = 0; i < sources.size(); i++) {
             sources.get(i).wire(join, uid + "-routes-" + i, parts.get(i).label(), keyType);
         }
         var plan = new MultiJoinPlan<>(keyType, parts, keyedByRow ? resultKeyType : null, selection, resultType);
-        DataStream<Edit<O>> edits = join.build(new EditType<>(resultType), core -> new MultiJoinLogic<>(core, plan));
+        Feed<O> edits = join.build(resultType, lane -> new MultiJoinLogic<>(lane, plan));
         return FedTable.settled(uid, edits, resultKeyType, resultType, false);
     }
 }

@@ -1,8 +1,8 @@
 package dev.braid.join.internal.table;
 
 import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.Lane;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import dev.braid.ttl.internal.pages.Column;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Emits what one changed row does to one combination of a multi-join. Old results are recomputed, never stored. */
 final class MultiJoinResults<O> {
-    private final Core<Edit<O>> core;
+    private final Lane<Edit<O>> lane;
     private final MultiJoinPlan<O> plan;
     private final TypeSerializer<O> serializer;
     private final KeyCodec<?> joinKeys;
@@ -41,29 +41,29 @@ final class MultiJoinResults<O> {
             @Nullable Filling after) {}
 
     @SuppressWarnings("unchecked") // The builder made that type from a row type.
-    MultiJoinResults(Core<Edit<O>> core, MultiJoinPlan<O> plan) throws Exception {
-        this.core = core;
+    MultiJoinResults(Lane<Edit<O>> lane, MultiJoinPlan<O> plan) throws Exception {
+        this.lane = lane;
         this.plan = plan;
-        core.adopt(plan.selection().function());
-        serializer = core.serializer(plan.resultType());
-        joinKeys = new KeyCodec<>(core.serializer(plan.keyType()));
-        plan.parts().forEach(part -> inputKeys.add(new KeyCodec<>(core.serializer(part.keyType()))));
+        lane.core().adopt(plan.selection().function());
+        serializer = lane.core().serializer(plan.resultType());
+        joinKeys = new KeyCodec<>(lane.core().serializer(plan.keyType()));
+        plan.parts().forEach(part -> inputKeys.add(new KeyCodec<>(lane.core().serializer(part.keyType()))));
         TypeInformation<Row> rowKeyType = (TypeInformation<Row>) plan.rowKeyType();
-        rowKeys = rowKeyType == null ? null : new KeyCodec<>(core.serializer(rowKeyType));
-        computed = core.meters().count("pairs");
+        rowKeys = rowKeyType == null ? null : new KeyCodec<>(lane.core().serializer(rowKeyType));
+        computed = lane.meters().count("pairs");
     }
 
     void emit(Step step, Combinations others) throws Exception {
         Filling before = step.before();
         Filling after = step.after();
         Key route = step.edit().route();
-        int group = core.storage().groups().of(route);
+        int group = lane.groups().of(route);
         computed.add(group, after == null ? 0 : 1);
         long time = step.time() == Times.START
                 ? step.time()
-                : core.time().unsent(group, Math.max(step.time(), others.latestTime()));
+                : lane.resultTime(group, Math.max(step.time(), others.latestTime()));
 
-        core.select(route);
+        lane.core().select(route);
         O old = before == null ? null : plan.selection().call().map(others.rowsWith(before.row()));
         Key oldKey = before == null || old == null ? null : keyOf(step, before, others);
         if (old != null && after != null) {
@@ -72,10 +72,10 @@ final class MultiJoinResults<O> {
         O now = after == null ? null : plan.selection().call().map(others.rowsWith(after.row()));
         Key newKey = after == null || now == null ? null : keyOf(step, after, others);
         if (oldKey != null && !oldKey.equals(newKey)) {
-            core.emit(Edit.of(oldKey, null), time);
+            lane.emit(Edit.of(oldKey, null), time);
         }
         if (newKey != null && now != null && !(newKey.equals(oldKey) && isAsBefore(now))) {
-            core.emit(Edit.of(newKey, now), time);
+            lane.emit(Edit.of(newKey, now), time);
         }
     }
 

@@ -4,17 +4,17 @@ import dev.braid.join.Joiner;
 import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.table.Matching.Timed;
 import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Effect;
 import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Feed;
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.Members;
 import dev.braid.table.internal.Results;
 import dev.braid.table.internal.RouterLogic;
 import dev.braid.table.internal.TableLogic;
 import dev.braid.table.internal.TableStore;
+import dev.braid.table.internal.TableWiring;
 import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Wiring;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import dev.braid.ttl.internal.pages.Cursor;
@@ -25,14 +25,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a parent to the list of its children, which a router has sent here by their parent's key. */
 public final class NestedLogic<P, C, O> extends TableLogic {
     private static final String CHILDREN = "right";
 
-    private final Core<Edit<O>> core;
+    private final Lane<Edit<O>> lane;
     private final Plan<P, C, O> plan;
     private final Matching<P, List<C>, O> matching;
     private final Results<O> results;
@@ -62,11 +61,11 @@ public final class NestedLogic<P, C, O> extends TableLogic {
                     type,
                     joiner,
                     resultType);
-            DataStream<Edit<C>> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
-            DataStream<Edit<O>> edits = new Wiring(uid, new Layout("nested join", 1, type.name()), parents.keyType())
-                    .orderedInput(plan.parents().label(), parents.edits(), Edit::key, 0)
-                    .orderedInput(CHILDREN, routed, Edit::route, 0)
-                    .build(new EditType<>(resultType), core -> new NestedLogic<>(core, plan));
+            Feed<C> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
+            Feed<O> edits = new TableWiring(uid, new Layout("nested join", 2, type.name()), parents.keyType())
+                    .input(plan.parents().label(), parents.feed())
+                    .input(CHILDREN, routed)
+                    .build(resultType, lane -> new NestedLogic<>(lane, plan));
             return FedTable.settled(
                     uid, edits, parents.keyType(), resultType, parents.rules().forgets());
         }
@@ -81,15 +80,15 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         }
     }
 
-    private NestedLogic(Core<Edit<O>> core, Plan<P, C, O> plan) throws Exception {
-        super(core);
-        this.core = core;
+    private NestedLogic(Lane<Edit<O>> lane, Plan<P, C, O> plan) throws Exception {
+        super(lane);
+        this.lane = lane;
         this.plan = plan;
-        matching = new Matching<>(core, plan.type(), plan.joiner());
-        results = Results.of(core, plan.resultType());
-        var stored = plan.parents().openWithMembers(core, CHILDREN, plan.children(), gone -> parentChanged(gone, null));
+        matching = new Matching<>(lane, plan.type(), plan.joiner());
+        results = Results.of(lane, plan.resultType());
+        var stored = plan.parents().openWithMembers(lane, CHILDREN, plan.children(), gone -> parentChanged(gone, null));
         children = stored.members();
-        parents = expiring(stored.table());
+        parents = storing(0, stored.table());
     }
 
     @Override
@@ -102,7 +101,7 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         if (parent != null) {
             answer(effect.key(), parent, effect.time(), effect.snapshot());
         } else if (!results.put(effect.edit(null), effect.time()) && effect.deletesUnknown()) {
-            core.emit(effect.edit(null), effect.time());
+            lane.emit(effect.edit(null), effect.time());
         }
     }
 
@@ -128,7 +127,8 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         long latest = Times.START;
         try (Cursor<C> at = children.open(parent)) {
             if (at.size() > plan.maxChildren()) {
-                throw new IllegalStateException("A parent in \"" + core.uid() + "\" has " + at.size() + " children, and"
+                throw new IllegalStateException("A parent in \"" + lane.core().uid() + "\" has " + at.size()
+                        + " children, and"
                         + " the limit is " + plan.maxChildren() + ". Every change to one rebuilds the whole list: raise"
                         + " maxChildren(…), or use onForeignKey(…) for a row for each child");
             }

@@ -4,24 +4,23 @@ import dev.braid.join.Joiner;
 import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.table.Matching.Timed;
 import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Effect;
 import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Feed;
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.Results;
 import dev.braid.table.internal.TableLogic;
 import dev.braid.table.internal.TableStore;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.table.internal.TableWiring;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Layout;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins two tables on their primary key. One subtask owns a key's two rows and its result. */
 public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
-    private final Core<Edit<O>> core;
+    private final Lane<Edit<O>> lane;
     private final Plan<L, R, O> plan;
     private final Matching<L, R, O> matching;
     private final Results<O> results;
@@ -32,14 +31,14 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
             TableSide<L> left, TableSide<R> right, JoinType type, Joiner<L, R, O> joiner, TypeInformation<O> resultType)
             implements Serializable {}
 
-    private PrimaryKeyLogic(Core<Edit<O>> core, Plan<L, R, O> plan) throws Exception {
-        super(core);
-        this.core = core;
+    private PrimaryKeyLogic(Lane<Edit<O>> lane, Plan<L, R, O> plan) throws Exception {
+        super(lane);
+        this.lane = lane;
         this.plan = plan;
-        matching = new Matching<>(core, plan.type(), plan.joiner());
-        results = Results.of(core, plan.resultType());
-        left = expiring(plan.left().open(core, gone -> leftChanged(gone, null)));
-        right = expiring(plan.right().open(core, gone -> rightChanged(gone, null)));
+        matching = new Matching<>(lane, plan.type(), plan.joiner());
+        results = Results.of(lane, plan.resultType());
+        left = storing(0, plan.left().open(lane, gone -> leftChanged(gone, null)));
+        right = storing(1, plan.right().open(lane, gone -> rightChanged(gone, null)));
     }
 
     public static <K, L, R, O> FedTable<K, O> wire(
@@ -50,10 +49,10 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
             Joiner<L, R, O> joiner,
             TypeInformation<O> resultType) {
         var plan = new Plan<>(TableSide.of("left", left), TableSide.of("right", right), type, joiner, resultType);
-        DataStream<Edit<O>> edits = new Wiring(uid, new Layout("table join", 1, type.name()), left.keyType())
-                .orderedInput(plan.left().label(), left.edits(), Edit::key, 0)
-                .orderedInput(plan.right().label(), right.edits(), Edit::key, 0)
-                .build(new EditType<>(resultType), core -> new PrimaryKeyLogic<>(core, plan));
+        Feed<O> edits = new TableWiring(uid, new Layout("table join", 2, type.name()), left.keyType())
+                .input(plan.left().label(), left.feed())
+                .input(plan.right().label(), right.feed())
+                .build(resultType, lane -> new PrimaryKeyLogic<>(lane, plan));
         return FedTable.settled(
                 uid,
                 edits,
@@ -107,7 +106,7 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
         }
         boolean sent = results.put(Edit.of(key, result).withSnapshot(effect.snapshot()), time);
         if (!sent && neither && rulesOut && effect.deletesUnknown()) {
-            core.emit(Edit.of(key, null), time);
+            lane.emit(Edit.of(key, null), time);
         }
     }
 

@@ -3,10 +3,10 @@ package dev.braid.join.internal.table;
 import dev.braid.table.internal.Effect;
 import dev.braid.table.internal.Entries;
 import dev.braid.table.internal.FedTable;
+import dev.braid.table.internal.Lane;
 import dev.braid.table.internal.Members;
 import dev.braid.table.internal.Rules;
 import dev.braid.table.internal.TableStore;
-import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.pages.Shelf;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -17,19 +17,18 @@ record TableSide<V>(String label, TypeInformation<V> type, Rules rules) implemen
         return new TableSide<>(label, table.valueType(), table.rules());
     }
 
-    TableStore<V> open(Core<?> core, Effect.Listener onExpiry) throws Exception {
-        return new TableStore<>(core, label, type, rules, Entries.Placement.OWN, onExpiry);
+    TableStore<V> open(Lane<?> lane, Effect.Listener onExpiry) throws Exception {
+        return new TableStore<>(lane, label, type, rules, Entries.Placement.OWN, onExpiry);
     }
 
     /** Keeps the table's rows as the heads of the rows that refer to them, in their pages. */
     <M> Referred<V, M> openWithMembers(
-            Core<?> core, String memberLabel, TypeInformation<M> memberType, Effect.Listener onExpiry)
+            Lane<?> lane, String memberLabel, TypeInformation<M> memberType, Effect.Listener onExpiry)
             throws Exception {
-        Shelf.Headed<V, M> shelves =
-                core.storage().headedShelf(label, core.serializer(type), memberLabel, core.serializer(memberType));
+        Shelf.Headed<V, M> shelves = lane.headedShelf(label, type, memberLabel, memberType);
         return new Referred<>(
-                new TableStore<>(core, label, shelves.heads(), rules, Entries.Placement.OWN, onExpiry),
-                new Members<>(core, memberLabel, shelves.body()));
+                new TableStore<>(lane, label, shelves.heads(), rules, Entries.Placement.OWN, onExpiry),
+                new Members<>(lane, memberLabel, shelves.body()));
     }
 
     /** A table, and for each of its keys the rows that refer to it. */

@@ -1,0 +1,102 @@
+package dev.braid.table.internal;
+
+import dev.braid.table.OnCollision;
+import dev.braid.table.UnnamedTable;
+import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.ttl.internal.rows.Chunk;
+import java.util.Objects;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps every row that a router has sent to a new key, and emits one of them. Without a choice there must be one. */
+final class RekeyLogic<V> extends TableLogic {
+    private static final String LABEL = "rows";
+
+    private final Lane<Edit<V>> lane;
+    private final @Nullable OnCollision<V> choice;
+    private final Members<V> members;
+    private final Results<V> results;
+    private final Collisions<V> collisions;
+    private final Column withoutKey;
+
+    private RekeyLogic(
+            Lane<Edit<V>> lane, TypeInformation<?> keyType, TypeInformation<V> type, @Nullable OnCollision<V> choice)
+            throws Exception {
+        super(lane);
+        this.lane = lane;
+        this.choice = choice;
+        members = new Members<>(lane, LABEL, type);
+        results = Results.of(lane, type);
+        collisions = new Collisions<>(lane, members, new KeyCodec<>(lane.core().serializer(keyType)), choice == null);
+        withoutKey = lane.meters().of(LABEL).count("rowsWithoutKey");
+    }
+
+    static <N, V> UnnamedTable<N, V> wire(
+            FedTable<?, V> table, KeySelector<V, N> key, TypeInformation<N> keyType, @Nullable OnCollision<V> choice) {
+        table.refuseForgetting("re-keying");
+        UserCode.shippable(key, "key selector", table.feed().stream());
+        Objects.requireNonNull(keyType, "keyType");
+        if (choice != null) {
+            UserCode.requireSerializable(choice, "choice of rekey()");
+        }
+        return new PendingTable<>("rekey", table.valueType(), (uid, type) -> {
+            Feed<V> edits = new TableWiring(uid, new Layout("grouping", 2, "rekey"), keyType)
+                    .input(LABEL, RouterLogic.wire(uid + "-routes", table, key, keyType))
+                    .build(type, lane -> new RekeyLogic<>(lane, keyType, type, choice));
+            return FedTable.settled(uid, edits, keyType, type, false);
+        });
+    }
+
+    @Override
+    public Inlet<Edit<V>> inlet(int input) {
+        return this::accept;
+    }
+
+    private void accept(Key key, Edit<V> edit, long time) throws Exception {
+        if (key.isNull()) {
+            withoutKey.add(lane.groups().of(key), edit.isUpsert() ? 1 : 0);
+            return;
+        }
+        Members.Swap swap = members.apply(edit, time);
+        collisions.changed(key, swap, time);
+        if (!swap.changesNothing()) {
+            results.put(Edit.of(key, chosen(key)).withSnapshot(edit.snapshot()), time);
+        }
+    }
+
+    private @Nullable V chosen(Key key) throws Exception {
+        try (Cursor<V> rows = members.open(key)) {
+            if (!rows.first()) {
+                return null;
+            }
+            V kept = rows.row();
+            while (choice != null && !(choice instanceof AnyRow<V>) && rows.next()) {
+                V other = rows.row();
+                kept = choice.prefers(other, kept) ? other : kept;
+            }
+            return kept;
+        }
+    }
+
+    /** A job that resumes with a choice applies it to the keys that it had found shared. */
+    @Override
+    protected boolean work(Chunk chunk) throws Exception {
+        return choice == null
+                || collisions.dismiss(
+                        chunk,
+                        (key, time) -> results.put(
+                                Edit.of(key, chosen(key)),
+                                lane.beginOwnChange(lane.groups().of(key), time)));
+    }
+
+    @Override
+    protected void settled(long through) throws Exception {
+        collisions.stopIfAnyStands(through);
+    }
+}
