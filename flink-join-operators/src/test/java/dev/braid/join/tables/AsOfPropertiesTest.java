@@ -19,8 +19,8 @@ class AsOfPropertiesTest {
 
     /** The operations that fan out: the three kinds of foreign-key join, and the multi-join. */
     static LongStream fanOutSeeds() {
-        return LongStream.range(0, SEEDS / 2).flatMap(round -> LongStream.of(5, 7, 8, 10)
-                .map(operation -> round * Chain.OPERATIONS + operation));
+        return LongStream.range(0, SEEDS / 2)
+                .flatMap(round -> LongStream.of(5, 7, 8, 10).map(operation -> round * Chain.OPERATIONS + operation));
     }
 
     @ParameterizedTest
@@ -52,7 +52,11 @@ class AsOfPropertiesTest {
     void onRocksDb(long seed) {
         var random = new SplittableRandom(seed);
         Chain chain = Chain.source(0).then(5, Chain.source(1), random);
-        check(chain, sources(random, 8, Chain.KEYS), random, DriverOptions.defaults().onRocksDb());
+        check(
+                chain,
+                sources(random, 8, Chain.KEYS),
+                random,
+                DriverOptions.defaults().onRocksDb());
     }
 
     private static List<TimedSource> sources(SplittableRandom random, int keysOfFirst, int refs) {

@@ -19,9 +19,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -68,7 +68,8 @@ final class AsOfRun implements AutoCloseable {
 
     void check(int steps) {
         driver.holdDeliveries().holdMail();
-        inlets.keySet().forEach(input -> sources.get(input).snapshot(random, START).forEach(row -> send(input, row)));
+        inlets.keySet()
+                .forEach(input -> sources.get(input).snapshot(random, START).forEach(row -> send(input, row)));
         for (int step = 0; step < steps; step++) {
             act();
             for (int left = random.nextInt(12); left > 0; left--) {
@@ -93,7 +94,8 @@ final class AsOfRun implements AutoCloseable {
 
     private void wire(Wiring wiring) {
         Map<Integer, ChangelogTable<Integer, Item>> made = new HashMap<>();
-        ChangelogTable<Integer, Item> table = chain.job().on(input -> made.computeIfAbsent(input, i -> source(wiring, i)), "x");
+        ChangelogTable<Integer, Item> table =
+                chain.job().on(input -> made.computeIfAbsent(input, i -> source(wiring, i)), "x");
         if (hasOtherReader) {
             wiring.output(changes, table.changes());
         }
@@ -143,7 +145,10 @@ final class AsOfRun implements AutoCloseable {
     private void wake(int input) {
         idle[input] = false;
         watermarks[input] = Math.max(watermarks[input], factWatermark);
-        driver.watermark(inlets.get(input), watermarks[input]).release().holdDeliveries().holdMail();
+        driver.watermark(inlets.get(input), watermarks[input])
+                .release()
+                .holdDeliveries()
+                .holdMail();
     }
 
     private void restore() {
@@ -179,11 +184,15 @@ final class AsOfRun implements AutoCloseable {
     private void checkAnswers() {
         List<String> expected = new ArrayList<>();
         for (long time : factTimes) {
-            Map<Integer, Item> table = chain.oracle().apply(input -> sources.get(input).asOf(time));
+            Map<Integer, Item> table =
+                    chain.oracle().apply(input -> sources.get(input).asOf(time));
             IntStream.range(0, Chain.KEYS).forEach(key -> expected.add(time + " " + key + ": " + table.get(key)));
         }
         List<Emitted<String>> emitted = driver.take(answers);
-        List<String> actual = emitted.stream().map(each -> each.timestamp() + " " + each.value()).sorted().toList();
+        List<String> actual = emitted.stream()
+                .map(each -> each.timestamp() + " " + each.value())
+                .sorted()
+                .toList();
         assertThat(actual).as(this::story).isEqualTo(expected.stream().sorted().toList());
         assertThat(emitted).as(this::story).noneMatch(Emitted::trailsWatermark);
     }

@@ -198,8 +198,9 @@ record Chain(String name, Job job, Function<IntFunction<Map<Integer, Item>>, Map
                     Map<Integer, List<Item>> lists = byRef(children.oracle.apply(in));
                     return each(
                             oracle.apply(in),
-                            (key, row) ->
-                                    outer || lists.containsKey(key) ? family(row, lists.getOrDefault(key, List.of())) : null);
+                            (key, row) -> outer || lists.containsKey(key)
+                                    ? family(row, lists.getOrDefault(key, List.of()))
+                                    : null);
                 });
     }
 
