@@ -142,7 +142,7 @@ public final class LateFlights {
     /**
      * Flights and departures that came too late for a join. In a job that does not ask for them, the first stops it.
      */
-    private DataStream<Long> lateIds() {
+    public DataStream<Long> lateIds() {
         DataStream<Long> unenriched = withWeather
                 .late()
                 .union(withAircraft.late())

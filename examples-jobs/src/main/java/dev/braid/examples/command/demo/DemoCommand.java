@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
 public final class DemoCommand implements Callable<Integer> {
     private static final String SCHEDULED = "scheduled";
     private static final String DEPARTED = "departed";
+    private static final String LATE = "late";
 
     private final Console console;
 
@@ -36,11 +37,14 @@ public final class DemoCommand implements Callable<Integer> {
             LateFlights job = new LateFlights(new Topics(flink.env(), null, true));
             Counted.as(job.schedule, SCHEDULED);
             Counted.as(job.departures, DEPARTED);
+            Counted.as(job.lateIds(), LATE).printToErr("late flight").uid("late-flights");
             console.say("Joining them on Flink, with RocksDB and checkpoints");
             List<Tally> tallies = new ArrayList<>();
             CloseableIterator<Tally> results = job.tallies.collectAsync();
-            flink.showProgress(counters ->
-                    new Counts(Counted.total(counters, SCHEDULED) + Counted.total(counters, DEPARTED), 0, 0));
+            flink.showProgress(counters -> new Counts(
+                    Counted.total(counters, SCHEDULED) + Counted.total(counters, DEPARTED),
+                    Counted.total(counters, LATE),
+                    0));
             Map<String, Object> counters = flink.run("Late flights", () -> results.forEachRemaining(tallies::add));
 
             console.print(new FlightCharts(tallies, console.colours()).draw());
@@ -53,6 +57,7 @@ public final class DemoCommand implements Callable<Integer> {
                     scheduled + departed, scheduled, departed);
             console.say("  matched    %,7d  (left within an hour of their time)", matched);
             console.say("  unmatched  %,7d  (cancelled, or delayed by more)", unmatched);
+            console.say("  late       %,7d  (rows read too late to be joined)", Counted.total(counters, LATE));
         }
         return 0;
     }
