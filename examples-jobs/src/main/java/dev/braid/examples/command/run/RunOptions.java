@@ -68,6 +68,11 @@ public final class RunOptions {
         return reports;
     }
 
+    /** Whether an earlier run has left a checkpoint to go on from. */
+    public boolean hasCheckpoint() throws IOException {
+        return checkpoints != null && new CheckpointFolder(checkpoints).latest() != null;
+    }
+
     /** Whether an earlier run has done all the work. */
     public boolean hasFinished() throws IOException {
         return checkpoints != null && new CheckpointFolder(checkpoints).isFinished();

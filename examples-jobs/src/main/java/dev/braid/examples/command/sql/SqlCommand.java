@@ -184,6 +184,12 @@ public final class SqlCommand implements Callable<Integer> {
         boolean endless = readsKafka && !runOptions.kafka().pacing().bounded();
         try (ViewServer server = port == null ? null : serverOptions.start(port)) {
             boolean finished = runOptions.hasFinished();
+            if (server != null
+                    && endless
+                    && runOptions.hasCheckpoint()
+                    && !endsEarly(created).isEmpty()) {
+                refill(server, script, endsEarly(created));
+            }
             try (Flink flink = new Flink(console)) {
                 runOptions.configure(flink, Wording.SQL_COMMAND, endless);
                 SqlJob job = configure(script.in(flink.env()), script);
@@ -209,7 +215,7 @@ public final class SqlCommand implements Callable<Integer> {
                 runOptions.run(flink, console, plan).ifPresent(this::warnOfRowsSetAside);
             }
             if (server != null) {
-                if (finished) {
+                if (!server.isReady()) {
                     refill(server, script, created);
                 }
                 console.say("The input has ended; serving until Ctrl-C");
@@ -225,7 +231,15 @@ public final class SqlCommand implements Callable<Integer> {
                 String.join(", ", relations.stream().map(SqlRelation::name).toList()), server.uri());
     }
 
-    /** A finished run has kept no state. This job feeds the server alone, since all else has been written. */
+    /** Those that finish while the job goes on. Tables share one clock, so they end together. */
+    private static List<SqlRelation> endsEarly(List<SqlRelation> served) {
+        boolean tablesGoOn = served.stream().anyMatch(each -> !each.isStream() && each.readsKafka());
+        return served.stream()
+                .filter(each -> !each.readsKafka() && (each.isStream() || !tablesGoOn))
+                .toList();
+    }
+
+    /** Flink restores no operator that had finished. This job feeds the server alone, since all else is written. */
     private void refill(ViewServer server, SqlScript script, List<SqlRelation> relations) throws Exception {
         console.say("Reading the input again, to serve it");
         try (Flink flink = new Flink(console)) {
