@@ -34,8 +34,8 @@ public final class LateRows<T> {
 
     public void requireTime(long time) {
         if (time == Times.START || time == Times.END) {
-            throw new IllegalStateException("A " + side.label() + " row of \"" + core.uid()
-                    + "\" has no timestamp. Give" + " that input a WatermarkStrategy with a timestamp assigner");
+            throw new JobStoppedException("A " + side.label() + " row of \"" + core.uid() + "\" has no timestamp. Give"
+                    + " that input a WatermarkStrategy with a timestamp assigner");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.braid.join.internal;
 
 import dev.braid.join.internal.Backlog.Arrival;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
@@ -104,7 +105,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
         }
 
         private IllegalStateException refusal(Side<A> side, Retention retention, String reason) {
-            return new IllegalStateException("Cannot restore the " + side.label() + " rows of \"" + core.uid()
+            return new JobStoppedException("Cannot restore the " + side.label() + " rows of \"" + core.uid()
                     + "\" under the retention \"" + retention + "\": " + reason);
         }
 

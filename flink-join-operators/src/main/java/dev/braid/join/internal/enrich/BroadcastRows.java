@@ -6,6 +6,7 @@ import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.EditType;
 import dev.braid.table.internal.Rules;
 import dev.braid.table.internal.TableStore;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
@@ -181,7 +182,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         while (rows.count + markers.count > cap) {
             if (!expendable) {
                 String deletes = markers.count == 0 ? "" : ", counting " + markers.count + " deletes that it remembers";
-                throw new IllegalStateException("The broadcast table of \"" + core.uid() + "\" has outgrown its cap of "
+                throw new JobStoppedException("The broadcast table of \"" + core.uid() + "\" has outgrown its cap of "
                         + cap + " rows" + deletes + ". Raise the cap and restore, or drop broadcast(…) and"
                         + " change the uid to partition the table");
             }
