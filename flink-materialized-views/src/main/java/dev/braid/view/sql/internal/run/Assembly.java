@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.ttl.internal.core.Unions;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
@@ -68,7 +69,7 @@ public final class Assembly {
                     ? sources.stream(relation)
                     : stream(relation, relation.derived().plan());
             return relation.timed()
-                    ? rows.process(new WithRowtime(), SqlRow.TYPE)
+                    ? OperatorIds.stateless(rows.process(new WithRowtime(), SqlRow.TYPE))
                             .name(relation.id() + "-rowtime")
                             .setParallelism(rows.getParallelism())
                     : rows;

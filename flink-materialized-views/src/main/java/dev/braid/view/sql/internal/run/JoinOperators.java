@@ -5,6 +5,7 @@ import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
 import dev.braid.join.LookupJoin;
 import dev.braid.table.ChangelogTable;
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.view.ZJoin;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
@@ -87,7 +88,9 @@ record JoinOperators(Node node, String uid) {
                 })
                 .returns(SqlRow.TYPE)
                 .output();
-        return outer ? answers : answers.filter(row -> row.size() > 0).name(uid + "-found");
+        return outer
+                ? answers
+                : OperatorIds.stateless(answers.filter(row -> row.size() > 0)).name(uid + "-found");
     }
 
     private Pairing pairing(@Nullable Program condition) {

@@ -21,11 +21,15 @@ public record Settings(@Nullable KafkaCluster kafka, Pacing pacing, Set<Choice> 
     }
 
     public Settings bounded() {
-        return new Settings(kafka, new Pacing(true, pacing.quietPeriod()), choices);
+        return new Settings(kafka, new Pacing(true, pacing.quietPeriod(), pacing.maxAhead()), choices);
     }
 
     public Settings withQuietPeriod(Duration period) {
-        return new Settings(kafka, new Pacing(pacing.bounded(), period), choices);
+        return new Settings(kafka, new Pacing(pacing.bounded(), period, pacing.maxAhead()), choices);
+    }
+
+    public Settings withMaxAhead(Duration span) {
+        return new Settings(kafka, new Pacing(pacing.bounded(), pacing.quietPeriod(), span), choices);
     }
 
     public Settings with(Choice choice) {

@@ -15,6 +15,7 @@ import dev.braid.connect.kafka.internal.Pacing;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.internal.report.Claims;
+import dev.braid.ttl.internal.report.Stops;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
@@ -54,9 +55,10 @@ public final class Sources {
     private @Nullable StepClock clock;
 
     public Sources(StreamExecutionEnvironment env, Script script) {
+        Stops.keepLastCheckpoint(env);
         this.env = env;
         this.script = script;
-        this.settings = new Settings(script.kafka().orElse(null), new Pacing(false, null), Set.of());
+        this.settings = new Settings(script.kafka().orElse(null), new Pacing(false, null, null), Set.of());
     }
 
     public void configure(UnaryOperator<Settings> change) {
@@ -155,6 +157,9 @@ public final class Sources {
         }
         DebeziumTable<SqlRow, SqlRow> described =
                 settings.divert() ? debezium(table).divertUnreadable() : debezium(table);
+        if (settings.has(Settings.Choice.DROP_UNREADABLE)) {
+            described = described.dropUnreadable();
+        }
         DebeziumRows<SqlRow, SqlRow> stream = source.path() != null
                 ? described.readDump(env, uid + "-in", source.path())
                 : described.read(env, uid + "-in", kafka(table), input -> pace(input, source));
@@ -243,6 +248,12 @@ public final class Sources {
                 input.disorder(Duration.ofMillis(source.disorder()));
             }
         }
+        if (dropsLate()) {
+            input.dropLate();
+        }
+        if (settings.has(Settings.Choice.DROP_UNREADABLE)) {
+            input.dropUnreadable();
+        }
         FileRows files = FileRows.read(env, uid + "-in", settings.divert() ? input.divertUnreadable() : input);
         late.add(files.late());
         rejected.add(files.rejected());
@@ -263,6 +274,9 @@ public final class Sources {
             input.startAt(OffsetsInitializer.latest());
         }
         pace(input, source);
+        if (settings.has(Settings.Choice.DROP_UNREADABLE)) {
+            input.dropUnreadable();
+        }
         KafkaRows<T> rows = (settings.divert() ? input.divertUnreadable() : input).read(env);
         if (settings.divert()) {
             rejected.add(Claims.mapIfRead(rows.rejected(), uid + "-letters", DeadLetter::toJson, JsonRecord.TYPE));
