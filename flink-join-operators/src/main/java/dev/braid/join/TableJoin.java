@@ -193,7 +193,7 @@ public final class TableJoin<J, L, K, R> {
             this.parentKey = parentKey;
         }
 
-        /** The longest list, past which the job fails. The default is 10,000. */
+        /** The longest list, past which the job stops. The default is 10,000. */
         public ByChildren<K, P, C> maxChildren(int count) {
             if (count < 1) {
                 throw new IllegalArgumentException("maxChildren " + count + " is not positive; use 1 or more");

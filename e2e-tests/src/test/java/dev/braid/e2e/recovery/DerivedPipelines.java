@@ -107,11 +107,11 @@ final class DerivedPipelines {
                 .uid(in.uid() + "-input-" + input);
     }
 
-    /** After the savepoint the parents change again. */
+    /** After the savepoint the tables change again. */
     private static boolean isUsed(Entry entry) {
         return switch (entry.input()) {
             case LEFT -> entry.time() >= STILL && entry.id() < 1_500;
-            case PARENTS -> entry.id() < STILL || (entry.id() >= STORED && entry.id() < 1_400);
+            case PARENTS, CHILDREN -> entry.id() < STILL || (entry.id() >= STORED && entry.id() < 1_400);
             default -> entry.id() < STILL;
         };
     }

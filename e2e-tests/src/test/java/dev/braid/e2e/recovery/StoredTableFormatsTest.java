@@ -22,7 +22,7 @@ class StoredTableFormatsTest {
     @ParameterizedTest
     @MethodSource("dev.braid.e2e.recovery.Savepoints#folders")
     void anEarlierSavepointRestores(Path saved) throws Exception {
-        new Relay(PIPELINES, folder, Savepoints.unpack(saved.resolve(SAVEPOINT), folder)).finish(1, "rocksdb");
+        new Relay(PIPELINES, folder, Savepoints.unpack(saved.resolve(SAVEPOINT), folder)).finish(2, "rocksdb");
     }
 
     @Test

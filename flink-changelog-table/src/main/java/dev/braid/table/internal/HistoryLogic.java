@@ -2,6 +2,7 @@ package dev.braid.table.internal;
 
 import dev.braid.table.Change;
 import dev.braid.table.internal.HeldEdits.Held;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.InputTime;
@@ -73,7 +74,7 @@ final class HistoryLogic<V> implements Logic {
             return;
         }
         if (time == Times.END || (time == Times.START && edit.isUpsert() && !edit.snapshot())) {
-            throw new IllegalStateException("A table row that reaches a temporal join through \"" + core.uid()
+            throw new JobStoppedException("A table row that reaches a temporal join through \"" + core.uid()
                     + "\" has no timestamp. Give the table's input a WatermarkStrategy with a timestamp assigner, mark"
                     + " the row as a snapshot row, or use a LookupJoin");
         }

@@ -12,6 +12,7 @@ import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
+import dev.braid.table.OnCollision;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -36,6 +37,8 @@ class TablesManualTest {
 
     public record Customer(String id, String name) {}
 
+    public record Holder(String name, String card, long since) {}
+
     public record Line(long id, long order) {}
 
     public record Parcel(long order) {}
@@ -54,6 +57,26 @@ class TablesManualTest {
                     .sendUntimed(orderRows, new Order(2, "c1", 70, false))
                     .sendUntimed(orderRows, new Order(1, "c1", 500, true));
             assertThat(job.take(out)).map(emitted -> emitted.value().value()).containsExactly(500L, 570L, 70L);
+        }
+    }
+
+    @Test
+    void keepsTheNewestHolderOfACard() {
+        var holderRows = new Inlet<>("holders", TypeInformation.of(Holder.class));
+        var out = new Outlet<Change<String, Holder>>("out");
+        try (var job = start(wiring -> {
+            var holders = table(wiring, holderRows, Holder::name);
+            ChangelogTable<String, Holder> byCard = holders.rekey(Holder::card, OnCollision.keepGreatest(Holder::since))
+                    .uid("by-card");
+            wiring.output(out, byCard.changes());
+        })) {
+            job.sendUntimed(holderRows, new Holder("Ann", "X", 1))
+                    .sendUntimed(holderRows, new Holder("Bob", "X", 3))
+                    .sendUntimed(holderRows, new Holder("Cy", "X", 2))
+                    .end(holderRows);
+            assertThat(job.take(out))
+                    .map(emitted -> emitted.value().value().name())
+                    .containsExactly("Ann", "Bob");
         }
     }
 

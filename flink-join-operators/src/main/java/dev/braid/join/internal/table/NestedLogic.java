@@ -14,6 +14,7 @@ import dev.braid.table.internal.RouterLogic;
 import dev.braid.table.internal.TableLogic;
 import dev.braid.table.internal.TableStore;
 import dev.braid.table.internal.TableWiring;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyCodec;
@@ -127,7 +128,7 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         long latest = Times.START;
         try (Cursor<C> at = children.open(parent)) {
             if (at.size() > plan.maxChildren()) {
-                throw new IllegalStateException("A parent in \"" + lane.core().uid() + "\" has " + at.size()
+                throw new JobStoppedException("A parent in \"" + lane.core().uid() + "\" has " + at.size()
                         + " children, and"
                         + " the limit is " + plan.maxChildren() + ". Every change to one rebuilds the whole list: raise"
                         + " maxChildren(…), or use onForeignKey(…) for a row for each child");
