@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Says how a stream folds to a table. It ends with the choice of how long rows are kept.
  *
  * <p>Unless they are ordered by a version, a key's changes apply as they arrive, so they must come through one subtask.
+ * Those of a Kafka input need not, as they say {@linkplain Change#withWrittenAt when they were written}.
  */
 public final class TableBuilder<K, V> {
     private final Input<?, K, V> input;
@@ -128,7 +129,9 @@ public final class TableBuilder<K, V> {
         }
         boolean forgets = Objects.requireNonNull(onExpiry, "onExpiry") == OnExpiry.FORGET
                 && retention.clock() != Retention.Clock.NONE;
-        Rules rules = new Rules(retention, forgets, markers == null ? Rules.NO_MARKERS : markers, keepsVersions);
+        Rules rules = markers == null
+                ? Rules.unordered(retention, forgets)
+                : new Rules(retention, forgets, markers, keepsVersions);
         return new PendingTable<>("table", valueType, (uid, type) -> {
             var config = input.stream().getExecutionEnvironment().getConfig().getSerializerConfig();
             var keys = new KeyCodec<>(keyType.createSerializer(config));

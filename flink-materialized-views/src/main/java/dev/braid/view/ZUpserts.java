@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the Z-set of a table from its upserts and deletes; old rows come from state. A later step always wins. Within
- * a step a key's changes apply in this order: snapshot rows, then by version, then by arrival.
+ * a step a key's changes apply in this order: snapshot rows, then by version, then by arrival. The exception is a
+ * change that was {@linkplain Change#withWrittenAt written} before its key's row or recent delete, which is ignored.
  */
 public final class ZUpserts<K, V> {
     private final DataStream<Change<K, V>> changes;

@@ -50,13 +50,15 @@ public final class ChangeType<K, V> extends OpaqueTypeInfo<Change<K, V>> {
         return new Serializer<>(keyType.createSerializer(config), valueType.createSerializer(config));
     }
 
-    /** A byte of flags, then the version, the key and the value, each only if the flags say so. */
+    /** A byte of flags, then the version, the time of writing, the key and the value, each only if the flags say so. */
     private static final class Serializer<K, V> extends ValueSerializer<Change<K, V>> {
         private static final long serialVersionUID = 1L;
         private static final int HAS_KEY = 1;
         private static final int HAS_VALUE = 2;
         private static final int HAS_VERSION = 4;
         private static final int SNAPSHOT = 8;
+        private static final int HAS_WRITTEN_AT = 16;
+        private static final int AFTER_GAP = 32;
 
         private final TypeSerializer<K> keys;
         private final TypeSerializer<V> values;
@@ -84,18 +86,19 @@ public final class ChangeType<K, V> extends OpaqueTypeInfo<Change<K, V>> {
                             keys.copy(from.key()),
                             from.isUpsert() ? values.copy(from.value()) : null,
                             from.version(),
-                            from.isSnapshot());
+                            from.writtenAt(),
+                            flagsOf(from));
         }
 
         @Override
         public void serialize(Change<K, V> change, DataOutputView out) throws IOException {
-            boolean versioned = change.version() != Change.NO_VERSION;
-            out.writeByte((change.isTruncate() ? 0 : HAS_KEY)
-                    | (change.isUpsert() ? HAS_VALUE : 0)
-                    | (versioned ? HAS_VERSION : 0)
-                    | (change.isSnapshot() ? SNAPSHOT : 0));
-            if (versioned) {
+            int flags = flagsOf(change);
+            out.writeByte(flags);
+            if ((flags & HAS_VERSION) != 0) {
                 out.writeLong(change.version());
+            }
+            if ((flags & HAS_WRITTEN_AT) != 0) {
+                out.writeLong(change.writtenAt());
             }
             if (!change.isTruncate()) {
                 keys.serialize(change.key(), out);
@@ -109,15 +112,27 @@ public final class ChangeType<K, V> extends OpaqueTypeInfo<Change<K, V>> {
         public Change<K, V> deserialize(DataInputView in) throws IOException {
             int flags = in.readByte();
             long version = (flags & HAS_VERSION) != 0 ? in.readLong() : Change.NO_VERSION;
+            long writtenAt = (flags & HAS_WRITTEN_AT) != 0 ? in.readLong() : Change.NO_VERSION;
             K key = (flags & HAS_KEY) != 0 ? keys.deserialize(in) : null;
             V value = (flags & HAS_VALUE) != 0 ? values.deserialize(in) : null;
-            return assemble(key, value, version, (flags & SNAPSHOT) != 0);
+            return assemble(key, value, version, writtenAt, flags);
         }
 
-        private Change<K, V> assemble(@Nullable K key, @Nullable V value, long version, boolean snapshot) {
+        private static int flagsOf(Change<?, ?> change) {
+            return (change.isTruncate() ? 0 : HAS_KEY)
+                    | (change.isUpsert() ? HAS_VALUE : 0)
+                    | (change.version() != Change.NO_VERSION ? HAS_VERSION : 0)
+                    | (change.isSnapshot() ? SNAPSHOT : 0)
+                    | (change.writtenAt() != Change.NO_VERSION ? HAS_WRITTEN_AT : 0)
+                    | (change.isAfterGap() ? AFTER_GAP : 0);
+        }
+
+        private Change<K, V> assemble(@Nullable K key, @Nullable V value, long version, long writtenAt, int flags) {
             Change<K, V> change =
                     key == null ? Change.truncate() : value == null ? Change.delete(key) : Change.upsert(key, value);
-            return (snapshot ? change.asSnapshot() : change).withVersion(version);
+            change = (flags & SNAPSHOT) != 0 ? change.asSnapshot() : change;
+            change = (flags & AFTER_GAP) != 0 ? change.afterGap() : change;
+            return change.withVersion(version).withWrittenAt(writtenAt);
         }
 
         @Override

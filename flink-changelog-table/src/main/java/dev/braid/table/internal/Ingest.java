@@ -23,7 +23,9 @@ public record Ingest<K, V>(
         implements Serializable {
 
     public Edit<V> edit(Change<K, V> change) throws Exception {
-        long version = keepsVersions ? change.version() : Change.NO_VERSION;
+        long version = keepsVersions
+                ? change.version()
+                : versionOf == null ? Rules.versionOfWriting(change) : Change.NO_VERSION;
         if (change.isTruncate()) {
             return truncate(version);
         }
@@ -40,12 +42,13 @@ public record Ingest<K, V>(
         }
         Key key = keys.encode(change.key());
         return new Edit<>(
-                value == null ? Edit.Op.DELETE : Edit.Op.UPSERT,
-                key,
-                Cargo.of(value),
-                version,
-                change.isSnapshot(),
-                key);
+                        value == null ? Edit.Op.DELETE : Edit.Op.UPSERT,
+                        key,
+                        Cargo.of(value),
+                        version,
+                        change.isSnapshot(),
+                        key)
+                .withAfterGap(change.isAfterGap());
     }
 
     private Edit<V> truncate(long version) {

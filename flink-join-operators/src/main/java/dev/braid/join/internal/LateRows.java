@@ -6,6 +6,7 @@ import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Reopening;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.report.Stops;
+import java.util.function.Supplier;
 import org.apache.flink.util.OutputTag;
 
 /**
@@ -45,21 +46,28 @@ public final class LateRows<T> {
     }
 
     public void report(int group, T row, long time, long closed) {
+        report(group, row, time, () -> "is late: time is closed through " + Times.instant(closed), () -> fewer(closed));
+    }
+
+    /** For a row that goes the way of late ones. {@code fault} continues a sentence about it, and advice follows. */
+    public void report(int group, T row, long time, Supplier<String> fault, Supplier<String> advice) {
+        Supplier<String> what = () -> "a " + side.label() + " row at " + Times.instant(time) + " " + fault.get();
         if (policy == OnLate.FAIL) {
-            throw new JobStoppedException(
-                    "\"" + core.uid() + "\" was told to fail on late rows, and " + describe(row, time, closed));
+            throw new JobStoppedException("\"" + core.uid() + "\" was told to fail on late rows, and " + what.get()
+                    + ". The row is " + Stops.quote(row));
         }
         if (!isRead && policy != OnLate.DROP) {
-            throw new JobStoppedException("In \"" + core.uid() + "\", " + describe(row, time, closed)
-                    + ". The job has stopped so that the row is not lost. " + waysOn() + ". " + fewer(closed));
+            throw new JobStoppedException("In \"" + core.uid() + "\", " + what.get() + ". The row is "
+                    + Stops.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn() + ". "
+                    + advice.get());
         }
         count.add(group, 1);
         // A log is kept longer and read more widely than a failure, so it leaves the user's data out.
         core.warnings()
                 .warn(
                         side.label(),
-                        () -> describe(time, closed) + "; " + count.sum() + " so far have "
-                                + (isRead ? "gone to the late output. " : "been dropped. ") + fewer(closed));
+                        () -> what.get() + "; " + count.sum() + " so far have "
+                                + (isRead ? "gone to the late output. " : "been dropped. ") + advice.get());
         if (isRead) {
             core.emit(output, row, time);
         }
@@ -87,14 +95,5 @@ public final class LateRows<T> {
                                 "raise the stream's DISORDER, or add a GRACE PERIOD",
                                 "raise --disorder",
                                 "raise the stream's DISORDER, or add a GRACE PERIOD");
-    }
-
-    private String describe(T row, long time, long closed) {
-        return describe(time, closed) + ". The row is " + Stops.quote(row);
-    }
-
-    private String describe(long time, long closed) {
-        return "a " + side.label() + " row at " + Times.instant(time) + " is late: time is closed through "
-                + Times.instant(closed);
     }
 }

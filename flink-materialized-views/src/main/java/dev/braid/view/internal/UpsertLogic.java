@@ -2,6 +2,7 @@ package dev.braid.view.internal;
 
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
@@ -22,6 +23,9 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     private static final int FOLDED = 1;
 
     private static final int SNAPSHOT = 2;
+
+    /** The mark is no version but the time of writing, which the stored row keeps, to turn older changes away. */
+    private static final int WRITTEN = 4;
 
     /** The id of a truncate, before every key. */
     private static final byte[] TRUNCATE = Cursor.NO_ID;
@@ -44,14 +48,17 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
 
     private void accept(Key key, Change<K, V> change, long step) throws IOException {
         byte[] id = Ids.plus(Ids.of(key), change.isSnapshot() ? 0 : 1);
-        id = Ids.plus(id, change.version() ^ Long.MIN_VALUE, Long.BYTES);
+        boolean written = change.version() == Change.NO_VERSION && change.writtenAt() != Change.NO_VERSION;
+        long mark = written ? change.writtenAt() : change.version();
+        id = Ids.plus(id, mark ^ Long.MIN_VALUE, Long.BYTES);
         RowBytes row = change.isUpsert() ? encode(0, change.value()) : null;
-        open.append(admit(key, step), step, id, change.isSnapshot() ? SNAPSHOT : 0, change.version(), row);
+        open.append(
+                admit(key, step), step, id, (change.isSnapshot() ? SNAPSHOT : 0) | (written ? WRITTEN : 0), mark, row);
     }
 
     private void acceptTruncate(Change<K, V> truncate, long step) throws IOException {
         if (truncate.version() == Change.NO_VERSION) {
-            throw new IllegalStateException("A truncate without a version reached \"" + core.uid() + "\", so its place"
+            throw new JobStoppedException("A truncate without a version reached \"" + core.uid() + "\", so its place"
                     + " among the changes of its step is unknown. Give it and them one with Change.withVersion");
         }
         for (int group = 0; group < core.storage().groups().count(); group++) {
@@ -74,7 +81,7 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     }
 
     private void truncate(Turn turn) throws IOException {
-        if (turn.rows().first()) {
+        if (turn.rows().first() && turn.rows().order() == Turn.ROWS) {
             core.emit(Weighted.of(turn.rows().row().get(), -1), turn.step());
             turn.rows().remove();
         } else {
@@ -89,19 +96,26 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
         Cursor<Cell> rows = turn.rows();
         RowBytes stored = rows.find(Turn.ROWS, key) ? rows.rowBytes() : null;
         RowBytes current = stored;
+        long storedAt = stored != null ? rows.mark() : has(due, WRITTEN) ? RecentDeletes.writtenAt(rows, key) : 0;
+        long writtenAt = storedAt;
         boolean first = true;
         do {
-            if (!isTruncated(turn)) {
+            boolean written = has(due, WRITTEN);
+            if (!isTruncated(turn) && !(written && due.mark() < writtenAt)) {
                 current = due.hasRow() ? merged(current, due) : null;
+                writtenAt = written ? due.mark() : writtenAt;
             }
             if (!first && turn.chunk().isSpent()) {
-                due.put(turn.step(), due.id(), FOLDED, Change.NO_VERSION, current);
+                due.put(turn.step(), due.id(), FOLDED | WRITTEN, writtenAt, current);
                 return;
             }
             first = false;
         } while (turn.nextDue(key));
 
         if (stored != null && current != null && stored.sameAs(current)) {
+            if (writtenAt != storedAt) {
+                rows.replace(writtenAt, 0, 0, current);
+            }
             return;
         }
         if (stored != null) {
@@ -111,23 +125,30 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
             core.emit(Weighted.of(decode(current), 1), turn.step());
         }
         if (stored == null && current != null) {
-            rows.put(Turn.ROWS, key, 0, 0, current);
+            rows.put(Turn.ROWS, key, 0, writtenAt, current);
         } else if (current != null) {
-            rows.replace(0, 0, 0, current);
+            rows.replace(writtenAt, 0, 0, current);
         } else if (stored != null) {
             rows.remove();
+        }
+        if (current == null && writtenAt > 0) {
+            RecentDeletes.add(rows, key, writtenAt, core.clock());
         }
     }
 
     private boolean isTruncated(Turn turn) {
-        long version = turn.due().mark();
+        long version = has(turn.due(), WRITTEN) ? Change.NO_VERSION : turn.due().mark();
         return truncatedStep.get(turn.group()) == turn.step()
-                && (turn.due().flags() == SNAPSHOT
+                && (has(turn.due(), SNAPSHOT)
                         || (version != Change.NO_VERSION && version <= truncatedVersion.get(turn.group())));
     }
 
+    private static boolean has(Cursor<Cell> entry, int flag) {
+        return (entry.flags() & flag) != 0;
+    }
+
     private RowBytes merged(@Nullable RowBytes current, Cursor<Cell> upsert) throws Exception {
-        if (merger == null || upsert.flags() == FOLDED) {
+        if (merger == null || has(upsert, FOLDED)) {
             return upsert.rowBytes();
         }
         V before = current == null ? null : decode(current);

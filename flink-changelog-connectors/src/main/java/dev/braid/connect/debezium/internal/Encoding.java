@@ -4,6 +4,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.internal.Names;
+import dev.braid.table.internal.Decimals;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -108,6 +109,8 @@ public record Encoding(Kind kind, int digits) implements Serializable {
                 case DATE, TIME, TIMESTAMP ->
                     value instanceof JsonNumber count ? time(column, Long.parseLong(count.text())) : value;
             };
+        } catch (Decimals.TooLong e) {
+            throw problem(column, value, "is too big: " + e.getMessage(), e);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
             throw problem(column, value, "is not a valid " + kind.name().toLowerCase(Locale.ROOT) + " value", e);
         }
@@ -148,7 +151,7 @@ public record Encoding(Kind kind, int digits) implements Serializable {
                             + " column's type, such as decimal(10,2)",
                     null);
         }
-        BigDecimal number = new BigDecimal(text);
+        BigDecimal number = Decimals.parse(text);
         return new JsonNumber(couldBeText ? number.toPlainString() : number.toString());
     }
 
@@ -179,8 +182,9 @@ public record Encoding(Kind kind, int digits) implements Serializable {
     }
 
     private static JsonNumber unscaled(String base64, int scale) {
-        return new JsonNumber(
-                new BigDecimal(new BigInteger(Base64.getDecoder().decode(base64)), scale).toPlainString());
+        return new JsonNumber(Decimals.checked(
+                        new BigDecimal(new BigInteger(Base64.getDecoder().decode(base64)), scale))
+                .toPlainString());
     }
 
     private static int scale(JsonRecord holder) {

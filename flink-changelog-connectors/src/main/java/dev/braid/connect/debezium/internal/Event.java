@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyChange whether this is the delete or the create of a change of primary key. The two, and no others, share
  *     their version
  * @param transaction the part of the transaction's id that all its records share
- * @param order its place in that transaction, from 1
+ * @param order its place in that transaction, from 1. Outside steps it may be {@link #AFTER_GAP} instead
  */
 public record Event(
         @Nullable JsonRecord key,
@@ -29,6 +29,9 @@ public record Event(
         @Nullable String transaction,
         long order) {
     public static final TypeInformation<Event> TYPE = TypeInformation.of(Event.class);
+
+    /** The key had an earlier row, whose record may be gone. A field of its own would change the stored form. */
+    static final long AFTER_GAP = -1;
 
     public boolean truncates() {
         return key == null;
@@ -45,6 +48,10 @@ public record Event(
 
     Event withTime(long newTime) {
         return new Event(key, row, version, newTime, snapshot, incomplete, keyChange, transaction, order);
+    }
+
+    Event withOrder(long newOrder) {
+        return new Event(key, row, version, time, snapshot, incomplete, keyChange, transaction, newOrder);
     }
 
     Event withRow(JsonRecord newRow) {

@@ -1,5 +1,6 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.internal.ChangeDecoder;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,9 @@ public final class EventDecoder implements ChangeDecoder<Event> {
     private final Binding<?, ?> binding;
     private transient @Nullable Parsers parsers;
 
+    /** Whether the record last decoded creates its row, which then has no earlier history to miss. */
+    private transient boolean created;
+
     private record Parsers(Envelope.Reader keys, Envelope.Reader values, EventParser events) {}
 
     public EventDecoder(TableSpec spec, Binding<?, ?> binding) {
@@ -21,7 +25,8 @@ public final class EventDecoder implements ChangeDecoder<Event> {
 
     @Override
     public Event placed(Event event, long time, long order, boolean afterGap) {
-        return time == event.time() ? event : event.withTime(time);
+        Event dated = time == event.time() ? event : event.withTime(time);
+        return afterGap && !created ? dated.withOrder(Event.AFTER_GAP) : dated;
     }
 
     @Override
@@ -30,10 +35,12 @@ public final class EventDecoder implements ChangeDecoder<Event> {
             parsers = new Parsers(new Envelope.Reader(), new Envelope.Reader(), new EventParser(spec, binding));
         }
         Message message = Message.of(record, parsers.keys(), parsers.values());
+        JsonRecord value = message.value().payload();
+        created = value != null && "c".equals(value.fields().get("op"));
         for (Event event : parsers.events().parse(message)) {
             // A tombstone has the broker's time, and commits may follow that are older than a snapshot's rows.
             boolean otherClock = spec.time() != null && event.row() == null;
-            if (otherClock || message.value().payload() == null || message.read()) {
+            if (otherClock || value == null || message.read()) {
                 out.emitWithoutWatermark(event, event.time());
             } else {
                 out.emit(event, event.time());

@@ -51,7 +51,8 @@ public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
             throw new InputException(topic + " has a truncate without a log position, so the rows that it removes"
                     + " cannot be told from later ones; have the connector skip truncates, and delete rows instead");
         }
-        Change<K, V> change = gaps.bind(event, binding);
+        Change<K, V> bound = gaps.bind(event, binding);
+        Change<K, V> change = event.order() == Event.AFTER_GAP ? bound.afterGap() : bound;
         output.collect(
                 event.time() == Times.START ? new StreamRecord<>(change) : new StreamRecord<>(change, event.time()));
     }

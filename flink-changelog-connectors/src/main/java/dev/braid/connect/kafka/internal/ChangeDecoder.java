@@ -5,7 +5,7 @@ import dev.braid.connect.kafka.RecordDecoder;
 /** A decoder of a table's changes, which carry some of what only the reader knows of their records. */
 public interface ChangeDecoder<T> extends RecordDecoder<T> {
     /**
-     * The change as it is to be emitted.
+     * A change of the record that was decoded last, as it is to be emitted.
      *
      * @param time its own time or, if that is too far ahead of the clock, the one that it gets instead
      * @param order never falls within a partition, and follows the records' timestamps across partitions

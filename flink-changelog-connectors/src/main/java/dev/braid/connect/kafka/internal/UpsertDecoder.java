@@ -9,6 +9,6 @@ import dev.braid.table.Change;
 public interface UpsertDecoder<K, V> extends ChangeDecoder<Change<K, V>> {
     @Override
     default Change<K, V> placed(Change<K, V> change, long time, long order, boolean afterGap) {
-        return change;
+        return (afterGap ? change.afterGap() : change).withWrittenAt(order);
     }
 }

@@ -17,7 +17,7 @@ record Ages(long maxAge, long ttl, long remembered, long marked) {
                 maxAge,
                 plan.rules().retention().ttl().toMillis(),
                 remembered,
-                Math.max(remembered, plan.rules().markers().ttl().toMillis()));
+                Math.max(remembered, plan.rules().historyMarkers().ttl().toMillis()));
     }
 
     /** The last time within a span that starts at {@code since}. */

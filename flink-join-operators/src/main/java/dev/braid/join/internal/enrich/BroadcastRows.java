@@ -180,6 +180,11 @@ final class BroadcastRows<V> implements CurrentRows<V> {
 
     private void keepUnderCap() throws Exception {
         while (rows.count + markers.count > cap) {
+            if (rules.byWriting() && !markers.oldestFirst.isEmpty()) {
+                // The user has not asked for these deletes to be remembered, so they give way to rows.
+                remove(markers.oldestFirst.first().key());
+                continue;
+            }
             if (!expendable) {
                 String deletes = markers.count == 0 ? "" : ", counting " + markers.count + " deletes that it remembers";
                 throw new JobStoppedException("The broadcast table of \"" + core.uid() + "\" has outgrown its cap of "

@@ -14,6 +14,7 @@ import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.rows.Chunk;
 import dev.braid.ttl.internal.rows.Timeline;
 import java.io.IOException;
+import java.util.OptionalLong;
 
 /**
  * The temporal join. A fact is answered once table time, the greater of the table's own closed time and the
@@ -74,7 +75,7 @@ public final class TemporalLogic<F, V, O> implements Logic {
         } else if (key.isNull()) {
             answers.give(key, group, fact, time, Found.none(Miss.NULL_KEY), time);
         } else if (time <= tableTime(group) && (time < waiting.earliest() || time > tableTime())) {
-            answers.give(key, group, fact, time, versions.asOf(key, time), time);
+            answer(key, group, fact, time);
         } else {
             waiting.appendKeyed(key, time, 0, facts.encode(fact));
         }
@@ -111,8 +112,30 @@ public final class TemporalLogic<F, V, O> implements Logic {
     private long answer(Cursor<F> fact) throws Exception {
         Key key = Timeline.keyOf(fact);
         long time = fact.order();
-        answers.give(key, core.storage().groups().of(key), fact.row(), time, versions.asOf(key, time), time);
+        answer(key, core.storage().groups().of(key), fact.row(), time);
         return Timeline.DONE;
+    }
+
+    private void answer(Key key, int group, F fact, long time) throws Exception {
+        Found<V> found = versions.asOf(key, time);
+        OptionalLong oldest =
+                found.miss() == Miss.NO_VERSION_YET ? versions.unknownUntil(key, time) : OptionalLong.empty();
+        if (oldest.isEmpty()) {
+            answers.give(key, group, fact, time, found, time);
+            return;
+        }
+        lateFacts.report(
+                group,
+                fact,
+                time,
+                () -> "is older than its key's oldest record in the table, from " + Times.instant(oldest.getAsLong())
+                        + ", and compaction may have removed the row of that time",
+                () -> "To have the history, keep it in the table's topic with min.compaction.lag.ms"
+                        + core.wording()
+                                .pick(
+                                        "; to join old facts to what the topic holds now, start afresh with a"
+                                                + " LookupJoin or with loadAsSnapshot()",
+                                        "; to join old facts to what the topic holds now, use a lookup join"));
     }
 
     @Override

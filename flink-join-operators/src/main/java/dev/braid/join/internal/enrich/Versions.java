@@ -16,6 +16,7 @@ import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.rows.Chunk;
 import dev.braid.ttl.internal.rows.Timeline;
 import java.io.IOException;
+import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
@@ -33,6 +34,8 @@ final class Versions<V> {
     private static final int EXPIRED = 4;
     /** A snapshot row without a timestamp, whose true age is unknown. */
     private static final int AGELESS = 8;
+    /** Earlier versions of the key may have been lost before they were read. */
+    private static final int AFTER_GAP = 16;
 
     private static final long NEVER = Times.END;
 
@@ -88,12 +91,22 @@ final class Versions<V> {
         }
     }
 
+    /** The time of the key's oldest version, if that is after the given time and earlier ones may be missing. */
+    OptionalLong unknownUntil(Key key, long time) throws IOException {
+        try (Cursor<V> oldest = shelf.open(key)) {
+            return oldest.first() && oldest.order() > time && has(oldest, AFTER_GAP)
+                    ? OptionalLong.of(oldest.order())
+                    : OptionalLong.empty();
+        }
+    }
+
     /**
      * Records an edit that came when the table's time was closed through {@code closed}.
      *
      * @return whether it is late
      */
-    boolean add(Edit<V> edit, long time, long closed) throws IOException {
+    boolean add(Edit<V> given, long time, long closed) throws IOException {
+        Edit<V> edit = rules.forHistory(given);
         long from;
         try (Cursor<V> entries = shelf.open(edit.key())) {
             if (edit.snapshot()) {
@@ -149,6 +162,7 @@ final class Versions<V> {
         long version = inherits && follows ? version(entries) : edit.version();
         int flags = (edit.snapshot() ? SNAPSHOT : 0)
                 | (inherits ? INHERITS : 0)
+                | (edit.afterGap() ? AFTER_GAP : 0)
                 | (edit.op() == Edit.Op.FORGET ? EXPIRED : 0)
                 | (since == Times.START ? AGELESS : 0);
         RowBytes row = edit.isUpsert() ? shelf.encode(edit.row()) : null;

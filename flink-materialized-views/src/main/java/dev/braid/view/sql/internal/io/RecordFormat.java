@@ -8,6 +8,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.internal.Json;
 import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.internal.UpsertDecoder;
 import dev.braid.table.Change;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
@@ -66,7 +67,7 @@ public record RecordFormat(
         }
     }
 
-    public record Changes(RecordFormat format) implements RecordDecoder<Change<SqlRow, SqlRow>> {
+    public record Changes(RecordFormat format) implements UpsertDecoder<SqlRow, SqlRow> {
         @Override
         public void decode(ConsumerRecord<byte[], byte[]> record, Output<Change<SqlRow, SqlRow>> out) {
             SqlRow row = format.read(record);
