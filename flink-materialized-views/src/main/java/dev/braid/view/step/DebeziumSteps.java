@@ -8,6 +8,7 @@ import dev.braid.view.ZStream;
 import dev.braid.view.step.internal.debezium.DumpItems;
 import dev.braid.view.step.internal.debezium.Item;
 import dev.braid.view.step.internal.debezium.ItemDecoder;
+import dev.braid.view.step.internal.debezium.SnapshotWatch;
 import dev.braid.view.step.internal.debezium.Source;
 import dev.braid.view.step.internal.debezium.Stepper;
 import java.util.ArrayList;
@@ -15,8 +16,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,7 +100,12 @@ public final class DebeziumSteps {
         KafkaInput<Item> input = KafkaInput.decoded(kafka, topics, new ItemDecoder(transactionTopic, all), Item.TYPE)
                 .uid(uid + "-kafka");
         DataStream<Item> items = (bounded ? input.bounded() : input).read(env).rows();
-        return new Stepper(items, all, () -> kafka.endOffsets(tables), clock, uid);
+        SnapshotWatch.Ends ends = () -> CompletableFuture.supplyAsync(
+                () -> kafka.endOffsets(tables),
+                question -> new ExecutorThreadFactory("braid-snapshot-ends")
+                        .newThread(question)
+                        .start());
+        return new Stepper(items, all, ends, clock, uid);
     }
 
     private <K, V> DebeziumSteps put(DebeziumTable<K, V> table, @Nullable String name) {

@@ -4,6 +4,8 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.internal.Event;
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Warnings;
+import dev.braid.ttl.internal.report.Stops;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.BroadcastState;
@@ -26,6 +29,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +71,13 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
     private long sweptAt = Times.START;
     private long latestCommit = Times.START;
     private long stuckAt = Times.END;
+    private long stuckSince;
+    private long ticketAt;
+    private long unmarked;
     private long dropped;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient Warnings warnings;
 
     @SuppressWarnings("NullAway.Init")
     private transient Transactions transactions;
@@ -78,6 +88,10 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
     Gate(String name, List<String> topics) {
         this.name = name;
         topics.forEach(topic -> outputs.put(topic, Split.rows(topic)));
+    }
+
+    static Warnings warnings(String name, ProcessingTimeService clock) {
+        return new Warnings("Debezium steps \"" + name + "\"", clock::getCurrentProcessingTime);
     }
 
     /** Snapshot rows keep no state here, and are spread by their own keys. */
@@ -109,6 +123,8 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     public void open() throws Exception {
         super.open();
+        warnings = warnings(name, getProcessingTimeService());
+        ticketAt = getProcessingTimeService().getCurrentProcessingTime();
         MetricGroup metrics = getMetricGroup().addGroup("braid");
         metrics.gauge("closedStep", () -> Math.max(closed, 0));
         metrics.gauge("transactionsWithoutMarker", transactions::waiting);
@@ -148,6 +164,7 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
             advance();
             return;
         }
+        ticketAt = getProcessingTimeService().getCurrentProcessingTime();
         setCurrentKey(ticket.transaction());
         transactions.ticket(ticket, record.getTimestamp());
         latestCommit = Math.max(latestCommit, ticket.time());
@@ -209,19 +226,43 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
 
     private void tend() throws Exception {
         long first = transactions.firstUnfinished();
-        if (!snapshotPassed) {
-            LOG.warn("{}: the first step is waiting for the snapshot's end, or for a first transaction", name);
-        } else if (first != Times.END && first == stuckAt) {
-            LOG.warn(
-                    "{}: step {} has lacked rows for a minute; if the job has caught up, retention or compaction"
-                            + " took them",
-                    name,
-                    first);
+        long now = getProcessingTimeService().getCurrentProcessingTime();
+        if (first != stuckAt) {
+            stuckAt = first;
+            stuckSince = now;
+        } else if (snapshotPassed && first != Times.END) {
+            String lacking = lacking(first);
+            warnings.waiting(
+                    "rows",
+                    () -> "step " + first + " has waited since " + Times.instant(stuckSince) + " for " + lacking
+                            + " in the topics " + new TreeSet<>(outputs.keySet()) + ". If the job has caught up,"
+                            + " compaction has taken them or the connector filters them out: mend that, and start"
+                            + " afresh from a new snapshot");
         }
-        stuckAt = first;
+        // Repeats wait for a marker too, but they do not keep coming.
+        if (transactions.waiting() > unmarked && unmarked > 0 && now - ticketAt >= MINUTE_MILLIS) {
+            warnings.waiting(
+                    "markers",
+                    () -> "the rows of " + transactions.waiting() + " transactions wait for their END markers, and none"
+                            + " has come since " + Times.instant(ticketAt) + ". Check that the connector writes to the"
+                            + " transaction topic that the job reads");
+        }
+        unmarked = transactions.waiting();
         if (transactions.waiting() > 0 && latestCommit > Times.plus(sweptAt, DAY_MILLIS)) {
             sweep();
         }
+    }
+
+    private String lacking(long step) throws IOException {
+        List<String> found = new ArrayList<>();
+        forEach((id, transaction) -> {
+            Ticket ticket = transaction.ticket();
+            if (ticket != null && transaction.step() == step && found.isEmpty()) {
+                found.add((ticket.rows() - transaction.arrived()) + " of the " + ticket.rows() + " rows of transaction "
+                        + Stops.quote(id) + ", committed at " + Times.instant(ticket.time()) + ",");
+            }
+        });
+        return found.isEmpty() ? "rows" : found.get(0);
     }
 
     private void sweep() throws Exception {

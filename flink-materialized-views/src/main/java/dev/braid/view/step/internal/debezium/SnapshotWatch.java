@@ -3,6 +3,7 @@ package dev.braid.view.step.internal.debezium;
 import dev.braid.connect.InputException;
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.Warnings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +11,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -19,6 +24,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.OutputTag;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +41,14 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
     /** A producer's writes to other partitions may land after its last record does. */
     static final long SETTLE_MILLIS = 1_000;
 
+    private static final long POLL_MILLIS = 50;
+    private static final long MINUTE_MILLIS = 60_000;
     private static final long serialVersionUID = 1L;
 
-    /** Asks for the end offsets of the tables' topics. */
+    /** Asks for the end offsets of the tables' topics, without holding up the task. */
     @FunctionalInterface
     public interface Ends extends Serializable {
-        Map<TopicPartition, Long> now();
+        CompletableFuture<Map<TopicPartition, Long>> now();
     }
 
     /**
@@ -50,6 +58,7 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
      */
     public record Known(List<String> topics, List<String> writing, long version, long tick, boolean read) {}
 
+    private final String name;
     private final List<String> topics;
     private final @Nullable Ends ends;
     private final Map<TopicPartition, Long> positions = new HashMap<>();
@@ -61,10 +70,16 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
     private transient @Nullable Map<TopicPartition, Long> targets;
 
     @SuppressWarnings("NullAway.Init")
+    private transient Warnings warnings;
+
+    private transient long openedAt;
+
+    @SuppressWarnings("NullAway.Init")
     private transient ListState<Known> state;
 
     /** Without {@code ends}, the source says when the snapshot is read. */
-    SnapshotWatch(List<String> topics, @Nullable Ends ends) {
+    SnapshotWatch(String name, List<String> topics, @Nullable Ends ends) {
+        this.name = name;
         this.topics = topics.stream().sorted().toList();
         this.ends = ends;
     }
@@ -88,8 +103,12 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     public void open() throws Exception {
         super.open();
+        warnings = Gate.warnings(name, getProcessingTimeService());
+        openedAt = getProcessingTimeService().getCurrentProcessingTime();
+        getProcessingTimeService().scheduleWithFixedDelay(now -> sayWhatIsMissing(), MINUTE_MILLIS, MINUTE_MILLIS);
         askOnceWritten();
     }
 
@@ -131,26 +150,65 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
         tellOnceRead();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     private void askOnceWritten() {
         Ends broker = ends;
         if (broker != null && writing.isEmpty() && !asked && !read) {
             asked = true;
-            long now = getProcessingTimeService().getCurrentProcessingTime();
-            getProcessingTimeService().registerTimer(now + SETTLE_MILLIS, time -> {
-                targets = broker.now();
-                tellOnceRead();
-            });
+            after(SETTLE_MILLIS, () -> await(broker, broker.now()));
         }
     }
 
+    /** Later end offsets will do as well, so a broker that is away is simply asked again. */
+    private void await(Ends broker, CompletableFuture<Map<TopicPartition, Long>> answer) {
+        if (!answer.isDone()) {
+            after(POLL_MILLIS, () -> await(broker, answer));
+            return;
+        }
+        try {
+            targets = answer.join();
+        } catch (CompletionException e) {
+            String why = ExceptionUtils.stripCompletionException(e).getMessage();
+            sayWaiting("for Kafka to say where the snapshot ends, and goes on when it answers: " + why);
+            after(SETTLE_MILLIS, () -> await(broker, broker.now()));
+        }
+        tellOnceRead();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    private void after(long millis, Runnable action) {
+        long now = getProcessingTimeService().getCurrentProcessingTime();
+        getProcessingTimeService().registerTimer(now + millis, time -> action.run());
+    }
+
     private void tellOnceRead() {
-        if (!read
-                && targets != null
-                && targets.entrySet().stream()
-                        .allMatch(end -> positions.getOrDefault(end.getKey(), 0L) >= end.getValue())) {
+        if (!read && targets != null && unread(targets).findAny().isEmpty()) {
             read = true;
             output.collect(READ, new StreamRecord<>(new Ticket(null, 0, version, tick, Times.START)));
         }
+    }
+
+    private Stream<Map.Entry<TopicPartition, Long>> unread(Map<TopicPartition, Long> wanted) {
+        return wanted.entrySet().stream().filter(end -> positions.getOrDefault(end.getKey(), 0L) < end.getValue());
+    }
+
+    private void sayWhatIsMissing() {
+        if (read) {
+            return;
+        }
+        if (targets != null) {
+            unread(targets)
+                    .findFirst()
+                    .ifPresent(end -> sayWaiting(
+                            "for the snapshot to be read: topic " + end.getKey().topic()
+                                    + ", partition " + end.getKey().partition() + " is at offset "
+                                    + positions.getOrDefault(end.getKey(), 0L) + " of " + end.getValue()));
+        } else if (!writing.isEmpty()) {
+            sayWaiting("for the end of Debezium's snapshot of " + new TreeSet<>(writing) + ". Check that the connector"
+                    + " is running; if it has finished, commit any change in the database");
+        }
+    }
+
+    private void sayWaiting(String what) {
+        warnings.waiting("snapshot", () -> "the first step has waited since " + Times.instant(openedAt) + " " + what);
     }
 }

@@ -46,7 +46,7 @@ public final class Stepper {
         SingleOutputStreamOperator<Ticket> tickets = named(
                         clock.stampMarkers(sequenced)
                                 .connect(split.getSideOutput(Split.PROGRESS))
-                                .transform("snapshot", Ticket.TYPE, new SnapshotWatch(topics, ends)),
+                                .transform("snapshot", Ticket.TYPE, new SnapshotWatch(uid, topics, ends)),
                         "-snapshot")
                 .setParallelism(1);
 

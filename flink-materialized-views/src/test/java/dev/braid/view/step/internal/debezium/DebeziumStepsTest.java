@@ -67,6 +67,15 @@ class DebeziumStepsTest {
     }
 
     @Test
+    void aBrokerThatIsAwayAsTheSnapshotEndsIsAskedAgain() {
+        Bank bank = new Bank(6);
+        try (SteppedRun run = new SteppedRun(bank.log, 1, THREE, 4)) {
+            assertThat(run.send(bank.log).pause().closedSteps()).isEmpty();
+            assertThat(run.pause().pause().closedSteps()).extracting(Map::size).containsExactly(6);
+        }
+    }
+
+    @Test
     void aSnapshotThatIsStillBeingWrittenStaysOpen() {
         List<String> start = new Bank(6).log.subList(0, 5);
         try (SteppedRun run = new SteppedRun(start, 1, THREE)) {

@@ -3,6 +3,7 @@ package dev.braid.view.step.internal.debezium;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.debezium.internal.Described;
@@ -21,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -46,6 +49,12 @@ final class SteppedRun implements AutoCloseable {
 
     /** {@code written} is what the topics hold when the job asks for their ends. */
     SteppedRun(List<String> written, int stepSize, DriverOptions options) {
+        this(written, stepSize, options, 0);
+    }
+
+    /** The broker leaves the first {@code outages} questions unanswered. */
+    SteppedRun(List<String> written, int stepSize, DriverOptions options, int outages) {
+        AtomicInteger failures = new AtomicInteger(outages);
         HashMap<TopicPartition, Long> ends = new HashMap<>();
         written.stream().map(SteppedRun::partition).filter(this::isTable).forEach(p -> ends.merge(p, 1L, Long::sum));
         job = PipelineDriver.start(options, wiring -> {
@@ -55,7 +64,10 @@ final class SteppedRun implements AutoCloseable {
                     .uid("read");
             StepClock clock =
                     StepClock.create(items.getExecutionEnvironment(), "clock").atMost(stepSize);
-            Stepper stepper = new Stepper(items, List.copyOf(tables), () -> ends, clock, "bank");
+            SnapshotWatch.Ends broker = () -> failures.getAndDecrement() > 0
+                    ? CompletableFuture.failedFuture(new InputException("Kafka did not answer"))
+                    : CompletableFuture.completedFuture(ends);
+            Stepper stepper = new Stepper(items, List.copyOf(tables), broker, clock, "bank");
             ZStream<Account> rows = tables.stream()
                     .map(table -> ZStream.fromChanges(stepper.changes(table))
                             .acceptTruncates()
