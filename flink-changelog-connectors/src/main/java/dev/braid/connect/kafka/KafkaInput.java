@@ -10,6 +10,7 @@ import dev.braid.connect.kafka.internal.StepDecoder;
 import dev.braid.connect.kafka.internal.TableDecoder;
 import dev.braid.connect.kafka.internal.TopicSource;
 import dev.braid.table.Change;
+import dev.braid.table.internal.InOrder;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.report.Claims;
 import dev.braid.ttl.internal.report.Stops;
@@ -22,6 +23,7 @@ import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Either;
@@ -238,18 +240,31 @@ public final class KafkaInput<T> {
                     + " has; leave out alignWith(..)");
         }
         Stops.keepLastCheckpoint(env);
+        boolean unaligned = env.getCheckpointConfig().isUnalignedCheckpointsEnabled();
         if (!divert) {
-            return new KafkaRows<>(source(env, uid, Intake.ofRows(decoder, atFirstStart, drop), type), null);
+            DataStream<T> rows = source(env, uid, Intake.ofRows(decoder, atFirstStart, drop), type);
+            return new KafkaRows<>(unaligned && !(decoder instanceof StepDecoder) ? fixedEnd(rows, uid) : rows, null);
         }
         TypeInformation<Either<T, DeadLetter>> either = Types.EITHER(type, DeadLetterRouter.LETTERS.getTypeInfo());
         var mixed = source(env, uid, Intake.diverting(decoder, atFirstStart), either);
+        String router = uid + (unaligned ? "-letters-router" : "-rows");
         SingleOutputStreamOperator<T> rows = Claims.process(mixed, new DeadLetterRouter<T>(drop, Wording.of(env)), type)
-                .uid(uid + "-rows")
-                .name(uid + "-rows");
+                .uid(router)
+                .name(router);
         if (parallelism != null) {
             rows.setParallelism(parallelism);
         }
-        return new KafkaRows<>(rows, rows.getSideOutput(DeadLetterRouter.LETTERS));
+        DataStream<DeadLetter> letters = rows.getSideOutput(DeadLetterRouter.LETTERS);
+        return unaligned ? new KafkaRows<>(fixedEnd(rows, uid), letters.rebalance()) : new KafkaRows<>(rows, letters);
+    }
+
+    /**
+     * An unaligned checkpoint keeps a task's rows in flight under its chain's last operator, by the number of the
+     * output. Neither changes when a stopped job gains a sink for dead letters, if the rows always leave through this
+     * step, and the letters leave the chain before it.
+     */
+    private DataStream<T> fixedEnd(DataStream<T> rows, String name) {
+        return InOrder.flatMap(rows, name + "-rows", type, (row, out) -> out.collect(row));
     }
 
     private <O> SingleOutputStreamOperator<O> source(

@@ -43,6 +43,7 @@ final class EndWatch implements AutoCloseable {
     private volatile Look latest = new Look(null, false, null);
     private long detailedAt = Times.START;
     private long recoveredAt = Times.START;
+    private boolean wasPrompt;
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until close(), and handles its own failures.
     EndWatch(InputSpec input, Runnable onLook) throws Brokers.Problem {
@@ -79,10 +80,12 @@ final class EndWatch implements AutoCloseable {
         try {
             Survey survey = Survey.take(brokers, input, asked, detailed);
             long now = System.currentTimeMillis();
-            boolean slow = latest.survey != null && now - began >= OUTAGE_MILLIS;
-            if (slow || latest.failure != null) {
+            // A broker that is always slow must not stop time for good.
+            boolean slow = now - began >= OUTAGE_MILLIS;
+            if ((slow && wasPrompt) || latest.failure != null) {
                 recoveredAt = now + RECOVERY_MILLIS;
             }
+            wasPrompt = !slow;
             detailedAt = detailed ? began : detailedAt;
             latest = new Look(survey, began < recoveredAt, null);
         } catch (Brokers.Problem | RuntimeException e) {

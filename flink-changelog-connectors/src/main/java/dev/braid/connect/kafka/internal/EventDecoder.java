@@ -31,6 +31,7 @@ public record EventDecoder<T>(
     static <T> List<T> rows(DeserializationSchema<T> schema, byte[] bytes) throws IOException {
         List<T> rows = new ArrayList<>(1);
         schema.deserialize(bytes, new ListCollector<>(rows));
+        AvroLeftovers.requireNone(schema);
         return rows;
     }
 
