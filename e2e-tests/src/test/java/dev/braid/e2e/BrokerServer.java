@@ -34,6 +34,7 @@ final class BrokerServer implements AutoCloseable {
                 "listener.name.secured.plain.sasl.jaas.config",
                 PLAIN_LOGIN + "user_" + Broker.USER + "=\"" + Broker.PASSWORD + "\";");
         settings.put("auto.create.topics.enable", "false");
+        settings.put("log.cleaner.backoff.ms", "200");
     }
 
     synchronized void start() {

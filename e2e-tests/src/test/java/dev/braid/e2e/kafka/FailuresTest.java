@@ -6,7 +6,6 @@ import static dev.braid.e2e.kafka.Topics.KAFKA;
 import static dev.braid.e2e.kafka.Topics.TEXT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.kafka.JsonFormat;
@@ -22,7 +21,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -47,14 +45,14 @@ class FailuresTest {
     }
 
     @Test
-    void anInputsTopicIsMissing() {
+    void anInputsTopicIsMissing() throws Exception {
         Collected.from(Topics.table("no-such-table").read(env).rows());
 
         assertThat(failure()).startsWith("the topic no-such-table does not exist in Kafka at " + BROKER.address());
     }
 
     @Test
-    void anOutputsTopicIsMissing() {
+    void anOutputsTopicIsMissing() throws Exception {
         KafkaOutput.events(KAFKA, "no-such-output", TEXT).uid("out").write(env.fromData("a"));
 
         assertThat(failure()).startsWith("the topic no-such-output does not exist");
@@ -112,10 +110,7 @@ class FailuresTest {
         return KafkaCluster.at(Loopback.HOST + ":" + socket.getLocalPort());
     }
 
-    private String failure() {
-        Throwable thrown = catchThrowable(() -> Job.run(env));
-        return ExceptionUtils.findThrowable(thrown, InputException.class)
-                .map(Throwable::getMessage)
-                .orElseThrow(() -> new AssertionError("The job did not fail for its input", thrown));
+    private String failure() throws Exception {
+        return Topics.stopOf(Job.start(env));
     }
 }

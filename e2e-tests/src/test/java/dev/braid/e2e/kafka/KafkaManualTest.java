@@ -50,8 +50,6 @@ public class KafkaManualTest {
         SimpleStringSchema text = new SimpleStringSchema();
 
         KafkaRows<Order> orders = KafkaInput.events(kafka, "orders", JsonFormat.of(Order.class))
-                .disorder(Duration.ofSeconds(5))
-                .quietPeriod(Duration.ofSeconds(30))
                 .divertUnreadable()
                 .uid("orders-topic")
                 .read(env);

@@ -1,12 +1,19 @@
 package dev.braid.e2e.kafka;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.braid.connect.InputException;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.e2e.Broker;
+import dev.braid.e2e.Job;
 import dev.braid.table.Change;
+import dev.braid.ttl.JobStoppedException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -19,6 +26,8 @@ final class Topics {
 
     static final SimpleStringSchema TEXT = new SimpleStringSchema();
 
+    private static final AtomicLong LSN = new AtomicLong();
+
     private Topics() {}
 
     static KafkaInput<String> events(String topic) {
@@ -29,6 +38,26 @@ final class Topics {
         return KafkaInput.table(KAFKA, topic, TEXT, TEXT)
                 .disorder(Duration.ZERO)
                 .uid("table");
+    }
+
+    /** A change event of a row with an id and a name. Its log position is new, and its record has the same time. */
+    static ProducerRecord<byte[], byte[]> debezium(String topic, String op, long time, String id, String name) {
+        String value = ("{'op':'%s','after':{'id':'%s','name':'%s'},"
+                        + "'source':{'connector':'postgresql','lsn':%d,'ts_ms':%d}}")
+                .formatted(op, id, name, LSN.incrementAndGet(), time);
+        long stamp = Math.min(time, System.currentTimeMillis());
+        return Broker.record(topic, 0, stamp, "{\"id\":\"" + id + "\"}", value.replace('\'', '"'));
+    }
+
+    /** Waits for the job to stop, and gives the message that its user gets. */
+    static String stopOf(Job job) throws Exception {
+        try (job) {
+            Throwable thrown = catchThrowable(job::awaitEnd);
+            return ExceptionUtils.findThrowable(
+                            thrown, cause -> cause instanceof JobStoppedException || cause instanceof InputException)
+                    .map(Throwable::getMessage)
+                    .orElseThrow(() -> new AssertionError("The job did not stop for its input", thrown));
+        }
     }
 
     /** A record that the broker has and readers cannot get yet, which keeps its partition behind at a test's will. */
