@@ -17,7 +17,6 @@ import dev.braid.e2e.LocalFlink;
 import dev.braid.join.LookupJoin;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;

@@ -13,21 +13,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The command in a process of its own. It is killed outright, and then run again. */
 final class CommandRun implements Run {
-    private static final String BETWEEN =
-            "--between=-" + Join.BEFORE.toSeconds() + "s," + Join.AFTER.toSeconds() + "s";
+    private static final String BETWEEN = "--between=-" + Join.BEFORE.toSeconds() + "s," + Join.AFTER.toSeconds() + "s";
 
     private static final Map<Join, Usage> JOINS = Map.of(
             Join.INTERVAL_INNER, new Usage("interval --on k " + BETWEEN, Input.ORDERS, Input.PAYMENTS),
             Join.INTERVAL_FULL, new Usage("interval --on k --type full " + BETWEEN, Input.ORDERS, Input.PAYMENTS),
             Join.WINDOW_LEFT,
-                    new Usage("window --on k --type left --size " + Join.WINDOW.toSeconds() + "s", Input.ORDERS, Input.PAYMENTS),
+                    new Usage(
+                            "window --on k --type left --size " + Join.WINDOW.toSeconds() + "s",
+                            Input.ORDERS,
+                            Input.PAYMENTS),
             Join.UNBOUNDED, new Usage("unbounded --on k --left-ttl 1d --right-ttl 1d", Input.ORDERS, Input.PAYMENTS),
             Join.TEMPORAL, new Usage("temporal --on owner=k --type left", Input.ORDERS, Input.CUSTOMERS),
             Join.LOOKUP, new Usage("lookup --on code=k --type left", Input.ORDERS, Input.CUSTOMERS),
             Join.PRIMARY_KEY,
                     new Usage("table --on k --type full --left-key k --right-key k", Input.ACCOUNTS, Input.CUSTOMERS),
             Join.FOREIGN_KEY,
-                    new Usage("table --on owner=k --type left --left-key k --right-key k", Input.ACCOUNTS, Input.CUSTOMERS));
+                    new Usage(
+                            "table --on owner=k --type left --left-key k --right-key k",
+                            Input.ACCOUNTS,
+                            Input.CUSTOMERS));
 
     private record Usage(String flags, Input left, Input right) {}
 
@@ -75,9 +80,11 @@ final class CommandRun implements Run {
 
     @Override
     public void start() throws IOException {
-        String all = line + " --checkpoints " + name + " --checkpoint-every 2s" + (program == null ? "" : " --parallelism 2");
+        String all = line + " --checkpoints " + name + " --checkpoint-every 2s"
+                + (program == null ? "" : " --parallelism 2");
         program = programs.start(
-                name, Programs.java(System.getProperty("java.class.path"), Braid.class.getName(), List.of(all.split(" "))));
+                name,
+                Programs.java(System.getProperty("java.class.path"), Braid.class.getName(), List.of(all.split(" "))));
     }
 
     @Override

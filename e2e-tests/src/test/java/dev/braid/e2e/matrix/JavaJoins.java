@@ -59,7 +59,8 @@ public final class JavaJoins {
                 cells.add(new Cell(
                         name,
                         join,
-                        join.givesTable() ? tables : events, join.givesTable(),
+                        join.givesTable() ? tables : events,
+                        join.givesTable(),
                         line -> name.equals(line.text("cell")) ? line.text("result") : null));
             }
         }
@@ -94,31 +95,61 @@ public final class JavaJoins {
             case INTERVAL_INNER -> interval(uid).inner(Item::pair).output();
             case INTERVAL_FULL -> interval(uid).full(Item::pair).output();
             case WINDOW_LEFT ->
-                WindowJoin.of(orders, payments).on(Item::k, Item::k).size(Join.WINDOW).uid(uid).left(Item::pair).output();
+                WindowJoin.of(orders, payments)
+                        .on(Item::k, Item::k)
+                        .size(Join.WINDOW)
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
             case UNBOUNDED ->
-                UnboundedJoin.of(orders, payments).on(Item::k, Item::k).keepForever().uid(uid).inner(Item::pair).output();
-            case TEMPORAL -> TemporalJoin.of(orders, customers).on(Item::owner).uid(uid).left(Item::pair).output();
+                UnboundedJoin.of(orders, payments)
+                        .on(Item::k, Item::k)
+                        .keepForever()
+                        .uid(uid)
+                        .inner(Item::pair)
+                        .output();
+            case TEMPORAL ->
+                TemporalJoin.of(orders, customers)
+                        .on(Item::owner)
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
             case TEMPORAL_DERIVED ->
                 TemporalJoin.of(orders, owners(uid + "-table"))
                         .on(Item::owner)
                         .uid(uid)
                         .left((order, row) -> order.id() + "+" + (row == null ? "-" : row))
                         .output();
-            case LOOKUP -> LookupJoin.of(orders, customers).on(Item::code).uid(uid).left(Item::pair).output();
+            case LOOKUP ->
+                LookupJoin.of(orders, customers)
+                        .on(Item::code)
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
             case BROADCAST ->
-                LookupJoin.of(orders, customers).on(Item::code).broadcast(1_000).uid(uid).left(Item::pair).output();
+                LookupJoin.of(orders, customers)
+                        .on(Item::code)
+                        .broadcast(1_000)
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
             default -> throw new IllegalArgumentException(join + " gives a table");
         };
     }
 
     private ChangelogTable<?, String> table(Join join, String uid) {
         return switch (join) {
-            case PRIMARY_KEY -> TableJoin.of(accounts, customers).onPrimaryKey().full(Item::pair).uid(uid);
+            case PRIMARY_KEY ->
+                TableJoin.of(accounts, customers)
+                        .onPrimaryKey()
+                        .full(Item::pair)
+                        .uid(uid);
             case FOREIGN_KEY -> owners(uid);
             case CHILDREN ->
                 TableJoin.of(customers, accounts)
                         .onChildren(Item::owner)
-                        .left((customer, owned) -> customer.id() + "+" + owned.stream().map(Item::id).toList())
+                        .left((customer, owned) -> customer.id() + "+"
+                                + owned.stream().map(Item::id).toList())
                         .uid(uid);
             case MULTI -> {
                 MultiJoin<String> multi = MultiJoin.on(Types.STRING);
@@ -133,18 +164,27 @@ public final class JavaJoins {
     }
 
     private IntervalJoin<Item, Item> interval(String uid) {
-        return IntervalJoin.of(orders, payments).on(Item::k, Item::k).between(Join.BEFORE.negated(), Join.AFTER).uid(uid);
+        return IntervalJoin.of(orders, payments)
+                .on(Item::k, Item::k)
+                .between(Join.BEFORE.negated(), Join.AFTER)
+                .uid(uid);
     }
 
     private ChangelogTable<String, String> owners(String uid) {
-        return TableJoin.of(accounts, customers).onForeignKey(Item::owner).left(Item::pair).uid(uid);
+        return TableJoin.of(accounts, customers)
+                .onForeignKey(Item::owner)
+                .left(Item::pair)
+                .uid(uid);
     }
 
     private DataStream<Item> readStream(Input input) {
         String topic = topics.name(format, input);
         String uid = format + "-" + input;
         return format == Format.JSON
-                ? KafkaInput.events(kafka, topic, JsonFormat.of(Item.class)).uid(uid).read(env).rows()
+                ? KafkaInput.events(kafka, topic, JsonFormat.of(Item.class))
+                        .uid(uid)
+                        .read(env)
+                        .rows()
                 : DebeziumTable.of(topic, Integer.class, Item.class)
                         .read(env, uid, kafka)
                         .changes()
@@ -160,7 +200,9 @@ public final class JavaJoins {
                                 .uid(uid + "-topic")
                                 .read(env)
                                 .rows())
-                : DebeziumTable.of(topic, String.class, Item.class).read(env, uid + "-topic", kafka).table();
+                : DebeziumTable.of(topic, String.class, Item.class)
+                        .read(env, uid + "-topic", kafka)
+                        .table();
         return table.keepForever().uid(uid);
     }
 

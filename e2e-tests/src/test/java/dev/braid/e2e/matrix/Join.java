@@ -61,15 +61,20 @@ enum Join {
             case TEMPORAL ->
                 eachOrder(
                         writes,
-                        order -> Item.idOf(table(writes, CUSTOMERS, order.time()).get(order.item().owner())));
+                        order -> Item.idOf(table(writes, CUSTOMERS, order.time())
+                                .get(order.item().owner())));
             case TEMPORAL_DERIVED ->
                 eachOrder(writes, order -> {
-                    Item account = table(writes, ACCOUNTS, order.time()).get(order.item().owner());
+                    Item account = table(writes, ACCOUNTS, order.time())
+                            .get(order.item().owner());
                     return account == null
                             ? "-"
-                            : Item.pair(account, table(writes, CUSTOMERS, order.time()).get(account.owner()));
+                            : Item.pair(
+                                    account,
+                                    table(writes, CUSTOMERS, order.time()).get(account.owner()));
                 });
-            case LOOKUP, BROADCAST -> eachOrder(writes, order -> Item.idOf(customers.get(order.item().code())));
+            case LOOKUP, BROADCAST ->
+                eachOrder(writes, order -> Item.idOf(customers.get(order.item().code())));
             case PRIMARY_KEY ->
                 Stream.concat(accounts.keySet().stream(), customers.keySet().stream())
                         .distinct()
@@ -81,7 +86,8 @@ enum Join {
                         .toList();
             case CHILDREN ->
                 customers.values().stream()
-                        .map(customer -> customer.id() + "+" + ownedBy(customer, accounts).map(Item::id).toList())
+                        .map(customer -> customer.id() + "+"
+                                + ownedBy(customer, accounts).map(Item::id).toList())
                         .toList();
             case MULTI ->
                 customers.values().stream()

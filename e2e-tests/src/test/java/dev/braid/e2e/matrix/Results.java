@@ -23,7 +23,13 @@ final class Results implements AutoCloseable {
     Results(String address, List<Cell> cells) {
         this.cells = cells;
         consumer = new KafkaConsumer<>(
-                Map.of("bootstrap.servers", address, "isolation.level", "read_committed", "auto.offset.reset", "earliest"),
+                Map.of(
+                        "bootstrap.servers",
+                        address,
+                        "isolation.level",
+                        "read_committed",
+                        "auto.offset.reset",
+                        "earliest"),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
         consumer.assign(cells.stream()
@@ -55,11 +61,13 @@ final class Results implements AutoCloseable {
         JsonRecord value = record.value() == null ? null : JsonRecord.parse(new String(record.value(), UTF_8));
         for (Cell cell : cells) {
             if (cell.topic().equals(record.topic())) {
-                String place = cell.keyed()
-                        ? new String(record.key(), UTF_8)
-                        : record.partition() + "@" + record.offset();
+                String place =
+                        cell.keyed() ? new String(record.key(), UTF_8) : record.partition() + "@" + record.offset();
                 results.computeIfAbsent(cell, none -> new HashMap<>())
-                        .compute(place, (same, old) -> value == null ? null : cell.result().apply(value));
+                        .compute(
+                                place,
+                                (same, old) ->
+                                        value == null ? null : cell.result().apply(value));
             }
         }
     }

@@ -103,7 +103,8 @@ final class Scenario {
         assertThat(results.of(cell))
                 .as(cell.name())
                 .hasSizeGreaterThan(5)
-                .satisfies(actual -> assertThat(inexact(cell, cell.join().results(traffic.writes()))).isNull());
+                .satisfies(actual -> assertThat(inexact(cell, cell.join().results(traffic.writes())))
+                        .isNull());
     }
 
     private void burst() throws Exception {
@@ -173,7 +174,8 @@ final class Scenario {
 
     /** Counts copies, so that a doubled result is left over. */
     private static List<String> minus(List<String> some, List<String> others) {
-        Map<String, Long> copies = others.stream().collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
+        Map<String, Long> copies =
+                others.stream().collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
         List<String> rest = new ArrayList<>();
         for (String row : some) {
             if (copies.merge(row, -1L, Long::sum) < 0) {

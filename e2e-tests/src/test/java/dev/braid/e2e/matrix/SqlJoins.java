@@ -61,7 +61,10 @@ final class SqlJoins {
         SqlJoins joins = new SqlJoins(topics, "sql", List.of(Format.values()));
         return new JobRun(
                 joins.cells(),
-                env -> SqlScript.parse(joins.script()).in(env).kafka(KafkaCluster.at(topics.address())).writeTopics(),
+                env -> SqlScript.parse(joins.script())
+                        .in(env)
+                        .kafka(KafkaCluster.at(topics.address()))
+                        .writeTopics(),
                 restart,
                 folder);
     }
@@ -99,7 +102,11 @@ final class SqlJoins {
                         topic,
                         QUERIES.getOrDefault(join, "").replace("$", "_" + suffix)));
         cells.add(new Cell(
-                name, join, topic, !stream, join == Join.MULTI ? Cell.ids("lid", "rid", "third") : Cell.ids("lid", "rid")));
+                name,
+                join,
+                topic,
+                !stream,
+                join == Join.MULTI ? Cell.ids("lid", "rid", "third") : Cell.ids("lid", "rid")));
     }
 
     private static boolean isInterval(Join join) {

@@ -63,7 +63,9 @@ final class Topics implements AutoCloseable {
             }
         }
         broker.create(transactions(), 1, Map.of());
-        producers = Stream.generate(() -> broker.producer(Map.of())).limit(PRODUCERS).toList();
+        producers = Stream.generate(() -> broker.producer(Map.of()))
+                .limit(PRODUCERS)
+                .toList();
     }
 
     String address() {

@@ -55,12 +55,17 @@ final class Traffic {
 
     /** Writes what the tables hold at first, which is older than every order. Each group lacks one key. */
     void load() throws Exception {
-        int[] keys = IntStream.range(0, TABLE_KEYS).filter(key -> key % GROUP_SIZE != 1).toArray();
+        int[] keys = IntStream.range(0, TABLE_KEYS)
+                .filter(key -> key % GROUP_SIZE != 1)
+                .toArray();
         long time = System.currentTimeMillis() - 2 * DISORDER_MILLIS;
         for (Input table : List.of(CUSTOMERS, ACCOUNTS)) {
             for (int key : keys) {
                 boolean last = table == ACCOUNTS && key == keys[keys.length - 1];
-                send(new Write(table, item("c" + key), time, false), last ? Operation.LAST_OF_SNAPSHOT : Operation.SNAPSHOT, key);
+                send(
+                        new Write(table, item("c" + key), time, false),
+                        last ? Operation.LAST_OF_SNAPSHOT : Operation.SNAPSHOT,
+                        key);
             }
         }
         topics.flush();
@@ -71,7 +76,8 @@ final class Traffic {
         for (Input stream : List.of(Input.ORDERS, Input.PAYMENTS)) {
             Write write = new Write(stream, item("s" + random.nextInt(STREAM_KEYS)), stamp(), false);
             writes.add(write);
-            topics.send(write, Operation.CREATE, busy.get(random.nextInt(busy.size())), random.nextInt(Topics.PRODUCERS));
+            topics.send(
+                    write, Operation.CREATE, busy.get(random.nextInt(busy.size())), random.nextInt(Topics.PRODUCERS));
         }
         int customer = Group.ALWAYS_CHANGING.key(random.nextInt(GROUP_SIZE));
         if (busy.contains(customer % Topics.PARTITIONS)) {
@@ -118,7 +124,9 @@ final class Traffic {
 
     /** Half of the owners are among the customers that keep changing. */
     private Item item(String key) {
-        int owner = random.nextBoolean() ? Group.ALWAYS_CHANGING.key(random.nextInt(GROUP_SIZE)) : random.nextInt(TABLE_KEYS);
+        int owner = random.nextBoolean()
+                ? Group.ALWAYS_CHANGING.key(random.nextInt(GROUP_SIZE))
+                : random.nextInt(TABLE_KEYS);
         int code = lookedUp.get(random.nextInt(lookedUp.size())).key(random.nextInt(GROUP_SIZE));
         return new Item(writes.size() + 1, key, "c" + owner, "c" + code);
     }
