@@ -99,6 +99,18 @@ class StopsOnKafkaTest {
         assertThat(folder.resolve("odd")).content().contains("not json").doesNotContain("tardy");
     }
 
+    @Test
+    @Tag("long")
+    void aRunSaysWhatItWaitsForThoughItsLogIsOff() throws Exception {
+        send(left, start, "alone");
+        Programs.Program join = Command.start(
+                programs,
+                "join interval --on k --between=0,1s --type left --left " + url(left) + " --right " + url(right));
+
+        assertThat(Command.await(join, "(?m)^waiting: (.*)\n")).contains("since", "--quiet-period");
+        assertThat(join.log()).content().doesNotContain("WARN", "INFO");
+    }
+
     /** Once the unmatched row is committed, a checkpoint holds a closed time after it. */
     private void closeTimeAfter(String key) throws Exception {
         send(left, start, key);

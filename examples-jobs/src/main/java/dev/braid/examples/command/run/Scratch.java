@@ -5,6 +5,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.UserPrincipal;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.slf4j.LoggerFactory;
@@ -22,16 +23,14 @@ public final class Scratch implements AutoCloseable {
         this.lock = lock;
     }
 
-    /** First deletes the folders that this user's killed processes have left. */
+    /** Also deletes the folders that this user's killed processes have left. */
     public static Scratch create() throws IOException {
-        return createIn(Path.of(System.getProperty("java.io.tmpdir")));
-    }
-
-    static Scratch createIn(Path parent) throws IOException {
-        try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, PREFIX + "[0-9]*")) {
-            others.forEach(Scratch::deleteIfDead);
-        }
+        Path parent = Path.of(System.getProperty("java.io.tmpdir"));
         Path path = Files.createTempDirectory(parent, PREFIX);
+        UserPrincipal user = Files.getOwner(path);
+        try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, PREFIX + "[0-9]*")) {
+            others.forEach(other -> deleteIfDead(other, user));
+        }
         // It gets its name only once it is held, or another process could take this folder for a dead one.
         Path unnamed = path.resolve(LOCK + "-new");
         ProcessLock lock = ProcessLock.take(unnamed, path.toString());
@@ -39,10 +38,10 @@ public final class Scratch implements AutoCloseable {
         return new Scratch(path, lock);
     }
 
-    private static void deleteIfDead(Path folder) {
+    private static void deleteIfDead(Path folder, UserPrincipal user) {
         try {
             if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
-                    && Files.getOwner(folder).getName().equals(System.getProperty("user.name"))) {
+                    && Files.getOwner(folder).equals(user)) {
                 try (ProcessLock dead = ProcessLock.tryTake(folder.resolve(LOCK))) {
                     if (dead != null) {
                         FileUtils.deleteDirectory(folder.toFile());
