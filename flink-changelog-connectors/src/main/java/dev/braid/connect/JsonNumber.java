@@ -1,5 +1,7 @@
 package dev.braid.connect;
 
+import dev.braid.connect.internal.Names;
+import dev.braid.table.internal.Decimals;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
@@ -13,8 +15,17 @@ public record JsonNumber(String text) {
         }
     }
 
+    /**
+     * The exact value.
+     *
+     * @throws InputException if it has more than 20,000 digits on either side of its point, as 1e99999999 has
+     */
     public BigDecimal toBigDecimal() {
-        return new BigDecimal(text);
+        try {
+            return Decimals.parse(text);
+        } catch (NumberFormatException e) {
+            throw new InputException(Names.quoted(text) + " is too big: " + Decimals.LIMIT, e);
+        }
     }
 
     @Override

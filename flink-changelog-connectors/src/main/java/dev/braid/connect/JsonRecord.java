@@ -48,7 +48,7 @@ public final class JsonRecord {
     /**
      * Reads one JSON object.
      *
-     * @throws InputException if the text is anything else, or names a field twice
+     * @throws InputException if the text is anything else, names a field twice, or has over a million values
      */
     public static JsonRecord parse(String json) {
         return Json.parseObject(json);
@@ -57,7 +57,7 @@ public final class JsonRecord {
     public Map<String, @Nullable Object> fields() {
         Map<String, @Nullable Object> known = fields;
         if (known == null) {
-            known = parse(toString()).fields();
+            known = Json.parseOwn(toString()).fields();
             fields = known;
         }
         return known;

@@ -2,6 +2,7 @@ package dev.braid.connect.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.table.internal.Decimals;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -37,19 +38,19 @@ public final class RecordBinder<T> implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private static final Map<Class<?>, Function<String, Object>> PARSERS = Map.ofEntries(
-            parser(text -> new BigDecimal(text).shortValueExact(), short.class),
-            parser(text -> new BigDecimal(text).shortValueExact(), Short.class),
-            parser(text -> new BigDecimal(text).intValueExact(), int.class),
-            parser(text -> new BigDecimal(text).intValueExact(), Integer.class),
-            parser(text -> new BigDecimal(text).longValueExact(), long.class),
-            parser(text -> new BigDecimal(text).longValueExact(), Long.class),
+            parser(text -> Decimals.parse(text).shortValueExact(), short.class),
+            parser(text -> Decimals.parse(text).shortValueExact(), Short.class),
+            parser(text -> Decimals.parse(text).intValueExact(), int.class),
+            parser(text -> Decimals.parse(text).intValueExact(), Integer.class),
+            parser(text -> Decimals.parse(text).longValueExact(), long.class),
+            parser(text -> Decimals.parse(text).longValueExact(), Long.class),
             parser(text -> (float) real(text), float.class),
             parser(text -> (float) real(text), Float.class),
             parser(RecordBinder::real, double.class),
             parser(RecordBinder::real, Double.class),
             parser(RecordBinder::truth, boolean.class),
             parser(RecordBinder::truth, Boolean.class),
-            parser(BigDecimal::new, BigDecimal.class),
+            parser(Decimals::parse, BigDecimal.class),
             parser(RecordBinder::instant, Instant.class),
             parser(LocalDate::parse, LocalDate.class),
             parser(LocalTime::parse, LocalTime.class),
@@ -193,6 +194,9 @@ public final class RecordBinder<T> implements Serializable {
         try {
             Function<String, Object> parser = PARSERS.get(kind);
             return parser == null ? constant(kind, text.strip()) : parser.apply(text.strip());
+        } catch (Decimals.TooLong e) {
+            throw new InputException(
+                    Names.quoted(text) + " in column " + Names.quoted(column) + " is too big: " + e.getMessage(), e);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
             throw new InputException(
                     Names.quoted(text) + " in column " + Names.quoted(column) + " is not a valid "
@@ -225,7 +229,7 @@ public final class RecordBinder<T> implements Serializable {
     private static double real(String text) {
         return switch (text) {
             case "NaN", "Infinity", "-Infinity" -> Double.parseDouble(text);
-            default -> new BigDecimal(text).doubleValue();
+            default -> Decimals.parse(text).doubleValue();
         };
     }
 

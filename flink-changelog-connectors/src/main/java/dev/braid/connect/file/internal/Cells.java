@@ -15,7 +15,14 @@ import org.jspecify.annotations.Nullable;
  * quote costs one line, kept as it was written, and not the rest of the file.
  */
 final class Cells {
-    /** No cells means that its quotes are broken. */
+    private static final int MOST_CELLS = 16_384;
+
+    static final String LIMIT = "a row may have " + MOST_CELLS + " cells";
+
+    /** Of one record. They are all held until its quote closes, at many times the size of a short one. */
+    private static final int MOST_LINES = 1_000_000;
+
+    /** No cells means that its quotes are broken, or that it has too many. */
     record Split(long line, String text, List<String> cells) {
         boolean broken() {
             return cells.isEmpty();
@@ -42,7 +49,8 @@ final class Cells {
                 return padded && !quoted ? cell.strip() : cell;
             }
         };
-        this.handler = CsvRecordHandler.of(settings -> settings.fieldModifier(strip));
+        this.handler =
+                CsvRecordHandler.of(settings -> settings.fieldModifier(strip).maxFields(MOST_CELLS));
     }
 
     @Nullable
@@ -59,7 +67,7 @@ final class Cells {
         for (Lines.Line line = lines.next(); line != null; line = lines.next()) {
             following.add(line);
             text.append(line.text());
-            if (text.length() > Json.LONGEST_ROW) {
+            if (text.length() > Json.LONGEST_ROW || following.size() >= MOST_LINES) {
                 break;
             }
             if (!endsInQuotes(line.text(), true)) {
@@ -73,6 +81,11 @@ final class Cells {
         }
         lines.putBack(following);
         return new Split(first.number(), first.text(), List.of());
+    }
+
+    /** Of a text that could not be split: whether the number of its cells may be why. */
+    static boolean hasTooMany(String text, char separator) {
+        return text.chars().filter(next -> next == separator).count() >= MOST_CELLS;
     }
 
     private List<String> parse(String text) {

@@ -3,6 +3,7 @@ package dev.braid.connect.file.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.braid.connect.InputException;
+import dev.braid.connect.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -13,6 +14,7 @@ import java.nio.charset.CodingErrorAction;
 import java.util.Map;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * What one pass over a file's bytes tells: its encoding, and a checksum by which to know it again.
@@ -26,6 +28,9 @@ record Contents(String charset, int markLength, long checksum) implements Serial
     private static final String UTF_8 = "UTF-8";
     private static final int BUFFER = 64 * 1024;
 
+    /** In bytes, of which no encoding needs more than four for a character. */
+    private static final long LONGEST_LINE = 4L * Json.LONGEST_ROW + BUFFER;
+
     /** How other formats start, with each byte as the character of the same number. */
     private static final Map<String, String> NOT_TEXT = Map.of(
             "PK\3\4", "a zip archive or a spreadsheet",
@@ -36,7 +41,11 @@ record Contents(String charset, int markLength, long checksum) implements Serial
             "BZh91AY", "compressed with bzip2",
             "\3757zXZ", "compressed with xz");
 
-    static Contents scan(Location file) throws IOException {
+    /**
+     * Reads the whole file. At the first line that is too long for a row, {@code onLongLine} gets the encoding as far
+     * as it is known, and may throw: a few megabytes of gzip can hold a line that takes minutes to pass.
+     */
+    static Contents scan(Location file, ThrowingConsumer<Contents, IOException> onLongLine) throws IOException {
         CRC32C checksum = new CRC32C();
         try (InputStream in = new CheckedInputStream(file.open(), checksum)) {
             byte[] buffer = new byte[BUFFER];
@@ -48,11 +57,27 @@ record Contents(String charset, int markLength, long checksum) implements Serial
                 }
             });
             Utf8Tally tally = new Utf8Tally();
+            long lineBytes = 0;
             for (; length > 0; length = in.read(buffer)) {
                 tally.see(buffer, length);
+                if (lineBytes <= LONGEST_LINE) {
+                    lineBytes = endsALine(buffer, length) ? 0 : lineBytes + length;
+                    if (lineBytes > LONGEST_LINE) {
+                        onLongLine.accept(decide(start, tally, 0));
+                    }
+                }
             }
             return decide(start, tally, checksum.getValue());
         }
+    }
+
+    private static boolean endsALine(byte[] bytes, int length) {
+        for (int i = 0; i < length; i++) {
+            if (bytes[i] == '\n' || bytes[i] == '\r') {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static Contents decide(String start, Utf8Tally tally, long checksum) {

@@ -41,7 +41,11 @@ final class DelimitedRows implements Rows {
             return Unreadable.damaged(split.line(), split.text());
         }
         if (split.broken()) {
-            return unreadable(split, "has a quote that is not closed at the end of its cell");
+            return unreadable(
+                    split,
+                    Cells.hasTooMany(split.text(), header.separator())
+                            ? "is too big: " + Cells.LIMIT
+                            : "has a quote that is not closed at the end of its cell");
         }
         List<String> values = split.cells();
         // Unless lines end with a separator as a rule, one cell too many means that cells have shifted.

@@ -1,12 +1,17 @@
 package dev.braid.connect.file.internal;
 
+import dev.braid.connect.InputException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -42,21 +47,29 @@ record Header(char separator, long line, List<String> names, boolean padded, boo
                 best = candidate;
             }
         }
+        if (best != null && !best.wide()) {
+            String only = best.header().names().get(0);
+            if (SEPARATORS.stream().anyMatch(separator -> Cells.hasTooMany(only, separator))) {
+                throw new InputException(file + ", line " + best.header().line() + ": " + Cells.LIMIT);
+            }
+        }
         return best == null ? null : best.header();
     }
 
     /** A name for every column: an unnamed third is column_3, and a second "note" is note_2. */
     List<String> distinctNames() {
-        List<String> distinct = new ArrayList<>();
+        Set<String> written = new HashSet<>(names);
+        Set<String> distinct = new LinkedHashSet<>();
+        Map<String, Integer> lastNumbers = new HashMap<>();
         for (int i = 0; i < names.size(); i++) {
             String base = names.get(i).isEmpty() ? "column_" + (i + 1) : names.get(i);
             String name = base;
-            for (int n = 2; distinct.contains(name) || (!name.equals(names.get(i)) && names.contains(name)); n++) {
-                name = base + "_" + n;
+            while (distinct.contains(name) || (!name.equals(names.get(i)) && written.contains(name))) {
+                name = base + "_" + (1 + lastNumbers.merge(base, 1, Integer::sum));
             }
             distinct.add(name);
         }
-        return distinct;
+        return List.copyOf(distinct);
     }
 
     private static @Nullable Candidate candidate(

@@ -28,9 +28,26 @@ record TextFile(
     private static final Pattern JSON_ARRAY = Pattern.compile("\\s*+\\[\\s*+(?:[{\\]]|$)");
     private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(?:json|jsonl|ndjson)(?:\\.gz)?");
 
-    /** Tells the format by the contents, and by the name only where they leave doubt. */
+    /** Reads the whole file once, or as far as a row that is too long. */
     static TextFile inspect(Location location, ToIntFunction<List<String>> countWanted) throws IOException {
-        Contents contents = Contents.scan(location);
+        Contents contents = Contents.scan(
+                location, soFar -> describe(location, soFar, countWanted).requireShortRows());
+        return describe(location, contents, countWanted);
+    }
+
+    /** A long line is no fault in a JSON array, so only the readers of rows can tell, by refusing one. */
+    private void requireShortRows() throws IOException {
+        try (Rows rows = open()) {
+            Rows.Row row = rows.next();
+            while (row != null) {
+                row = rows.next();
+            }
+        }
+    }
+
+    /** Tells the format by the contents, and by the name only where they leave doubt. */
+    private static TextFile describe(Location location, Contents contents, ToIntFunction<List<String>> countWanted)
+            throws IOException {
         String sample = sample(location, contents);
         List<String> lines = sample.lines().filter(line -> !line.isBlank()).toList();
         boolean objectLines = lines.stream().anyMatch(line -> line.startsWith("{") && isObject(line));

@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.deser.std.NumberDeserializers;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
@@ -29,9 +30,11 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.internal.Json;
+import dev.braid.table.internal.Decimals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.RecordComponent;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +50,8 @@ public final class JsonMapping<T> {
                 .addModule(new JavaTimeModule())
                 .addModule(new SimpleModule()
                         .addSerializer(JsonRecord.class, new RecordWriter())
-                        .addDeserializer(JsonRecord.class, new RecordReader()))
+                        .addDeserializer(JsonRecord.class, new RecordReader())
+                        .addDeserializer(BigDecimal.class, new DecimalReader()))
                 .annotationIntrospector(new SnakeCaseAliases())
                 .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                 .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES, MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
@@ -76,6 +80,7 @@ public final class JsonMapping<T> {
             throw new InputException("it starts with a zero byte, as records of a schema registry do, and is not plain"
                     + " JSON; give the deserializer of its format");
         }
+        Json.requireFewValues(bytes);
         try {
             T value = reader.readValue(bytes);
             if (value == null) {
@@ -149,6 +154,19 @@ public final class JsonMapping<T> {
                 return record;
             }
             throw JsonMappingException.from(parser, "a JSON object was expected");
+        }
+    }
+
+    private static final class DecimalReader extends NumberDeserializers.BigDecimalDeserializer {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public @Nullable BigDecimal deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            BigDecimal number = super.deserialize(parser, context);
+            if (number != null && !Decimals.fits(number)) {
+                throw JsonMappingException.from(parser, number + " is too big: " + Decimals.LIMIT);
+            }
+            return number;
         }
     }
 }
