@@ -53,6 +53,16 @@ public final class Decimals {
         return number;
     }
 
+    /** Whether another parser, given this text as a number, would have to read or write digits past the limit. */
+    public static boolean isTooLong(String text) {
+        try {
+            parse(text.strip());
+            return false;
+        } catch (NumberFormatException e) {
+            return e instanceof TooLong;
+        }
+    }
+
     /** For a message, in a time that does not depend on the number's size. */
     public static String describe(BigDecimal number) {
         BigInteger digits = number.unscaledValue();

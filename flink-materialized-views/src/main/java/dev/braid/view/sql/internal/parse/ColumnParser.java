@@ -11,6 +11,8 @@ final class ColumnParser {
     static final String NESTED_ADVICE =
             "declare a nested field as a column such as \"address.city\", or the whole as VARCHAR for JSON_VALUE";
 
+    private static final int MOST_COLUMNS = 16_384;
+
     private final Cursor in;
     private final boolean stream;
     private final List<Column> columns = new ArrayList<>();
@@ -56,6 +58,9 @@ final class ColumnParser {
 
     private void column() {
         Token name = in.name("a column's name");
+        if (columns.size() == MOST_COLUMNS) {
+            throw name.at().refuse("a declaration may have " + MOST_COLUMNS + " columns");
+        }
         if (Column.indexOf(columns, name.text()) >= 0) {
             throw name.at().refuse("there is already a column " + name.text() + "; names match in any letter case");
         }

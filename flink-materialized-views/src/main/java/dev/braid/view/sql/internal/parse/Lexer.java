@@ -4,10 +4,17 @@ import dev.braid.view.sql.internal.parse.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
 
 /** Splits a script into tokens. It counts lines and columns as Calcite's parser does. */
 final class Lexer {
     private static final char BYTE_ORDER_MARK = 0xFEFF;
+
+    private static final int MOST_TOKENS = 1_000_000;
+    private static final int LONGEST_NUMBER = 1_000;
+
+    /** What follows the digits of a number that no type comes near. */
+    private static final Pattern HUGE_EXPONENT = Pattern.compile("\\.?[eE][+-]?0*+\\d{5}");
 
     private final String script;
     private int offset;
@@ -26,6 +33,9 @@ final class Lexer {
         Token token;
         do {
             token = lexer.next();
+            if (tokens.size() == MOST_TOKENS && token.kind() != Kind.END) {
+                throw token.at().refuse("a script may have " + MOST_TOKENS + " words, values and signs");
+            }
             tokens.add(token);
         } while (token.kind() != Kind.END);
         return tokens;
@@ -47,6 +57,14 @@ final class Lexer {
         if (isDigit(first)) {
             kind = Kind.NUMBER;
             advanceWhile(Lexer::isDigit);
+            if (offset - start > LONGEST_NUMBER
+                    || HUGE_EXPONENT
+                            .matcher(script)
+                            .region(offset, script.length())
+                            .lookingAt()) {
+                throw at.refuse("a number may have " + LONGEST_NUMBER
+                        + " digits on each side of its point, and 4 in its exponent");
+            }
         } else if (Character.isLetter(first) || first == '_') {
             kind = Kind.WORD;
             advanceWhile(next -> Character.isLetterOrDigit(next) || next == '_' || next == '$');

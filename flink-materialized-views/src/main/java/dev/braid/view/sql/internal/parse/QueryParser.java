@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.parse;
 
+import dev.braid.table.internal.Decimals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -18,6 +19,7 @@ final class QueryParser {
     private final List<Query.Within> withins = new ArrayList<>();
     private final List<Token> partitionBy = new ArrayList<>();
     private final Deque<Token> open = new ArrayDeque<>();
+    private final Runs runs = new Runs();
     private Query.@Nullable Window window;
 
     QueryParser(String script, Cursor in) {
@@ -56,9 +58,14 @@ final class QueryParser {
             throw token.at().refuse("this ) closes nothing");
         } else if (token.is("-") && in.sees(">")) {
             throw token.at().refuse("there is no STRUCT to reach into with ->; " + ColumnParser.NESTED_ADVICE);
+        } else if (token.is("DECIMAL")
+                && in.peek().kind() == Token.Kind.STRING
+                && Decimals.isTooLong(in.peek().text())) {
+            throw token.at().refuse(Decimals.LIMIT);
         } else if (token.is("CREATE") && (in.sees("TABLE") || in.sees("STREAM") || in.sees("MATERIALIZED"))) {
             throw token.unexpected("; to end the statement before");
         }
+        runs.see(token);
         kept.add(token);
     }
 
@@ -132,6 +139,12 @@ final class QueryParser {
         StringBuilder sql = new StringBuilder(" ".repeat(first.at().column() - 1));
         int done = first.start();
         for (Token token : kept) {
+            // A parenthesis takes the place of a space where there is one, so that later tokens keep their columns.
+            String parenthesis = runs.before(token);
+            sql.append(parenthesis);
+            if (!parenthesis.isEmpty() && done < token.start() && "\r\n".indexOf(script.charAt(done)) < 0) {
+                done++;
+            }
             for (; done < token.start(); done++) {
                 char skipped = script.charAt(done);
                 sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');

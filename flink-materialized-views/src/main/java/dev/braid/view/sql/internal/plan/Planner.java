@@ -135,7 +135,18 @@ final class Planner {
     private Planned guarded(boolean stream, boolean sorted) {
         try {
             return plan(stream, sorted);
+        } catch (RuntimeException | AssertionError | StackOverflowError e) {
+            throw refusal(e);
+        }
+    }
+
+    private SqlNode parse() {
+        try {
+            return SqlParser.create(query.sql(), PARSER).parseQuery();
         } catch (SqlParseException e) {
+            if (e.getCause() instanceof StackOverflowError overflow) {
+                throw overflow;
+            }
             SqlParserPos at = Objects.requireNonNullElse(e.getPos(), SqlParserPos.ZERO);
             String reason = String.valueOf(e.getMessage())
                     .lines()
@@ -145,8 +156,6 @@ final class Planner {
                     .replaceFirst("^Encountered \"<EOF>\"", "the query ends too soon")
                     .replaceFirst("^(Encountered|Incorrect syntax near the keyword)", "the query cannot go on with");
             throw query.locate(at.getLineNum(), at.getColumnNum()).refuse(reason, e);
-        } catch (RuntimeException | AssertionError | StackOverflowError e) {
-            throw refusal(e);
         }
     }
 
@@ -170,7 +179,8 @@ final class Planner {
         return query.at()
                 .refuse(
                         fault instanceof StackOverflowError
-                                ? "the query is too deeply nested; split it into views"
+                                ? "the query is too deeply nested, or chains too many operators, joins or unions;"
+                                        + " split it into views"
                                 : "this query cannot be planned: "
                                         + String.valueOf(fault.getMessage())
                                                 .lines()
@@ -206,8 +216,10 @@ final class Planner {
                 .toList();
     }
 
-    private Planned plan(boolean stream, boolean sorted) throws SqlParseException {
-        SqlNode parsed = Dialect.apply(SqlParser.create(query.sql(), PARSER).parseQuery(), query);
+    private Planned plan(boolean stream, boolean sorted) {
+        SqlNode written = parse();
+        QuerySize.check(written);
+        SqlNode parsed = Dialect.apply(written, query);
         Refusals.beforeValidation(parsed);
         CalciteSchema schema = CalciteSchema.createRootSchema(false, false);
         mentioned().forEach(relation -> schema.add(relation.name(), new Table(relation)));
@@ -220,7 +232,9 @@ final class Planner {
         SqlNode valid = validator.validate(parsed);
         Refusals.afterValidation(valid);
 
-        RelOptCluster cluster = RelOptCluster.create(new VolcanoPlanner(), new RexBuilder(SqlTypes.FACTORY));
+        VolcanoPlanner folding = new VolcanoPlanner();
+        folding.setExecutor(new ConstantFolder());
+        RelOptCluster cluster = RelOptCluster.create(folding, new RexBuilder(SqlTypes.FACTORY));
         RelRoot root = new SqlToRelConverter(
                         null, validator, catalog, cluster, StandardConvertletTable.INSTANCE, CONVERTER)
                 .convertQuery(valid, false, true);
@@ -238,6 +252,7 @@ final class Planner {
         }
         RelBuilder builder = RelFactories.LOGICAL_BUILDER.create(cluster, null);
         RelNode flat = new Unnester(builder).unnest(Optimizer.prepare(root.rel), Unnester.Domain.NONE);
+        QuerySize.check(flat);
         RelNode best = Optimizer.optimize(
                 builder.push(flat).project(builder.fields(fields)).build(), builder);
         Translator.Rows rows =

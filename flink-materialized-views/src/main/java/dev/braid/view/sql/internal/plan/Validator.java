@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.plan;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import java.util.Locale;
+import java.util.Objects;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
@@ -22,6 +23,7 @@ import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.apache.calcite.sql.validate.SqlDelegatingConformance;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
@@ -58,6 +60,9 @@ final class Validator extends SqlValidatorImpl {
         }
     };
 
+    /** Calcite's time grows faster than their square. */
+    private static final int MOST_COLUMNS = 2_000;
+
     private final boolean hidesRowtime;
 
     Validator(CalciteCatalogReader catalog, boolean hidesRowtime) {
@@ -83,6 +88,7 @@ final class Validator extends SqlValidatorImpl {
 
     @Override
     protected RelDataType validateSelectList(SqlNodeList items, SqlSelect select, RelDataType target) {
+        requireNarrow(items, select);
         if (!hidesRowtime || items.stream().noneMatch(Validator::isStar)) {
             return super.validateSelectList(items, select, target);
         }
@@ -101,6 +107,27 @@ final class Validator extends SqlValidatorImpl {
         }
         select.setSelectList(visible);
         return super.validateSelectList(visible, select, target);
+    }
+
+    private void requireNarrow(SqlNodeList items, SqlSelect select) {
+        long columns = 0;
+        for (SqlNode item : items) {
+            if (item instanceof SqlIdentifier name && name.isStar()) {
+                for (SqlValidatorNamespace table :
+                        Objects.requireNonNull(getRawSelectScope(select)).getChildren()) {
+                    SqlNode from = table.getEnclosingNode();
+                    if (name.names.size() == 1
+                            || (from != null && name.names.get(0).equalsIgnoreCase(SqlValidatorUtil.alias(from)))) {
+                        columns += table.getRowType().getFieldCount();
+                    }
+                }
+            } else {
+                columns++;
+            }
+        }
+        if (columns > MOST_COLUMNS) {
+            throw new Unsupported(select.getParserPosition(), "a SELECT may have " + MOST_COLUMNS + " columns");
+        }
     }
 
     private static boolean isStar(SqlNode item) {

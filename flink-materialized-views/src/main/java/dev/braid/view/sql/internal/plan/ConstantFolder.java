@@ -1,0 +1,35 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.table.internal.Decimals;
+import java.util.List;
+import java.util.Objects;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexExecutor;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/**
+ * Calcite's evaluation of constant casts, but for a text such as '1e99999999', all of whose digits it would write out.
+ * That cast is left to Braid's own, which refuses it.
+ */
+final class ConstantFolder implements RexExecutor {
+    @Override
+    public void reduce(RexBuilder rex, List<RexNode> constants, List<RexNode> reduced) {
+        if (constants.stream()
+                .anyMatch(constant -> !SqlTypeUtil.isString(constant.getType()) && spellsAHugeNumber(constant))) {
+            reduced.addAll(constants);
+        } else {
+            RexUtil.EXECUTOR.reduce(rex, constants, reduced);
+        }
+    }
+
+    private static boolean spellsAHugeNumber(RexNode node) {
+        if (node instanceof RexLiteral literal && SqlTypeUtil.isCharacter(literal.getType())) {
+            return Decimals.isTooLong(Objects.requireNonNullElse(literal.getValueAs(String.class), ""));
+        }
+        return node instanceof RexCall call && call.getOperands().stream().anyMatch(ConstantFolder::spellsAHugeNumber);
+    }
+}
