@@ -73,9 +73,17 @@ public final class Aggregate<T, R> implements Serializable {
         return selected(value, false, Sums.count());
     }
 
-    /** Of whole numbers. A sum that does not fit in a long at the end of a step fails the job. */
+    /** Of whole numbers. A sum that does not fit in a long at the end of a step stops the job. */
     public static <T, N extends Number> Aggregate<T, Long> sumLong(KeySelector<T, N> value) {
         return selected(value, false, Sums.ofLongs());
+    }
+
+    /**
+     * The sum of whole numbers, however large: a {@code Long} if it fits in one, and otherwise a {@code BigDecimal}. It
+     * restores the state of {@link #sumLong}, so a job that an overflow has stopped can go on with it.
+     */
+    public static <T, N extends Number> Aggregate<T, Number> sumWhole(KeySelector<T, N> value) {
+        return selected(value, false, Sums.ofWholes());
     }
 
     /** The sum has the greatest scale among its values. */

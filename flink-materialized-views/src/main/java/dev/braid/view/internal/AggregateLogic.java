@@ -1,9 +1,11 @@
 package dev.braid.view.internal;
 
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
 import dev.braid.ttl.internal.pages.RowBytes;
+import dev.braid.ttl.internal.report.Stops;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
@@ -145,7 +147,15 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
     private @Nullable R result(byte[] key, Row accumulators, GroupValues[] values) throws Exception {
         List<@Nullable Object> results = new ArrayList<>(values.length);
         for (int i = 0; i < values.length; i++) {
-            results.add(resultOf(parts.get(i), accumulators.getFieldAs(i), values[i]));
+            try {
+                results.add(resultOf(parts.get(i), accumulators.getFieldAs(i), values[i]));
+            } catch (Sums.Overflow e) {
+                throw new JobStoppedException(
+                        "A sum of \"" + core.uid() + "\" does not fit in a long"
+                                + (global ? "" : " for the group " + Stops.quote(keys.decode(key)))
+                                + ". Call sumWhole() in place of sumLong(), and restore the last checkpoint",
+                        e);
+            }
         }
         return finisher.apply(keys.decode(key), results);
     }

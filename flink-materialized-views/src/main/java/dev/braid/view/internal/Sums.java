@@ -1,11 +1,14 @@
 package dev.braid.view.internal;
 
 import dev.braid.table.internal.ExactSums;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.view.Aggregate;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
@@ -20,13 +23,32 @@ import org.jspecify.annotations.Nullable;
 public final class Sums {
     private Sums() {}
 
+    /** A sum does not fit in a long. The operator, which knows the group, says so. */
+    static final class Overflow extends ArithmeticException {
+        private static final long serialVersionUID = 1L;
+    }
+
     public static <T> Accumulation<T, ?, Long> count() {
         return new Accumulations.Folded<>("count", new Count<>(), Types.LONG);
     }
 
     public static <N extends Number> Accumulation<N, ?, Long> ofLongs() {
+        return whole(total -> {
+            if (total instanceof Long fitting) {
+                return fitting;
+            }
+            throw new Overflow();
+        });
+    }
+
+    /** It stores what {@link #ofLongs} does, so either restores the other. */
+    public static <N extends Number> Accumulation<N, ?, Number> ofWholes() {
+        return whole(total -> total);
+    }
+
+    private static <N extends Number, R> Accumulation<N, ?, R> whole(Narrowing<R> narrowing) {
         return new Accumulations.Folded<>(
-                "long sum", new LongSum<>(), PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO);
+                "long sum", new LongSum<>(narrowing), PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO);
     }
 
     /** The sum has the greatest scale among the values that are there now. */
@@ -60,6 +82,10 @@ public final class Sums {
         return rest == 0 ? ofFinite.doubleValue() : rest;
     }
 
+    private interface Narrowing<R> extends Serializable {
+        R apply(Number total);
+    }
+
     private interface Finish<R> extends Serializable {
         R apply(Map<Integer, Tuple2<Long, BigDecimal>> sums);
     }
@@ -82,7 +108,7 @@ public final class Sums {
     }
 
     /** The count, then the low and the high half of a total of 128 bits. */
-    private record LongSum<N extends Number>() implements Aggregate.Fold<N, long[], Long> {
+    private record LongSum<N extends Number, R>(Narrowing<R> narrowing) implements Aggregate.Fold<N, long[], R> {
         @Override
         public long[] empty() {
             return new long[3];
@@ -94,7 +120,7 @@ public final class Sums {
                     || value instanceof Integer
                     || value instanceof Short
                     || value instanceof Byte)) {
-                throw new IllegalArgumentException("sumLong() was given the "
+                throw new JobStoppedException("sumLong() was given the "
                         + value.getClass().getSimpleName() + " " + value + "; use sumDecimal() or sumDouble()");
             }
             long low = sum[1] + value.longValue() * weight;
@@ -105,11 +131,15 @@ public final class Sums {
         }
 
         @Override
-        public @Nullable Long result(long[] sum) {
+        public @Nullable R result(long[] sum) {
             if (sum[2] != sum[1] >> 63) {
-                throw new ArithmeticException("A sum does not fit in a long; use sumDecimal()");
+                byte[] total = ByteBuffer.allocate(2 * Long.BYTES)
+                        .putLong(sum[2])
+                        .putLong(sum[1])
+                        .array();
+                return narrowing.apply(new BigDecimal(new BigInteger(total)));
             }
-            return sum[0] == 0 ? null : sum[1];
+            return sum[0] == 0 ? null : narrowing.apply(sum[1]);
         }
     }
 

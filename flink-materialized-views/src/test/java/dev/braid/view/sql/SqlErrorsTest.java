@@ -67,7 +67,7 @@ class SqlErrorsTest {
             -n - 2                     | overflow
             n / (id - id)              | division by zero
             CAST(s AS INT)             | not a valid INTEGER
-            SUM(n)                     | long
+            SUM(n)                     | overflow
             (SELECT id FROM t u)       | gave 2 rows
             """)
     void aValueThatCannotBeComputedStopsTheJob(String expression, String cause) {

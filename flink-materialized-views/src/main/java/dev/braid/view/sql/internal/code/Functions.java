@@ -73,7 +73,7 @@ public final class Functions {
         Operation operation = ((Arithmetic) how).operation;
         ColumnType type = ((Arithmetic) how).type;
         if ((operation == Operation.DIVIDE || operation == Operation.REMAINDER) && b.doubleValue() == 0) {
-            throw new InputException("division by zero; NULLIF(divisor, 0) gives NULL instead");
+            throw new InputException("division by zero");
         }
         if (type.kind() == Kind.DOUBLE || type.kind() == Kind.REAL) {
             return floating(operation, a.doubleValue(), b.doubleValue(), type);

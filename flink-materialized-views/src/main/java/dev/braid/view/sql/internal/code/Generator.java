@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Program} of Calcite's expressions: one Java method for each that is more than a column or literal. */
 public final class Generator {
-    private static final ParameterExpression IN = Expressions.parameter(SqlRow.class, "in");
+    static final ParameterExpression IN = Expressions.parameter(SqlRow.class, "in");
+
+    /** Of one switch. The JVM does not compile a much longer method. */
+    private static final int CASES = 256;
 
     private final List<String> names;
     private final Rewrites rewrites;
@@ -43,18 +46,18 @@ public final class Generator {
 
     private Generator(RexBuilder rex, List<String> names) {
         this.names = names;
-        this.rewrites = new Rewrites(rex);
+        this.rewrites = new Rewrites(rex, this::method);
     }
 
     /**
      * Generates the code and compiles it, so that no job starts with code that cannot run.
      *
-     * @param owner the view, for messages
+     * @param errors what to do with a value that cannot be computed
      * @param names the input's columns, for messages
      * @param conditions all must be true; those that can fail are tried last, in their order
      */
     public static Program program(
-            RexBuilder rex, String owner, List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
+            RexBuilder rex, ComputeErrors errors, List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
         Generator generator = new Generator(rex, names);
         List<Program.Term> tests = conditions.stream()
                 .sorted(Comparator.comparing(Rewrites::mayFail))
@@ -66,7 +69,7 @@ public final class Generator {
                 + outputs.stream()
                         .map(output -> output + " " + SqlTypes.held(output.getType()))
                         .toList();
-        return new Program(owner, tests, values, source, generator.rewrites.constants(), signature);
+        return new Program(errors, tests, values, source, generator.rewrites.constants(), signature);
     }
 
     private Program.Term term(RexNode node) {
@@ -77,9 +80,14 @@ public final class Generator {
         if (node instanceof RexLiteral literal) {
             return new Program.Constant(Rewrites.value(literal));
         }
-        String text = Printer.print(node, names);
+        return new Program.Computed(method(node), type, Printer.print(node, names));
+    }
+
+    /** Adds a method that evaluates the expression, and returns its number. */
+    private int method(RexNode node) {
         Map<Integer, RelDataType> types = new HashMap<>();
-        node.accept(new RexShuttle() {
+        RexNode rewritten = node.accept(rewrites);
+        rewritten.accept(new RexShuttle() {
             @Override
             public RexNode visitInputRef(RexInputRef column) {
                 types.put(column.getIndex(), column.getType());
@@ -87,7 +95,6 @@ public final class Generator {
             }
         });
         BlockBuilder body = new BlockBuilder();
-        RexNode rewritten = node.accept(rewrites);
         try {
             Expression value = RexToLixTranslator.forAggregation(
                             SqlTypes.FACTORY,
@@ -99,11 +106,11 @@ public final class Generator {
             body.add(Expressions.return_(null, Expressions.box(value)));
         } catch (RuntimeException e) {
             SqlParserPos at = node instanceof RexCall call ? call.getParserPosition() : SqlParserPos.ZERO;
-            throw (Unsupported) new Unsupported(at, text + " is not supported").initCause(e);
+            throw (Unsupported) new Unsupported(at, Printer.print(node, names) + " is not supported").initCause(e);
         }
         methods.add(Expressions.methodDecl(
                 Modifier.FINAL, Object.class, "e" + methods.size(), List.of(IN, Rewrites.CONSTANTS), body.toBlock()));
-        return new Program.Computed(methods.size() - 1, type, text);
+        return methods.size() - 1;
     }
 
     private static Expression column(int index, Map<Integer, RelDataType> types, @Nullable Type wanted) {
@@ -120,12 +127,18 @@ public final class Generator {
         ClassDeclaration hoisted = Expressions.classDecl(Modifier.PUBLIC, "Generated", null, List.of(), methods)
                 .accept(ClassDeclarationFinder.create());
         StringBuilder source = new StringBuilder(Expressions.toString(hoisted.memberDeclarations, "\n", false));
-        source.append("\npublic Object evaluate(int e, " + SqlRow.class.getName() + " in, Object[] constants) {\n");
-        source.append("switch (e) {\n");
-        for (int i = 0; i < methods.size(); i++) {
-            source.append("case " + i + ": return e" + i + "(in, constants);\n");
+        String parameters = "(int e, " + SqlRow.class.getName() + " in, Object[] constants) {\n";
+        StringBuilder dispatch = new StringBuilder("\npublic Object evaluate" + parameters);
+        dispatch.append("switch (e / " + CASES + ") {\n");
+        for (int first = 0; first < methods.size(); first += CASES) {
+            dispatch.append("case " + first / CASES + ": return from" + first + "(e, in, constants);\n");
+            source.append("\nfinal Object from" + first + parameters + "switch (e) {\n");
+            for (int i = first; i < Math.min(first + CASES, methods.size()); i++) {
+                source.append("case " + i + ": return e" + i + "(in, constants);\n");
+            }
+            source.append("default: return null;\n}\n}\n");
         }
-        source.append("default: return null;\n}\n}\n");
+        source.append(dispatch).append("default: return null;\n}\n}\n");
         try {
             Code.compile(source.toString());
         } catch (RuntimeException e) {

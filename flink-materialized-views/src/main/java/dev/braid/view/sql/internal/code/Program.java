@@ -1,13 +1,10 @@
 package dev.braid.view.sql.internal.code;
 
-import dev.braid.connect.InputException;
-import dev.braid.connect.internal.Names;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A condition and a list of expressions over one row. It travels as source code, and compiles on first use. */
@@ -25,7 +22,7 @@ public final class Program implements Serializable {
     /** {@code text} is the expression as a message shows it. */
     record Computed(int expression, ColumnType type, String text) implements Term {}
 
-    private final String owner;
+    private final ComputeErrors errors;
     private final Term[] conditions;
     private final Term[] outputs;
     private final String source;
@@ -34,13 +31,13 @@ public final class Program implements Serializable {
     private transient @Nullable Code code;
 
     Program(
-            String owner,
+            ComputeErrors errors,
             List<Term> conditions,
             List<Term> outputs,
             String source,
             List<Serializable> constants,
             String signature) {
-        this.owner = owner;
+        this.errors = errors;
         this.conditions = conditions.toArray(Term[]::new);
         this.outputs = outputs.toArray(Term[]::new);
         this.source = source;
@@ -92,10 +89,8 @@ public final class Program implements Serializable {
             try {
                 return Functions.external(code.evaluate(computed.expression, in, constants), computed.type);
             } catch (RuntimeException e) {
-                throw new InputException(
-                        owner + " cannot compute " + computed.text + " for the row " + Names.quoted(in.toString())
-                                + ": " + Objects.requireNonNullElse(e.getMessage(), e),
-                        e);
+                errors.report(computed.text, "row", in, e);
+                return null;
             }
         }
         return ((Constant) term).value;

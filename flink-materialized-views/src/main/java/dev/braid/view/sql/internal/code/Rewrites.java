@@ -1,18 +1,24 @@
 package dev.braid.view.sql.internal.code;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import dev.braid.connect.InputException;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.code.Functions.Operation;
 import java.io.Serializable;
+import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
 import org.apache.calcite.adapter.enumerable.NullPolicy;
 import org.apache.calcite.adapter.enumerable.RexImpTable;
@@ -58,6 +64,12 @@ public final class Rewrites extends RexShuttle {
     /** Fewer values than this are quicker to compare one by one. */
     private static final int SMALLEST_SET = 8;
 
+    /** The time to generate a method grows much faster than its size, and Java allows it only 64 KB. */
+    private static final int DEEPEST_IN_METHOD = 10;
+
+    /** Of an AND or an OR, and the branches of a CASE. */
+    private static final int OPERANDS_IN_METHOD = 16;
+
     private static final Set<SqlKind> SAFE = EnumSet.of(
             SqlKind.AND,
             SqlKind.OR,
@@ -73,14 +85,21 @@ public final class Rewrites extends RexShuttle {
             SqlKind.IS_NOT_FALSE);
 
     private final RexBuilder rex;
-    private final List<Serializable> constants = new ArrayList<>();
+    private final ToIntFunction<RexNode> methods;
 
-    Rewrites(RexBuilder rex) {
+    /** Each with its place, in the order of those. */
+    private final Map<Serializable, Integer> constants = new LinkedHashMap<>();
+
+    private int depth;
+
+    /** {@code methods} gives an expression a method of its own, and returns the number of that. */
+    Rewrites(RexBuilder rex, ToIntFunction<RexNode> methods) {
         this.rex = rex;
+        this.methods = methods;
     }
 
     List<Serializable> constants() {
-        return constants;
+        return List.copyOf(constants.keySet());
     }
 
     static boolean mayFail(RexNode node) {
@@ -112,9 +131,30 @@ public final class Rewrites extends RexShuttle {
     }
 
     @Override
-    public RexNode visitCall(RexCall original) {
+    public RexNode visitCall(RexCall call) {
+        if (depth >= DEEPEST_IN_METHOD && canStandApart(call)) {
+            return apart(call);
+        }
+        depth++;
+        try {
+            return rewrite(call);
+        } finally {
+            depth--;
+        }
+    }
+
+    private RexNode rewrite(RexCall original) {
+        if (original.isA(SqlKind.CASE)
+                && original.getOperands().size() > 2 * OPERANDS_IN_METHOD + 1
+                && canStandApart(original)) {
+            return halves(original);
+        }
         if (original.isA(SqlKind.SEARCH)) {
             return search(original);
+        }
+        if ((original.isA(SqlKind.AND) || original.isA(SqlKind.OR))
+                && (original.getOperands().size() > OPERANDS_IN_METHOD || mayFail(original))) {
+            return junction(original);
         }
         RexCall call = (RexCall) super.visitCall(original);
         List<RexNode> operands = call.getOperands();
@@ -131,8 +171,9 @@ public final class Rewrites extends RexShuttle {
         if (call.isA(SqlKind.CAST)) {
             return cast(call, operands.get(0));
         }
-        if (call.isA(SqlKind.AND) || call.isA(SqlKind.OR)) {
-            return shortCircuit(call);
+        RexNode bounded = BoundedCalls.rewrite(call, this);
+        if (bounded != null) {
+            return bounded;
         }
         boolean numeric = SqlTypeUtil.isNumeric(type)
                 && operands.stream()
@@ -193,23 +234,57 @@ public final class Rewrites extends RexShuttle {
         return bounded ? call.clone(call.getType(), List.of(converted)) : converted;
     }
 
-    /** Calcite evaluates every operand, but {@code b <> 0 AND a / b > 1} must not divide by zero. */
-    private RexNode shortCircuit(RexCall call) {
+    /**
+     * Calcite evaluates every operand, in one method. But {@code b <> 0 AND a / b > 1} must not divide by zero, and
+     * thousands of operands would outgrow a method. Those that can fail are tried last, in their order.
+     */
+    private RexNode junction(RexCall call) {
         List<RexNode> safe =
                 call.getOperands().stream().filter(node -> !mayFail(node)).toList();
-        if (safe.size() == call.getOperands().size()) {
-            return call;
+        List<Integer> parts = new ArrayList<>();
+        for (List<RexNode> some : Lists.partition(safe, OPERANDS_IN_METHOD)) {
+            parts.add(method(some.size() == 1 ? some.get(0) : rex.makeCall(call.getOperator(), some)));
         }
-        boolean and = call.isA(SqlKind.AND);
-        List<RexNode> guards = new ArrayList<>(safe);
-        call.getOperands().stream().filter(Rewrites::mayFail).forEach(guards::add);
-        List<RexNode> branches = new ArrayList<>();
-        for (RexNode guard : guards.subList(0, guards.size() - 1)) {
-            branches.add(rex.makeCall(and ? SqlStdOperatorTable.IS_FALSE : SqlStdOperatorTable.IS_TRUE, guard));
-            branches.add(rex.makeLiteral(!and));
+        call.getOperands().stream().filter(Rewrites::mayFail).forEach(node -> parts.add(method(node)));
+        return own(Code.JUNCTION, new Code.Junction(call.isA(SqlKind.OR), List.copyOf(parts)), call.getType());
+    }
+
+    private static boolean canStandApart(RexCall call) {
+        return SqlTypes.find(call.getType()) != null && !SqlTypeUtil.isNull(call.getType());
+    }
+
+    /** A long CASE, as its first branches and an ELSE that has the others. */
+    private RexNode halves(RexCall call) {
+        List<RexNode> operands = call.getOperands();
+        List<RexNode> first = new ArrayList<>(visitList(operands.subList(0, 2 * OPERANDS_IN_METHOD)));
+        first.add(apart(call.clone(call.getType(), operands.subList(2 * OPERANDS_IN_METHOD, operands.size()))));
+        return call.clone(call.getType(), first);
+    }
+
+    /** The same value, from a method of its own. */
+    private RexNode apart(RexCall call) {
+        return own(Code.PART, method(call), call.getType());
+    }
+
+    private int method(RexNode node) {
+        int outer = depth;
+        depth = 0;
+        try {
+            return methods.applyAsInt(node);
+        } finally {
+            depth = outer;
         }
-        branches.add(call);
-        return rex.makeCall(call.getType(), SqlStdOperatorTable.CASE, branches);
+    }
+
+    /** A call of a method of {@link Code}, which takes the constant and the row. */
+    private RexNode own(Method method, Serializable constant, RelDataType type) {
+        Expression self = Expressions.parameter(Code.class, "this");
+        return implemented(
+                method.getName(),
+                constant,
+                type,
+                List.of(),
+                arguments -> Expressions.call(self, method, arguments.get(0), Generator.IN, CONSTANTS));
     }
 
     /** A long IN list becomes a set. As comparisons it would be slow, and could outgrow a Java method. */
@@ -243,18 +318,33 @@ public final class Rewrites extends RexShuttle {
 
     /** A call of the method of {@link Functions} that has this name or, with no name, the constant itself. */
     private RexNode call(String method, Serializable constant, RelDataType type, List<RexNode> operands) {
-        if (!constants.contains(constant)) {
-            constants.add(constant);
-        }
-        int index = constants.indexOf(constant);
+        return call(Functions.class, method, constant, type, operands);
+    }
+
+    /** A call of a static method, which takes the constant and then the operands. */
+    RexNode call(Class<?> owner, String method, Serializable constant, RelDataType type, List<RexNode> operands) {
+        return implemented(
+                method,
+                constant,
+                type,
+                operands,
+                arguments -> method.isEmpty() ? arguments.get(0) : Expressions.call(owner, method, arguments));
+    }
+
+    private RexNode implemented(
+            String method,
+            Serializable constant,
+            RelDataType type,
+            List<RexNode> operands,
+            Function<List<Expression>, Expression> code) {
+        int index = constants.computeIfAbsent(constant, added -> constants.size());
         Implemented function = new Implemented(RexImpTable.createImplementor(
                 (translator, call, values) -> {
                     List<Expression> arguments = new ArrayList<>();
                     arguments.add(Expressions.arrayIndex(CONSTANTS, Expressions.constant(index)));
                     values.forEach(value -> arguments.add(Expressions.box(value)));
                     return Expressions.convert_(
-                            method.isEmpty() ? arguments.get(0) : Expressions.call(Functions.class, method, arguments),
-                            Primitive.box(SqlTypes.FACTORY.getJavaClass(type)));
+                            code.apply(arguments), Primitive.box(SqlTypes.FACTORY.getJavaClass(type)));
                 },
                 NullPolicy.NONE,
                 false));

@@ -2,6 +2,7 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
+import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.code.Program;
 import java.io.IOException;
 import java.io.Serializable;
@@ -87,7 +88,13 @@ public sealed interface Op {
             Function function, boolean distinct, List<Integer> arguments, int filter, ColumnType input, ColumnType type)
             implements Serializable {}
 
-    record Aggregate(List<Integer> groups, List<Call> calls) implements Op {}
+    record Aggregate(List<Integer> groups, List<Call> calls, ComputeErrors errors) implements Op {
+        /** Without {@code errors}, which may change across a restore. */
+        @Override
+        public String toString() {
+            return "Aggregate[groups=" + groups + ", calls=" + calls + "]";
+        }
+    }
 
     record Sort(int column, boolean descending, boolean nullsFirst) implements Serializable {}
 

@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.plan;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.StatementParser;
 import dev.braid.view.sql.internal.parse.Token;
@@ -36,8 +37,32 @@ public record Script(
 
     public static Script plan(String text) {
         Script script = new Script(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>());
-        StatementParser.parse(text).forEach(script::add);
+        List<Statement> statements = StatementParser.parse(text);
+        statements.forEach(script::add);
+        requireEffect(statements);
         return script;
+    }
+
+    /** The choice for compute errors holds for the queries after it, so there must be one. */
+    private static void requireEffect(List<Statement> statements) {
+        Token unused = null;
+        for (Statement statement : statements) {
+            if (statement instanceof Statement.Derive || statement instanceof Statement.Select) {
+                unused = null;
+            } else if (statement instanceof Statement.Setting setting
+                    && setting.name().text().equalsIgnoreCase(ComputeErrors.SETTING)
+                    && setting.value().text().equalsIgnoreCase("null")) {
+                unused = setting.name();
+            }
+        }
+        if (unused != null) {
+            throw unused.at().refuse(ComputeErrors.SETTING + " holds for the queries after it, and none follows");
+        }
+    }
+
+    /** For the query that is being planned. */
+    boolean computeErrorsGiveNull() {
+        return "null".equalsIgnoreCase(settings.get(ComputeErrors.SETTING));
     }
 
     public @Nullable Relation find(String name) {
@@ -92,6 +117,7 @@ public record Script(
             if (earlier != null) {
                 throw relation.at().refuse(relation.name() + " was already created at " + earlier.at());
             }
+            QuerySize.checkUnions(this, relation);
             relations.add(relation);
             if (statement instanceof Statement.Select) {
                 queries.add(relation.name());
@@ -155,10 +181,16 @@ public record Script(
                         throw new IllegalArgumentException(OFFSETS + " is 'earliest' or 'latest'");
                     }
                 }
+                case ComputeErrors.SETTING -> {
+                    if (!value.matches("(?i)stop|null")) {
+                        throw new IllegalArgumentException(ComputeErrors.SETTING + " is 'stop' or 'null'");
+                    }
+                }
                 default ->
                     throw setting.name()
                             .at()
-                            .refuse("there is no setting " + name + "; there are " + BROKERS + " and " + OFFSETS);
+                            .refuse("there is no setting " + name + "; there are " + BROKERS + ", " + OFFSETS + " and "
+                                    + ComputeErrors.SETTING);
             }
         } catch (SqlException placed) {
             throw placed;

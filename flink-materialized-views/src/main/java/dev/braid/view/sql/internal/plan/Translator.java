@@ -2,6 +2,7 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
+import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.code.Generator;
 import dev.braid.view.sql.internal.code.Printer;
 import dev.braid.view.sql.internal.code.Program;
@@ -43,7 +44,7 @@ final class Translator {
     /** Whether the result must be a stream. */
     final boolean streamOnly;
 
-    private final String owner;
+    private final ComputeErrors errors;
 
     /** A node, and whether its rows are a stream on event time; if {@code timed}, they do have times. */
     record Rows(Node node, boolean stream, boolean timed) {
@@ -70,7 +71,7 @@ final class Translator {
 
     Translator(Script script, String owner, Query query, boolean streamOnly, RexBuilder rex) {
         this.script = script;
-        this.owner = owner;
+        this.errors = new ComputeErrors(owner, script.computeErrorsGiveNull());
         this.query = query;
         this.streamOnly = streamOnly;
         this.rex = rex;
@@ -129,7 +130,7 @@ final class Translator {
     }
 
     Program program(List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
-        return Generator.program(rex, owner, names, conditions, outputs);
+        return Generator.program(rex, errors, names, conditions, outputs);
     }
 
     Rows compute(Rows input, List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
@@ -208,7 +209,7 @@ final class Translator {
         }
         Node rows = collection(rows(input), "an aggregate");
         return Node.of(
-                new Op.Aggregate(groups, calls),
+                new Op.Aggregate(groups, calls, errors),
                 List.of(rows),
                 width(aggregate),
                 ImmutableIntList.identity(groups.size()),

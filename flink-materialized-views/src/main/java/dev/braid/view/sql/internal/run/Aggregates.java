@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.run;
 
+import dev.braid.connect.InputException;
 import dev.braid.view.Aggregate;
 import dev.braid.view.Order;
 import dev.braid.view.ZGroups;
@@ -7,6 +8,7 @@ import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.Values;
+import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.plan.Op;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -23,16 +25,17 @@ final class Aggregates {
 
     static ZStream<SqlRow> aggregate(ZStream<SqlRow> rows, Op.Aggregate op, String uid) {
         List<Op.Call> calls = op.calls();
+        ComputeErrors errors = op.errors();
         List<Aggregate<SqlRow, ?>> parts =
                 calls.stream().<Aggregate<SqlRow, ?>>map(Aggregates::of).toList();
         if (op.groups().isEmpty()) {
             return rows.groupAll()
                     .uid(uid)
-                    .aggregate(parts, (all, results) -> row(SqlRow.of(), calls, results), SqlRow.TYPE);
+                    .aggregate(parts, (all, results) -> row(SqlRow.of(), calls, results, errors), SqlRow.TYPE);
         }
         return rows.groupBy(new Rows.Picked(op.groups()), SqlRow.TYPE)
                 .uid(uid)
-                .aggregate(parts, (key, results) -> row(key, calls, results), SqlRow.TYPE);
+                .aggregate(parts, (key, results) -> row(key, calls, results, errors), SqlRow.TYPE);
     }
 
     static ZStream<SqlRow> top(ZStream<SqlRow> rows, Op.Top op, String uid) {
@@ -52,12 +55,16 @@ final class Aggregates {
         return sort.nullsFirst() ? by.nullsFirst() : by.nullsLast();
     }
 
-    private static SqlRow row(SqlRow key, List<Op.Call> calls, Aggregate.Results results) {
+    private static SqlRow row(SqlRow key, List<Op.Call> calls, Aggregate.Results results, ComputeErrors errors) {
         @Nullable Object[] values = Arrays.copyOf(key.values().toArray(), key.size() + calls.size());
         for (int i = 0; i < calls.size(); i++) {
             Object result = results.get(i);
-            values[key.size() + i] =
-                    result == null ? null : Values.cast(result, calls.get(i).type());
+            try {
+                values[key.size() + i] =
+                        result == null ? null : Values.cast(result, calls.get(i).type());
+            } catch (InputException e) {
+                errors.report(calls.get(i).function().name(), "group", key, e);
+            }
         }
         return SqlRow.of(values);
     }
@@ -89,7 +96,7 @@ final class Aggregates {
                 switch (kind) {
                     case DECIMAL -> Aggregate.sumDecimal(decimal);
                     case REAL, DOUBLE -> Aggregate.sumDouble(number);
-                    default -> Aggregate.sumLong(number);
+                    default -> Aggregate.sumWhole(number);
                 };
         };
     }
