@@ -25,7 +25,7 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * Numbers the transactions of all inputs with one sequence of steps. Each input's records leave through a side output
- * of its own, and every output carries the watermarks that close the steps. It keeps two numbers and holds no record.
+ * of its own, and every output carries the watermarks that close the steps. It holds no record.
  */
 @SuppressWarnings({"serial", "NullAway.Init"}) // Its factory is what is serialized, and its state is set before use.
 final class ClockOperator extends AbstractStreamOperatorV2<Void>
@@ -33,6 +33,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
     private static final int FORMAT = 1;
 
     private final ClockPlan plan;
+    private final ReaderWatch watch;
     private final MailboxExecutor mailbox;
     private final List<Port<?>> ports = new ArrayList<>();
     private ListState<long[]> state;
@@ -41,9 +42,10 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
     private boolean tickPending;
     private boolean ended;
 
-    ClockOperator(StreamOperatorParameters<Void> parameters, ClockPlan plan) {
+    ClockOperator(StreamOperatorParameters<Void> parameters, ClockPlan plan, ReaderWatch watch) {
         super(parameters, plan.inputs().size());
         this.plan = plan;
+        this.watch = watch;
         this.mailbox = parameters.getMailboxExecutor();
         plan.inputs().forEach(input -> ports.add(new Port<>(input, ports.size() + 1)));
     }
@@ -57,6 +59,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
+        watch.open(context.getOperatorStateStore(), true);
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>(
                         "braid.clock", PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO));

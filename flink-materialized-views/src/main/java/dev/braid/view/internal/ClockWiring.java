@@ -25,6 +25,7 @@ public final class ClockWiring {
     private final StreamExecutionEnvironment env;
     private final String uid;
     private final ClockPlan plan;
+    private final ReaderWatch watch = new ReaderWatch();
     private final MultipleInputTransformation<Void> transformation;
     private final SingleOutputStreamOperator<Void> operator;
 
@@ -32,7 +33,8 @@ public final class ClockWiring {
         this.env = env;
         this.uid = uid;
         plan = new ClockPlan(tickMillis, mostTransactions, new ArrayList<>());
-        transformation = new MultipleInputTransformation<>("step clock " + uid, new Factory(plan), Types.VOID, 1, true);
+        transformation =
+                new MultipleInputTransformation<>("step clock " + uid, new Factory(plan, watch), Types.VOID, 1, true);
         operator = new MultipleConnectedStreams(env)
                 .transform(transformation)
                 .uid(uid)
@@ -55,7 +57,9 @@ public final class ClockWiring {
         OutputTag<T> tag = new OutputTag<>("stepped-" + plan.inputs().size(), input.getType());
         plan.inputs().add(new ClockPlan.Input<>(role, tag));
         transformation.addInput(Ordered.toOneSubtask(input).getTransformation());
-        return operator.getSideOutput(tag);
+        DataStream<T> stamped = operator.getSideOutput(tag);
+        Lineage.stamped(input, stamped, watch);
+        return stamped;
     }
 
     /** Flink's own search for predecessors caches its answer, which later inputs would make wrong. */
@@ -69,16 +73,18 @@ public final class ClockWiring {
         private static final long serialVersionUID = 1L;
 
         private final ClockPlan plan;
+        private final ReaderWatch watch;
 
-        Factory(ClockPlan plan) {
+        Factory(ClockPlan plan, ReaderWatch watch) {
             this.plan = plan;
+            this.watch = watch;
             this.chainingStrategy = ChainingStrategy.HEAD;
         }
 
         @Override
         @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature.
         public <T extends StreamOperator<Void>> T createStreamOperator(StreamOperatorParameters<Void> parameters) {
-            return (T) new ClockOperator(parameters, plan);
+            return (T) new ClockOperator(parameters, plan, watch);
         }
 
         @Override

@@ -5,6 +5,7 @@ import dev.braid.join.Joiner;
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.internal.ChangeType;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.ttl.internal.core.Wiring;
@@ -74,7 +75,7 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
                 type.keyType().createSerializer(changes.getExecutionConfig().getSerializerConfig()));
         KeySelector<Change<K, V>, Key> keys = change -> {
             if (change.isTruncate()) {
-                throw new IllegalStateException("A truncate reached \"" + uid + "\"; call acceptTruncates() on it");
+                throw new JobStoppedException("A truncate reached \"" + uid + "\"; call acceptTruncates() on it");
             }
             return codec.encode(change.key());
         };
@@ -86,7 +87,12 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
             wiring.input("input", changes, keys, StepLogic.GRACE);
         }
         TypeInformation<V> rowType = type.valueType();
-        return ZStream.of(wiring.build(Weighted.type(rowType), core -> new UpsertLogic<K, V>(core, rowType, merger)));
+        return ZStream.of(watched(
+                wiring,
+                uid,
+                List.of(changes),
+                Weighted.type(rowType),
+                core -> new UpsertLogic<K, V>(core, rowType, merger)));
     }
 
     /** At the stream's own parallelism, so that a key's changes keep their order. */
@@ -97,7 +103,7 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
 
     public SingleOutputStreamOperator<Weighted<T>> consolidate(String name, int now, int next) {
         TypeInformation<T> rowType = rows.rowType();
-        return wire(name, "").build(Weighted.type(rowType), core -> new ConsolidateLogic<>(core, rowType, now, next));
+        return add(name, "", Weighted.type(rowType), core -> new ConsolidateLogic<>(core, rowType, now, next));
     }
 
     public ZStream<T> integrate() {
@@ -113,8 +119,7 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
 
     public <K> DataStream<Change<K, T>> toChanges(GroupKeys<T, K> groups, TypeInformation<K> type) {
         TypeInformation<T> rowType = rows.rowType();
-        return wire("view changes", "")
-                .build(Change.type(type, rowType), core -> new ToChangesLogic<>(core, rowType, groups));
+        return add("view changes", "", Change.type(type, rowType), core -> new ToChangesLogic<>(core, rowType, groups));
     }
 
     /** With {@code onlyKey}, that group has a result even when it has no rows. */
@@ -153,20 +158,39 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
         String settings = kind.name().toLowerCase(Locale.ROOT)
                 + (nullKeysMatch ? ", null keys match" : "")
                 + (condition == null ? "" : ", with a condition");
-        return ZStream.of(new Wiring(uid, layout("view join", settings), keyType)
+        Wiring wiring = new Wiring(uid, layout("view join", settings), keyType)
                 .input("left", rows.stream(), keys, StepLogic.GRACE)
-                .input("right", right.rows.stream(), right.keys, StepLogic.GRACE)
-                .build(
-                        Weighted.type(resultType),
-                        core -> new JoinLogic<>(core, kind, leftType, rightType, condition, joiner)));
+                .input("right", right.rows.stream(), right.keys, StepLogic.GRACE);
+        return ZStream.of(watched(
+                wiring,
+                uid,
+                List.of(rows.stream(), right.rows.stream()),
+                Weighted.type(resultType),
+                core -> new JoinLogic<>(core, kind, leftType, rightType, condition, joiner)));
     }
 
     private <R> ZStream<R> build(String name, String settings, TypeInformation<R> type, Logic.Factory<Weighted<R>> of) {
-        return ZStream.of(wire(name, settings).build(Weighted.type(type), of));
+        return ZStream.of(add(name, settings, Weighted.type(type), of));
     }
 
-    private Wiring wire(String name, String settings) {
-        return new Wiring(uid, layout(name, settings), keyType).input("input", rows.stream(), keys, StepLogic.GRACE);
+    private <O> SingleOutputStreamOperator<O> add(
+            String name, String settings, TypeInformation<O> type, Logic.Factory<O> logic) {
+        Wiring wiring =
+                new Wiring(uid, layout(name, settings), keyType).input("input", rows.stream(), keys, StepLogic.GRACE);
+        return watched(wiring, uid, List.of(rows.stream()), type, logic);
+    }
+
+    /** Adds the operator as one that must have seen every step of its inputs. */
+    private static <O> SingleOutputStreamOperator<O> watched(
+            Wiring wiring, String uid, List<DataStream<?>> inputs, TypeInformation<O> type, Logic.Factory<O> logic) {
+        ReaderWatch watch = new ReaderWatch();
+        SingleOutputStreamOperator<O> output = wiring.build(type, core -> {
+            // Any one key has exactly one owner among the subtasks.
+            watch.open(core.operatorState(), core.storage().groups().owns(hashKey(0)));
+            return logic.create(core);
+        });
+        Lineage.operator(inputs, uid, output, watch);
+        return output;
     }
 
     private static Layout layout(String name, String settings) {

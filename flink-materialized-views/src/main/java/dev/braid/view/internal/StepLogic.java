@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Logic;
@@ -97,12 +98,12 @@ abstract class StepLogic<O> implements Logic {
 
     final void admit(int group, long step) {
         if (step < ZStream.FIRST_STEP || step == Times.END) {
-            throw new IllegalStateException("A row reached \"" + core.uid() + "\" with "
+            throw new JobStoppedException("A row reached \"" + core.uid() + "\" with "
                     + (step == Times.START ? "no step" : "the step " + step) + ". A row's timestamp is its step,"
                     + " numbered from 1: pass the input through StepClock.stamp");
         }
         if (step <= core.time().through(group)) {
-            throw new IllegalStateException("A row of step " + step + " reached \"" + core.uid() + "\" after that"
+            throw new JobStoppedException("A row of step " + step + " reached \"" + core.uid() + "\" after that"
                     + " step had closed. All inputs of a view must take their steps from one StepClock, and nothing"
                     + " after it may assign timestamps or watermarks");
         }
@@ -129,7 +130,7 @@ abstract class StepLogic<O> implements Logic {
     }
 
     final IllegalStateException retractedTooMuch(long step, String what) {
-        return new IllegalStateException("In step " + step + " \"" + core.uid() + "\" was told to retract rows that"
+        return new JobStoppedException("In step " + step + " \"" + core.uid() + "\" was told to retract rows that"
                 + " it does not hold (" + what + "). Either its input is not a collection, as after negate(), or the"
                 + " operator was added to a job that had already read rows; then start the job from the beginning");
     }

@@ -4,6 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.DriverOptions;
+import dev.braid.join.testing.Inlet;
+import dev.braid.join.testing.Outlet;
+import dev.braid.join.testing.PipelineDriver;
+import dev.braid.join.testing.Wiring;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +44,24 @@ class SqlUpgradeTest {
                     .hasStackTraceContaining(
                             "later is new or has changed since the checkpoint, so it has missed the earlier rows of "
                                     + read);
+        }
+    }
+
+    @Test
+    void aViewWhoseFirstPartStaysIsRefusedToo() {
+        Inlet<SqlRow> events = new Inlet<>("events", SqlRow.TYPE);
+        Function<String, Consumer<Wiring>> counting = outer -> wiring -> {
+            DataStream<SqlRow> input = wiring.input(events);
+            SqlJob job = SqlScript.parse("CREATE STREAM e (k INT); CREATE TABLE v AS SELECT " + outer
+                            + "(n) AS m FROM (SELECT k, COUNT(*) AS n FROM e GROUP BY k)")
+                    .in(input.getExecutionEnvironment());
+            wiring.output(new Outlet<>("v"), job.stepSize(1).supply("e", input).view("v").stream());
+        };
+        try (var job = PipelineDriver.start(DriverOptions.defaults(), counting.apply("SUM"))) {
+            job.send(events, SqlRow.of(1), 0);
+            assertThatThrownBy(() -> job.upgrade(counting.apply("MAX")))
+                    .hasStackTraceContaining("v is new or has changed")
+                    .hasStackTraceContaining("Give it a new name");
         }
     }
 
