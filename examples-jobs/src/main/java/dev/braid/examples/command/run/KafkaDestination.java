@@ -2,18 +2,31 @@ package dev.braid.examples.command.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaOutput;
 import dev.braid.table.Change;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** A topic, exactly once. A table's rows have their keys, and its deletes are tombstones. */
-record KafkaDestination(KafkaCluster cluster, String topic, Plan plan) implements Destination {
+final class KafkaDestination implements Destination {
+    private final KafkaCluster cluster;
+    private final String topic;
+    private final Plan plan;
+    private @Nullable DataStream<JsonRecord> oversized;
+
+    KafkaDestination(KafkaCluster cluster, String topic, Plan plan) {
+        this.cluster = cluster;
+        this.topic = topic;
+        this.plan = plan;
+    }
 
     @Override
     public void attach(DataStream<Result> results) {
@@ -35,6 +48,12 @@ record KafkaDestination(KafkaCluster cluster, String topic, Plan plan) implement
                 .transactionPrefix("braid-" + topic + "-" + command)
                 .uid("out")
                 .write(rows);
+        oversized = output.rejected();
+    }
+
+    @Override
+    public Optional<DataStream<JsonRecord>> rejected() {
+        return Optional.ofNullable(oversized);
     }
 
     private static Change<String, String> change(Result result) {

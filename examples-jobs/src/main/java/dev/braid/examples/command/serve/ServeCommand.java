@@ -3,10 +3,12 @@ package dev.braid.examples.command.serve;
 import dev.braid.examples.command.run.Console;
 import dev.braid.examples.command.run.Failure;
 import dev.braid.examples.command.run.KafkaAddresses;
+import dev.braid.examples.command.run.PathClashes;
 import dev.braid.view.server.ViewServer;
 import dev.braid.view.server.ViewTopic;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -58,6 +60,7 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        refuseClashes();
         List<Map.Entry<String, ViewTopic>> topics = sources.stream()
                 .map(each -> Map.entry(
                         each.name(), ViewTopic.of(kafka.cluster(each.url()), KafkaAddresses.topic(each.url()))))
@@ -75,6 +78,16 @@ public final class ServeCommand implements Callable<Integer> {
             Thread.currentThread().interrupt();
         }
         return 0;
+    }
+
+    private void refuseClashes() throws IOException {
+        Map<String, String> read = new LinkedHashMap<>(options.read());
+        read.putAll(kafka.read());
+        try {
+            PathClashes.refuse(read, options.written());
+        } catch (IllegalArgumentException clash) {
+            throw new Failure(String.valueOf(clash.getMessage()), clash);
+        }
     }
 
     static final class SourceConverter implements ITypeConverter<Object> {

@@ -1,11 +1,13 @@
 package dev.braid.examples.command.serve;
 
 import dev.braid.examples.command.run.Failure;
+import dev.braid.examples.command.run.Scratch;
 import dev.braid.view.server.ViewServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,6 +41,16 @@ public final class ServerOptions {
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;
 
+    /** The files that the server reads, by flag. */
+    public Map<String, String> read() {
+        return tokenFile == null ? Map.of() : Map.of("--token-file", tokenFile.toString());
+    }
+
+    /** The folders that the server writes to, by flag. */
+    public Map<String, String> written() {
+        return store == null ? Map.of() : Map.of("--store", store.toString());
+    }
+
     /** The server also closes when the process is interrupted. */
     public ViewServer start(int port) throws IOException {
         try {
@@ -48,14 +60,27 @@ public final class ServerOptions {
             if (token != null) {
                 settings.token(token.strip());
             }
-            if (store != null) {
-                settings.directory(store);
-            }
-            ViewServer server = settings.start();
-            Runtime.getRuntime().addShutdownHook(new Thread(server::close, "braid-view-server-stop"));
-            return server;
+            return start(settings);
         } catch (IllegalArgumentException e) {
             throw new ParameterException(Objects.requireNonNull(command).commandLine(), e.getMessage(), e);
+        }
+    }
+
+    private ViewServer start(ViewServer.Builder settings) throws IOException {
+        Scratch scratch = Scratch.create();
+        try {
+            ViewServer server = settings.directory(
+                            store == null ? scratch.path().resolve("views") : store)
+                    .start();
+            Runnable stop = () -> {
+                server.close();
+                scratch.close();
+            };
+            Runtime.getRuntime().addShutdownHook(new Thread(stop, "braid-view-server-stop"));
+            return server;
+        } catch (IOException | RuntimeException e) {
+            scratch.close();
+            throw e;
         }
     }
 
