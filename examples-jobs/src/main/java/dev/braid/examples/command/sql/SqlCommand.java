@@ -150,7 +150,8 @@ public final class SqlCommand implements Callable<Integer> {
         try {
             Map<String, String> read = new LinkedHashMap<>(Map.of("the script", file.toString()));
             script.relations().forEach(each -> each.path().ifPresent(path -> read.put(each.name(), path)));
-            runOptions.validate(read, Map.of());
+            read.putAll(serverOptions.read());
+            runOptions.validate(read, serverOptions.written());
             if (stepSize != null && stepSize < 1) {
                 throw new IllegalArgumentException("--step-size must be 1 or more");
             }
