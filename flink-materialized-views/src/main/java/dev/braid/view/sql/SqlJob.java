@@ -75,6 +75,21 @@ public final class SqlJob {
     }
 
     /**
+     * Says that counting unreadable rows is enough. Without this call such a row stops the job, unless the job has
+     * {@link #divertUnreadable} and reads {@link #rejected()}. One in a transaction still stops the job.
+     */
+    public SqlJob dropUnreadable() {
+        unstarted().configure(settings -> settings.with(Settings.Choice.DROP_UNREADABLE));
+        return this;
+    }
+
+    /** How far ahead of the clock a topic's row may be stamped before it is set aside. The default is an hour. */
+    public SqlJob maxAhead(Duration span) {
+        unstarted().configure(settings -> settings.withMaxAhead(span));
+        return this;
+    }
+
+    /**
      * Says that counting late rows is enough. Without this call a late row stops the job, unless the job reads {@link
      * #late()}.
      */
@@ -131,7 +146,7 @@ public final class SqlJob {
         if (!relation.stream()) {
             worded(() -> assembly.read(use(name, false), "served", "the served copy"));
         }
-        return shaped(relation);
+        return worded(() -> shaped(relation));
     }
 
     /** In the form that both a server and a topic take. */
