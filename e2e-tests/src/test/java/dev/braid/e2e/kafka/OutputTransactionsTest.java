@@ -184,6 +184,11 @@ class OutputTransactionsTest {
                 Await.until("the end", () -> job.client().getJobStatus().get().isGloballyTerminalState());
             }
         }
+        // The cluster's only TaskManager has survived.
+        var env = LocalFlink.environment(1);
+        KafkaOutput.events(KAFKA, copy, TEXT).uid("copy").write(env.fromData("x"));
+        Job.run(env);
+        Await.until("the row", () -> BROKER.values(copy).equals(List.of("x")));
     }
 
     /** Commits "a" with checkpoint 1, and returns a savepoint whose transaction holds "b" and "c". */

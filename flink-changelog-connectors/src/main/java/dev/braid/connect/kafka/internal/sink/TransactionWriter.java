@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
@@ -28,10 +27,13 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Flink's Kafka writer, noting the offsets of each transaction's records. */
 final class TransactionWriter<T>
         implements StatefulSinkWriter<T, KafkaWriterState>, CommittingSinkWriter<T, PendingTransaction> {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionWriter.class);
     private static final long CLOSE_SECONDS = 5;
     private static final int KAFKAS_BATCH_BYTES = 16_384;
 
@@ -156,25 +158,28 @@ final class TransactionWriter<T>
 
     /**
      * Closing aborts the open transaction, which in an outage would block until Flink killed the TaskManager. So it is
-     * cut short, and the next writer or the broker's timeout aborts the transaction.
+     * cut short, and the next writer or the broker's timeout aborts the transaction. A failure is only logged, since
+     * one in a cancelled task also kills the TaskManager, and every record of a checkpoint has been flushed by now.
      */
     @Override
-    public void close() throws Exception {
+    public void close() {
         watch.close();
-        FutureTask<Boolean> closing = new FutureTask<>(() -> {
-            writer.close();
-            return true;
-        });
-        Thread closer = new Thread(closing, "braid-kafka-close");
+        Thread closer = new Thread(
+                () -> {
+                    try {
+                        writer.close();
+                    } catch (Exception e) {
+                        LOG.warn("A transaction in the topic {} may stay open until it times out", topic, e);
+                    }
+                },
+                "braid-kafka-close");
         closer.start();
-        boolean interrupted = Thread.interrupted();
         try {
             TimeUnit.SECONDS.timedJoin(closer, CLOSE_SECONDS);
-        } finally {
             closer.interrupt();
-        }
-        closing.get();
-        if (interrupted) {
+            closer.join();
+        } catch (InterruptedException e) {
+            closer.interrupt();
             Thread.currentThread().interrupt();
         }
     }

@@ -1,6 +1,7 @@
 package dev.braid.view.server.internal.topic;
 
 import dev.braid.connect.InputException;
+import dev.braid.ttl.internal.core.Warnings;
 import dev.braid.view.server.internal.store.ServedView;
 import dev.braid.view.server.internal.store.ViewWriter;
 import java.time.Duration;
@@ -23,12 +24,14 @@ public final class Follower implements AutoCloseable {
 
     private final ServedView view;
     private final Address address;
+    private final Warnings warnings;
     private final Thread thread;
     private volatile boolean closed;
 
     public Follower(ServedView view, Address address) {
         this.view = view;
         this.address = address;
+        warnings = new Warnings("view \"" + view.name() + "\"", System::currentTimeMillis);
         thread = new Thread(this::run, "braid-follow-" + view.name());
         thread.setDaemon(true);
     }
@@ -39,7 +42,6 @@ public final class Follower implements AutoCloseable {
     }
 
     private void run() {
-        String lastProblem = "";
         while (!closed) {
             try (TopicAdmin admin = new TopicAdmin(address);
                     TopicReader reader = new TopicReader(address)) {
@@ -47,12 +49,12 @@ public final class Follower implements AutoCloseable {
             } catch (InterruptException | InterruptedException e) {
                 return;
             } catch (Exception e) {
-                String problem = problem(e);
-                view.withdraw(address + " cannot be followed: " + problem);
-                if (!closed && !problem.equals(lastProblem)) {
-                    LOG.warn("{} cannot be followed; trying again", address, e);
+                String why = address + " cannot be followed: " + problem(e);
+                view.withdraw(why);
+                if (!closed) {
+                    LOG.debug("{}", why, e);
+                    warnings.waiting(e.getClass().getName(), () -> why);
                 }
-                lastProblem = problem;
             }
             try {
                 Thread.sleep(PAUSE.toMillis());
@@ -67,7 +69,9 @@ public final class Follower implements AutoCloseable {
         Uuid topicId = admin.describe().topicId();
         Marker start = reader.lastMarker();
         if (start == null) {
-            view.withdraw("no job has committed a step to " + address);
+            String why = "no job has committed a step to " + address;
+            view.withdraw(why);
+            warnings.waiting("step", () -> why);
             return;
         }
         Replica replica = new Replica(view, start, topicId.toString(), guarantees, System.currentTimeMillis());
@@ -90,7 +94,7 @@ public final class Follower implements AutoCloseable {
                 replica.endRound(began, System.currentTimeMillis(), reader.positions());
                 reader.poll(QUIET_ROUND, replica::accept);
             } catch (TimeoutException e) {
-                LOG.warn("No broker answers for {}; {} stays at its step meanwhile", address, view.name());
+                warnings.waiting("broker", () -> "no broker answers for " + address + ", so it stays at its step");
             } catch (OffsetOutOfRangeException e) {
                 // The bookmark goes with the rows, or every later try would resume at the same place.
                 String why = "records that the server had yet to read were deleted";
