@@ -6,9 +6,17 @@ import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend;
 
 enum Backend {
     HEAP,
-    ROCKSDB;
+    ROCKSDB,
+    ROCKSDB_WITH_HEAP_TIMERS;
 
     StateBackend create() {
-        return this == HEAP ? new HashMapStateBackend() : new EmbeddedRocksDBStateBackend();
+        if (this == HEAP) {
+            return new HashMapStateBackend();
+        }
+        var rocksDb = new EmbeddedRocksDBStateBackend();
+        if (this == ROCKSDB_WITH_HEAP_TIMERS) {
+            rocksDb.setPriorityQueueStateType(EmbeddedRocksDBStateBackend.PriorityQueueStateType.HEAP);
+        }
+        return rocksDb;
     }
 }

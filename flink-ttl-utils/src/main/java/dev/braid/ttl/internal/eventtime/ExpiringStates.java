@@ -49,6 +49,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
     private static final ThreadLocal<ExpiringStates<?, ?>> OPENING = new ThreadLocal<>();
 
     final CallClock clock = new CallClock();
+    final HeapTimers heapTimers;
 
     private final AbstractUdfStreamOperator<O, ?> operator;
     private final StreamingRuntimeContext runtime;
@@ -64,6 +65,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
         this.operator = operator;
         this.runtime = operator.getRuntimeContext();
         this.output = output;
+        this.heapTimers = new HeapTimers(operator);
         // The name is Flink's own, so timers restore from a savepoint of a plain process function.
         if (!(operator.getInternalTimerService("user-timers", VoidNamespaceSerializer.INSTANCE, userTrigger)
                 instanceof InternalTimerServiceImpl<?, ?> streaming)) {
@@ -96,18 +98,23 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
 
     /**
      * Restored timers were set for the TTL of that run: too late if it was longer, and absent if there was none. Every
-     * key of such a state is then swept once, as in a subtask that a rescale left with no record of the TTLs.
+     * key of such a state is then swept once, as in a subtask that a rescale left with no record of the TTLs. So is
+     * every key after a native savepoint from which Flink has left out the timers on the heap.
      */
     private void adoptChangedTtls() throws Exception {
         ListState<Map<String, Long>> record = operator.getOperatorStateBackend()
                 .getListState(new ListStateDescriptor<>("braid.ttls", Types.MAP(Types.STRING, Types.LONG)));
         Map<String, Long> before = new HashMap<>();
         record.get().forEach(before::putAll);
+        boolean timersLost = heapTimers.inUse()
+                && timers instanceof InternalTimerServiceImpl<?, ?> service
+                && service.numEventTimeTimers() == 0;
         Map<String, Long> now = new HashMap<>();
         for (Map.Entry<String, ExpiringState<?>> state : states.entrySet()) {
             Expiry<?> expiry = state.getValue().expiry;
             now.put(state.getKey(), expiry.ttl());
-            if (expiry.ttl() < before.getOrDefault(state.getKey(), Long.MAX_VALUE)) {
+            if (expiry.ttl() < before.getOrDefault(state.getKey(), Long.MAX_VALUE)
+                    || (timersLost && expiry.expires())) {
                 sweepEveryKeySoon(state.getKey(), expiry);
             }
         }
