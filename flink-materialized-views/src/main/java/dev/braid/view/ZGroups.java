@@ -28,7 +28,7 @@ public final class ZGroups<K, T> {
 
     private ZGroups(Unnamed<K, T> groups, String uid) {
         this.groups = groups;
-        this.keys = new GroupKeys<>(groups.key, Keyed.serializer(groups.rows, groups.keyType));
+        this.keys = new GroupKeys<>(groups.rows, groups.key, groups.keyType);
         this.keyed = new Keyed<>(groups.rows, keys, groups.keyType, uid);
     }
 

@@ -126,7 +126,7 @@ public final class ZJoin<L, R> {
     private <T, K> Keyed<T> keyed(ZStream<T> side, KeySelector<T, K> key, TypeInformation<K> type) {
         return new Keyed<>(
                 side,
-                nullKeysMatch ? new GroupKeys<>(key, Keyed.serializer(side, type)) : Keyed.joinKeys(side, key, type),
+                nullKeysMatch ? new GroupKeys<>(side, key, type) : Keyed.joinKeys(side, key, type),
                 type,
                 Wiring.requireUid(uid, "view join"));
     }

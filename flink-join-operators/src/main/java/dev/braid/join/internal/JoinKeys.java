@@ -1,12 +1,14 @@
 package dev.braid.join.internal;
 
 import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.ttl.internal.keys.CommonKeyType;
 import dev.braid.ttl.internal.keys.JoinKeySelector;
 import dev.braid.ttl.internal.keys.Key;
-import org.apache.flink.api.common.serialization.SerializerConfig;
+import dev.braid.ttl.internal.keys.KeyCodec;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The two key selectors of a join, and the one type that both give. */
 public record JoinKeys<L, R>(KeySelector<L, Key> left, KeySelector<R, Key> right, TypeInformation<?> type) {
@@ -21,22 +23,25 @@ public record JoinKeys<L, R>(KeySelector<L, Key> left, KeySelector<R, Key> right
 
     public static <T, K> KeySelector<T, Key> selector(
             DataStream<T> stream, KeySelector<T, K> key, TypeInformation<K> type) {
-        SerializerConfig config = stream.getExecutionEnvironment().getConfig().getSerializerConfig();
+        StreamExecutionEnvironment env = stream.getExecutionEnvironment();
         return new JoinKeySelector<>(
                 UserCode.shippable(key, "key selector", stream),
-                type.createSerializer(config),
-                stream.getType().createSerializer(config));
+                KeyCodec.of(type, env),
+                stream.getType().createSerializer(env.getConfig().getSerializerConfig()));
     }
 
+    /** A type that holds the keys of both selectors. They are converted to it, so it need not be their own. */
+    @SuppressWarnings("unchecked") // Nothing but a KeyCodec ever writes a key as this type.
     public static <L, R, K> TypeInformation<K> commonType(
             TypeInformation<L> left, KeySelector<L, K> leftKey, TypeInformation<R> right, KeySelector<R, K> rightKey) {
         String remedy = "on(leftKey, rightKey, keyType)";
         TypeInformation<K> ofLeft = UserCode.keyType(leftKey, left, remedy);
         TypeInformation<K> ofRight = UserCode.keyType(rightKey, right, remedy);
-        if (!ofLeft.equals(ofRight)) {
+        TypeInformation<?> common = CommonKeyType.of(ofLeft, ofRight);
+        if (common == null) {
             throw new IllegalArgumentException("The left key is a " + ofLeft + " and the right key a " + ofRight
                     + ", so no rows could match. Have both selectors return one type");
         }
-        return ofLeft;
+        return (TypeInformation<K>) common;
     }
 }

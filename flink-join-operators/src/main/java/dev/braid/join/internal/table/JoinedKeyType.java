@@ -2,6 +2,8 @@ package dev.braid.join.internal.table;
 
 import dev.braid.join.JoinedKey;
 import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeyPart;
+import dev.braid.ttl.internal.keys.KeyParts;
 import dev.braid.ttl.internal.types.OpaqueTypeInfo;
 import dev.braid.ttl.internal.types.ValueSerializer;
 import dev.braid.ttl.internal.types.WrapperSnapshot;
@@ -16,7 +18,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** The type of {@link JoinedKey}s: a byte for the side, and then that side's key. */
-public final class JoinedKeyType<L, R> extends OpaqueTypeInfo<JoinedKey<L, R>> {
+public final class JoinedKeyType<L, R> extends OpaqueTypeInfo<JoinedKey<L, R>> implements KeyPart.Composite {
     private static final long serialVersionUID = 1L;
     private static final byte LEFT = 0;
     private static final byte RIGHT = 1;
@@ -48,6 +50,27 @@ public final class JoinedKeyType<L, R> extends OpaqueTypeInfo<JoinedKey<L, R>> {
     @Override
     public TypeSerializer<JoinedKey<L, R>> createSerializer(SerializerConfig config) {
         return new Serializer<>(left.createSerializer(config), right.createSerializer(config));
+    }
+
+    @Override
+    public KeyPart keyPart(KeyParts parts) {
+        return new Sides(parts.of(left), parts.of(right));
+    }
+
+    private record Sides(KeyPart left, KeyPart right) implements KeyPart {
+        @Override
+        public boolean hasNull(Object value) throws Exception {
+            JoinedKey<?, ?> key = (JoinedKey<?, ?>) value;
+            return key.isLeft() ? left.hasNull(key.left()) : right.hasNull(key.right());
+        }
+
+        @Override
+        public Object canonical(Object value) throws Exception {
+            JoinedKey<?, ?> key = (JoinedKey<?, ?>) value;
+            return key.isLeft()
+                    ? JoinedKey.ofLeft(left.canonical(key.left()))
+                    : JoinedKey.ofRight(right.canonical(key.right()));
+        }
     }
 
     private static final class Serializer<L, R> extends ValueSerializer<JoinedKey<L, R>> {

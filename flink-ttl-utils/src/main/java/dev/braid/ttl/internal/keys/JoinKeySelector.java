@@ -2,27 +2,43 @@ package dev.braid.ttl.internal.keys;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.jspecify.annotations.Nullable;
 
 /** Applies a user's key selector, which may give null. Rows with a null key spread over the subtasks. */
-public final class JoinKeySelector<T, K> implements KeySelector<T, Key> {
-    private static final long serialVersionUID = 1L;
+public final class JoinKeySelector<T> implements KeySelector<T, Key>, KeySource {
+    private static final long serialVersionUID = 2L;
 
-    private final KeySelector<T, K> selector;
-    private final KeyCodec<K> codec;
+    private final KeySelector<T, ?> selector;
+    private final KeyCodec<?> codec;
 
     /** Rescaling an unaligned checkpoint asks again where a row belongs, so chance cannot do the spreading. */
     private final RowHash<T> spread;
 
-    public JoinKeySelector(
-            KeySelector<T, K> selector, TypeSerializer<K> keySerializer, TypeSerializer<T> rowSerializer) {
+    public JoinKeySelector(KeySelector<T, ?> selector, KeyCodec<?> codec, TypeSerializer<T> rowSerializer) {
         this.selector = selector;
-        this.codec = new KeyCodec<>(keySerializer);
+        this.codec = codec;
         this.spread = new RowHash<>(rowSerializer);
+    }
+
+    /** For keys of one form. */
+    public <K> JoinKeySelector(KeySelector<T, K> selector, TypeSerializer<K> keys, TypeSerializer<T> rowSerializer) {
+        this(selector, new KeyCodec<>(keys), rowSerializer);
     }
 
     @Override
     public Key getKey(T row) throws Exception {
-        K key = selector.getKey(row);
-        return key == null || KeyCodec.hasNullPart(key) ? Key.ofNull(spread.of(row)) : codec.encode(key);
+        Key key = codec.encodeForMatch(selector.getKey(row));
+        return key == null ? Key.ofNull(spread.of(row)) : key;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The operator stores the rows of this selector's input.
+    public @Nullable Key keyOfStored(Object row) throws Exception {
+        return codec.encodeForMatch(selector.getKey((T) row));
+    }
+
+    @Override
+    public KeyCodec<?> codec() {
+        return codec;
     }
 }

@@ -45,13 +45,15 @@ final class Forest<T> {
         return tree;
     }
 
-    void forEachKey(Shelf.KeyVisitor visitor) throws Exception {
+    void forEachKey(long limit, Shelf.KeyVisitor visitor) throws Exception {
         storage.cache().flush();
         try (Stream<Key> keys = state.keysWith(Tree.ROOT)) {
-            for (Iterator<Key> each = keys.iterator(); each.hasNext(); ) {
+            Iterator<Key> each = keys.iterator();
+            for (long left = limit; left > 0 && each.hasNext(); ) {
                 Key key = each.next();
                 if (!key.isAnchor()) {
                     visitor.visit(key);
+                    left--;
                 }
             }
         }

@@ -3,8 +3,10 @@ package dev.braid.ttl.internal.pages;
 import dev.braid.ttl.internal.keys.Key;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.types.Either;
+import org.jspecify.annotations.Nullable;
 
 /** Rows of one type in state: for each key, a sorted tree of entries. */
 public final class Shelf<T> {
@@ -14,6 +16,7 @@ public final class Shelf<T> {
     private final Forest<?> forest;
     private final Forest.Holdings holdings;
     private final Codec<T> codec;
+    private final KeyAudit.OnShelf<T> audited = new KeyAudit.OnShelf<>(this);
 
     /**
      * Two shelves in the same trees, for a row that is always read with the others of its key: one lookup finds both,
@@ -35,6 +38,25 @@ public final class Shelf<T> {
         this.forest = forest;
         this.holdings = holdings;
         this.codec = codec;
+        forest.storage.audit().add(audited);
+    }
+
+    /** Tells the {@link KeyAudit} that the rows are those of the input with this label, each under its own key. */
+    public Shelf<T> holdingRowsOf(String input) {
+        return holdingRows(row -> new KeyAudit.InputRow(input, row));
+    }
+
+    /** As {@link #holdingRowsOf}, for a shelf with rows of several kinds. The function gives null for those of none. */
+    public Shelf<T> holdingRows(Function<T, KeyAudit.@Nullable InputRow> rows) {
+        audited.rows = rows;
+        audited.hasInputRows = true;
+        return this;
+    }
+
+    /** Tells the {@link KeyAudit} whose the entries are that many keys share under the anchors of this slot. */
+    public Shelf<T> sharingSlot(int slot, Function<Cursor<T>, Key> keyOfEntry) {
+        audited.sharedKeys.put(slot, keyOfEntry);
+        return this;
     }
 
     public Cursor<T> open(Key key) throws IOException {
@@ -52,7 +74,11 @@ public final class Shelf<T> {
 
     /** Visits every user's key. It scans the whole state, so it is for a restore, not for a running job. */
     public void forEachKey(KeyVisitor visitor) throws Exception {
-        forest.forEachKey(visitor);
+        forest.forEachKey(Long.MAX_VALUE, visitor);
+    }
+
+    void forSomeKeys(long limit, KeyVisitor visitor) throws Exception {
+        forest.forEachKey(limit, visitor);
     }
 
     /** The same state with counts of its own, for bookkeeping without rows, under keys that this shelf does not use. */

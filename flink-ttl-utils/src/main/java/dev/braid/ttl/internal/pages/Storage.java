@@ -20,6 +20,7 @@ public final class Storage {
     private final PageCache cache;
     private final Ledger ledger;
     private final List<ThrowingRunnable<IOException>> beforeFlush = new ArrayList<>();
+    private final KeyAudit audit = new KeyAudit(this);
     private int forests;
 
     public Storage(KeyedStateBackend<Key> backend, KeyGroups groups, PageCache cache, Layout layout) throws Exception {
@@ -52,6 +53,10 @@ public final class Storage {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    public KeyAudit audit() {
+        return audit;
     }
 
     /** For an owner that gathers entries on the heap before it puts them on a shelf. */

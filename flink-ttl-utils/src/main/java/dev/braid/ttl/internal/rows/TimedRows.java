@@ -10,6 +10,7 @@ import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.pages.Storage;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,10 @@ public final class TimedRows<T> {
     private final long[] packedTimes = new long[Locator.MOST_ROWS_PER_KEY];
 
     public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
-        shelf = storage.shelf(name, serializer);
+        shelf = storage.shelf(name, serializer)
+                .holdingRowsOf(name)
+                .sharingSlot(PACKED_SLOT, at -> Key.of(at.id()))
+                .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued);
         groups = storage.groups();
         packed = new Timeline<>(shelf, PACKED_SLOT);
         pagedKeys = new Timeline<>(shelf, PAGED_KEYS_SLOT);
@@ -75,9 +79,17 @@ public final class TimedRows<T> {
         return page(key, time, flags, mark, row);
     }
 
-    /** A tree for the owner's rows that are not yet to be found by key. They count as held. */
+    /**
+     * A tree for the owner's rows that are not yet to be found by key. They count as held. A row's id is eight bytes of
+     * the owner's and then its key.
+     */
     public Cursor<T> openQueue(int group) throws IOException {
         return queues.open(group);
+    }
+
+    private static Key keyOfQueued(Cursor<?> queued) {
+        byte[] id = queued.id();
+        return Key.of(Arrays.copyOfRange(id, Long.BYTES, id.length));
     }
 
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
