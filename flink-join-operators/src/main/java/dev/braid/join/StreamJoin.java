@@ -47,8 +47,10 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     }
 
     /**
-     * Rows match when their keys serialize to the same bytes. A null key matches nothing, and neither does a tuple,
-     * row, list or record with a null part.
+     * Rows match when their keys are equal: numbers by value, whatever their class and scale, and text by its
+     * characters. A null key matches nothing, and neither does one with a null part.
+     *
+     * @throws IllegalArgumentException if the two keys could never be equal, or are of a class that Kryo serializes
      */
     public final <K> S on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
         return on(leftKey, rightKey, JoinKeys.commonType(left.getType(), leftKey, right.getType(), rightKey));

@@ -1,10 +1,12 @@
 package dev.braid.ttl;
 
+import dev.braid.ttl.internal.keys.KeyParts;
+import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
 
-/** Settings that Braid's operators read from the job's configuration. Each may change across a restore. */
+/** Settings that Braid's operators read from the job's configuration. Sizes may change across a restore. */
 public final class BraidOptions {
     /** The heap that one subtask of one operator uses for its state, however large the state is. */
     public static final ConfigOption<MemorySize> CACHE_SIZE = ConfigOptions.key("braid.cache.size")
@@ -35,6 +37,13 @@ public final class BraidOptions {
             .noDefaultValue()
             .withDescription("An ISO 8601 instant from which a restored job takes rows again, though its state says"
                     + " that their time has closed. Each instant applies at one restore only.");
+
+    /**
+     * The names of classes whose values, as keys or as parts of keys, are equal only if they serialize to the same
+     * bytes. It admits a class that Kryo serializes, and keeps state whose keys were stored by their bytes. Unlike the
+     * other settings it is read while the job is built, and a restore refuses a change that would lose a stored key.
+     */
+    public static final ConfigOption<List<String>> KEYS_BY_BYTES = KeyParts.BY_BYTES;
 
     private BraidOptions() {}
 }

@@ -15,9 +15,11 @@ import dev.braid.ttl.internal.core.Meters;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeySerializer;
 import dev.braid.ttl.internal.pages.Column;
+import dev.braid.ttl.internal.pages.KeyAudit;
 import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.rows.Chunk;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -73,6 +75,13 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         for (Map.Entry<Key, Tuple2<Edit<V>, Long>> entry : state.entries()) {
             agingOf(entry.getValue().f0).restore(entry.getKey(), entry.getValue());
         }
+        core.storage().audit().add((limit, visitor) -> {
+            Iterator<Map.Entry<Key, Tuple2<Edit<V>, Long>>> entries = state.iterator();
+            for (long left = limit; left > 0 && entries.hasNext(); left--) {
+                Edit<V> edit = entries.next().getValue().f0;
+                visitor.visit(edit.key(), edit.isUpsert() ? new KeyAudit.InputRow(label, edit.row()) : null);
+            }
+        });
         Meters meters = core.meters().of(label);
         meters.gauge("rowsHeld", () -> rows.count);
         stale = meters.count("rowsStale");

@@ -23,6 +23,7 @@ public final class Wiring {
     private final String uid;
     private final Layout layout;
     private final KeyTypeInfo keyType;
+    private final InputKeys inputKeys;
     private final List<Blueprint.Port<?>> ports = new ArrayList<>();
     private final List<DataStream<?>> streams = new ArrayList<>();
 
@@ -30,6 +31,7 @@ public final class Wiring {
         this.uid = uid;
         this.layout = layout;
         this.keyType = new KeyTypeInfo(userKeyType);
+        this.inputKeys = new InputKeys(userKeyType);
     }
 
     /** Returns the uid that a builder was given, or says why it needs one. */
@@ -61,6 +63,7 @@ public final class Wiring {
 
     private <T> Wiring add(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
         ports.add(new Blueprint.Port<>(label, keys, grace, Upstream.mayEndEarly(partitioned)));
+        inputKeys.add(label, partitioned, keys);
         streams.add(partitioned);
         return this;
     }
@@ -73,7 +76,8 @@ public final class Wiring {
         Stops.keepLastCheckpoint(env);
         var transformation = new KeyedMultipleInputTransformation<>(
                 layout.operator() + " " + uid,
-                new BraidOperatorFactory<>(new Blueprint<>(uid, layout, List.copyOf(ports), Wording.of(env), logic)),
+                new BraidOperatorFactory<>(new Blueprint<>(
+                        uid, layout, List.copyOf(ports), Wording.of(env), inputKeys.checkedOnRestore(logic))),
                 outputType,
                 env.getParallelism(),
                 keyType);
