@@ -91,7 +91,7 @@ public final class ZStream<T> {
 
     /** The consolidated changes from one subtask: step after step, each with its retractions first. */
     public DataStream<Weighted<T>> inStepOrder(String uid) {
-        GroupKeys<T, Boolean> one = new GroupKeys<>(row -> true, Keyed.serializer(this, Types.BOOLEAN));
+        GroupKeys<T, Boolean> one = new GroupKeys<>(this, row -> true, Types.BOOLEAN);
         return new Keyed<>(this, one, Types.BOOLEAN, uid)
                 .consolidate("steps in order", 1, 0)
                 .setParallelism(1);

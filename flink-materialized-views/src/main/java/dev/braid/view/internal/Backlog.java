@@ -33,6 +33,7 @@ final class Backlog {
         this.shelf = shelf;
         this.anchors = new Key[groups.count()];
         Arrays.setAll(anchors, group -> groups.anchor(group, 1));
+        shelf.sharingSlot(1, at -> Ids.keyOf(Ids.from(at.id(), RUN)));
     }
 
     /** Takes the changes of a step in the order of their places. */

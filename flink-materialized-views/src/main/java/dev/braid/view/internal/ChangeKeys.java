@@ -1,6 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.table.Change;
+import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.keys.KeyCodec;
 import dev.braid.ttl.internal.keys.KeySource;
@@ -13,7 +14,7 @@ record ChangeKeys<K, V>(String uid, KeyCodec<K> codec) implements KeySelector<Ch
     @Override
     public Key getKey(Change<K, V> change) throws IOException {
         if (change.isTruncate()) {
-            throw new IllegalStateException("A truncate reached \"" + uid + "\"; call acceptTruncates() on it");
+            throw new JobStoppedException("A truncate reached \"" + uid + "\"; call acceptTruncates() on it");
         }
         return codec.encode(change.key());
     }

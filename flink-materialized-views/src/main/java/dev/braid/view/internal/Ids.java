@@ -25,6 +25,10 @@ final class Ids {
         return Arrays.copyOf(id, Varints.size(length) + length);
     }
 
+    static Key keyOf(byte[] id) {
+        return Key.of(keyBytes(keyPart(id)));
+    }
+
     static byte[] keyBytes(byte[] keyPart) {
         return Arrays.copyOfRange(keyPart, keyPart.length - (int) Varints.read(keyPart, 0), keyPart.length);
     }

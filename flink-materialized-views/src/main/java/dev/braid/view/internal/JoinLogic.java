@@ -5,6 +5,7 @@ import dev.braid.join.Joiner;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.pages.Column;
 import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.KeyAudit;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.view.Weighted;
 import java.io.IOException;
@@ -65,6 +66,13 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
 
     private static boolean countsOnly(JoinKind kind, @Nullable Object condition) {
         return !kind.hasPairs() && condition == null;
+    }
+
+    @Override
+    KeyAudit.@Nullable InputRow inputRow(Cell cell) {
+        return cell.slot() == RIGHT && countsOnly
+                ? null
+                : new KeyAudit.InputRow(cell.slot() == LEFT ? "left" : "right", Weighted.of(cell.value(), 1));
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.braid.join.Joiner;
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.internal.ChangeType;
-import dev.braid.ttl.JobStoppedException;
 import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.ttl.internal.core.Wiring;
@@ -59,9 +58,9 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
     /** Keys under which a null, or a null part, matches nothing. */
     public static <T, K> KeySelector<Weighted<T>, Key> joinKeys(
             ZStream<T> rows, KeySelector<T, K> selector, TypeInformation<K> keyType) {
-        return new JoinKeySelector<Weighted<T>, K>(
+        return new JoinKeySelector<Weighted<T>>(
                 change -> selector.getKey(change.row()),
-                serializer(rows, keyType),
+                KeyCodec.of(keyType, rows.stream().getExecutionEnvironment()),
                 serializer(rows, rows.stream().getType()));
     }
 
@@ -71,14 +70,8 @@ public record Keyed<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, Type
             @Nullable ValueMerger<V> merger,
             boolean truncates,
             String uid) {
-        KeyCodec<K> codec = new KeyCodec<>(
-                type.keyType().createSerializer(changes.getExecutionConfig().getSerializerConfig()));
-        KeySelector<Change<K, V>, Key> keys = change -> {
-            if (change.isTruncate()) {
-                throw new JobStoppedException("A truncate reached \"" + uid + "\"; call acceptTruncates() on it");
-            }
-            return codec.encode(change.key());
-        };
+        KeySelector<Change<K, V>, Key> keys =
+                new ChangeKeys<>(uid, KeyCodec.of(type.keyType(), changes.getExecutionEnvironment()));
         Wiring wiring = new Wiring(Wiring.requireUid(uid, "view input"), layout("view input", ""), type.keyType());
         if (truncates) {
             wiring.input("input", only(changes, false), keys, StepLogic.GRACE)

@@ -6,6 +6,7 @@ import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Cursor;
+import dev.braid.ttl.internal.pages.KeyAudit;
 import dev.braid.ttl.internal.pages.RowBytes;
 import dev.braid.ttl.internal.pages.Shelf;
 import dev.braid.ttl.internal.pages.Storage;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every stateful view operator shares. Changes wait until their step closes. Steps are then worked off strictly
@@ -48,6 +50,9 @@ abstract class StepLogic<O> implements Logic {
         Arrays.setAll(anchors, group -> storage.groups().anchor(group, 0));
         waiting = storage.shelf("open-steps", cells);
         lasting = storage.shelf("rows", cells);
+        for (Shelf<Cell> shelf : List.of(waiting, lasting)) {
+            shelf.holdingRows(this::inputRow).sharingSlot(0, at -> Ids.keyOf(at.id()));
+        }
         open = new OpenSteps(waiting, anchors);
         bags = new Bags(lasting, storage.shelf("row-index", cells), anchors, cells.fingerprint());
         core.meters().of("openSteps").held(waiting);
@@ -61,6 +66,11 @@ abstract class StepLogic<O> implements Logic {
 
     /** Handles the waiting entry under the cursor, and perhaps more. It must remove it, or record some progress. */
     abstract void work(Turn turn) throws Exception;
+
+    /** The change that a stored cell came from, or null if it holds no input's row. */
+    KeyAudit.@Nullable InputRow inputRow(Cell cell) {
+        return cell.slot() == 0 ? new KeyAudit.InputRow("input", Weighted.of(cell.value(), 1)) : null;
+    }
 
     /** The last step to work on. At the end of input that is every step that has a change. */
     long horizon() {
