@@ -12,7 +12,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * A stream of upserts and deletes, and the table that they fold to. Operations on it emit on each change and converge:
  * their result is right once the changes have gone through. Braid alone implements it.
  *
- * <p>Keys are equal when they serialize to the same bytes. Functions given to a table must be deterministic.
+ * <p>Keys are equal by value, and come back in one form: the decimals 1.50 and 1.5 are one key, 1.5. Functions given to
+ * a table must be deterministic.
  */
 public interface ChangelogTable<K, V> {
     /** Each row replaces the one before it with its key. The key cannot be null. */
@@ -24,7 +25,8 @@ public interface ChangelogTable<K, V> {
     static <K, V> TableBuilder<K, V> fromUpserts(
             DataStream<V> rows, KeySelector<V, K> key, TypeInformation<K> keyType) {
         UserCode.shippable(key, "key selector", rows);
-        return TableBuilder.of(rows, keyType, rows.getType(), row -> Change.upsert(key.getKey(row), row));
+        return TableBuilder.of(rows, keyType, rows.getType(), row -> Change.upsert(key.getKey(row), row))
+                .keyedBy(key);
     }
 
     /** The inverse of {@link #changes}. The stream must have the type {@link Change#type}. */

@@ -17,6 +17,7 @@ import java.util.Objects;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +35,16 @@ public final class TableBuilder<K, V> {
     private @Nullable MapFunction<V, Long> versionOf;
     private @Nullable Retention markers;
     private @Nullable ValueMerger<V> merger;
+    private @Nullable KeySelector<V, K> keyOfRow;
     private boolean acceptsTruncates;
 
     private record Input<T, K, V>(DataStream<T> stream, MapFunction<T, Change<K, V>> toChange) {
-        DataStream<Edit<V>> edits(Ingest<K, V> ingest, TypeInformation<V> type) {
+        DataStream<Edit<V>> edits(Ingest<K, V> ingest, EditType<V> type) {
             MapFunction<T, Change<K, V>> change = toChange;
             return InOrder.flatMap(
                     stream,
                     ingest.uid() + "-rows",
-                    new EditType<>(type),
+                    type,
                     new Stateless<T, Edit<V>>(
                             (row, out) -> out.collect(ingest.edit(change.map(row))),
                             ingest.deleteWhen(),
@@ -62,6 +64,12 @@ public final class TableBuilder<K, V> {
             TypeInformation<V> valueType,
             MapFunction<T, Change<K, V>> toChange) {
         return new TableBuilder<>(new Input<>(stream, toChange), keyType, valueType);
+    }
+
+    /** Says that each change's key follows from its row, so that a restore can check the stored ones. */
+    TableBuilder<K, V> keyedBy(KeySelector<V, K> key) {
+        keyOfRow = key;
+        return this;
     }
 
     /** Takes a row that meets the condition for a delete of its key. */
@@ -133,10 +141,11 @@ public final class TableBuilder<K, V> {
                 ? Rules.unordered(retention, forgets)
                 : new Rules(retention, forgets, markers, keepsVersions);
         return new PendingTable<>("table", valueType, (uid, type) -> {
-            var config = input.stream().getExecutionEnvironment().getConfig().getSerializerConfig();
-            var keys = new KeyCodec<>(keyType.createSerializer(config));
+            KeyCodec<K> keys = KeyCodec.of(keyType, input.stream().getExecutionEnvironment());
+            KeySelector<V, K> key = keyOfRow;
+            EditType<V> editType = new EditType<>(type, key == null ? null : row -> keys.encode(key.getKey(row)));
             var ingest = new Ingest<>(uid, keys, deleteWhen, versionOf, keepsVersions, acceptsTruncates);
-            FedTable<K, V> table = FedTable.raw(uid, input.edits(ingest, type), keyType, type, rules);
+            FedTable<K, V> table = FedTable.raw(uid, input.edits(ingest, editType), keyType, type, rules);
             return stores ? StoredTableLogic.wire(table, merger) : table;
         });
     }

@@ -2,6 +2,7 @@ package dev.braid.table.internal;
 
 import dev.braid.table.Change;
 import dev.braid.ttl.internal.keys.Key;
+import dev.braid.ttl.internal.keys.KeySource;
 import dev.braid.ttl.internal.types.OpaqueTypeInfo;
 import dev.braid.ttl.internal.types.RowSerializers;
 import dev.braid.ttl.internal.types.ValueSerializer;
@@ -15,32 +16,45 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
 /** The type of {@link Edit}s, and their serializer. */
-public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> {
+public final class EditType<V> extends OpaqueTypeInfo<Edit<V>> implements KeySource.Carrier {
     private static final long serialVersionUID = 1L;
 
     private final TypeInformation<V> valueType;
     private final boolean stored;
+    private final @Nullable KeySelector<V, Key> keyOfRow;
 
     /** For edits between operators, whose rows are decoded only if they are used. */
     public EditType(TypeInformation<V> valueType) {
-        this(valueType, false);
+        this(valueType, false, null);
     }
 
-    private EditType(TypeInformation<V> valueType, boolean stored) {
+    /** The same for edits whose key or route follows from their row, so that a restore can check the stored ones. */
+    public EditType(TypeInformation<V> valueType, @Nullable KeySelector<V, Key> keyOfRow) {
+        this(valueType, false, keyOfRow);
+    }
+
+    private EditType(TypeInformation<V> valueType, boolean stored, @Nullable KeySelector<V, Key> keyOfRow) {
         super(Edit.class, valueType);
         this.valueType = valueType;
         this.stored = stored;
+        this.keyOfRow = keyOfRow;
     }
 
     /** For edits in state. Their rows are decoded at once, as the bytes may be those of a type that has evolved. */
     public static <V> EditType<V> stored(TypeInformation<V> valueType) {
-        return new EditType<>(valueType, true);
+        return new EditType<>(valueType, true, null);
+    }
+
+    @Override
+    public @Nullable KeySelector<V, Key> keyOfRow() {
+        return keyOfRow;
     }
 
     @Override

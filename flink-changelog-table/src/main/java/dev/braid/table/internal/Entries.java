@@ -54,6 +54,9 @@ public final class Entries<V> {
         this.shelf = shelf;
         this.groups = shelf.storage().groups();
         this.shared = placement == Placement.SHARED ? new GroupTrees<>(shelf, 0) : null;
+        if (shared != null) {
+            shelf.sharingSlot(0, at -> Key.of(at.id()));
+        }
     }
 
     /** For a read and then a write, with one search. */

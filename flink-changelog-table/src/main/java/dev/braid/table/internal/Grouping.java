@@ -13,6 +13,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.MissingTypeInfo;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.jspecify.annotations.Nullable;
 
 /** Wires aggregates: a router that sends on only the part of a row that is aggregated, and then the groups. */
 final class Grouping<G, V> implements GroupedTable<G, V> {
@@ -78,7 +79,7 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
         }
         return fold(
                 "aggregate",
-                row -> row,
+                null,
                 table.valueType(),
                 resultType,
                 (lane, members) -> new AccumulatorFold<>(lane, members, aggregator, accumulatorType));
@@ -90,9 +91,10 @@ final class Grouping<G, V> implements GroupedTable<G, V> {
         return fold(kind, value, type, type, (lane, members) -> new ExtremeFold<>(lane, members, type, greatest));
     }
 
+    /** Without a part, whole rows are sent on. */
     private <X, R> UnnamedTable<G, R> fold(
             String kind,
-            MapFunction<V, X> part,
+            @Nullable MapFunction<V, X> part,
             TypeInformation<X> partType,
             TypeInformation<R> inferred,
             Fold.Factory<X, R> fold) {

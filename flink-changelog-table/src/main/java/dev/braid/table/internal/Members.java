@@ -39,7 +39,7 @@ public final class Members<V> {
     public Members(Lane<?> lane, String label, Shelf<V> shelf) {
         this.lane = lane;
         this.label = label;
-        this.shelf = shelf;
+        this.shelf = shelf.holdingRowsOf(label);
         lane.meters().of(label).held(shelf);
     }
 

@@ -47,8 +47,15 @@ public final class RouterLogic<V, X> extends TableLogic {
             if (key == null) {
                 return edit.key();
             }
-            G route = key.getKey(edit.row());
-            return route == null || KeyCodec.hasNullPart(route) ? nowhere(edit.key()) : codec.encode(route);
+            Key route = codec.encodeForMatch(key.getKey(edit.row()));
+            return route == null ? nowhere(edit.key()) : route;
+        }
+
+        /** Null unless whole rows are sent on, by a key of the user's. */
+        @SuppressWarnings({"unchecked", "NullAway"}) // Without a part, X is V. A row without a route has a null key.
+        @Nullable
+        KeySelector<X, Key> routeOfSent() {
+            return key == null || part != null ? null : row -> codec.encodeForMatch(key.getKey((V) row));
         }
     }
 
@@ -80,11 +87,11 @@ public final class RouterLogic<V, X> extends TableLogic {
             TypeInformation<G> keyType,
             @Nullable MapFunction<V, X> part,
             TypeInformation<X> partType) {
-        var routing = new Routing<>(key, new KeyCodec<>(table.serializer(keyType)), part);
+        var routing = new Routing<>(key, KeyCodec.of(keyType, table.feed().stream().getExecutionEnvironment()), part);
         Rules rules = table.rules();
         return new TableWiring(uid, new Layout("router", 2, ""), table.keyType())
                 .input(LABEL, table.feed())
-                .build(partType, lane -> new RouterLogic<>(lane, rules, routing, keyType));
+                .build(partType, routing.routeOfSent(), lane -> new RouterLogic<>(lane, rules, routing, keyType));
     }
 
     @Override

@@ -89,6 +89,12 @@ public final class TableStore<V> {
         adoptRetention(label + ".markers", markers, false);
     }
 
+    /** Says that the rows are those of the input with this label, so that a restore checks their keys. */
+    public TableStore<V> ofInput(String label) {
+        shelf.holdingRowsOf(label);
+        return this;
+    }
+
     public static IllegalStateException untimedRow(String uid) {
         return new IllegalStateException("A row that \"" + uid + "\" is to keep by event time has no"
                 + " timestamp. Give its table's input a WatermarkStrategy with a timestamp assigner");

@@ -1,11 +1,14 @@
 package dev.braid.table.internal;
 
 import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds a {@link TableLogic} to a job, as an operator that can keep its table's history. */
 public final class TableWiring {
@@ -36,11 +39,16 @@ public final class TableWiring {
     }
 
     public <V> Feed<V> build(TypeInformation<V> type, TableLogic.Factory<V> logic) {
+        return build(type, null, logic);
+    }
+
+    /** For an operator whose edits have a route that follows from their row. */
+    <V> Feed<V> build(TypeInformation<V> type, @Nullable KeySelector<V, Key> routeOfRow, TableLogic.Factory<V> logic) {
         TableNode node = new TableNode(inputs.stream()
                 .map(input ->
                         new TableNode.Port(input.feed().type(), input.feed().sourceRules(), input.broadcast()))
                 .toList());
-        DataStream<Edit<V>> edits = wiring.build(new EditType<>(type), core -> new Lanes<>(core, node, logic));
+        DataStream<Edit<V>> edits = wiring.build(new EditType<>(type, routeOfRow), core -> new Lanes<>(core, node, logic));
         for (int index = 0; index < inputs.size(); index++) {
             Input<?> input = inputs.get(index);
             TableNode origin = input.feed().origin();

@@ -31,7 +31,8 @@ final class PartitionedRows<V> implements CurrentRows<V> {
                     throws Exception {
                 Entries.Placement placement = expendable ? Entries.Placement.SHARED : Entries.Placement.OWN;
                 return new PartitionedRows<>(
-                        new TableStore<>(core, label, type, rules, placement, gone -> onExpiry.visit(gone.key())));
+                        new TableStore<>(core, label, type, rules, placement, gone -> onExpiry.visit(gone.key()))
+                                .ofInput(label));
             }
         };
     }

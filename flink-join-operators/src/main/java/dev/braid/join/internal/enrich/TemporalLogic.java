@@ -46,6 +46,7 @@ public final class TemporalLogic<F, V, O> implements Logic {
         tableInput = core.time().input(1);
         facts = core.storage()
                 .shelf(EnrichmentPlan.FACT, core.serializer(plan.facts().type()));
+        facts.holdingRowsOf(EnrichmentPlan.FACT).sharingSlot(0, Timeline::keyOf);
         waiting = new Timeline<>(facts, 0);
         versions = new Versions<>(core, plan.valueType(), plan.rules(), Ages.of(plan, maxAge));
         answers = new Answers<>(core, plan);

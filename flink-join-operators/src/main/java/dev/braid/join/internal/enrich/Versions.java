@@ -51,7 +51,9 @@ final class Versions<V> {
         this.core = core;
         this.rules = rules;
         this.ages = ages;
-        shelf = core.storage().shelf(EnrichmentPlan.TABLE, core.serializer(type));
+        shelf = core.storage()
+                .shelf(EnrichmentPlan.TABLE, core.serializer(type))
+                .holdingRowsOf(EnrichmentPlan.TABLE);
         index = new Timeline<>(shelf, 0);
         Meters meters = core.meters().of(EnrichmentPlan.TABLE);
         meters.held(shelf);

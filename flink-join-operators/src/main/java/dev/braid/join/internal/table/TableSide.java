@@ -18,7 +18,7 @@ record TableSide<V>(String label, TypeInformation<V> type, Rules rules) implemen
     }
 
     TableStore<V> open(Lane<?> lane, Effect.Listener onExpiry) throws Exception {
-        return new TableStore<>(lane, label, type, rules, Entries.Placement.OWN, onExpiry);
+        return new TableStore<>(lane, label, type, rules, Entries.Placement.OWN, onExpiry).ofInput(label);
     }
 
     /** Keeps the table's rows as the heads of the rows that refer to them, in their pages. */
@@ -27,7 +27,7 @@ record TableSide<V>(String label, TypeInformation<V> type, Rules rules) implemen
             throws Exception {
         Shelf.Headed<V, M> shelves = lane.headedShelf(label, type, memberLabel, memberType);
         return new Referred<>(
-                new TableStore<>(lane, label, shelves.heads(), rules, Entries.Placement.OWN, onExpiry),
+                new TableStore<>(lane, label, shelves.heads(), rules, Entries.Placement.OWN, onExpiry).ofInput(label),
                 new Members<>(lane, memberLabel, shelves.body()));
     }
 
