@@ -19,6 +19,20 @@
       <artifactId>flink-changelog-table</artifactId>
       <version>${project.version}</version>
     </dependency>
+
+    <!-- Their types can be keys, though no job needs either for Braid's sake. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-avro</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,11 +1,14 @@
 package dev.braid.connect;
 
+import dev.braid.connect.internal.JsonKeys;
 import dev.braid.connect.internal.Names;
 import dev.braid.table.internal.Decimals;
+import dev.braid.ttl.internal.keys.KeyedAs;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
 /** A JSON number as it was spelled, so that no digit is lost or added on the way through a job. */
+@KeyedAs(JsonKeys.class)
 public record JsonNumber(String text) {
     private static final Pattern SYNTAX = Pattern.compile("-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?");
 

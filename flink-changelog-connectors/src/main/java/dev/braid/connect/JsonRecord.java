@@ -3,7 +3,9 @@ package dev.braid.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.internal.Json;
+import dev.braid.connect.internal.JsonKeys;
 import dev.braid.connect.internal.Names;
+import dev.braid.ttl.internal.keys.KeyedAs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * as its JSON, and is parsed only if a field is asked for.
  */
 @TypeInfo(JsonRecordType.Factory.class)
+@KeyedAs(JsonKeys.class)
 public final class JsonRecord {
     /** The Flink type. It is inferred wherever this class appears, and its serializer allows null. */
     public static final TypeInformation<JsonRecord> TYPE = new JsonRecordType();

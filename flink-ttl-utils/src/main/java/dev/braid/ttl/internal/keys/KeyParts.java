@@ -38,6 +38,7 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.InstantiationUtil;
 
 /** Analyses one key type while the job is built, and refuses it if equal values of it could be written differently. */
 public final class KeyParts {
@@ -84,6 +85,10 @@ public final class KeyParts {
         Class<?> javaClass = type.getTypeClass();
         if (type instanceof KeyPart.Composite own) {
             return own.keyPart(this);
+        } else if (javaClass.isAnnotationPresent(KeyedAs.class)) {
+            KeyPart part = InstantiationUtil.instantiate(
+                    javaClass.getAnnotation(KeyedAs.class).value());
+            return comparesByValue(javaClass.getName()) ? part : new OpaquePart();
         } else if (type instanceof GenericTypeInfo<?>) {
             return underKryo(javaClass);
         } else if (type instanceof BasicTypeInfo<?>) {
@@ -145,8 +150,8 @@ public final class KeyParts {
             throw refusal(
                     type.getName(),
                     "says nothing of what its values are. This is what Java infers for two selectors that return"
-                            + " different types, such as a long and a String, and those never match",
-                    "Have every selector return one type, for example with String.valueOf(…)");
+                            + " different types, such as a long and a String, or a Utf8 and a String",
+                    "Have every selector return one type, for example with toString()");
         }
         throw refusal(
                 type.getName(),

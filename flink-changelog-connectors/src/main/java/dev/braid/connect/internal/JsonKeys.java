@@ -1,0 +1,80 @@
+package dev.braid.connect.internal;
+
+import dev.braid.connect.JsonNumber;
+import dev.braid.connect.JsonRecord;
+import dev.braid.table.internal.Decimals;
+import dev.braid.ttl.internal.keys.KeyPart;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** JSON values as keys: a number stands for its value, however it is spelled, and a null field is a null part. */
+public final class JsonKeys implements KeyPart {
+    private static final long serialVersionUID = 1L;
+
+    /** The shortest spelling without an exponent. A number past {@link Decimals#LIMIT} stays as it is. */
+    public static JsonNumber shortest(JsonNumber number) {
+        String text = number.text();
+        if (text.indexOf('.') < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
+            return text.equals("-0") ? new JsonNumber("0") : number;
+        }
+        String shortest = shortest(text);
+        return shortest.equals(text) ? number : new JsonNumber(shortest);
+    }
+
+    /** As {@link #shortest(JsonNumber)}, for text in any spelling of a decimal. Other text stays as it is. */
+    public static String shortest(String text) {
+        try {
+            return Decimals.parse(text).stripTrailingZeros().toPlainString();
+        } catch (NumberFormatException noNumber) {
+            return text;
+        }
+    }
+
+    @Override
+    public boolean hasNull(Object value) {
+        for (Object part : partsOf(value)) {
+            if (part == null || hasNull(part)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public Object canonical(Object value) {
+        if (isCanonical(value)) {
+            return value;
+        } else if (value instanceof JsonNumber number) {
+            return shortest(number);
+        } else if (value instanceof JsonRecord record) {
+            Map<String, @Nullable Object> fields = new LinkedHashMap<>(record.fields());
+            fields.replaceAll((name, field) -> field == null ? null : canonical(field));
+            return JsonRecord.of(fields);
+        }
+        return partsOf(value).stream()
+                .map(part -> part == null ? null : canonical(part))
+                .toList();
+    }
+
+    private static boolean isCanonical(@Nullable Object value) {
+        if (value instanceof JsonNumber number) {
+            return shortest(number).equals(number);
+        }
+        for (Object part : partsOf(value)) {
+            if (!isCanonical(part)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Collection<?> partsOf(@Nullable Object value) {
+        if (value instanceof JsonRecord record) {
+            return record.fields().values();
+        }
+        return value instanceof List<?> list ? list : List.of();
+    }
+}
