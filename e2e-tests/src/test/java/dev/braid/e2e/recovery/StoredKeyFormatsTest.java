@@ -1,8 +1,12 @@
 package dev.braid.e2e.recovery;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.braid.ttl.BraidOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -10,9 +14,23 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the type of its key, a row that comes after a restore finds what an earlier Braid stored under that key. */
 class StoredKeyFormatsTest {
+    private static final String BEFORE_KEYS_BY_VALUE = "1";
+
+    /** The kinds of which that folder holds a key in another form than today's, such as 1.00 or -0.0. */
+    private static final Map<String, List<String>> STORED_BY_BYTES = Map.of(
+            "double", List.of("java.lang.Double"),
+            "float", List.of("java.lang.Float"),
+            "decimal", List.of("java.math.BigDecimal"),
+            "tuple", List.of("java.math.BigDecimal"),
+            "row", List.of("java.lang.Double"),
+            "record", List.of("java.math.BigDecimal"),
+            "char-sequence", List.of("java.lang.CharSequence"),
+            "json", List.of("dev.braid.connect.JsonRecord"));
+
     @TempDir
     Path folder;
 
@@ -27,10 +45,22 @@ class StoredKeyFormatsTest {
     @ParameterizedTest
     @MethodSource("savepoints")
     void storedKeysAreFound(Path saved, KeyKind<?> kind) throws Exception {
-        new Relay(
-                        new KeyPipelines<>(kind, new Configuration()).all(),
-                        folder,
-                        Savepoints.unpack(saved.resolve(file(kind)), folder))
+        List<String> classes = saved.endsWith(BEFORE_KEYS_BY_VALUE) ? STORED_BY_BYTES.get(kind.name()) : null;
+        restore(saved, kind, classes == null ? List.of() : classes);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"double", "record", "char-sequence", "json"})
+    void keysThatWouldNotBeFoundAreRefusedWithTheSettingThatFindsThem(String name) throws Exception {
+        Path saved = Savepoints.folders().stream().filter(each -> each.endsWith(BEFORE_KEYS_BY_VALUE)).findAny().orElseThrow();
+        KeyKind<?> kind = kinds().stream().filter(each -> each.name().equals(name)).findAny().orElseThrow();
+        assertThatThrownBy(() -> restore(saved, kind, List.of()))
+                .hasStackTraceContaining("add " + String.join(";", STORED_BY_BYTES.get(name)) + " to the setting braid.keys.by-bytes");
+    }
+
+    private void restore(Path saved, KeyKind<?> kind, List<String> byBytes) throws Exception {
+        Configuration settings = new Configuration().set(BraidOptions.KEYS_BY_BYTES, byBytes);
+        new Relay(new KeyPipelines<>(kind, settings).all(), folder, Savepoints.unpack(saved.resolve(file(kind)), folder))
                 .finish(2, "hashmap");
     }
 
