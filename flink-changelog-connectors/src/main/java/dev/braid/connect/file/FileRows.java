@@ -92,6 +92,11 @@ public final class FileRows {
         return plans.get(indexOf(input)).fingerprint();
     }
 
+    /** Whether any of the input's files is delimited. The values of such a file are all strings. */
+    public boolean isDelimited(FileInput<?> input) {
+        return plans.get(indexOf(input)).isDelimited();
+    }
+
     /** An input's counts since the job last started or was restored, from the job's accumulators. */
     public Counts counts(FileInput<?> input, Map<String, Object> accumulators) {
         long late = count(input, Verdict.LATE, accumulators);

@@ -43,8 +43,9 @@ final class DebeziumSource implements Source {
             described = described.divertUnreadable();
         }
         List<String> on = side.on();
+        KeyComparison keys = side.keys();
         DebeziumTable<String, JsonRecord> table =
-                described.map(Types.STRING, TextKey::ofAll, JsonRecord.TYPE, row -> withColumns(row, on));
+                described.map(Types.STRING, key -> TextKey.ofAll(key, keys), JsonRecord.TYPE, row -> withColumns(row, on));
         String uid = side.name() + "-debezium";
         stream = side.isKafka()
                 ? table.read(

@@ -66,7 +66,7 @@ abstract class EnrichmentKind extends JoinKind {
         // An inner join is run as a left one too, so that its misses are counted by reason.
         EnrichmentResult<JsonRecord, Tuple2<JsonRecord, JsonRecord>> result = enrichment(
                         inputs.rows(inputs.leftSide), inputs.table(inputs.rightSide, rightTtl))
-                .on(new TextKey(inputs.leftSide.on()))
+                .on(inputs.leftSide.joinKey())
                 .rememberDeletes(inputs.isEndless() ? Duration.ofDays(1) : THROUGHOUT)
                 .uid("join")
                 .left(inputs.joiner())

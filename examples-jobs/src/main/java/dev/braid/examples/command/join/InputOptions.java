@@ -6,6 +6,7 @@ import dev.braid.examples.command.run.KafkaAddresses;
 import dev.braid.examples.command.run.Reports;
 import dev.braid.examples.command.run.RunOptions;
 import dev.braid.ttl.internal.Times;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -36,8 +37,15 @@ final class InputOptions {
             required = true,
             paramLabel = "COL[=COL][,...]",
             converter = KeyColumns.Converter.class,
-            description = "The key, compared as text. An empty key matches nothing.")
+            description = "The key. An empty key matches nothing.")
     private KeyColumns on;
+
+    @Option(
+            names = KeyComparison.FLAG,
+            paramLabel = "HOW",
+            description = "values, the default, compares JSON's numbers by value and text as it is spelled. numbers"
+                    + " also takes text such as 1.50 for a number. text compares everything as it is spelled.")
+    private @Nullable KeyComparison keys;
 
     @Option(
             names = "--left-time",
@@ -104,6 +112,7 @@ final class InputOptions {
                 leftTopic,
                 leftColumns,
                 on.left(),
+                keys(),
                 leftTime,
                 Objects.requireNonNullElse(leftTimeFormat, timeFormat),
                 Side.Role.STREAM,
@@ -118,10 +127,22 @@ final class InputOptions {
                 rightTopic,
                 rightColumns,
                 on.right(),
+                keys(),
                 rightTime,
                 Objects.requireNonNullElse(rightTimeFormat, timeFormat),
                 Side.Role.STREAM,
                 List.of());
+    }
+
+    /** Unless the flag says otherwise, a run goes on comparing keys as text if its checkpoints hold them so. */
+    void resumeKeysOf(RunOptions run) throws IOException {
+        if (keys == null && run.resumesOneWithout(KeyComparison.FLAG)) {
+            keys = KeyComparison.TEXT;
+        }
+    }
+
+    private KeyComparison keys() {
+        return Objects.requireNonNullElse(keys, KeyComparison.VALUES);
     }
 
     private static boolean isDebezium(@Nullable String format) {
@@ -176,6 +197,7 @@ final class InputOptions {
     Map<String, String> settings() {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("--on", on.toString());
+        settings.put(KeyComparison.FLAG, keys().stored());
         settings.put("--time-zone", zone.toString());
         // It decides the order in which files are read. On Kafka it may change from one run to the next.
         if (Stream.of(left(), right()).anyMatch(side -> side.isPlainFile() && side.hasTime())) {

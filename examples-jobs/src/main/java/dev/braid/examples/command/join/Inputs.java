@@ -34,8 +34,12 @@ final class Inputs {
         this.profiled = profiled;
         // A table that is looked up has loaded when its reader ends, so it needs one of its own.
         boolean together = left.isPlainFile() && right.isPlainFile() && right.role() != Side.Role.LOOKED_UP;
-        this.sources =
+        List<Source> opened =
                 together ? PlainFile.read(reading, "files", List.of(left, right)) : List.of(open(left), open(right));
+        boolean mixed = opened.get(0).isDelimited() != opened.get(1).isDelimited();
+        this.sources = opened.stream()
+                .map(source -> mixed && source.isDelimited() ? source.besideTypedValues() : source)
+                .toList();
     }
 
     private Source open(Side side) {

@@ -86,7 +86,7 @@ abstract class JoinKind implements Callable<Integer> {
     static <J extends StreamJoin<JsonRecord, JsonRecord, J>> J streams(
             Inputs inputs, BiFunction<DataStream<JsonRecord>, DataStream<JsonRecord>, J> of) {
         return of.apply(inputs.rows(inputs.leftSide), inputs.rows(inputs.rightSide))
-                .on(new TextKey(inputs.leftSide.on()), new TextKey(inputs.rightSide.on()), Types.STRING)
+                .on(inputs.leftSide.joinKey(), inputs.rightSide.joinKey(), Types.STRING)
                 .uid("join");
     }
 
@@ -96,6 +96,7 @@ abstract class JoinKind implements Callable<Integer> {
         Side left;
         Side right;
         try {
+            inputOptions.resumeKeysOf(runOptions);
             left = left(inputOptions.left());
             right = right(inputOptions.right());
             settings.put("the join", spec.name());

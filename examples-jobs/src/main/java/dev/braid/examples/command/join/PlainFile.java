@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A delimited or JSON file. As a table, each row replaces the last of its key: by time, and then by line. */
-record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) implements Source {
+record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input, boolean typedPartner) implements Source {
 
     /** These files share one reader, which keeps them level in event time. */
     static List<Source> read(Reading reading, String uid, List<Side> sides) {
@@ -24,12 +24,12 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) impleme
         FileRows files = FileRows.read(reading.env(), uid, inputs.toArray(FileInput<?>[]::new));
         reading.reports().addCounted(files.late(), files.rejected());
         return IntStream.range(0, sides.size())
-                .<Source>mapToObj(i -> new PlainFile(sides.get(i), files, inputs.get(i)))
+                .<Source>mapToObj(i -> new PlainFile(sides.get(i), files, inputs.get(i), false))
                 .toList();
     }
 
     private static FileInput<JsonRecord> input(Side side, Reading reading) {
-        TextKey key = new TextKey(side.key());
+        TextKey key = side.primaryKey();
         FileInput<JsonRecord> input = side.role() == Side.Role.STREAM
                 ? FileInput.of(side.location())
                 : FileInput.of(side.location(), JsonRecord.TYPE, row -> {
@@ -58,13 +58,31 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input) impleme
 
     @Override
     public DataStream<JsonRecord> rows() {
-        return files.rows(input);
+        DataStream<JsonRecord> rows = files.rows(input);
+        if (!typedPartner || side.keys() != KeyComparison.VALUES) {
+            return rows;
+        }
+        TextKey key = side.joinKey();
+        String flag = "--" + side.name();
+        return rows.map(row -> key.requireOneReading(row, flag), JsonRecord.TYPE)
+                .uid(side.name() + "-keys")
+                .setParallelism(1);
+    }
+
+    @Override
+    public boolean isDelimited() {
+        return files.isDelimited(input);
+    }
+
+    @Override
+    public Source besideTypedValues() {
+        return new PlainFile(side, files, input, true);
     }
 
     @Override
     public TableBuilder<String, JsonRecord> table() {
         TableBuilder<String, JsonRecord> table =
-                ChangelogTable.fromChanges(rows().process(new Upserts(new TextKey(side.key())), Upserts.TYPE)
+                ChangelogTable.fromChanges(rows().process(new Upserts(side.primaryKey()), Upserts.TYPE)
                         .uid(side.name() + "-upserts")
                         .setParallelism(1));
         // A temporal join orders by time itself. Only expiry leaves markers here, and no older row can follow it.

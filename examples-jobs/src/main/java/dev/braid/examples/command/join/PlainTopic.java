@@ -39,7 +39,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
 
     @Override
     public TableBuilder<String, JsonRecord> table() {
-        Changes decoder = new Changes(new TextKey(side.key()), JsonFormat.of(JsonRecord.class), reading.timeOf(side));
+        Changes decoder = new Changes(new RecordKeys(side.primaryKey()), JsonFormat.of(JsonRecord.class), reading.timeOf(side));
         List<String> topics = List.of(KafkaAddresses.topic(side.location()));
         return ChangelogTable.fromChanges(read(
                 KafkaInput.decoded(cluster(), topics, decoder, Upserts.TYPE).loadFirst()));
@@ -74,7 +74,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
     }
 
     private record Changes(
-            TextKey key,
+            RecordKeys keys,
             JsonFormat<JsonRecord> json,
             @Nullable RowTime<JsonRecord> time) implements UpsertDecoder<String, JsonRecord> {
 
@@ -83,26 +83,12 @@ record PlainTopic(Side side, Reading reading) implements Source {
                 throws Exception {
             if (record.value() != null) {
                 JsonRecord row = json.deserialize(record.value());
-                String own = key.getKey(row);
                 out.emit(
-                        Change.upsert(own == null ? keyOf(record) : own, row),
+                        Change.upsert(keys.of(row, record.key()), row),
                         time == null ? EventDecoder.timestamp(record) : time.of(row));
             } else {
-                TableDecoder.emitTombstone(Change.delete(keyOf(record)), record, time != null, out);
+                TableDecoder.emitTombstone(Change.delete(keys.of(record.key())), record, time != null, out);
             }
-        }
-
-        /** A JSON object of the key's columns, a JSON string, or the key as text. */
-        private String keyOf(ConsumerRecord<byte[], byte[]> record) {
-            String text = record.key() == null ? "" : new String(record.key(), UTF_8);
-            if (text.isEmpty() || text.chars().anyMatch(c -> c < ' ' && !Character.isWhitespace(c))) {
-                throw new InputException("it has the key " + key.columns() + " neither in its value nor as text");
-            }
-            if (text.startsWith("{")) {
-                return key.require(JsonRecord.parse(text));
-            }
-            boolean quoted = text.startsWith("\"") || text.startsWith("[");
-            return quoted ? TextKey.ofAll(JsonRecord.parse("{\"key\":" + text + "}")) : text;
         }
     }
 }

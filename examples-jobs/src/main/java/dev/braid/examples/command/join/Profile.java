@@ -70,7 +70,7 @@ final class Profile {
         private long greatest = Times.START;
 
         Watch(Side side) {
-            key = new TextKey(side.on());
+            key = side.joinKey();
             disorderName = side.counter(DISORDER);
             keysName = side.counter(KEYS);
         }

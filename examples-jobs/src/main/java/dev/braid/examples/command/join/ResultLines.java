@@ -26,8 +26,8 @@ final class ResultLines extends ProcessFunction<Tuple2<JsonRecord, JsonRecord>, 
 
     ResultLines(Inputs inputs, JoinType type) {
         this.type = type;
-        this.leftKey = new TextKey(inputs.leftSide.on());
-        this.rightKey = new TextKey(inputs.rightSide.on());
+        this.leftKey = inputs.leftSide.joinKey();
+        this.rightKey = inputs.rightSide.joinKey();
     }
 
     /** The pairs have null for a missing side. */

@@ -29,6 +29,7 @@ record Side(
         @Nullable String topic,
         Map<String, String> columnTypes,
         List<String> on,
+        KeyComparison keys,
         @Nullable String time,
         String timeFormat,
         Role role,
@@ -50,7 +51,15 @@ record Side(
     }
 
     Side as(Role newRole, List<String> newKey) {
-        return new Side(name, location, debezium, topic, columnTypes, on, time, timeFormat, newRole, newKey);
+        return new Side(name, location, debezium, topic, columnTypes, on, keys, time, timeFormat, newRole, newKey);
+    }
+
+    TextKey joinKey() {
+        return new TextKey(on, keys);
+    }
+
+    TextKey primaryKey() {
+        return new TextKey(key, keys);
     }
 
     /** The name of one of this side's accumulators. */

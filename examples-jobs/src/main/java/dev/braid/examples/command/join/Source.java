@@ -17,5 +17,15 @@ interface Source {
     /** What must be the same for a checkpoint's place in the input to hold, if the flags do not say it. */
     Optional<String> checksum();
 
+    /** Whether its values are all text, with nothing to say which of them are numbers. */
+    default boolean isDelimited() {
+        return false;
+    }
+
+    /** For a delimited input whose partner has typed values. */
+    default Source besideTypedValues() {
+        return this;
+    }
+
     Counts counts(Map<String, Object> accumulators);
 }

@@ -101,6 +101,6 @@ final class TableKind extends JoinKind {
     }
 
     private static TablePairs.Input input(Inputs inputs, Side side, @Nullable Duration ttl) {
-        return new TablePairs.Input(inputs.table(side, ttl), new TextKey(side.on()), isUnique(side));
+        return new TablePairs.Input(inputs.table(side, ttl), side.joinKey(), isUnique(side));
     }
 }

@@ -78,6 +78,11 @@ public final class RunOptions {
         return checkpoints != null && new CheckpointFolder(checkpoints).isFinished();
     }
 
+    /** Whether there is a checkpoint to go on from, and the run that took it stored nothing for this flag. */
+    public boolean resumesOneWithout(String flag) throws IOException {
+        return checkpoints != null && new StoredSettings(new CheckpointFolder(checkpoints)).resumesWithout(flag);
+    }
+
     /** Whether a later run may go on from this one. */
     public boolean resumes() {
         return checkpoints != null;

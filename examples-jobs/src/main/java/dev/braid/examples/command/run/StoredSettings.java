@@ -51,6 +51,12 @@ record StoredSettings(CheckpointFolder folder) {
         return added;
     }
 
+    boolean resumesWithout(String name) throws IOException {
+        return Folders.exists(first())
+                && !read(first()).containsKey(name)
+                && (folder.isFinished() || folder.latest() != null);
+    }
+
     /** They bind later runs only once there is a newer checkpoint than this, so a mistyped path can be mended. */
     void add(Map<String, String> settings, long checkpoint) throws IOException {
         Path file = new Path(folder.root(), "added-" + checkpoint);

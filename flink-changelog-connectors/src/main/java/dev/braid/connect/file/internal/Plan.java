@@ -65,4 +65,8 @@ public record Plan(String name, List<Part> parts, @Nullable String timeColumn, T
         }
         return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).getLeastSignificantBits();
     }
+
+    public boolean isDelimited() {
+        return parts.stream().anyMatch(part -> part.file().header() != null);
+    }
 }
