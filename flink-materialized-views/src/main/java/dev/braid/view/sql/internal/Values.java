@@ -19,6 +19,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts values between types. Every result is in its type's one normal form, so that values which SQL calls equal
@@ -47,7 +49,7 @@ public final class Values {
                 return parse(text, to);
             }
             if (value instanceof Number number) {
-                return number(number, to);
+                return castNumber(number, to);
             }
             return value instanceof Boolean truth ? number(truth ? 1 : 0, to) : other(value, to);
         } catch (DateTimeException | IllegalArgumentException e) {
@@ -78,6 +80,27 @@ public final class Values {
 
     public static InputException overflow(Object value, ColumnType type) {
         return new InputException("overflow: " + text(value) + " is out of the range of " + type);
+    }
+
+    /** Whether the failure is that of a cast of a number to a type that cannot hold it. */
+    public static boolean isCastOutOfRange(Throwable failure) {
+        return ExceptionUtils.findThrowable(failure, CastOutOfRange.class).isPresent();
+    }
+
+    private static Object castNumber(Number value, ColumnType to) {
+        try {
+            return number(value, to);
+        } catch (InputException e) {
+            throw new InputException(String.valueOf(e.getMessage()), new CastOutOfRange(e.getMessage()));
+        }
+    }
+
+    private static final class CastOutOfRange extends ArithmeticException {
+        private static final long serialVersionUID = 1L;
+
+        CastOutOfRange(@Nullable String message) {
+            super(message);
+        }
     }
 
     private static boolean isFloating(Number value) {

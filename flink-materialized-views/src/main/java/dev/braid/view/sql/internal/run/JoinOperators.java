@@ -14,7 +14,6 @@ import dev.braid.view.sql.internal.plan.Node;
 import dev.braid.view.sql.internal.plan.Op;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.Collections;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,8 +74,7 @@ record JoinOperators(Node node, String uid) {
         boolean outer = op.outer();
         // A result with no columns at all stands for a fact that an inner join drops.
         DataStream<SqlRow> answers = LookupJoin.of(facts, table)
-                .on(new Rows.JoinKey(
-                        new Op.Key(op.key(), Collections.nCopies(op.key().width(), false))))
+                .on(new Rows.LookupKey(op.key()))
                 .acceptLate()
                 .uid(uid)
                 .left((fact, found) -> {

@@ -1,7 +1,10 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.Values;
+import dev.braid.view.sql.internal.code.Program;
 import dev.braid.view.sql.internal.plan.Op;
+import java.util.Collections;
 import java.util.List;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,25 @@ final class Rows {
                 }
             }
             return parts;
+        }
+    }
+
+    /** A fact's key, cast to the types of the table's. A number that those cannot hold is the key of no row. */
+    record LookupKey(JoinKey key) implements KeySelector<SqlRow, SqlRow> {
+        LookupKey(Program parts) {
+            this(new JoinKey(new Op.Key(parts, Collections.nCopies(parts.width(), false))));
+        }
+
+        @Override
+        public @Nullable SqlRow getKey(SqlRow fact) {
+            try {
+                return key.getKey(fact);
+            } catch (RuntimeException e) {
+                if (Values.isCastOutOfRange(e)) {
+                    return null;
+                }
+                throw e;
+            }
         }
     }
 
