@@ -52,15 +52,25 @@ class StoredKeyFormatsTest {
     @ParameterizedTest
     @ValueSource(strings = {"double", "record", "char-sequence", "json"})
     void keysThatWouldNotBeFoundAreRefusedWithTheSettingThatFindsThem(String name) throws Exception {
-        Path saved = Savepoints.folders().stream().filter(each -> each.endsWith(BEFORE_KEYS_BY_VALUE)).findAny().orElseThrow();
-        KeyKind<?> kind = kinds().stream().filter(each -> each.name().equals(name)).findAny().orElseThrow();
+        Path saved = Savepoints.folders().stream()
+                .filter(each -> each.endsWith(BEFORE_KEYS_BY_VALUE))
+                .findAny()
+                .orElseThrow();
+        KeyKind<?> kind = kinds().stream()
+                .filter(each -> each.name().equals(name))
+                .findAny()
+                .orElseThrow();
         assertThatThrownBy(() -> restore(saved, kind, List.of()))
-                .hasStackTraceContaining("add " + String.join(";", STORED_BY_BYTES.get(name)) + " to the setting braid.keys.by-bytes");
+                .hasStackTraceContaining(
+                        "add " + String.join(";", STORED_BY_BYTES.get(name)) + " to the setting braid.keys.by-bytes");
     }
 
     private void restore(Path saved, KeyKind<?> kind, List<String> byBytes) throws Exception {
         Configuration settings = new Configuration().set(BraidOptions.KEYS_BY_BYTES, byBytes);
-        new Relay(new KeyPipelines<>(kind, settings).all(), folder, Savepoints.unpack(saved.resolve(file(kind)), folder))
+        new Relay(
+                        new KeyPipelines<>(kind, settings).all(),
+                        folder,
+                        Savepoints.unpack(saved.resolve(file(kind)), folder))
                 .finish(2, "hashmap");
     }
 

@@ -19,7 +19,10 @@ public final class RetractLogic extends TableLogic {
     private RetractLogic(Lane<Row> lane, TypeInformation<Row> type, Rules rules) throws Exception {
         super(lane);
         this.lane = lane;
-        store = storing(0, new TableStore<>(lane, LABEL, type, rules, Entries.Placement.OWN, gone -> send(gone, null)).ofInput(LABEL));
+        store = storing(
+                0,
+                new TableStore<>(lane, LABEL, type, rules, Entries.Placement.OWN, gone -> send(gone, null))
+                        .ofInput(LABEL));
     }
 
     public static DataStream<Row> wire(FedTable<?, Row> table, String uid) {

@@ -87,7 +87,8 @@ public final class RouterLogic<V, X> extends TableLogic {
             TypeInformation<G> keyType,
             @Nullable MapFunction<V, X> part,
             TypeInformation<X> partType) {
-        var routing = new Routing<>(key, KeyCodec.of(keyType, table.feed().stream().getExecutionEnvironment()), part);
+        var routing =
+                new Routing<>(key, KeyCodec.of(keyType, table.feed().stream().getExecutionEnvironment()), part);
         Rules rules = table.rules();
         return new TableWiring(uid, new Layout("router", 2, ""), table.keyType())
                 .input(LABEL, table.feed())

@@ -48,7 +48,8 @@ public final class TableWiring {
                 .map(input ->
                         new TableNode.Port(input.feed().type(), input.feed().sourceRules(), input.broadcast()))
                 .toList());
-        DataStream<Edit<V>> edits = wiring.build(new EditType<>(type, routeOfRow), core -> new Lanes<>(core, node, logic));
+        DataStream<Edit<V>> edits =
+                wiring.build(new EditType<>(type, routeOfRow), core -> new Lanes<>(core, node, logic));
         for (int index = 0; index < inputs.size(); index++) {
             Input<?> input = inputs.get(index);
             TableNode origin = input.feed().origin();

@@ -7,7 +7,6 @@ import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +24,6 @@ public final class GroupKeys<T, K> implements KeySelector<Weighted<T>, Key>, Key
     public GroupKeys(ZStream<T> rows, KeySelector<T, K> selector, TypeInformation<K> type) {
         this.selector = selector;
         this.codec = KeyCodec.of(type, rows.stream().getExecutionEnvironment());
-    }
-
-    /** For keys of one form. */
-    public GroupKeys(KeySelector<T, K> selector, TypeSerializer<K> serializer) {
-        this.selector = selector;
-        this.codec = new KeyCodec<>(serializer);
     }
 
     @Override

@@ -44,8 +44,8 @@ final class DebeziumSource implements Source {
         }
         List<String> on = side.on();
         KeyComparison keys = side.keys();
-        DebeziumTable<String, JsonRecord> table =
-                described.map(Types.STRING, key -> TextKey.ofAll(key, keys), JsonRecord.TYPE, row -> withColumns(row, on));
+        DebeziumTable<String, JsonRecord> table = described.map(
+                Types.STRING, key -> TextKey.ofAll(key, keys), JsonRecord.TYPE, row -> withColumns(row, on));
         String uid = side.name() + "-debezium";
         stream = side.isKafka()
                 ? table.read(

@@ -31,7 +31,9 @@ enum KeyComparison {
 
     /** Whether text that has no type, such as 1.50, would be one key as text and another as a number. */
     boolean leavesOpen(String untyped) {
-        return this == VALUES && untyped.endsWith("0") && ZEROS_AT_THE_END.matcher(untyped).matches();
+        return this == VALUES
+                && untyped.endsWith("0")
+                && ZEROS_AT_THE_END.matcher(untyped).matches();
     }
 
     static String twoReadings(String untyped) {

@@ -1,8 +1,5 @@
 package dev.braid.examples.command.join;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
 import dev.braid.connect.file.FileRows.Counts;
@@ -39,7 +36,8 @@ record PlainTopic(Side side, Reading reading) implements Source {
 
     @Override
     public TableBuilder<String, JsonRecord> table() {
-        Changes decoder = new Changes(new RecordKeys(side.primaryKey()), JsonFormat.of(JsonRecord.class), reading.timeOf(side));
+        Changes decoder =
+                new Changes(new RecordKeys(side.primaryKey()), JsonFormat.of(JsonRecord.class), reading.timeOf(side));
         List<String> topics = List.of(KafkaAddresses.topic(side.location()));
         return ChangelogTable.fromChanges(read(
                 KafkaInput.decoded(cluster(), topics, decoder, Upserts.TYPE).loadFirst()));

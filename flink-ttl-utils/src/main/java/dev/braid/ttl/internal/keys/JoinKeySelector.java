@@ -20,11 +20,6 @@ public final class JoinKeySelector<T> implements KeySelector<T, Key>, KeySource 
         this.spread = new RowHash<>(rowSerializer);
     }
 
-    /** For keys of one form. */
-    public <K> JoinKeySelector(KeySelector<T, K> selector, TypeSerializer<K> keys, TypeSerializer<T> rowSerializer) {
-        this(selector, new KeyCodec<>(keys), rowSerializer);
-    }
-
     @Override
     public Key getKey(T row) throws Exception {
         Key key = codec.encodeForMatch(selector.getKey(row));

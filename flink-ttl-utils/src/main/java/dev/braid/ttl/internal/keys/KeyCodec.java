@@ -90,11 +90,6 @@ public final class KeyCodec<K> implements Serializable {
         return byBytes;
     }
 
-    /** As in SQL, a composite key with a null part equals nothing. */
-    public static boolean hasNullPart(Object key) {
-        return OpaquePart.hasNullPart(key);
-    }
-
     static JobStoppedException wrongClass(Object value, Class<?> expected) {
         return new JobStoppedException("A key, or a part of one, is a "
                 + value.getClass().getName() + " where the key's type has a " + expected.getName()

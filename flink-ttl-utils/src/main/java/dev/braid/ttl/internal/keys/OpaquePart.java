@@ -31,7 +31,7 @@ record OpaquePart() implements KeyPart {
     }
 
     /** Goes by the value's class, as the type says nothing of its parts. */
-    static boolean hasNullPart(Object key) {
+    private static boolean hasNullPart(Object key) {
         if (key instanceof Tuple tuple) {
             for (int i = 0; i < tuple.getArity(); i++) {
                 if (isNull(tuple.getField(i))) {
