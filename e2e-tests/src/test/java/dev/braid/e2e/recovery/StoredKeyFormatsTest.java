@@ -28,6 +28,7 @@ class StoredKeyFormatsTest {
             "tuple", List.of("java.math.BigDecimal"),
             "row", List.of("java.lang.Double"),
             "record", List.of("java.math.BigDecimal"),
+            "utf8", List.of("org.apache.avro.util.Utf8"),
             "char-sequence", List.of("java.lang.CharSequence"),
             "json", List.of("dev.braid.connect.JsonRecord"));
 
