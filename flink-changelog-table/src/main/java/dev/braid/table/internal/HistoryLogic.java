@@ -55,8 +55,9 @@ final class HistoryLogic<V> implements Logic {
         if (port.broadcast()) {
             return (key, edit, time) -> truncate(input, edit, time);
         }
-        return port.isSource()
-                ? (key, edit, time) -> acceptFromSource(input, edit, time)
+        Rules rules = port.sourceRules();
+        return rules != null
+                ? (key, edit, time) -> acceptFromSource(input, rules.forHistory(edit), time)
                 : (key, edit, time) -> hold(input, edit, edit.snapshot() ? Times.START : time, time);
     }
 

@@ -49,6 +49,15 @@ public class DerivedHistoryTest {
     }
 
     @Test
+    void eventTimesOrderTheHistoryWhicheverChangeWasWrittenLast() {
+        start(DerivedHistoryTest::temporal);
+        job.send(CUSTOMERS, upsert("Ann", "Y").withWrittenAt(100), 30);
+        job.send(CUSTOMERS, upsert("Ann", "X").withWrittenAt(200), 10);
+        pay("X", 15, 35).pay("Y", 35).job.watermark(CUSTOMERS, 50);
+        expect("X 15 Ann", "X 35 null", "Y 35 Ann");
+    }
+
+    @Test
     void aSwapAtOneTimeIsNoCollision() {
         start(DerivedHistoryTest::temporal);
         put("Ann", "X", 10).put("Bob", "Y", 10).put("Ann", "Y", 20).job.watermark(CUSTOMERS, 20);
