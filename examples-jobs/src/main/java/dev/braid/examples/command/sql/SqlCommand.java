@@ -292,6 +292,7 @@ public final class SqlCommand implements Callable<Integer> {
             job.bounded();
         }
         Optional.ofNullable(runOptions.kafka().pacing().quietPeriod()).ifPresent(job::quietPeriod);
+        Optional.ofNullable(runOptions.kafka().pacing().maxAhead()).ifPresent(job::maxAhead);
         if (stepSize != null) {
             job.stepSize(stepSize);
         }
