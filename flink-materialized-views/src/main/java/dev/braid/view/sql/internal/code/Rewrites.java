@@ -171,6 +171,14 @@ public final class Rewrites extends RexShuttle {
         if (call.isA(SqlKind.CAST)) {
             return cast(call, operands.get(0));
         }
+        if (call.isA(SqlKind.BINARY_COMPARISON)
+                && SqlTypeUtil.isDecimal(operands.get(0).getType())) {
+            return call.clone(
+                    type,
+                    List.of(
+                            operands.get(0),
+                            decimal(operands.get(1), operands.get(0).getType())));
+        }
         RexNode bounded = BoundedCalls.rewrite(call, this);
         if (bounded != null) {
             return bounded;
@@ -180,6 +188,15 @@ public final class Rewrites extends RexShuttle {
                         .map(RexNode::getType)
                         .allMatch(operand -> SqlTypeUtil.isNumeric(operand) || SqlTypeUtil.isNull(operand));
         return numeric ? arithmetic(call) : call;
+    }
+
+    /** Calcite would give an exact literal a static field, and one initializer has no room for thousands. */
+    private RexNode decimal(RexNode operand, RelDataType type) {
+        return operand instanceof RexLiteral literal
+                        && SqlTypeUtil.isExactNumeric(literal.getType())
+                        && literal.getValue() instanceof BigDecimal number
+                ? call("", number, type, List.of())
+                : operand;
     }
 
     private RexNode arithmetic(RexCall call) {
