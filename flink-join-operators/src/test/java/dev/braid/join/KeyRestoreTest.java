@@ -14,10 +14,12 @@ import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.internal.keys.KeyParts;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -158,6 +160,27 @@ class KeyRestoreTest {
             List.of("1.50:a", "1.5:b", "1E+2:c", "100.0:d").forEach(row -> driver.send(rows, row, 10));
             assertThat(pairsOf(driver.watermark(rows, 20)))
                     .containsExactlyInAnyOrder("1.5 has 1", "1.5 has 2", "100 has 1", "100 has 2");
+        }
+    }
+
+    /** A set is read back in the order of its hashes, and the result's key is made of what was read back. */
+    @Test
+    void aMultiJoinsResultIsFoundByAKeyThatHoldsASet() {
+        KeySelector<String, Set<String>> key = row -> Set.of("a", "q", "ab", Words.key(row));
+        try (var driver = PipelineDriver.start(OPTIONS, wiring -> {
+            ChangelogTable<String, String> table = byRow(wiring.input(rows), "rows");
+            MultiJoin<Set<String>> join = MultiJoin.on(Types.SET(Types.STRING));
+            var first = join.inner(table, key);
+            join.inner(table, key);
+            var found = LookupJoin.of(
+                            wiring.input(facts),
+                            join.select(all -> all.get(first)).uid("pairs"))
+                    .on(fact -> Row.of(key.getKey(fact), "1:x", "1:x"))
+                    .uid("lookup")
+                    .inner(Words::pair);
+            wiring.output(out, found.output());
+        })) {
+            assertThat(pairsOf(driver.send(rows, "1:x", 10), "1:a")).containsExactly("(1:a,1:x)");
         }
     }
 

@@ -4,6 +4,7 @@ import dev.braid.table.internal.FedTable;
 import dev.braid.table.internal.Feed;
 import dev.braid.table.internal.RouterLogic;
 import dev.braid.table.internal.TableWiring;
+import dev.braid.ttl.internal.keys.KeyCodec;
 import dev.braid.ttl.internal.pages.Layout;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -16,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A multi-join as it travels to the cluster. Every input passes a router, which applies its versions and retention.
  *
- * @param rowKeyType the type of the results' keys, or null if they are the join's
+ * @param rowKeys makes the results' keys; null if they are the join's
  */
 public record MultiJoinPlan<O>(
         TypeInformation<?> keyType,
         List<Part> parts,
-        @Nullable TypeInformation<?> rowKeyType,
+        @Nullable KeyCodec<?> rowKeys,
         Selection<O> selection,
         TypeInformation<O> resultType)
         implements Serializable {
@@ -63,7 +64,9 @@ public record MultiJoinPlan<O>(
         for (int i = 0; i < sources.size(); i++) {
             sources.get(i).wire(join, uid + "-routes-" + i, parts.get(i).label(), keyType);
         }
-        var plan = new MultiJoinPlan<>(keyType, parts, keyedByRow ? resultKeyType : null, selection, resultType);
+        var env = sources.get(0).table().feed().stream().getExecutionEnvironment();
+        KeyCodec<T> rowKeys = keyedByRow ? KeyCodec.of(resultKeyType, env) : null;
+        var plan = new MultiJoinPlan<>(keyType, parts, rowKeys, selection, resultType);
         Feed<O> edits = join.build(resultType, lane -> new MultiJoinLogic<>(lane, plan));
         return FedTable.settled(uid, edits, resultKeyType, resultType, false);
     }

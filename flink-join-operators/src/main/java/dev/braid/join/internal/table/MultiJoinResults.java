@@ -9,7 +9,6 @@ import dev.braid.ttl.internal.pages.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.types.Row;
@@ -40,7 +39,7 @@ final class MultiJoinResults<O> {
             @Nullable Filling before,
             @Nullable Filling after) {}
 
-    @SuppressWarnings("unchecked") // The builder made that type from a row type.
+    @SuppressWarnings("unchecked") // The builder made that codec from a row type.
     MultiJoinResults(Lane<Edit<O>> lane, MultiJoinPlan<O> plan) throws Exception {
         this.lane = lane;
         this.plan = plan;
@@ -48,8 +47,7 @@ final class MultiJoinResults<O> {
         serializer = lane.core().serializer(plan.resultType());
         joinKeys = new KeyCodec<>(lane.core().serializer(plan.keyType()));
         plan.parts().forEach(part -> inputKeys.add(new KeyCodec<>(lane.core().serializer(part.keyType()))));
-        TypeInformation<Row> rowKeyType = (TypeInformation<Row>) plan.rowKeyType();
-        rowKeys = rowKeyType == null ? null : new KeyCodec<>(lane.core().serializer(rowKeyType));
+        rowKeys = (KeyCodec<Row>) plan.rowKeys();
         computed = lane.meters().count("pairs");
     }
 
