@@ -65,14 +65,24 @@ final class Composites {
                 throw new JobStoppedException("A key is a Row of " + row.getArity() + " fields, and its type has "
                         + fields.size() + ". Have the selector return the fields that the type states");
             }
-            Row copy = new Row(ignoresKind ? RowKind.INSERT : row.getKind(), fields.size());
-            boolean same = copy.getKind() == row.getKind();
+            Row canonical = ignoresKind && row.getKind() != RowKind.INSERT ? copyOf(row) : row;
             for (int i = 0; i < fields.size(); i++) {
                 Object field = fieldOf(row, i);
-                copy.setField(i, fields.get(i).canonicalOrNull(field));
-                same &= copy.getField(i) == field;
+                Object part = fields.get(i).canonicalOrNull(field);
+                if (part != field) {
+                    canonical = canonical == row ? copyOf(row) : canonical;
+                    canonical.setField(i, part);
+                }
             }
-            return same ? row : copy;
+            return canonical;
+        }
+
+        private Row copyOf(Row row) {
+            Row copy = new Row(ignoresKind ? RowKind.INSERT : row.getKind(), fields.size());
+            for (int i = 0; i < fields.size(); i++) {
+                copy.setField(i, fieldOf(row, i));
+            }
+            return copy;
         }
 
         private @Nullable Object fieldOf(Row row, int position) {
