@@ -52,7 +52,8 @@ class StopsOnKafkaTest {
         send(left, start, "tardy");
         assertStops(first, "tardy", "--late", "--drop-late");
 
-        Programs.Program second = Command.start(programs, join + " --late late --disorder 1m");
+        Programs.Program second =
+                Command.start(programs, join + " --late late --disorder 1m --time-format epoch-seconds");
         Command.await(second, "(so far: 1 late, 0 rejected)");
         assertThat(second.log()).content().contains("Resuming from checkpoint");
         Await.until(
@@ -103,11 +104,13 @@ class StopsOnKafkaTest {
     @Tag("long")
     void aRunSaysWhatItWaitsForThoughItsLogIsOff() throws Exception {
         send(left, start, "alone");
-        Programs.Program join = Command.start(
-                programs,
+        ProcessBuilder command = Command.of(
                 "join interval --on k --between=0,1s --type left --left " + url(left) + " --right " + url(right));
+        // The tests' own settings for the log would show it anyway.
+        command.command().add(1, "-Dorg.slf4j.simpleLogger.log.dev.braid.waiting=off");
+        Programs.Program join = programs.start("braid", command);
 
-        assertThat(Command.await(join, "(?m)^waiting: (.*)\n")).contains("since", "--quiet-period");
+        assertThat(Command.await(join, "waiting: (.*)\n")).contains("since", "--quiet-period");
         assertThat(join.log()).content().doesNotContain("WARN", "INFO");
     }
 

@@ -198,8 +198,10 @@ final class InputOptions {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("--on", on.toString());
         settings.put(KeyComparison.FLAG, keys().stored());
-        settings.put("--time-zone", zone.toString());
-        // It decides the order in which files are read. On Kafka it may change from one run to the next.
+        // These two decide how files are read. On Kafka a stop may ask for a change of either.
+        if (Stream.of(left(), right()).anyMatch(side -> !side.isKafka() && side.time() != null)) {
+            settings.put("--time-zone", zone.toString());
+        }
         if (Stream.of(left(), right()).anyMatch(side -> side.isPlainFile() && side.hasTime())) {
             settings.put("--disorder", JoinKind.spelled(disorder));
         }

@@ -99,7 +99,10 @@ record Side(
         settings.put("--" + name + "-topic", Objects.toString(topic, ""));
         settings.put("--" + name + "-column", columnTypes.isEmpty() ? "" : new TreeMap<>(columnTypes).toString());
         settings.put("--" + name + "-time", Objects.toString(time, ""));
-        settings.put("the " + name + " time format", timeFormat);
+        // A stop at a topic's record may ask for a format, which then applies to the records that are still to come.
+        if (!isKafka()) {
+            settings.put("the " + name + " time format", timeFormat);
+        }
         settings.put("--" + name + "-key", String.join(",", key));
         return settings;
     }
