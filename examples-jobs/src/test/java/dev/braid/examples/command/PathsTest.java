@@ -67,6 +67,8 @@ class PathsTest {
         String command = SQL + "--out @out --checkpoints @state";
         run(command).succeeded();
         Files.writeString(folder.resolve("absent.csv"), ROWS);
+        Path script = folder.resolve("script");
+        Files.writeString(script, "SET 'compute.errors' = 'null';\n" + Files.readString(script));
         assertThat(run(command).succeeded().err()).contains("already finished");
 
         Files.writeString(folder.resolve("table.csv"), "id\n2\n");
