@@ -102,7 +102,9 @@ class PathsTest {
     @EnabledOnOs(OS.LINUX)
     void aFullDiskIsNamedByItsPath() throws IOException {
         Files.writeString(folder.resolve("table.csv"), "id,name\n,keyless\n");
-        run(JOIN + "--rejects /dev/full").refused(1, "cannot write to /dev/full: No space left on device");
+        Outcome outcome = run(JOIN + "--rejects /dev/full");
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.err()).endsWith("braid: cannot write to /dev/full: No space left on device\n");
     }
 
     private Outcome run(String line) {
