@@ -26,7 +26,8 @@ final class Ids {
     }
 
     static Key keyOf(byte[] id) {
-        return Key.of(keyBytes(keyPart(id)));
+        // A truncate waits under the empty id, and belongs to no key.
+        return id.length == 0 ? Key.ofNull(0) : Key.of(keyBytes(keyPart(id)));
     }
 
     static byte[] keyBytes(byte[] keyPart) {
