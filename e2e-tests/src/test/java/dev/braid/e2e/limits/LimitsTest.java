@@ -5,18 +5,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braid.e2e.Programs;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs each set of checks under a heap of 512 MB. They assert for themselves, so one that fails ends the process. */
 class LimitsTest {
     static final String PASSED = "Every check has passed";
 
-    @ParameterizedTest
-    @ValueSource(classes = {RowLimits.class, ScriptLimits.class})
-    void eachGetsAnAnswerOrARefusal(Class<?> checks, @TempDir Path folder) throws Exception {
+    @TempDir
+    Path folder;
+
+    @Test
+    void rowsAndNumbers() throws Exception {
+        assertPasses(RowLimits.class);
+    }
+
+    @Test
+    @Tag("long")
+    void scriptsAndWhatTheyCompute() throws Exception {
+        assertPasses(ScriptLimits.class);
+    }
+
+    private void assertPasses(Class<?> checks) throws Exception {
         ProcessBuilder java = Programs.java(System.getProperty("java.class.path"), checks.getName(), List.of());
         java.command().removeIf(option -> option.startsWith("-Xmx"));
         java.command().addAll(1, List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
