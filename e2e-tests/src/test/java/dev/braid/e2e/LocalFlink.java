@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One MiniCluster for all tests, on loopback. {@link Job#start} submits to it. */
 public final class LocalFlink {
+    /** Enough for the matrix, which runs every join of the command at once. */
+    private static final int SLOTS = 40;
+
     private static @Nullable MiniCluster cluster;
 
     private LocalFlink() {}
@@ -51,12 +54,13 @@ public final class LocalFlink {
                     .set(TaskManagerOptions.BIND_HOST, Loopback.HOST)
                     .set(RestOptions.BIND_ADDRESS, Loopback.HOST)
                     .set(RestOptions.BIND_PORT, "0")
+                    .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(16L * SLOTS))
                     .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(128))
                     .set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(128));
             MiniCluster started = new MiniCluster(new MiniClusterConfiguration.Builder()
                     .setConfiguration(settings)
                     .setCommonBindAddress(Loopback.HOST)
-                    .setNumSlotsPerTaskManager(8)
+                    .setNumSlotsPerTaskManager(SLOTS)
                     .build());
             started.start();
             Runtime.getRuntime()

@@ -1,17 +1,16 @@
 package dev.braid.e2e.matrix;
 
-import dev.braid.e2e.Programs;
-import dev.braid.examples.command.Braid;
-import java.io.IOException;
+import dev.braid.examples.command.CommandThread;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The command in a process of its own. It is killed outright, and then run again. */
+/** One command line, whose job is cancelled, and which is then run again. */
 final class CommandRun implements Run {
     private static final String BETWEEN = "--between=-" + Join.BEFORE.toSeconds() + "s," + Join.AFTER.toSeconds() + "s";
 
@@ -36,26 +35,25 @@ final class CommandRun implements Run {
 
     private record Usage(String flags, Input left, Input right) {}
 
-    private final Programs programs;
-    private final String name;
+    private final Path checkpoints;
     private final String line;
     private final List<Cell> cells;
-    private Programs.@Nullable Program program;
+    private @Nullable CommandThread command;
 
-    private CommandRun(Programs programs, String name, String line, List<Cell> cells) {
-        this.programs = programs;
-        this.name = name;
+    private CommandRun(Path checkpoints, String line, List<Cell> cells) {
+        this.checkpoints = checkpoints;
         this.line = line;
         this.cells = cells;
     }
 
-    /** One run for each join that {@code braid join} has, and one of {@code braid sql}. */
-    static List<Run> all(Topics topics, Format format, Programs programs, Path folder) throws Exception {
+    /** One run for each join that {@code braid join} has and each format, and one of {@code braid sql}. */
+    static List<Run> all(Topics topics, Path folder) throws Exception {
         List<Run> runs = new ArrayList<>();
         String kafka = "kafka://" + topics.address() + "/";
-        for (Join join : Join.values()) {
-            Usage usage = JOINS.get(join);
-            if (usage != null) {
+        for (Map.Entry<Join, Usage> offered : new TreeMap<>(JOINS).entrySet()) {
+            Join join = offered.getKey();
+            Usage usage = offered.getValue();
+            for (Format format : Format.values()) {
                 String name = "command-" + format + "-" + join;
                 String out = topics.output(name, join.givesTable());
                 String line = "join " + usage.flags
@@ -64,12 +62,12 @@ final class CommandRun implements Run {
                         + (format == Format.DEBEZIUM ? " --left-format debezium --right-format debezium" : "")
                         + " --out " + kafka + out;
                 Cell cell = new Cell(name, join, out, join.givesTable(), Cell.ids("left.id", "right.id"));
-                runs.add(new CommandRun(programs, name, line, List.of(cell)));
+                runs.add(new CommandRun(folder.resolve(name), line, List.of(cell)));
             }
         }
-        SqlJoins sql = new SqlJoins(topics, "command-sql", List.of(format));
-        Files.writeString(folder.resolve("joins.sql"), sql.script());
-        runs.add(new CommandRun(programs, "sql", "sql joins.sql --kafka " + topics.address(), sql.cells()));
+        SqlJoins sql = new SqlJoins(topics, "command-sql");
+        Path script = Files.writeString(folder.resolve("joins.sql"), sql.script());
+        runs.add(new CommandRun(folder.resolve("sql"), "sql " + script + " --kafka " + topics.address(), sql.cells()));
         return runs;
     }
 
@@ -79,31 +77,28 @@ final class CommandRun implements Run {
     }
 
     @Override
-    public void start() throws IOException {
-        String all = line + " --checkpoints " + name + " --checkpoint-every 2s"
-                + (program == null ? "" : " --parallelism 2");
-        program = programs.start(
-                name,
-                Programs.java(System.getProperty("java.class.path"), Braid.class.getName(), List.of(all.split(" "))));
+    public void start() {
+        command = new CommandThread(line + " --checkpoints " + checkpoints + " --checkpoint-every 2s"
+                + (command == null ? "" : " --parallelism 2"));
     }
 
     @Override
-    public void stop() {
+    public void stop() throws Exception {
         close();
     }
 
     @Override
-    public void requireRunning() throws IOException {
-        Programs.Program running = Objects.requireNonNull(program);
-        if (!running.process().isAlive()) {
-            throw new AssertionError("braid " + line + " has ended:\n" + Files.readString(running.log()));
+    public void requireRunning() {
+        CommandThread running = Objects.requireNonNull(command);
+        if (!running.isRunning()) {
+            throw new AssertionError("the command has ended: " + running.said());
         }
     }
 
     @Override
-    public void close() {
-        if (program != null) {
-            program.kill();
+    public void close() throws Exception {
+        if (command != null) {
+            command.cancel();
         }
     }
 }

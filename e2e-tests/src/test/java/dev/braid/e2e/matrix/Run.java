@@ -2,7 +2,7 @@ package dev.braid.e2e.matrix;
 
 import java.util.List;
 
-/** A job or a process, and the cells that it computes. */
+/** A job or a command, and the cells that it computes. */
 interface Run extends AutoCloseable {
     List<Cell> cells();
 

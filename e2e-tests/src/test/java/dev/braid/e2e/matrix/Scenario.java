@@ -15,12 +15,13 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
 
 /**
- * What every cell goes through. They all do so at once, since most of the time is spent waiting for the clock. A cell
+ * What every cell goes through: rows from several producers, a partition that goes quiet, a restart with rows written
+ * meanwhile, a silence, and more rows. All cells do so at once, since much of it is waiting for the clock. A cell
  * that fails is left behind, so that the others still get their verdicts.
  */
 final class Scenario {
     /** It only keeps a broken cell from hanging. */
-    private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("braid.matrix.limit", 180));
+    private static final Duration LIMIT = Duration.ofMinutes(4);
 
     private static final Duration ROUND = Duration.ofMillis(150);
     private static final int ROUNDS_BETWEEN_CHECKS = 4;
@@ -77,7 +78,8 @@ final class Scenario {
         await("while one partition is quiet", true, (cell, expected) -> {
             // Later rows replace a table's results, and may give an unmatched row a partner.
             List<String> due = cell.join().givesTable() ? List.of() : earlier.getOrDefault(cell.join(), List.of());
-            return difference("missing", minus(minus(due, minus(due, expected)), results.of(cell)));
+            List<String> overtaken = minus(due, expected);
+            return difference("missing", minus(minus(due, overtaken), results.of(cell)));
         });
 
         // Unmatched rows and facts are waiting in state now.
@@ -100,11 +102,9 @@ final class Scenario {
         if (fault != null) {
             throw new AssertionError(cell.name() + ": " + fault.getMessage(), fault);
         }
-        assertThat(results.of(cell))
-                .as(cell.name())
-                .hasSizeGreaterThan(5)
-                .satisfies(actual -> assertThat(inexact(cell, cell.join().results(traffic.writes())))
-                        .isNull());
+        List<String> expected = cell.join().results(traffic.writes());
+        assertThat(expected).as(cell.name()).hasSizeGreaterThan(5);
+        assertThat(inexact(cell, expected)).as(cell.name()).isNull();
     }
 
     private void burst() throws Exception {
@@ -138,7 +138,6 @@ final class Scenario {
                 return lack == null || faults.containsKey(cell);
             });
         }
-        System.out.println("PHASE " + when + " " + java.time.LocalTime.now());
     }
 
     private @Nullable String inexact(Cell cell, List<String> expected) {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 
 /**
  * A script with every join that SQL has. SQL reads Debezium only as tables, so from there it has no interval join, and
@@ -35,18 +36,18 @@ final class SqlJoins {
     private final List<Cell> cells = new ArrayList<>();
 
     /** The way in which the script is run starts each cell's name. */
-    SqlJoins(Topics topics, String way, List<Format> formats) throws Exception {
+    SqlJoins(Topics topics, String way) throws Exception {
         this.topics = topics;
         this.way = way;
         for (Input input : Input.values()) {
             declare(input, Format.JSON, Format.JSON.toString(), "");
             declare(input, Format.DEBEZIUM, Format.DEBEZIUM.toString(), "");
-            if (input.isTable() && formats.contains(Format.DEBEZIUM)) {
+            if (input.isTable()) {
                 declare(input, Format.DEBEZIUM, TRANSACTIONS, ", TRANSACTION_TOPIC='" + topics.transactions() + "'");
             }
         }
-        for (Join join : Join.values()) {
-            for (Format format : QUERIES.containsKey(join) ? formats : List.<Format>of()) {
+        for (Join join : new TreeSet<>(QUERIES.keySet())) {
+            for (Format format : Format.values()) {
                 if (format == Format.JSON || !isInterval(join)) {
                     create(join, format.toString());
                 }
@@ -58,7 +59,7 @@ final class SqlJoins {
     }
 
     static Run run(Topics topics, JobRun.Restart restart, Path folder) throws Exception {
-        SqlJoins joins = new SqlJoins(topics, "sql", List.of(Format.values()));
+        SqlJoins joins = new SqlJoins(topics, "sql");
         return new JobRun(
                 joins.cells(),
                 env -> SqlScript.parse(joins.script())
