@@ -63,7 +63,10 @@ class OutputTransactionsTest {
         assertThat(stopOf(KAFKA.acceptLoss(copy + ":after-checkpoint-7"), savepoint))
                 .contains(loss);
 
-        goOn(KAFKA.acceptLoss(loss), savepoint, "a", "d");
+        deleteTheRecords();
+        assertThat(stopOf(KAFKA, savepoint)).contains("may have lost 2 of its records", loss);
+
+        goOn(KAFKA.acceptLoss(loss), savepoint, "d");
     }
 
     @Test
@@ -84,10 +87,7 @@ class OutputTransactionsTest {
         try (Job job = Job.resume(copying(KAFKA, 1, LONG), savepoint)) {
             job.await("d again", () -> BROKER.values(copy).equals(List.of("a", "b", "c", "d", "d")));
         }
-        BROKER.admin()
-                .deleteRecords(Map.of(new TopicPartition(copy, 0), RecordsToDelete.beforeOffset(end())))
-                .all()
-                .get();
+        deleteTheRecords();
         try (Job job = Job.resume(copying(KAFKA, 1, LONG), savepoint)) {
             job.await("d once more", () -> BROKER.values(copy).equals(List.of("d")));
         }
@@ -245,6 +245,13 @@ class OutputTransactionsTest {
                 .map(TransactionListing::transactionalId)
                 .filter(id -> id.startsWith("braid-" + copy + "-"))
                 .toList();
+    }
+
+    private void deleteTheRecords() throws Exception {
+        BROKER.admin()
+                .deleteRecords(Map.of(new TopicPartition(copy, 0), RecordsToDelete.beforeOffset(end())))
+                .all()
+                .get();
     }
 
     private long end() throws Exception {
