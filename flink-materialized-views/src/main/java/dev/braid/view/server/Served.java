@@ -2,7 +2,9 @@ package dev.braid.view.server;
 
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.report.Wording;
 import dev.braid.view.ZStream;
+import dev.braid.view.internal.Lineage;
 import dev.braid.view.server.internal.feed.Delta;
 import dev.braid.view.server.internal.feed.Encoder;
 import dev.braid.view.server.internal.schema.Shape;
@@ -18,11 +20,16 @@ public final class Served {
     private final String name;
     private final Shape shape;
     private final Supplier<DataStream<Delta>> encode;
+
+    /** Whether to refuse a reader that is added at a restore. A script checks its own readers. */
+    private final boolean watched;
+
     private @Nullable DataStream<Delta> deltas;
 
     private <I> Served(Encoder<?> encoder, DataStream<I> input, MapFunction<I, Delta> toDelta) {
         name = checkedName(encoder.name());
         shape = encoder.shape();
+        watched = shape.kind() == Shape.Kind.VIEW && Wording.of(input.getExecutionEnvironment()) == Wording.JAVA;
         String uid = "encode-" + name.toLowerCase(Locale.ROOT);
         encode = () -> InOrder.flatMap(
                 input, uid, TypeInformation.of(Delta.class), (row, out) -> out.collect(toDelta.map(row)));
@@ -64,9 +71,13 @@ public final class Served {
         return shape;
     }
 
-    DataStream<Delta> deltas() {
+    /** The role and the name make the uid of the operator that reads them. */
+    DataStream<Delta> deltas(String role) {
         if (deltas == null) {
             deltas = encode.get();
+        }
+        if (watched) {
+            Lineage.read(deltas, role + "-" + name.toLowerCase(Locale.ROOT));
         }
         return deltas;
     }

@@ -80,7 +80,7 @@ public final class ViewServer implements AutoCloseable {
                 feed = new Feed(add(served.name()), served.shape());
                 feeds.put(served.name(), feed);
             }
-            feed.attach(served.deltas(), served.shape());
+            feed.attach(served.deltas("serve"), served.shape());
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }

@@ -68,7 +68,7 @@ public final class ViewTopic {
                     served.name() + " is a stream, which compaction would ruin; write it with KafkaOutput.events");
         }
         int count = TopicWriter.prepare(address, partitions, replicas);
-        return TopicWriter.attach(served.name(), served.shape(), served.deltas(), address, count, dropOversized);
+        return TopicWriter.attach(served.name(), served.shape(), served.deltas("topic"), address, count, dropOversized);
     }
 
     Address address() {
