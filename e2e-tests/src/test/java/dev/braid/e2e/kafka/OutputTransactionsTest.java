@@ -63,10 +63,7 @@ class OutputTransactionsTest {
         assertThat(stopOf(KAFKA.acceptLoss(copy + ":after-checkpoint-7"), savepoint))
                 .contains(loss);
 
-        deleteTheRecords();
-        assertThat(stopOf(KAFKA, savepoint)).contains("may have lost 2 of its records", loss);
-
-        goOn(KAFKA.acceptLoss(loss), savepoint, "d");
+        goOn(KAFKA.acceptLoss(loss), savepoint, "a", "d");
     }
 
     @Test
@@ -77,6 +74,9 @@ class OutputTransactionsTest {
 
         assertThat(stopOf(KAFKA, savepoint)).contains("has lost 2 of its records", "timed out");
         assertThat(BROKER.values(copy)).containsExactly("a");
+
+        deleteTheRecords();
+        assertThat(stopOf(KAFKA, savepoint)).contains("may have lost 2 of its records");
     }
 
     @Test
