@@ -1,6 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.ttl.internal.report.Stops;
+import dev.braid.ttl.internal.report.Wording;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -48,7 +49,10 @@ public final class Lineage {
         Stops.keepLastCheckpoint(output.getExecutionEnvironment());
         Lineage job = of(output);
         Set<ReaderWatch.Origin> read = job.trace(inputs, watch);
-        read.stream().filter(origin -> isChecked(uid, origin.name())).forEach(origin -> origin.add(uid));
+        // The command prints a script's changes from whenever it is asked to.
+        if (isOfScript(uid) || Wording.of(output.getExecutionEnvironment()) != Wording.SQL_COMMAND) {
+            read.stream().filter(origin -> isChecked(uid, origin.name())).forEach(origin -> origin.add(uid));
+        }
         ReaderWatch.Origin itself = job.origin(uid);
         watch.add(itself);
         read.add(itself);
