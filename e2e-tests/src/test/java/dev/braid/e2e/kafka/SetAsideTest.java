@@ -82,46 +82,47 @@ class SetAsideTest {
         }
     }
 
-    /** The slow step fills every buffer, so the unaligned checkpoint holds rows that the source's task has sent. */
-    @Test
-    void theCheckpointBeforeAStopRestoresWithEitherRemedy(@TempDir Path folder) throws Exception {
+    /**
+     * The slow step fills every buffer, so an unaligned checkpoint holds rows that the source's task has sent. Flink
+     * restores those only into the same graph, which dropping keeps.
+     */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCheckpointBeforeAStopRestoresWithARemedy(boolean inFlight, @TempDir Path folder) throws Exception {
         String topic = BROKER.topic("numbers", 1);
         BROKER.send(LongStream.range(0, NUMBERS)
                 .mapToObj(i -> record(topic, 0, null, null, Long.toString(i)))
                 .toList());
-        BROKER.send(List.of(record(topic, 0, null, null, "bad"), record(topic, 0, null, null, "-1")));
-        Configuration unaligned = Configuration.fromMap(Map.of(
-                "execution.checkpointing.unaligned.enabled", "true",
+        Configuration settings = Configuration.fromMap(Map.of(
+                "execution.checkpointing.unaligned.enabled", String.valueOf(inFlight),
                 "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
                 "execution.checkpointing.dir", folder.toUri().toString()));
-        var first = LocalFlink.environment(1, unaligned);
-        var before = slowly(numbers(topic).read(first).rows(), 20);
+        var first = LocalFlink.environment(1, settings);
+        var before = slowly(numbers(topic).read(first).rows(), inFlight ? 20 : 0);
         try (Job job = Job.start(first)) {
             job.await("the first row", () -> !before.rows().isEmpty());
             job.awaitCheckpoints(2);
-            job.await("full buffers", () -> job.bytesCheckpointedInFlight() > 100_000);
+            job.await("full buffers", () -> !inFlight || job.bytesCheckpointedInFlight() > 100_000);
         }
         String checkpoint = lastCheckpoint(folder);
+        BROKER.send(List.of(record(topic, 0, null, null, "bad"), record(topic, 0, null, null, "-1")));
 
-        var same = LocalFlink.environment(1, unaligned);
+        var same = LocalFlink.environment(1, settings);
         slowly(numbers(topic).read(same).rows(), 0);
         assertThat(stopOf(Job.resume(same, checkpoint))).contains("offset " + NUMBERS);
 
-        for (boolean divert : List.of(false, true)) {
-            var next = LocalFlink.environment(1, unaligned);
-            var read =
-                    (divert ? numbers(topic).divertUnreadable() : numbers(topic).dropUnreadable()).read(next);
-            var letters = divert ? Collected.from(read.rejected()) : null;
-            var after = slowly(read.rows(), 0);
-            try (Job job = Job.resume(next, checkpoint)) {
-                job.await("the last number", () -> after.rows().contains(-1L));
-                job.await("the letter", () -> letters == null || letters.rows().size() == 1);
-            }
-            assertThat(Stream.concat(before.rows().stream(), after.rows().stream())
-                            .distinct()
-                            .count())
-                    .isEqualTo(NUMBERS + 1);
+        var next = LocalFlink.environment(1, settings);
+        var read = (inFlight ? numbers(topic).dropUnreadable() : numbers(topic).divertUnreadable()).read(next);
+        var letters = inFlight ? null : Collected.from(read.rejected());
+        var after = slowly(read.rows(), 0);
+        try (Job job = Job.resume(next, checkpoint)) {
+            job.await("the last number", () -> after.rows().contains(-1L));
+            job.await("the letter", () -> letters == null || letters.rows().size() == 1);
         }
+        assertThat(Stream.concat(before.rows().stream(), after.rows().stream())
+                        .distinct()
+                        .count())
+                .isEqualTo(NUMBERS + 1);
     }
 
     /** The first fails to decode. The second starts as a value of one letter, and has bytes left over. */

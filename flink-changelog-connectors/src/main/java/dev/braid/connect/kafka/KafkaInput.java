@@ -10,7 +10,6 @@ import dev.braid.connect.kafka.internal.StepDecoder;
 import dev.braid.connect.kafka.internal.TableDecoder;
 import dev.braid.connect.kafka.internal.TopicSource;
 import dev.braid.table.Change;
-import dev.braid.table.internal.InOrder;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.report.Claims;
 import dev.braid.ttl.internal.report.Stops;
@@ -240,31 +239,20 @@ public final class KafkaInput<T> {
                     + " has; leave out alignWith(..)");
         }
         Stops.keepLastCheckpoint(env);
-        boolean unaligned = env.getCheckpointConfig().isUnalignedCheckpointsEnabled();
         if (!divert) {
             DataStream<T> rows = source(env, uid, Intake.ofRows(decoder, atFirstStart, drop), type);
-            return new KafkaRows<>(unaligned && !(decoder instanceof StepDecoder) ? fixedEnd(rows, uid) : rows, null);
+            return new KafkaRows<>(rows, null);
         }
         TypeInformation<Either<T, DeadLetter>> either = Types.EITHER(type, DeadLetterRouter.LETTERS.getTypeInfo());
         var mixed = source(env, uid, Intake.diverting(decoder, atFirstStart), either);
-        String router = uid + (unaligned ? "-letters-router" : "-rows");
+        String router = uid + "-rows";
         SingleOutputStreamOperator<T> rows = Claims.process(mixed, new DeadLetterRouter<T>(drop, Wording.of(env)), type)
                 .uid(router)
                 .name(router);
         if (parallelism != null) {
             rows.setParallelism(parallelism);
         }
-        DataStream<DeadLetter> letters = rows.getSideOutput(DeadLetterRouter.LETTERS);
-        return unaligned ? new KafkaRows<>(fixedEnd(rows, uid), letters.rebalance()) : new KafkaRows<>(rows, letters);
-    }
-
-    /**
-     * An unaligned checkpoint keeps a task's rows in flight under its chain's last operator, by the number of the
-     * output. Neither changes when a stopped job gains a sink for dead letters, if the rows always leave through this
-     * step, and the letters leave the chain before it.
-     */
-    private DataStream<T> fixedEnd(DataStream<T> rows, String name) {
-        return InOrder.flatMap(rows, name + "-rows", type, (row, out) -> out.collect(row));
+        return new KafkaRows<>(rows, rows.getSideOutput(DeadLetterRouter.LETTERS));
     }
 
     private <O> SingleOutputStreamOperator<O> source(
