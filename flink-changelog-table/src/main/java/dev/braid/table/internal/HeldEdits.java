@@ -143,7 +143,7 @@ final class HeldEdits {
         Key key = held.edit().key();
         Span old = spanOf(held.input(), key);
         boolean isLast = old == null || held.turn() >= old.last();
-        boolean endsInDelete = old == null || isLast ? !held.edit().isUpsert() : old.endsInDelete();
+        boolean endsInDelete = (old == null || isLast) ? !held.edit().isUpsert() : old.endsInDelete();
         try (Cursor<Boolean> span = spans.open(core.storage().groups().of(key))) {
             span.put(
                     key.place(),
