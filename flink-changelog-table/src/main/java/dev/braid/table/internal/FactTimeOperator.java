@@ -1,6 +1,7 @@
 package dev.braid.table.internal;
 
 import dev.braid.ttl.internal.Times;
+import dev.braid.ttl.internal.core.CatchUp;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractInput;
@@ -90,7 +91,7 @@ final class FactTimeOperator<T> extends AbstractStreamOperatorV2<T> implements M
         }
     }
 
-    static final class Factory<T> extends AbstractStreamOperatorFactory<T> {
+    static final class Factory<T> extends AbstractStreamOperatorFactory<T> implements CatchUp.FollowsFirstInput {
         private static final long serialVersionUID = 1L;
 
         private final ArrayList<Long> factLags = new ArrayList<>();

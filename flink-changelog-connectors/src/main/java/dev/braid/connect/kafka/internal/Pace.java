@@ -29,6 +29,11 @@ public record Pace(boolean loadFirst, boolean bounded, long disorder, Silence si
         return silence == Silence.FOLLOW_CLOCK ? period / 2 : period;
     }
 
+    /** Whether each run's first watermark waits for what had been committed when the run began. */
+    boolean announcesCatchUp() {
+        return loadFirst && silence != Silence.UNTIMED;
+    }
+
     long lookEvery() {
         return Math.max(10, Math.min(500, period / 4));
     }

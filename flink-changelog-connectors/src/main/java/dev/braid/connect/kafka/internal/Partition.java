@@ -32,6 +32,7 @@ final class Partition extends KafkaPartitionSplitState {
     private @Nullable Mark unconfirmed;
     private @Nullable Mark unreached;
     private boolean caughtUpOnce;
+    private long backlogEnd = Times.START;
 
     private long newest = Times.START;
     private boolean newestMoved;
@@ -185,7 +186,7 @@ final class Partition extends KafkaPartitionSplitState {
         noteProgress(new Mark(end, survey.askedAt()), now);
         // A topic that was made anew may never reach the end that the old one had.
         loaded |= getCurrentOffset() >= firstEnd || (caughtUp && end < firstEnd);
-        if (isLoading()) {
+        if (isCatchingUp(survey) || isLoading()) {
             return;
         }
         boolean moves = mayMove && !isWaking(now);
@@ -209,6 +210,15 @@ final class Partition extends KafkaPartitionSplitState {
             idle = true;
             out.markIdle();
         }
+    }
+
+    /** An open transaction is no part of the backlog, so it does not hold a restored job's facts. */
+    private boolean isCatchingUp(Survey survey) {
+        Survey.Details details = survey.details();
+        if (backlogEnd == Times.START && details != null && pace.announcesCatchUp()) {
+            backlogEnd = details.stable().getOrDefault(getTopicPartition(), 0L);
+        }
+        return getCurrentOffset() < backlogEnd;
     }
 
     /** A busy partition is seldom at its latest end, so an earlier one is kept until it is reached. */

@@ -1,5 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.ttl.internal.core.CatchUp;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
@@ -24,7 +25,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Flink's Kafka source, with an enumerator that notes where loading ends and a reader that makes the watermarks. */
-public final class TopicSource<O> implements Source<O, KafkaPartitionSplit, LoadingEnumerator.State> {
+public final class TopicSource<O>
+        implements Source<O, KafkaPartitionSplit, LoadingEnumerator.State>, CatchUp.Announcer {
     private static final long serialVersionUID = 1L;
 
     private final InputSpec input;
@@ -89,6 +91,11 @@ public final class TopicSource<O> implements Source<O, KafkaPartitionSplit, Load
         rest.putAll(properties);
         rest.remove(name);
         return rest;
+    }
+
+    @Override
+    public boolean announcesCatchUp() {
+        return input.pace().announcesCatchUp();
     }
 
     @Override

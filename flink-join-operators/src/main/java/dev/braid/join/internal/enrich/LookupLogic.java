@@ -5,6 +5,7 @@ import dev.braid.table.internal.Edit;
 import dev.braid.table.internal.Marks;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
+import dev.braid.ttl.internal.core.InputTime;
 import dev.braid.ttl.internal.core.Logic;
 import dev.braid.ttl.internal.keys.Key;
 import dev.braid.ttl.internal.pages.Column;
@@ -69,7 +70,7 @@ public final class LookupLogic<F, V, O> implements Logic {
         answers = new Answers<>(core, plan);
         late = new LateRows<>(core, plan.facts(), plan.late());
         loadedGroups = core.storage().ledger().column("table.loaded", 0);
-        if (loadedGroups.min() == 1) {
+        if (hasLoaded()) {
             finishLoading();
         }
         core.waits().forOther(() -> loaded ? 0 : facts.rowsHeld(), "facts", this::stillLoading);
@@ -110,7 +111,7 @@ public final class LookupLogic<F, V, O> implements Logic {
 
     @Override
     public boolean advance(Chunk chunk) throws Exception {
-        if (!loaded && core.time().input(1).hasReached(settings.loadedAt())) {
+        if (!loaded && hasLoaded()) {
             finishLoading();
         }
         return !loaded || (queue.drain(QUEUED, chunk, this::answerQueued) && table.expire(chunk));
@@ -135,6 +136,12 @@ public final class LookupLogic<F, V, O> implements Logic {
         return core.time().input(0).hasEnded() ? Times.END : core.time().through();
     }
 
+    /** A table that loaded in an earlier run is waited for only while its source says that it has a backlog. */
+    private boolean hasLoaded() {
+        InputTime input = core.time().input(1);
+        return loadedGroups.min() == 1 ? !input.isCatchingUp() : input.hasReached(settings.loadedAt());
+    }
+
     private void finishLoading() {
         loaded = true;
         loadedGroups.fill(1);
@@ -157,6 +164,9 @@ public final class LookupLogic<F, V, O> implements Logic {
     }
 
     private String stillLoading() {
+        if (loadedGroups.min() == 1) {
+            return "the table input to read what was written while the job was down";
+        }
         long at = settings.loadedAt();
         String awaited = at == Loading.ANY_WATERMARK
                 ? "its first watermark. Check that every partition of its input sends one, even if it is empty"

@@ -14,6 +14,8 @@ record Blueprint<O>(String uid, Layout layout, List<Port<?>> ports, Wording word
      * One input. The label names it in metrics and messages.
      *
      * @param mayEndEarly see {@link Upstream#mayEndEarly}
+     * @param announcesCatchUp see {@link CatchUp}
      */
-    record Port<T>(String label, KeySelector<T, Key> keys, long grace, boolean mayEndEarly) implements Serializable {}
+    record Port<T>(String label, KeySelector<T, Key> keys, long grace, boolean mayEndEarly, boolean announcesCatchUp)
+            implements Serializable {}
 }

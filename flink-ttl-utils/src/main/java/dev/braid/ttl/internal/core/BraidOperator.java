@@ -335,7 +335,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
             super(BraidOperator.this, inputId);
             keys = port.keys();
             mayEndEarly = port.mayEndEarly();
-            progress = new InputTime(port.label(), port.grace());
+            progress = new InputTime(port.label(), port.grace(), port.announcesCatchUp());
         }
 
         @SuppressWarnings("unchecked") // A logic's inlets match the ports that it was wired to.

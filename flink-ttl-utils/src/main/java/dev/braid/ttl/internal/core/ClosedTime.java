@@ -114,8 +114,14 @@ public final class ClosedTime {
         return stored.max() == Times.END;
     }
 
-    /** Records an output watermark, unless it says nothing new. */
+    /**
+     * Records an output watermark, unless it says nothing new. None goes out while an input is catching up: the
+     * restored one would tell a lookup downstream that it had.
+     */
     boolean send(long watermark) {
+        if (sent == Times.START && inputs.stream().anyMatch(InputTime::isCatchingUp)) {
+            return false;
+        }
         boolean isNew = watermark > sent;
         sent = Math.max(sent, watermark);
         return isNew;

@@ -6,6 +6,7 @@ import dev.braid.ttl.internal.Times;
 public final class InputTime {
     final String label;
     private final long grace;
+    private final boolean announcesCatchUp;
     long watermark = Times.START;
     boolean idle;
     boolean ignored;
@@ -14,7 +15,8 @@ public final class InputTime {
      */
     boolean cutOff;
 
-    InputTime(String label, long grace) {
+    InputTime(String label, long grace, boolean announcesCatchUp) {
+        this.announcesCatchUp = announcesCatchUp;
         this.label = label;
         this.grace = grace;
     }
@@ -26,6 +28,11 @@ public final class InputTime {
 
     public boolean hasWatermark() {
         return watermark != Times.START;
+    }
+
+    /** Whether the input's sources are known to be reading a backlog still: see {@link CatchUp}. */
+    public boolean isCatchingUp() {
+        return announcesCatchUp && !hasWatermark();
     }
 
     public boolean hasReached(long wanted) {

@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -26,7 +26,7 @@ public final class Upstream {
     }
 
     static boolean isBounded(Transformation<?> step) {
-        return origins(step, any -> false).stream()
+        return origins(step, Transformation::getInputs).stream()
                 .allMatch(source ->
                         source instanceof WithBoundedness known && known.getBoundedness() == Boundedness.BOUNDED);
     }
@@ -37,7 +37,9 @@ public final class Upstream {
      */
     static boolean mayEndEarly(DataStream<?> stream) {
         return !isBounded(stream)
-                && origins(stream.getTransformation(), Upstream::keepsTime).size() > 1;
+                && origins(stream.getTransformation(), step -> keepsTime(step) ? List.of() : step.getInputs())
+                                .size()
+                        > 1;
     }
 
     private static boolean keepsTime(Transformation<?> step) {
@@ -46,18 +48,17 @@ public final class Upstream {
                         || merge.getOperatorFactory() instanceof UnionOperator.Factory<?>);
     }
 
-    /** The sources behind a step, or the nearer steps at which the walk is to stop. */
-    private static List<Transformation<?>> origins(Transformation<?> last, Predicate<Transformation<?>> stopsAt) {
+    /** The steps at which a walk from {@code last} ends, because they have no inputs that it is to follow. */
+    static List<Transformation<?>> origins(
+            Transformation<?> last, Function<Transformation<?>, List<Transformation<?>>> followed) {
         Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Transformation<?>> unvisited = new ArrayDeque<>(List.of(last));
         while (!unvisited.isEmpty()) {
             Transformation<?> step = unvisited.pop();
-            if (seen.add(step) && !stopsAt.test(step)) {
-                unvisited.addAll(step.getInputs());
+            if (seen.add(step)) {
+                unvisited.addAll(followed.apply(step));
             }
         }
-        return seen.stream()
-                .filter(step -> step.getInputs().isEmpty() || stopsAt.test(step))
-                .toList();
+        return seen.stream().filter(step -> followed.apply(step).isEmpty()).toList();
     }
 }

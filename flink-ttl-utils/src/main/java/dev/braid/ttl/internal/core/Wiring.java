@@ -62,7 +62,8 @@ public final class Wiring {
     }
 
     private <T> Wiring add(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
-        ports.add(new Blueprint.Port<>(label, keys, grace, Upstream.mayEndEarly(partitioned)));
+        ports.add(new Blueprint.Port<>(
+                label, keys, grace, Upstream.mayEndEarly(partitioned), CatchUp.isAnnouncedBy(partitioned)));
         inputKeys.add(label, partitioned, keys);
         streams.add(partitioned);
         return this;
