@@ -4,6 +4,7 @@ import dev.braid.e2e.recovery.Transcript.Line;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
 import dev.braid.table.internal.InOrder;
+import dev.braid.ttl.internal.core.OperatorIds;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -44,7 +45,8 @@ record Pipeline(
             String name, Function<Inputs, DataStream<String>> build, Function<List<Entry>, Stream<String>> oracle) {
         return new Pipeline(
                 name,
-                inputs -> build.apply(inputs).map(event -> new Line(name + " " + event, null, 1), LINE),
+                inputs -> OperatorIds.stateless(
+                        build.apply(inputs).map(event -> new Line(name + " " + event, null, 1), LINE)),
                 counted(name, oracle));
     }
 

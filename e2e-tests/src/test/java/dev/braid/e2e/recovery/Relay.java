@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -101,7 +102,7 @@ final class Relay {
         job.await("the inputs", Controls::allSent);
     }
 
-    /** The settings are words: a backend, then perhaps {@code unaligned} and {@code heap-timers}. */
+    /** The settings are a backend, then perhaps {@code unaligned}, {@code heap-timers}, {@code explicit-uids}. */
     @SuppressWarnings({"deprecation", "unchecked"})
     private Job start(int parallelism, String settings) throws Exception {
         Configuration config = LocalFlink.restarting();
@@ -116,6 +117,7 @@ final class Relay {
                 "execution.checkpointing.data-inline-threshold", "1mb",
                 "pipeline.max-parallelism", "8",
                 "braid.cache.page-size", "256b")));
+        config.set(PipelineOptions.AUTO_GENERATE_UIDS, !settings.contains("explicit-uids"));
         StreamExecutionEnvironment env = LocalFlink.environment(parallelism, config);
         List<DataStream<Entry>> inputs = IntStream.range(0, 4)
                 .<DataStream<Entry>>mapToObj(

@@ -34,7 +34,8 @@ class StoredFormatsTest {
                 .toList();
         assertThat(pipelines).hasSameSizeAs(names);
 
-        new Relay(pipelines, folder, Savepoints.unpack(saved.resolve(SAVEPOINT), folder)).finish(2, "rocksdb");
+        new Relay(pipelines, folder, Savepoints.unpack(saved.resolve(SAVEPOINT), folder))
+                .finish(2, "rocksdb explicit-uids");
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableRows;
+import dev.braid.ttl.internal.core.OperatorIds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -130,9 +131,9 @@ final class TablePipelines {
                 .mapValues(entry -> Row.of(entry.id()))
                 .returns(Types.ROW(Types.INT))
                 .uid(in.uid() + "-rows");
-        return TableRows.toChangelog(rows, in.uid())
-                .filter(row -> row.getKind().shortString().startsWith("-"))
-                .map(row -> row.getKind().shortString() + row.getField(0));
+        DataStream<Row> retracted = OperatorIds.stateless(TableRows.toChangelog(rows, in.uid())
+                .filter(row -> row.getKind().shortString().startsWith("-")));
+        return OperatorIds.stateless(retracted.map(row -> row.getKind().shortString() + row.getField(0)));
     }
 
     static Map<String, List<Entry>> childrenByRef(List<Entry> all) {

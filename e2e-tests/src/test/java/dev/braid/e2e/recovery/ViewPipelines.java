@@ -4,6 +4,7 @@ import static dev.braid.e2e.recovery.Entry.CHILDREN;
 import static dev.braid.e2e.recovery.Entry.PARENTS;
 
 import dev.braid.table.Change;
+import dev.braid.ttl.internal.core.OperatorIds;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlJob;
 import dev.braid.view.sql.SqlRow;
@@ -41,20 +42,20 @@ final class ViewPipelines {
         job.supply("children", table(in, CHILDREN, job)).supply("parents", table(in, PARENTS, job));
         ZStream<SqlRow> latest =
                 job.view("latest").differentiate(in.uid() + "-differences").integrate(in.uid() + "-sums");
-        return job.view("families")
+        return OperatorIds.stateless(job.view("families")
                 .union(latest)
                 .union(job.view("referred"))
                 .inStepOrder(in.uid() + "-order")
-                .map(change -> new Transcript.Line("views " + change.row(), null, change.weight()), Pipeline.LINE);
+                .map(change -> new Transcript.Line("views " + change.row(), null, change.weight()), Pipeline.LINE));
     }
 
     private static ZStream<SqlRow> table(Pipeline.Inputs in, int input, SqlJob job) {
-        DataStream<Change<String, SqlRow>> changes = in.get(input)
-                .map(
-                        entry -> entry.ref() == null
-                                ? Change.delete(entry.key())
-                                : Change.upsert(entry.key(), SqlRow.of(entry.id(), entry.key(), entry.ref())),
-                        Change.type(Types.STRING, SqlRow.TYPE))
+        DataStream<Change<String, SqlRow>> changes = OperatorIds.stateless(in.get(input)
+                        .map(
+                                entry -> entry.ref() == null
+                                        ? Change.delete(entry.key())
+                                        : Change.upsert(entry.key(), SqlRow.of(entry.id(), entry.key(), entry.ref())),
+                                Change.type(Types.STRING, SqlRow.TYPE)))
                 .setParallelism(1);
         return ZStream.fromChanges(job.clock().stamp(changes)).uid(in.uid() + "-input-" + input);
     }
