@@ -108,8 +108,10 @@ final class Partition extends KafkaPartitionSplitState {
 
     /** Where a row stands whose own time is not believed: after the rows before it, and not late. */
     long present(long otherwise) {
-        long present = Math.max(newest, Times.plus(watermark, 1));
-        return present > Times.LOADED + 1 ? present : otherwise;
+        // A restore knows the newest row's time only from the watermark, which trails it by the disorder.
+        return watermark > Times.LOADED
+                ? Math.max(newest, Times.plus(watermark, Times.plus(pace.disorder(), 1)))
+                : otherwise;
     }
 
     /** Goes to an offset, and notes whether there were offsets without records on the way. */

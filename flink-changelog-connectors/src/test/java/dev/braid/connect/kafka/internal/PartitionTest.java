@@ -148,6 +148,18 @@ class PartitionTest {
     }
 
     @Test
+    void aChangeWhoseTimeIsNotBelievedFollowsTheRowsBeforeItAlsoAfterARestore() {
+        partition = partition(true, 5_000, Silence.WAIT);
+        look(NOW, 0);
+        assertThat(partition.present(NOW)).as("no row yet").isEqualTo(NOW);
+
+        read(NOW - DAY, NOW);
+        assertThat(partition.present(NOW)).isEqualTo(NOW - DAY);
+        partition = new Partition(partition.toKafkaPartitionSplit(), pace(true, 5_000, Silence.WAIT), NOW);
+        assertThat(partition.present(NOW)).isEqualTo(NOW - DAY);
+    }
+
+    @Test
     void noRowEndsTime() {
         partition = partition(false, 0, Silence.GO_IDLE);
         read(Long.MAX_VALUE, 0);
