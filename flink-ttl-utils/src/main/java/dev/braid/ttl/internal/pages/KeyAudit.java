@@ -25,6 +25,7 @@ public final class KeyAudit {
     /** For each shelf. It bounds what the check adds to a recovery. */
     private static final int SAMPLED_ROWS = 4096;
 
+    private static final int SAMPLED_ROWS_PER_GROUP = 64;
     private static final int SAMPLED_ROWS_PER_KEY = 4;
 
     private final Storage storage;
@@ -153,7 +154,7 @@ public final class KeyAudit {
             KeyGroups groups = shelf.storage().groups();
             for (Map.Entry<Integer, Function<Cursor<T>, Key>> slot : sharedKeys.entrySet()) {
                 for (int group = 0; group < groups.count(); group++) {
-                    long share = Math.max(1, limit / groups.count());
+                    long share = all ? limit : Math.max(1, Math.min(limit / groups.count(), SAMPLED_ROWS_PER_GROUP));
                     show(groups.anchor(group, slot.getKey()), slot.getValue(), share, !all, visitor);
                 }
             }
