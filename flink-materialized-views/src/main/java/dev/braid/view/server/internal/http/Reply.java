@@ -116,6 +116,10 @@ final class Reply {
 
     /** The whole response is this one object. */
     void only(int status, JsonRecord value) {
+        // Jetty drops a connection whose request is unread, and a client that is not told so sends its next one there.
+        if (!response.getRequest().consumeAvailable()) {
+            response.getHeaders().put(HttpHeader.CONNECTION, "close");
+        }
         response.setStatus(status);
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, JSON);
         unsent.reset();
