@@ -46,29 +46,31 @@ final class CommandRun implements Run {
         this.cells = cells;
     }
 
-    /** One run for each join that {@code braid join} has and each format, and one of {@code braid sql}. */
-    static List<Run> all(Topics topics, Path folder) throws Exception {
+    /** One run for each join that {@code braid join} has. */
+    static List<Run> joins(Topics topics, Format format, Path folder) throws Exception {
         List<Run> runs = new ArrayList<>();
         String kafka = "kafka://" + topics.address() + "/";
         for (Map.Entry<Join, Usage> offered : new TreeMap<>(JOINS).entrySet()) {
             Join join = offered.getKey();
             Usage usage = offered.getValue();
-            for (Format format : Format.values()) {
-                String name = "command-" + format + "-" + join;
-                String out = topics.output(name, join.givesTable());
-                String line = "join " + usage.flags
-                        + " --left " + kafka + topics.name(format, usage.left)
-                        + " --right " + kafka + topics.name(format, usage.right)
-                        + (format == Format.DEBEZIUM ? " --left-format debezium --right-format debezium" : "")
-                        + " --out " + kafka + out;
-                Cell cell = new Cell(name, join, out, join.givesTable(), Cell.ids("left.id", "right.id"));
-                runs.add(new CommandRun(folder.resolve(name), line, List.of(cell)));
-            }
+            String name = "command-" + format + "-" + join;
+            String out = topics.output(name, join.givesTable());
+            String line = "join " + usage.flags
+                    + " --left " + kafka + topics.name(format, usage.left)
+                    + " --right " + kafka + topics.name(format, usage.right)
+                    + (format == Format.DEBEZIUM ? " --left-format debezium --right-format debezium" : "")
+                    + " --out " + kafka + out;
+            Cell cell = new Cell(name, join, out, join.givesTable(), Cell.ids("left.id", "right.id"));
+            runs.add(new CommandRun(folder.resolve(name), line, List.of(cell)));
         }
+        return runs;
+    }
+
+    /** One run of {@code braid sql}, with every join of the script. */
+    static Run script(Topics topics, Path folder) throws Exception {
         SqlJoins sql = new SqlJoins(topics, "command-sql");
         Path script = Files.writeString(folder.resolve("joins.sql"), sql.script());
-        runs.add(new CommandRun(folder.resolve("sql"), "sql " + script + " --kafka " + topics.address(), sql.cells()));
-        return runs;
+        return new CommandRun(folder.resolve("sql"), "sql " + script + " --kafka " + topics.address(), sql.cells());
     }
 
     @Override
@@ -78,8 +80,8 @@ final class CommandRun implements Run {
 
     @Override
     public void start() {
-        command = new CommandThread(line + " --checkpoints " + checkpoints + " --checkpoint-every 2s"
-                + (command == null ? "" : " --parallelism 2"));
+        command =
+                new CommandThread(line + " --checkpoints " + checkpoints + (command == null ? "" : " --parallelism 2"));
     }
 
     @Override

@@ -14,24 +14,40 @@ class MatrixTest {
     @TempDir
     Path folder;
 
+    private interface Runs {
+        List<Run> on(Topics topics) throws Exception;
+    }
+
     @TestFactory
     List<DynamicTest> javaAndSql() throws Exception {
-        try (Broker broker = Broker.start();
-                Topics topics = new Topics(broker)) {
-            return Scenario.play(
-                    topics,
-                    List.of(
-                            JavaJoins.run(topics, Restart.CHECKPOINT, folder.resolve("java")),
-                            SqlJoins.run(topics, Restart.SAVEPOINT, folder.resolve("sql"))));
-        }
+        return play(topics -> List.of(
+                JavaJoins.run(topics, Restart.CHECKPOINT, folder.resolve("java")),
+                SqlJoins.run(topics, Restart.SAVEPOINT, folder.resolve("sql"))));
+    }
+
+    /** Each of the command's joins is a job of its own, and two cores do not carry all of them at once. */
+    @Tag("long")
+    @TestFactory
+    List<DynamicTest> braidJoinOnJson() throws Exception {
+        return play(topics -> CommandRun.joins(topics, Format.JSON, folder));
     }
 
     @Tag("long")
     @TestFactory
-    List<DynamicTest> theCommand() throws Exception {
+    List<DynamicTest> braidJoinOnDebezium() throws Exception {
+        return play(topics -> CommandRun.joins(topics, Format.DEBEZIUM, folder));
+    }
+
+    @Tag("long")
+    @TestFactory
+    List<DynamicTest> braidSql() throws Exception {
+        return play(topics -> List.of(CommandRun.script(topics, folder)));
+    }
+
+    private static List<DynamicTest> play(Runs runs) throws Exception {
         try (Broker broker = Broker.start();
                 Topics topics = new Topics(broker)) {
-            return Scenario.play(topics, CommandRun.all(topics, folder));
+            return Scenario.play(topics, runs.on(topics));
         }
     }
 }
