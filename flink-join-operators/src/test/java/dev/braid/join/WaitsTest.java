@@ -18,6 +18,9 @@ class WaitsTest {
     @RegisterExtension
     final LoggerAuditingExtension log = new LoggerAuditingExtension("dev.braid.waiting", Level.WARN);
 
+    @RegisterExtension
+    final LoggerAuditingExtension results = new LoggerAuditingExtension("dev.braid.results", Level.WARN);
+
     @Test
     void factsThatWaitForATableToLoadAreReportedEachMinuteUntilItHas() {
         try (var join = new Enriching(STEADY, (facts, table) -> explained(LookupJoin.of(facts, forever(table))))) {
@@ -67,6 +70,18 @@ class WaitsTest {
             }
             pass(inner.left("a", 100).pipeline(), 0, 300);
             assertThat(log.getMessages()).isEmpty();
+        }
+    }
+
+    @Test
+    void aChangeThatFactsHaveNotWaitedForIsReported() {
+        try (var join = new Enriching(STEADY, (facts, table) -> explained(TemporalJoin.of(facts, forever(table))))) {
+            join.upsert("v1", 10).job.idle(Enriching.TABLE);
+            join.fact("p", 100).closeFacts(100).expect("(p,v1)").upsert("v2", 90);
+            assertThat(results.getMessages())
+                    .singleElement()
+                    .asString()
+                    .contains("a change to the table is late (1 in", "add grace");
         }
     }
 

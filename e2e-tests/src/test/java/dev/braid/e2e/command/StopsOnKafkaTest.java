@@ -110,7 +110,7 @@ class StopsOnKafkaTest {
         command.command().add(1, "-Dorg.slf4j.simpleLogger.log.dev.braid.waiting=off");
         Programs.Program join = programs.start("braid", command);
 
-        assertThat(Command.await(join, "waiting: (.*)\n")).contains("since", "--quiet-period");
+        assertThat(Command.await(join, "warning: (.*)\n")).contains("since", "--quiet-period");
         assertThat(join.log()).content().doesNotContain("WARN", "INFO");
     }
 

@@ -42,7 +42,7 @@ public final class Braid {
     private Braid() {}
 
     public static void main(String[] args) {
-        showWaits();
+        showWarnings();
         Console console =
                 new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
         int status = run(console, args);
@@ -54,14 +54,18 @@ public final class Braid {
         }
     }
 
-    /** What a job waits for is shown even if the rest of the log is off. The log reads this when it is first used. */
-    private static void showWaits() {
+    /**
+     * What a job waits for, and what may have changed a result, are shown even if the rest of the log is off. The log
+     * reads this when it is first used.
+     */
+    private static void showWarnings() {
         String log = "org.slf4j.simpleLogger.";
         System.setProperty(log + "log.dev.braid.waiting", "warn");
+        System.setProperty(log + "log.dev.braid.results", "warn");
         if ("off".equals(System.getProperty(log + "defaultLogLevel"))) {
             System.setProperty(log + "showThreadName", "false");
             System.setProperty(log + "showLogName", "false");
-            System.setProperty(log + "warnLevelString", "waiting:");
+            System.setProperty(log + "warnLevelString", "warning:");
         }
     }
 

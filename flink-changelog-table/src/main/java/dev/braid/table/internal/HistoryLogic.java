@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HistoryLogic<V> implements Logic {
     private final Core<Edit<V>> core;
+    private final LateChanges lateChanges;
     private final HistoryLane<V> lane;
     private final TableLogic logic;
     private final HeldEdits held;
@@ -39,6 +40,7 @@ final class HistoryLogic<V> implements Logic {
 
     HistoryLogic(HistoryLane<V> lane, TableLogic logic, HeldEdits held, List<TableNode.Port> ports, long grace) {
         this.core = lane.core();
+        this.lateChanges = new LateChanges(core);
         this.lane = lane;
         this.logic = logic;
         this.held = held;
@@ -121,12 +123,7 @@ final class HistoryLogic<V> implements Logic {
         long turn = Math.max(wanted, lane.firstOpen(group));
         boolean late = turn != wanted && !edit.snapshot();
         if (late) {
-            core.warnings()
-                    .warn(
-                            "late change",
-                            () -> "a change to a table is late: its time is closed through " + Times.instant(turn - 1)
-                                    + ", so a temporal join may have answered facts without it. It holds for the"
-                                    + " facts after that. Allow for more disorder, or add grace to the temporal join");
+            lateChanges.report(turn - 1);
         }
         Held entry = new Held(input, edit, turn, time, late);
         if (turn == Times.START && held.earliest() != Times.START && logic.workingFrom() == Times.END) {

@@ -3,13 +3,12 @@ package dev.braid.connect.debezium.internal;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.table.Change;
+import dev.braid.ttl.internal.core.Warnings;
+import dev.braid.ttl.internal.report.Stops;
 import org.apache.flink.api.common.functions.RuntimeContext;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Counts and logs the column values that could not be filled in. */
 public final class GapCount {
-    private static final Logger LOG = LoggerFactory.getLogger(GapCount.class);
 
     private final String topic;
     private long count;
@@ -25,11 +24,11 @@ public final class GapCount {
         if (row != null && event.incomplete()) {
             for (Object column : Gaps.names(row)) {
                 if (Long.bitCount(++count) == 1) {
-                    LOG.warn(
+                    Warnings.RESULTS.warn(
                             "{}: column {} is null in a row, since Debezium left it out and no earlier value was read"
                                     + " ({} so far). Read the topic from its snapshot, or set REPLICA IDENTITY FULL",
                             topic,
-                            column,
+                            Stops.quote(column),
                             count);
                 }
             }

@@ -3,6 +3,7 @@ package dev.braid.join.internal.enrich;
 import dev.braid.join.Miss;
 import dev.braid.join.internal.LateRows;
 import dev.braid.table.internal.Edit;
+import dev.braid.table.internal.LateChanges;
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.Core;
 import dev.braid.ttl.internal.core.InputTime;
@@ -23,6 +24,7 @@ import java.util.OptionalLong;
  */
 public final class TemporalLogic<F, V, O> implements Logic {
     private final Core<O> core;
+    private final LateChanges lateChanges;
 
     /** Whether the table's edits are both its history and, for other readers, its changes as they came. */
     private final boolean derived;
@@ -42,6 +44,7 @@ public final class TemporalLogic<F, V, O> implements Logic {
 
     public TemporalLogic(Core<O> core, EnrichmentPlan<F, V, O> plan, long maxAge, boolean derived) throws Exception {
         this.core = core;
+        this.lateChanges = new LateChanges(core);
         this.derived = derived;
         tableInput = core.time().input(1);
         facts = core.storage()
@@ -95,12 +98,7 @@ public final class TemporalLogic<F, V, O> implements Logic {
         long closed = tableTime(group);
         if (versions.add(edit, time, closed)) {
             lateVersions.add(group, 1);
-            core.warnings()
-                    .warn(
-                            EnrichmentPlan.TABLE,
-                            () -> "a change to the table is late: its time is closed through " + Times.instant(closed)
-                                    + ", so facts may have been answered without it. It holds for the facts to come; "
-                                    + lateVersions.sum() + " so far. Allow for more disorder, or add grace");
+            lateChanges.report(closed);
         }
     }
 

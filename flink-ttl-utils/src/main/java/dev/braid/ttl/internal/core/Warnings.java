@@ -9,6 +9,9 @@ import org.slf4j.LoggerFactory;
 
 /** Logs each kind of trouble at most once a minute for each subtask. */
 public final class Warnings {
+    /** For what may have made a result differ from the one that the input implies. The command shows these lines. */
+    public static final Logger RESULTS = LoggerFactory.getLogger("dev.braid.results");
+
     private static final Logger LOG = LoggerFactory.getLogger("dev.braid");
     private static final Logger WAITING = LoggerFactory.getLogger("dev.braid.waiting");
     private static final long PAUSE_MILLIS = 60_000;
@@ -33,6 +36,11 @@ public final class Warnings {
      */
     public void waiting(String kind, Supplier<String> message) {
         log(WAITING, kind, message);
+    }
+
+    /** Warns on {@link #RESULTS}. */
+    public void affectsResults(String kind, Supplier<String> message) {
+        log(RESULTS, kind, message);
     }
 
     private void log(Logger logger, String kind, Supplier<String> message) {

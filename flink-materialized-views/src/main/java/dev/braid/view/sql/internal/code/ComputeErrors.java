@@ -1,11 +1,11 @@
 package dev.braid.view.sql.internal.code;
 
 import dev.braid.connect.InputException;
+import dev.braid.ttl.internal.core.Warnings;
 import dev.braid.ttl.internal.report.Stops;
 import dev.braid.view.sql.SqlRow;
 import java.io.Serializable;
 import java.util.Objects;
-import org.slf4j.LoggerFactory;
 
 /**
  * What one query does with a value that cannot be computed. It is no part of any operator's uid, so a job that has
@@ -46,6 +46,6 @@ public final class ComputeErrors implements Serializable {
                     cause);
         }
         warned = true;
-        LoggerFactory.getLogger(ComputeErrors.class).warn("{}. This and any later such value is NULL", problem);
+        Warnings.RESULTS.warn("{}. This and any later such value is NULL", problem);
     }
 }

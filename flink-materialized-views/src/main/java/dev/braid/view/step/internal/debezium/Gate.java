@@ -150,7 +150,7 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
         } else if (row.event().version() > snapshotVersion) {
             throw new InputException(row.topic() + ", key " + row.event().key() + ": " + SECOND_SNAPSHOT);
         } else if (Long.bitCount(++dropped) == 1) {
-            LOG.warn(
+            Warnings.RESULTS.warn(
                     "{}: a snapshot row of {} came after the first step, and is taken for a repeat", name, row.topic());
         }
     }
@@ -214,7 +214,7 @@ public final class Gate extends AbstractStreamOperator<Void> implements TwoInput
             }
         });
         if (transactions.waiting() > 0) {
-            LOG.warn(
+            Warnings.RESULTS.warn(
                     "{}: the rows of {} transactions are left out, as they are repeats or the input ends before"
                             + " their marker",
                     name,
