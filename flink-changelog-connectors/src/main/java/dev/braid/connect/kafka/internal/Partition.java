@@ -225,6 +225,7 @@ final class Partition extends KafkaPartitionSplitState {
 
     /** A busy partition is seldom at its latest end, so an earlier one is kept until it is reached. */
     private void noteProgress(Mark latest, long now) {
+        boolean inBacklog = !caughtUpOnce;
         if (unreached == null || getCurrentOffset() >= latest.offset) {
             unreached = latest;
         }
@@ -237,7 +238,8 @@ final class Partition extends KafkaPartitionSplitState {
         }
         // A backlog's rows are old when they are read, which says nothing against what was seen before.
         if (newestMoved && Times.minus(now, newest) <= LIVE_MILLIS) {
-            lag = Math.max(0, now - newest);
+            long age = Math.max(0, now - newest);
+            lag = (inBacklog && lag != History.NOT_LIVE) ? Math.min(lag, age) : age;
         }
         newestMoved = false;
     }

@@ -101,6 +101,19 @@ class PartitionTest {
     }
 
     @Test
+    void aShortStopDoesNotLeaveAPartitionFurtherBehindTheClock() {
+        partition = partition(false, 0, Silence.BY_ITS_ROWS);
+        read(NOW, NOW);
+        look(NOW, 1);
+
+        partition = new Partition(partition.toKafkaPartitionSplit(), pace(false, 0, Silence.BY_ITS_ROWS), NOW + 50_000);
+        read(NOW + 1000, NOW + 50_000);
+        look(NOW + 50_000, 2);
+        look(NOW + 51_000, 2);
+        assertThat(sent).endsWith(NOW + 50_000);
+    }
+
+    @Test
     void byDefaultTheClockDoesNotMoveAReplay() {
         partition = partition(false, 0, Silence.BY_ITS_ROWS);
         read(NOW - 61_000, NOW);
