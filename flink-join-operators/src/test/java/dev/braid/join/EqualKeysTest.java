@@ -147,6 +147,7 @@ public class EqualKeysTest {
                 join -> join.on(row -> longOf(row), row -> Words.key(row)),
                 join -> join.on(row -> new UUID(0, 0), row -> Words.key(row)),
                 join -> join.on(EqualKeysTest::longOf, Words::key),
+                join -> join.on(row -> new Price(row, BigDecimal.ONE, 1), row -> new Wrapped(1, null)),
                 join -> join.<Object>on(row -> row, row -> row));
         for (var keys : mismatched) {
             assertThatThrownBy(() -> join(KRYO, keys))

@@ -146,11 +146,11 @@ public final class KeyParts {
             return comparesByValue(type.getName()) ? new TextPart(type) : new OpaquePart();
         } else if (type.isEnum() || STEADY_UNDER_KRYO.contains(type) || listed.contains(type.getName())) {
             return new OpaquePart();
-        } else if (type == Object.class || (type.isInterface() && isOfTheLanguage(type))) {
+        } else if (type == Object.class || type == Record.class || (type.isInterface() && isOfTheLanguage(type))) {
             throw refusal(
                     type.getName(),
                     "says nothing of what its values are. This is what Java infers for two selectors that return"
-                            + " different types, such as a long and a String, or a Utf8 and a String",
+                            + " different types, such as a long and a String, a Utf8 and a String, or two records",
                     "Have every selector return one type, for example with toString()");
         }
         throw refusal(
