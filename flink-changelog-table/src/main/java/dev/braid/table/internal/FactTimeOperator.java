@@ -2,15 +2,13 @@ package dev.braid.table.internal;
 
 import dev.braid.ttl.internal.Times;
 import dev.braid.ttl.internal.core.CatchUp;
+import dev.braid.ttl.internal.core.MultipleInputFactory;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractInput;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.Input;
 import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
-import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -91,7 +89,7 @@ final class FactTimeOperator<T> extends AbstractStreamOperatorV2<T> implements M
         }
     }
 
-    static final class Factory<T> extends AbstractStreamOperatorFactory<T> implements CatchUp.FollowsFirstInput {
+    static final class Factory<T> extends MultipleInputFactory<T> implements CatchUp.FollowsFirstInput {
         private static final long serialVersionUID = 1L;
 
         private final ArrayList<Long> factLags = new ArrayList<>();
@@ -102,8 +100,8 @@ final class FactTimeOperator<T> extends AbstractStreamOperatorV2<T> implements M
          *     came again would be answered before the expiries that their time brings
          */
         Factory(boolean mayRest) {
+            super(FactTimeOperator.class);
             this.mayRest = mayRest;
-            this.chainingStrategy = ChainingStrategy.HEAD;
         }
 
         /** Provides for one more input of facts, whose watermark counts for this much less. */
@@ -112,15 +110,8 @@ final class FactTimeOperator<T> extends AbstractStreamOperatorV2<T> implements M
         }
 
         @Override
-        @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature.
-        public <O extends StreamOperator<T>> O createStreamOperator(StreamOperatorParameters<T> parameters) {
-            return (O) new FactTimeOperator<>(parameters, factLags, mayRest);
-        }
-
-        @Override
-        @SuppressWarnings("rawtypes") // Flink's signature.
-        public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader classLoader) {
-            return FactTimeOperator.class;
+        protected MultipleInputStreamOperator<T> create(StreamOperatorParameters<T> parameters) {
+            return new FactTimeOperator<>(parameters, factLags, mayRest);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.ttl.internal.core.MultipleInputFactory;
 import dev.braid.ttl.internal.core.Ordered;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -10,9 +11,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
-import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.api.transformations.MultipleInputTransformation;
 import org.apache.flink.util.OutputTag;
@@ -69,28 +68,21 @@ public final class ClockWiring {
                         && from.getInputs().stream().anyMatch(input -> derivesFromClock(input, seen)));
     }
 
-    private static final class Factory extends AbstractStreamOperatorFactory<Void> {
+    private static final class Factory extends MultipleInputFactory<Void> {
         private static final long serialVersionUID = 1L;
 
         private final ClockPlan plan;
         private final ReaderWatch watch;
 
         Factory(ClockPlan plan, ReaderWatch watch) {
+            super(ClockOperator.class);
             this.plan = plan;
             this.watch = watch;
-            this.chainingStrategy = ChainingStrategy.HEAD;
         }
 
         @Override
-        @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature.
-        public <T extends StreamOperator<Void>> T createStreamOperator(StreamOperatorParameters<Void> parameters) {
-            return (T) new ClockOperator(parameters, plan, watch);
-        }
-
-        @Override
-        @SuppressWarnings("rawtypes") // Flink's signature.
-        public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader classLoader) {
-            return ClockOperator.class;
+        protected MultipleInputStreamOperator<Void> create(StreamOperatorParameters<Void> parameters) {
+            return new ClockOperator(parameters, plan, watch);
         }
     }
 }

@@ -4,12 +4,9 @@ import dev.braid.ttl.internal.Times;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractInput;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.Input;
 import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
-import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -97,26 +94,19 @@ final class UnionOperator<T> extends AbstractStreamOperatorV2<T> implements Mult
         }
     }
 
-    static final class Factory<T> extends AbstractStreamOperatorFactory<T> {
+    static final class Factory<T> extends MultipleInputFactory<T> {
         private static final long serialVersionUID = 1L;
 
         private final int branches;
 
         Factory(int branches) {
+            super(UnionOperator.class);
             this.branches = branches;
-            this.chainingStrategy = ChainingStrategy.HEAD;
         }
 
         @Override
-        @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature.
-        public <O extends StreamOperator<T>> O createStreamOperator(StreamOperatorParameters<T> parameters) {
-            return (O) new UnionOperator<>(parameters, branches);
-        }
-
-        @Override
-        @SuppressWarnings("rawtypes") // Flink's signature.
-        public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader classLoader) {
-            return UnionOperator.class;
+        protected MultipleInputStreamOperator<T> create(StreamOperatorParameters<T> parameters) {
+            return new UnionOperator<>(parameters, branches);
         }
     }
 }
