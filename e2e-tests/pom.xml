@@ -165,6 +165,17 @@
           <artifactId>debezium-embedded</artifactId>
           <version>3.7.1.Final</version>
           <scope>test</scope>
+          <exclusions>
+            <!-- Kafka Connect's REST server is not started, and its older Jetty breaks the view server's. -->
+            <exclusion>
+              <groupId>org.eclipse.jetty</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+            <exclusion>
+              <groupId>org.eclipse.jetty.ee10</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
         <dependency>
           <groupId>io.debezium</groupId>

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -16,6 +17,7 @@ public record Pull(int status, String body) {
 
     public static Pull of(URI server, String sql) throws Exception {
         HttpRequest request = HttpRequest.newBuilder(server.resolve("/query-stream"))
+                .timeout(Duration.ofMinutes(2))
                 .POST(HttpRequest.BodyPublishers.ofString(
                         JsonRecord.of(Map.of("sql", sql)).toString()))
                 .build();
