@@ -87,6 +87,10 @@ class StoredFileFormatsTest {
                     .filter(right -> right.key == left.key && Math.abs(right.second - left.second) <= REACH_SECONDS)
                     .forEach(right -> expected.put(left.id + "+" + right.id, "1"));
         }
+        // The first format knew no outliers, and had passed the row on before its savepoint.
+        if (disorder == Disorder.OUTLIER && !saved.endsWith("1")) {
+            expected.put("late " + OUTLIER, "1");
+        }
         assertThat(new TreeMap<>(Controls.transcript)).isEqualTo(expected);
         assertThat(READ.get()).as("rows read after the restore").isBetween(ROWS / 2, 2 * ROWS - STORED);
     }

@@ -55,7 +55,8 @@ class StoredKafkaFormatsTest {
         try (Broker broker = Broker.start();
                 ViewServer server = ViewServer.builder().port(0).start()) {
             fill(broker, Long.MAX_VALUE);
-            try (Job job = Job.resume(job(broker, server, 2), Savepoints.unpack(saved.resolve(SAVEPOINT), folder))) {
+            String savepoint = TopicIds.adopted(Savepoints.unpack(saved.resolve(SAVEPOINT), folder), broker);
+            try (Job job = Job.resume(job(broker, server, 2), savepoint)) {
                 List<String> expected = Stream.concat(OTHER_ORDERS.stream(), Stream.of("[200,19.99,2640]"))
                         .toList();
                 await(job, server, "whole", expected);
@@ -78,7 +79,7 @@ class StoredKafkaFormatsTest {
                         Stream.concat(Stream.of("[100,19.99,2640]"), OTHER_ORDERS.stream())
                                 .toList());
                 await(job, server, "loose", OTHER_ORDERS);
-                Savepoints.pack(job.stop(folder), SAVEPOINT);
+                Savepoints.pack(TopicIds.hidden(job.stop(folder), broker), SAVEPOINT);
             }
         }
     }

@@ -20,7 +20,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StoredKeyFormatsTest {
     private static final String BEFORE_KEYS_BY_VALUE = "1";
 
-    /** The kinds of which that folder holds a key in another form than today's, such as 1.00 or -0.0. */
+    /**
+     * The kinds that have a key such as 1.00 or -0.0. Every folder holds them by their bytes, and the others by value.
+     */
     private static final Map<String, List<String>> STORED_BY_BYTES = Map.of(
             "double", List.of("java.lang.Double"),
             "float", List.of("java.lang.Float"),
@@ -46,8 +48,7 @@ class StoredKeyFormatsTest {
     @ParameterizedTest
     @MethodSource("savepoints")
     void storedKeysAreFound(Path saved, KeyKind<?> kind) throws Exception {
-        List<String> classes = saved.endsWith(BEFORE_KEYS_BY_VALUE) ? STORED_BY_BYTES.get(kind.name()) : null;
-        restore(saved, kind, classes == null ? List.of() : classes);
+        restore(saved, kind, STORED_BY_BYTES.getOrDefault(kind.name(), List.of()));
     }
 
     @ParameterizedTest
@@ -79,7 +80,9 @@ class StoredKeyFormatsTest {
     @MethodSource("kinds")
     @EnabledIfSystemProperty(named = Savepoints.WRITE, matches = ".+")
     void write(KeyKind<?> kind) throws Exception {
-        Relay relay = new Relay(new KeyPipelines<>(kind, new Configuration()).all(), folder, null);
+        List<String> byBytes = STORED_BY_BYTES.getOrDefault(kind.name(), List.of());
+        Configuration settings = new Configuration().set(BraidOptions.KEYS_BY_BYTES, byBytes);
+        Relay relay = new Relay(new KeyPipelines<>(kind, settings).all(), folder, null);
         Savepoints.pack(relay.run(KeyPipelines.STORED, 1, "hashmap", Relay.Handover.CANONICAL), file(kind));
     }
 

@@ -66,7 +66,8 @@ public class StoredTransactionFormatsTest {
             OpenTransaction.reopen(saved.resolve(OPEN), broker);
             server.follow(VIEW, view(broker));
 
-            try (Job job = Job.resume(job(broker, 2, "200ms"), Savepoints.unpack(saved.resolve(SAVEPOINT), folder))) {
+            String savepoint = TopicIds.adopted(Savepoints.unpack(saved.resolve(SAVEPOINT), folder), broker);
+            try (Job job = Job.resume(job(broker, 2, "200ms"), savepoint)) {
                 job.await("every sale", () -> broker.values(EVENTS).size() >= ORDERS);
                 job.await("the table", () -> broker.fold(TABLE).equals(Map.of("NO", "5", "SE", "5")));
                 job.await(
@@ -103,7 +104,9 @@ public class StoredTransactionFormatsTest {
                 open.addAll(OpenTransaction.in(broker, open));
                 assertThat(open).hasSize(6);
                 OpenTransaction.write(
-                        open, Savepoints.pack(savepoint, SAVEPOINT).resolve(OPEN));
+                        open,
+                        Savepoints.pack(TopicIds.hidden(savepoint, broker), SAVEPOINT)
+                                .resolve(OPEN));
             }
         }
     }
