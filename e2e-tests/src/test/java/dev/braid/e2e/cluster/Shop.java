@@ -21,6 +21,7 @@ final class Shop {
 
     private static final int CUSTOMERS = 400;
     private static final int ACCOUNTS = 1000;
+    private static final long DEFAULT_DISORDER = 5_000;
 
     private final Random random = new Random(11);
     private final List<Item> orders = new ArrayList<>();
@@ -47,7 +48,7 @@ final class Shop {
 
     /** Records that close time in every partition of the event-time joins, and have no result while it stands. */
     List<ProducerRecord<byte[], byte[]>> closing() {
-        long time = orders.size() + 2 * ShopJob.PAYMENT_WINDOW;
+        long time = orders.size() + 2 * ShopJob.PAYMENT_WINDOW + DEFAULT_DISORDER;
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
         for (String topic : List.of("orders", "payments", "customers")) {
             for (int partition = 0; partition < INPUTS.get(topic); partition++) {
