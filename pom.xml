@@ -19,11 +19,15 @@
   </licenses>
 
   <modules>
+    <module>flink-state-engine</module>
     <module>flink-ttl-utils</module>
     <module>flink-changelog-table</module>
     <module>flink-join-operators</module>
     <module>flink-changelog-connectors</module>
+    <module>flink-zsets</module>
+    <module>flink-view-server</module>
     <module>flink-materialized-views</module>
+    <module>braid-cli</module>
     <module>examples-jobs</module>
     <module>sample-broker</module>
     <module>e2e-tests</module>
@@ -290,7 +294,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <excludePackageNames>*.internal:*.internal.*:*.spi:dev.braid.engine:dev.braid.engine.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectJavaApiLink>false</detectJavaApiLink>
               <detectOfflineLinks>false</detectOfflineLinks>

@@ -10,8 +10,8 @@
   </parent>
 
   <artifactId>examples-jobs</artifactId>
-  <name>Braid: template jobs and the command</name>
-  <description>Jobs to copy, and the braid command</description>
+  <name>Braid: template jobs</name>
+  <description>Jobs to copy. It builds braid-examples.jar, with the command in it</description>
 
   <properties>
     <maven.source.skip>true</maven.source.skip>
@@ -21,23 +21,8 @@
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
-      <artifactId>flink-join-operators</artifactId>
+      <artifactId>braid-cli</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.braid</groupId>
-      <artifactId>flink-changelog-connectors</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.braid</groupId>
-      <artifactId>flink-materialized-views</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
 
     <!-- A cluster has these. The launcher finds them in target/flink. -->
@@ -105,6 +90,13 @@
     </dependency>
 
     <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>braid-cli</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <version>2.4.240</version>
@@ -165,7 +157,7 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.braid.examples.command.Braid</mainClass>
+                  <mainClass>dev.braid.cli.Braid</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>

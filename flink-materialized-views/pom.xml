@@ -11,7 +11,7 @@
 
   <artifactId>flink-materialized-views</artifactId>
   <name>Braid: views</name>
-  <description>Views kept up to date one whole transaction at a time, in Java or SQL, with pull and push queries</description>
+  <description>SQL scripts, and views of a database's whole transactions. It brings the Z-sets and the view server</description>
 
   <properties>
     <calcite.version>1.42.0</calcite.version>
@@ -20,12 +20,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
-      <artifactId>flink-join-operators</artifactId>
+      <artifactId>flink-zsets</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
-      <artifactId>flink-changelog-connectors</artifactId>
+      <artifactId>flink-view-server</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -88,19 +88,6 @@
       <!-- Flink's distribution has it in lib/. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <!-- Brings jetty-server. ksqlDB's clients speak HTTP/2. -->
-      <groupId>org.eclipse.jetty.http2</groupId>
-      <artifactId>jetty-http2-server</artifactId>
-      <version>12.1.15</version>
-    </dependency>
-    <dependency>
-      <!-- The view server stores its rows in the RocksDB that Flink ships. -->
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-statebackend-rocksdb</artifactId>
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>

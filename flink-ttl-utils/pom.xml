@@ -11,5 +11,13 @@
 
   <artifactId>flink-ttl-utils</artifactId>
   <name>Braid: time and expiry</name>
-  <description>Retention, TTL state and RocksDB settings, and the engine under Braid's operators</description>
+  <description>Retention, TTL state and RocksDB settings</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -2,7 +2,7 @@ package dev.braid.e2e;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import org.apache.flink.util.ExceptionUtils;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 

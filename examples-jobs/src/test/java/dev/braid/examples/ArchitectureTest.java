@@ -11,7 +11,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.properties.CanBeAnnotated;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.braid.ttl.PublicApi;
+import dev.braid.common.PublicApi;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.annotation.Internal;

@@ -1,9 +1,9 @@
 package dev.braid.connect;
 
 import dev.braid.connect.internal.JsonKeys;
-import dev.braid.connect.internal.Names;
-import dev.braid.table.internal.Decimals;
-import dev.braid.ttl.internal.keys.KeyedAs;
+import dev.braid.connect.spi.Names;
+import dev.braid.table.spi.Decimals;
+import dev.braid.engine.keys.KeyedAs;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
@@ -28,6 +28,24 @@ public record JsonNumber(String text) {
             return Decimals.parse(text);
         } catch (NumberFormatException e) {
             throw new InputException(Names.quoted(text) + " is too big: " + Decimals.LIMIT, e);
+        }
+    }
+
+    /** The same value in its shortest spelling without an exponent. One that is too big to spell out stays as it is. */
+    public JsonNumber shortest() {
+        if (text.indexOf('.') < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
+            return text.equals("-0") ? new JsonNumber("0") : this;
+        }
+        String shortest = shortest(text);
+        return shortest.equals(text) ? this : new JsonNumber(shortest);
+    }
+
+    /** As {@link #shortest()}, for text in any spelling of a decimal. Other text stays as it is. */
+    public static String shortest(String text) {
+        try {
+            return Decimals.parse(text).stripTrailingZeros().toPlainString();
+        } catch (NumberFormatException noNumber) {
+            return text;
         }
     }
 

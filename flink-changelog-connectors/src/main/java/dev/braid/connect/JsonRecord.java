@@ -2,10 +2,10 @@ package dev.braid.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.internal.Json;
+import dev.braid.connect.spi.Json;
 import dev.braid.connect.internal.JsonKeys;
-import dev.braid.connect.internal.Names;
-import dev.braid.ttl.internal.keys.KeyedAs;
+import dev.braid.connect.spi.Names;
+import dev.braid.engine.keys.KeyedAs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

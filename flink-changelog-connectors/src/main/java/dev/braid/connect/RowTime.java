@@ -1,5 +1,8 @@
 package dev.braid.connect;
 
+import dev.braid.connect.spi.TimeReader;
+import java.time.ZoneId;
+
 import java.io.Serializable;
 
 /** Takes a row's event time from its contents. If it throws, the row's record is unreadable. */
@@ -7,4 +10,15 @@ import java.io.Serializable;
 public interface RowTime<T> extends Serializable {
     /** Epoch milliseconds. */
     long of(T row) throws Exception;
+
+    /**
+     * The time in a column of JSON rows, read as a file's is.
+     *
+     * @param zone of the times that name none
+     * @param format as {@link dev.braid.connect.file.FileInput#timeFormat} takes it, or empty for the default
+     */
+    static RowTime<JsonRecord> inColumn(String column, ZoneId zone, String format) {
+        TimeReader reader = new TimeReader(zone, format);
+        return row -> reader.read(column, row.text(column));
+    }
 }

@@ -1,6 +1,6 @@
 package dev.braid.table;
 
-import dev.braid.table.internal.ChangeType;
+import dev.braid.table.spi.ChangeType;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,7 +1,7 @@
 package dev.braid.table;
 
-import dev.braid.table.internal.ChangeType;
-import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.table.spi.ChangeType;
+import dev.braid.engine.operator.UserCode;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -53,7 +53,7 @@ public interface ChangelogTable<K, V> {
 
     /**
      * The same rows under another key that is unique too. A row whose new key is null is left out. If two rows have
-     * one key, the job stops with a {@link dev.braid.ttl.JobStoppedException} that names them. A key may pass from one
+     * one key, the job stops with a {@link dev.braid.common.JobStoppedException} that names them. A key may pass from one
      * row to another, whichever change arrives first.
      */
     <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key);

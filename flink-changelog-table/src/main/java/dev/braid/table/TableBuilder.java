@@ -1,17 +1,16 @@
 package dev.braid.table;
 
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.EditType;
-import dev.braid.table.internal.FedTable;
-import dev.braid.table.internal.InOrder;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.EditType;
+import dev.braid.table.spi.FedTable;
 import dev.braid.table.internal.Ingest;
-import dev.braid.table.internal.PendingTable;
-import dev.braid.table.internal.Rules;
+import dev.braid.table.spi.PendingTable;
+import dev.braid.table.spi.Rules;
 import dev.braid.table.internal.StoredTableLogic;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.core.Stateless;
-import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.engine.operator.Stateless;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.keys.KeyCodec;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.FilterFunction;

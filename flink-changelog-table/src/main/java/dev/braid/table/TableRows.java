@@ -1,9 +1,9 @@
 package dev.braid.table;
 
-import dev.braid.table.internal.FedTable;
+import dev.braid.table.spi.FedTable;
 import dev.braid.table.internal.RetractLogic;
-import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.core.Wiring;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.operator.Wiring;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;

@@ -1,19 +1,19 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.JoinKeys;
-import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.spi.JoinKeys;
+import dev.braid.join.spi.JoinerCall;
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.Side;
 import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.Joining;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.internal.FedTable;
+import dev.braid.table.spi.FedTable;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Unions;
-import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.core.Wiring;
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Unions;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.keys.Key;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

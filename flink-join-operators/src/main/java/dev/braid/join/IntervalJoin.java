@@ -1,7 +1,7 @@
 package dev.braid.join;
 
 import dev.braid.join.internal.Reach;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;

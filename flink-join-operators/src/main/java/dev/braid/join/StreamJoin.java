@@ -1,18 +1,17 @@
 package dev.braid.join;
 
 import dev.braid.join.internal.HeldSide;
-import dev.braid.join.internal.JoinKeys;
-import dev.braid.join.internal.JoinType;
-import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.spi.JoinKeys;
+import dev.braid.join.spi.JoinerCall;
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.Side;
 import dev.braid.join.internal.StreamJoinPlan;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Logic;
-import dev.braid.ttl.internal.core.Unions;
-import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.core.Wiring;
-import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.Unions;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.state.Layout;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,16 +1,15 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.JoinType;
-import dev.braid.join.internal.JoinerCall;
+import dev.braid.join.spi.JoinerCall;
 import dev.braid.join.internal.table.ForeignKeyLogic;
 import dev.braid.join.internal.table.NestedLogic;
 import dev.braid.join.internal.table.PrimaryKeyLogic;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
-import dev.braid.table.internal.FedTable;
-import dev.braid.table.internal.PendingTable;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.PendingTable;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.core.UserCode;
+import dev.braid.engine.operator.UserCode;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

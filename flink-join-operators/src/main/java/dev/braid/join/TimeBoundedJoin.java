@@ -1,10 +1,9 @@
 package dev.braid.join;
 
 import dev.braid.join.internal.BoundedJoinLogic;
-import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.Reach;
 import dev.braid.join.internal.StreamJoinPlan;
-import dev.braid.ttl.internal.core.Logic;
+import dev.braid.engine.operator.Logic;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,9 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.JoinType;
 import dev.braid.join.internal.StreamJoinPlan;
 import dev.braid.join.internal.UnboundedJoinLogic;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.core.Logic;
+import dev.braid.engine.operator.Logic;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;

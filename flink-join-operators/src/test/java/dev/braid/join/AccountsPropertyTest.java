@@ -10,7 +10,7 @@ import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.ChangelogTable;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Retention;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -13,7 +13,7 @@ import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
 import dev.braid.ttl.BraidOptions;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

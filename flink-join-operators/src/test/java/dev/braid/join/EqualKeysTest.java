@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.JoinDriver;
-import dev.braid.ttl.internal.keys.CommonKeyType;
-import dev.braid.ttl.internal.keys.KeyCodec;
-import dev.braid.ttl.internal.keys.KeyParts;
+import dev.braid.engine.keys.CommonKeyType;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.keys.KeyParts;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.CharBuffer;

@@ -2,8 +2,8 @@ package dev.braid.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;

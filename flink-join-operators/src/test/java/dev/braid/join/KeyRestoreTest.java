@@ -11,7 +11,7 @@ import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.ttl.internal.keys.KeyParts;
+import dev.braid.engine.keys.KeyParts;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;

@@ -20,7 +20,7 @@ import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.OnExpiry;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -14,7 +14,7 @@ import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.ttl.BraidOptions;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Watermarks;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,8 @@
 package dev.braid.ttl;
 
-import dev.braid.ttl.internal.keys.KeyParts;
+import dev.braid.engine.EngineOptions;
+
+import dev.braid.engine.keys.KeyParts;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -9,34 +11,20 @@ import org.apache.flink.configuration.MemorySize;
 /** Settings that Braid's operators read from the job's configuration. Sizes may change across a restore. */
 public final class BraidOptions {
     /** The heap that one subtask of one operator uses for its state, however large the state is. */
-    public static final ConfigOption<MemorySize> CACHE_SIZE = ConfigOptions.key("braid.cache.size")
-            .memoryType()
-            .defaultValue(MemorySize.ofMebiBytes(64))
-            .withDescription("The heap that each subtask of each Braid operator uses to cache and index its state.");
+    public static final ConfigOption<MemorySize> CACHE_SIZE = EngineOptions.CACHE_SIZE;
 
     /** The size at which a page of rows splits in two. */
-    public static final ConfigOption<MemorySize> PAGE_SIZE = ConfigOptions.key("braid.cache.page-size")
-            .memoryType()
-            .defaultValue(new MemorySize(3 * 1024))
-            .withDescription("The size at which a page of rows splits in two. A page is one value in Flink's state.");
+    public static final ConfigOption<MemorySize> PAGE_SIZE = EngineOptions.PAGE_SIZE;
 
     /** The local disk that one subtask of one operator may use for copies of what its cache evicts. Zero for none. */
-    public static final ConfigOption<MemorySize> SPILL_SIZE = ConfigOptions.key("braid.cache.spill-size")
-            .memoryType()
-            .defaultValue(MemorySize.ofMebiBytes(512))
-            .withDescription("The temporary disk space that each subtask of each Braid operator may use for copies of"
-                    + " the pages that its cache evicts. They are read back faster than from RocksDB.");
+    public static final ConfigOption<MemorySize> SPILL_SIZE = EngineOptions.SPILL_SIZE;
 
     /**
      * An instant, such as {@code 2026-03-01T09:00:00Z}, from which a restored job takes rows again though its state
      * says that their time has closed. It is the way back after a watermark from the future, or a stop with {@code
      * --drain}. Each instant applies at one restore only, so the setting can stay.
      */
-    public static final ConfigOption<String> REOPEN_TIME_AT = ConfigOptions.key("braid.time.reopen-at")
-            .stringType()
-            .noDefaultValue()
-            .withDescription("An ISO 8601 instant from which a restored job takes rows again, though its state says"
-                    + " that their time has closed. Each instant applies at one restore only.");
+    public static final ConfigOption<String> REOPEN_TIME_AT = EngineOptions.REOPEN_TIME_AT;
 
     /**
      * The names of classes whose values, as keys or as parts of keys, are equal only if they serialize to the same

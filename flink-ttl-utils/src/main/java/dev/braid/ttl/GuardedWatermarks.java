@@ -1,8 +1,10 @@
 package dev.braid.ttl;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Warnings;
-import dev.braid.ttl.internal.report.Stops;
+import dev.braid.common.JobStoppedException;
+
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Warnings;
+import dev.braid.engine.report.Stops;
 import java.time.Duration;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
@@ -79,7 +81,7 @@ public final class GuardedWatermarks<T> implements WatermarkStrategy<T> {
                 warnings.warn("ahead", () -> describe(time) + "; " + passed + " so far have been let through");
             } else {
                 throw new JobStoppedException("The job has stopped because " + describe(time) + ". The row is "
-                        + Stops.quote(row) + ". Resume it with letThrough() on the guarded watermarks to pass such"
+                        + JobStoppedException.quote(row) + ". Resume it with letThrough() on the guarded watermarks to pass such"
                         + " rows on, or with maxAhead(…) if their times are right");
             }
         }

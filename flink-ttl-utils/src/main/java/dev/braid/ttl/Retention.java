@@ -1,6 +1,6 @@
 package dev.braid.ttl;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.braid.ttl;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Expiry;
+import dev.braid.common.Times;
+import dev.braid.ttl.spi.Expiry;
 import java.time.Duration;
 import java.util.Objects;
 

@@ -1,7 +1,7 @@
 package dev.braid.ttl;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Unions;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Unions;
 import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;

@@ -1,5 +1,7 @@
 package dev.braid.ttl;
 
+import dev.braid.common.JobStoppedException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

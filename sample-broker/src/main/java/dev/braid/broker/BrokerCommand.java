@@ -1,7 +1,7 @@
 package dev.braid.broker;
 
-import dev.braid.examples.command.run.Failure;
-import dev.braid.examples.command.run.Scratch;
+import dev.braid.cli.run.Failure;
+import dev.braid.cli.run.Scratch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

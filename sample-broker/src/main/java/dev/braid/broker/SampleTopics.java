@@ -1,7 +1,7 @@
 package dev.braid.broker;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.debezium.internal.Dump;
+import dev.braid.connect.debezium.spi.Dump;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.Topics;
 import java.util.ArrayList;

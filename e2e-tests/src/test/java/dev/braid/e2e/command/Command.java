@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.e2e.Await;
 import dev.braid.e2e.Programs;
-import dev.braid.examples.command.Braid;
+import dev.braid.cli.Braid;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

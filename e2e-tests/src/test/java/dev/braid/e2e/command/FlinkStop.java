@@ -2,7 +2,7 @@ package dev.braid.e2e.command;
 
 import dev.braid.e2e.Job;
 import dev.braid.e2e.Programs;
-import dev.braid.examples.command.Braid;
+import dev.braid.cli.Braid;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;

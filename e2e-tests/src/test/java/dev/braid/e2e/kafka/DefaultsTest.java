@@ -16,7 +16,7 @@ import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.kafka.Topics.OpenTransaction;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.TemporalJoin;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -15,7 +15,7 @@ import dev.braid.e2e.Collected;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.kafka.Topics.OpenTransaction;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.common.Wording;
 import dev.braid.view.step.DebeziumSteps;
 import dev.braid.view.step.StepClock;
 import java.nio.file.Path;

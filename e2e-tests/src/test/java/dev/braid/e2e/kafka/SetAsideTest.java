@@ -19,7 +19,7 @@ import dev.braid.e2e.Collected.Arrival;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.Loopback;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.common.Wording;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.URI;

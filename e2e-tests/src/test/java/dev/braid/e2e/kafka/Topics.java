@@ -8,7 +8,7 @@ import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.e2e.Broker;
 import dev.braid.e2e.Job;
 import dev.braid.table.Change;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,6 +1,6 @@
 package dev.braid.e2e.matrix;
 
-import dev.braid.examples.command.CommandThread;
+import dev.braid.cli.CommandThread;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

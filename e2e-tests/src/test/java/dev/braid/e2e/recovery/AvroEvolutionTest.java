@@ -9,7 +9,7 @@ import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
-import dev.braid.ttl.internal.types.OpaqueTypeInfo;
+import dev.braid.engine.types.OpaqueTypeInfo;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;

@@ -11,7 +11,7 @@ import dev.braid.join.TableJoin;
 import dev.braid.join.TemporalJoin;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.internal.InOrder;
+import dev.braid.table.InOrder;
 import dev.braid.view.Aggregate;
 import dev.braid.view.ZStream;
 import dev.braid.view.step.StepClock;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
-import dev.braid.ttl.internal.core.Ordered;
+import dev.braid.engine.operator.Ordered;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.braid.connect.file.FileRows;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.join.IntervalJoin;
-import dev.braid.ttl.internal.core.Ordered;
+import dev.braid.engine.operator.Ordered;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableRows;
-import dev.braid.ttl.internal.core.OperatorIds;
+import dev.braid.common.OperatorIds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static dev.braid.e2e.recovery.Entry.CHILDREN;
 import static dev.braid.e2e.recovery.Entry.PARENTS;
 
 import dev.braid.table.Change;
-import dev.braid.ttl.internal.core.OperatorIds;
+import dev.braid.common.OperatorIds;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlJob;
 import dev.braid.view.sql.SqlRow;

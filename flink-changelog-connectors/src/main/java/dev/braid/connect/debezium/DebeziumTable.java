@@ -1,19 +1,19 @@
 package dev.braid.connect.debezium;
 
-import static dev.braid.connect.debezium.internal.Described.binding;
-import static dev.braid.connect.debezium.internal.Described.spec;
+import static dev.braid.connect.debezium.spi.Described.binding;
+import static dev.braid.connect.debezium.spi.Described.spec;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
-import dev.braid.connect.debezium.internal.Binding;
-import dev.braid.connect.debezium.internal.Description;
-import dev.braid.connect.debezium.internal.Dump;
+import dev.braid.connect.debezium.spi.Binding;
+import dev.braid.connect.debezium.spi.Description;
+import dev.braid.connect.debezium.spi.Dump;
 import dev.braid.connect.debezium.internal.Encoding;
-import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.internal.EventDecoder;
 import dev.braid.connect.debezium.internal.Gaps;
-import dev.braid.connect.debezium.internal.TableSpec;
+import dev.braid.connect.debezium.spi.TableSpec;
 import dev.braid.connect.debezium.internal.ToChanges;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
@@ -22,7 +22,7 @@ import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
-import dev.braid.ttl.internal.report.Claims;
+import dev.braid.engine.report.Claims;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.function.Consumer;
@@ -177,20 +177,20 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
     public DebeziumRows<K, V> read(
             StreamExecutionEnvironment env, String uid, KafkaCluster kafka, Consumer<KafkaInput<?>> settings) {
         EventDecoder decoder = new EventDecoder(spec(this), binding(this));
-        KafkaInput<Event> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, Event.TYPE)
+        KafkaInput<ChangeEvent> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, ChangeEvent.TYPE)
                 .loadFirst()
                 .uid(uid + "-kafka");
         settings.accept(drops ? input.dropUnreadable() : input);
         if (!diverts) {
             return stream(input.read(env).rows(), null, uid);
         }
-        KafkaRows<Event> topic = input.divertUnreadable().read(env);
+        KafkaRows<ChangeEvent> topic = input.divertUnreadable().read(env);
         DataStream<JsonRecord> rejected =
                 Claims.mapIfRead(topic.rejected(), uid + "-rejected", DeadLetter::toJson, JsonRecord.TYPE);
         return stream(topic.rows(), rejected, uid);
     }
 
-    private DebeziumRows<K, V> stream(DataStream<Event> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
+    private DebeziumRows<K, V> stream(DataStream<ChangeEvent> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
         return new DebeziumRows<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
     }
 

@@ -1,5 +1,8 @@
 package dev.braid.connect.file;
 
+import org.apache.flink.core.fs.Path;
+import dev.braid.connect.file.internal.Location;
+
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Conversion;
 import dev.braid.connect.file.internal.Request;
@@ -7,9 +10,9 @@ import dev.braid.connect.file.internal.Router;
 import dev.braid.connect.file.internal.RowPolicy;
 import dev.braid.connect.file.internal.Survey;
 import dev.braid.connect.internal.RecordBinder;
-import dev.braid.connect.internal.TimeReader;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.connect.spi.TimeReader;
+import dev.braid.common.Times;
+import dev.braid.common.Wording;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -58,6 +61,14 @@ public final class FileInput<T> {
     /** Rows as they are. The cells of a delimited file stay text. */
     public static FileInput<JsonRecord> of(String path) {
         return new FileInput<>(path, JsonRecord.TYPE, (row, times) -> row, List.of());
+    }
+
+    /**
+     * The file that an input or an output takes a path to mean: a URI as it is, and anything else as a local path, made
+     * absolute so that every process finds the same file.
+     */
+    public static Path resolve(String path) {
+        return Location.resolve(path);
     }
 
     /**

@@ -9,9 +9,9 @@ import dev.braid.connect.file.internal.Plan;
 import dev.braid.connect.file.internal.Reading;
 import dev.braid.connect.file.internal.Reading.Verdict;
 import dev.braid.connect.file.internal.Router;
-import dev.braid.ttl.internal.report.Claims;
-import dev.braid.ttl.internal.report.Stops;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.engine.report.Claims;
+import dev.braid.engine.report.Stops;
+import dev.braid.common.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +62,14 @@ public final class FileRows {
                 .name(uid + "-rows")
                 .setParallelism(1);
         return new FileRows(uid, List.of(inputs), plans, routed);
+    }
+
+    /**
+     * A checksum of each file or folder that the job reads so far, by its path as it was given. A restore does not open
+     * a file that had been read to its end, so only the program that submits the job can notice that one has changed.
+     */
+    public static Map<String, String> checksums(StreamExecutionEnvironment env) {
+        return FileChecksums.of(env);
     }
 
     /** The rows of one input that are readable and on time. */

@@ -3,5 +3,5 @@
 @NullMarked
 package dev.braid.connect.file;
 
-import dev.braid.ttl.PublicApi;
+import dev.braid.common.PublicApi;
 import org.jspecify.annotations.NullMarked;

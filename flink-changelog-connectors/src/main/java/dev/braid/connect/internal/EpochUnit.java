@@ -5,7 +5,7 @@ import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /** What a number in a time column counts since 1970. */
-enum EpochUnit {
+public enum EpochUnit {
     SECONDS("epoch-seconds", 0),
     MILLIS("epoch-millis", 3),
     MICROS("epoch-micros", 6),
@@ -15,7 +15,7 @@ enum EpochUnit {
     private static final double EARLIEST_LIKELY_SECOND = 315_532_800;
     private static final double LATEST_LIKELY_SECOND = 7_258_118_400.0;
 
-    final String format;
+    public final String format;
     private final int digitsPerSecond;
 
     EpochUnit(String format, int digitsPerSecond) {
@@ -24,7 +24,7 @@ enum EpochUnit {
     }
 
     /** The one unit in which this count is a likely date. */
-    static @Nullable EpochUnit likely(BigDecimal count) {
+    public static @Nullable EpochUnit likely(BigDecimal count) {
         double size = count.doubleValue();
         for (EpochUnit unit : values()) {
             double seconds = size / Math.pow(10, unit.digitsPerSecond);
@@ -35,7 +35,7 @@ enum EpochUnit {
         return null;
     }
 
-    long toMillis(BigDecimal count) {
+    public long toMillis(BigDecimal count) {
         return count.scaleByPowerOfTen(3 - digitsPerSecond)
                 .setScale(0, RoundingMode.FLOOR)
                 .longValueExact();

@@ -2,8 +2,8 @@ package dev.braid.connect.internal;
 
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
-import dev.braid.table.internal.Decimals;
-import dev.braid.ttl.internal.keys.KeyPart;
+import dev.braid.table.spi.Decimals;
+import dev.braid.engine.keys.KeyPart;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,25 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** JSON values as keys: a number stands for its value, however it is spelled, and a null field is a null part. */
 public final class JsonKeys implements KeyPart {
     private static final long serialVersionUID = 1L;
-
-    /** The shortest spelling without an exponent. A number past {@link Decimals#LIMIT} stays as it is. */
-    public static JsonNumber shortest(JsonNumber number) {
-        String text = number.text();
-        if (text.indexOf('.') < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
-            return text.equals("-0") ? new JsonNumber("0") : number;
-        }
-        String shortest = shortest(text);
-        return shortest.equals(text) ? number : new JsonNumber(shortest);
-    }
-
-    /** As {@link #shortest(JsonNumber)}, for text in any spelling of a decimal. Other text stays as it is. */
-    public static String shortest(String text) {
-        try {
-            return Decimals.parse(text).stripTrailingZeros().toPlainString();
-        } catch (NumberFormatException noNumber) {
-            return text;
-        }
-    }
 
     @Override
     public boolean hasNull(Object value) {
@@ -48,7 +29,7 @@ public final class JsonKeys implements KeyPart {
         if (isCanonical(value)) {
             return value;
         } else if (value instanceof JsonNumber number) {
-            return shortest(number);
+            return number.shortest();
         } else if (value instanceof JsonRecord record) {
             Map<String, @Nullable Object> fields = new LinkedHashMap<>(record.fields());
             fields.replaceAll((name, field) -> field == null ? null : canonical(field));
@@ -61,7 +42,7 @@ public final class JsonKeys implements KeyPart {
 
     private static boolean isCanonical(@Nullable Object value) {
         if (value instanceof JsonNumber number) {
-            return shortest(number).equals(number);
+            return number.shortest().equals(number);
         }
         for (Object part : partsOf(value)) {
             if (!isCanonical(part)) {

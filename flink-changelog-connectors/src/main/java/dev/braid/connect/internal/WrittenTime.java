@@ -1,5 +1,8 @@
 package dev.braid.connect.internal;
 
+import dev.braid.connect.spi.Names;
+import dev.braid.connect.spi.TimeReader;
+
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param second the other of the two
  * @param orderOpen whether the spelling, such as 01/02/2024, leaves open which is the month
  */
-record WrittenTime(int year, int first, int second, boolean orderOpen, String clock) {
+public record WrittenTime(int year, int first, int second, boolean orderOpen, String clock) {
     private static final String WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?";
     private static final Pattern YEAR_FIRST = Pattern.compile("(\\d{4})[-/.](\\d\\d?+)[-/.](\\d\\d?+)(.*)");
     private static final Pattern COMPACT = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)(T.*)");
@@ -35,7 +38,7 @@ record WrittenTime(int year, int first, int second, boolean orderOpen, String cl
     private static final Pattern UTC = Pattern.compile("(?i)Z|UTC|GMT|Z\\[(?:Etc/)?UTC]");
     private static final Pattern REGION = Pattern.compile("\\[?(\\w++/[\\w/+-]++)]?");
 
-    static @Nullable WrittenTime split(String text) {
+    public static @Nullable WrittenTime split(String text) {
         Matcher m = YEAR_FIRST.matcher(text);
         if (m.matches() || m.usePattern(COMPACT).matches()) {
             return new WrittenTime(number(m, 1), number(m, 2), number(m, 3), false, m.group(4));
@@ -53,7 +56,7 @@ record WrittenTime(int year, int first, int second, boolean orderOpen, String cl
     }
 
     /** Epoch milliseconds. Any finer fraction is cut off. */
-    long toMillis(boolean dayFirst, ZoneId defaultZone) {
+    public long toMillis(boolean dayFirst, ZoneId defaultZone) {
         LocalDate date = orderOpen && dayFirst ? LocalDate.of(year, second, first) : LocalDate.of(year, first, second);
         if (clock.isEmpty()) {
             return date.atStartOfDay(defaultZone).toInstant().toEpochMilli();

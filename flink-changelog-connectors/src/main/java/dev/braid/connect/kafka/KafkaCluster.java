@@ -2,7 +2,7 @@ package dev.braid.connect.kafka;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.kafka.internal.AcceptedLosses;
-import dev.braid.connect.kafka.internal.Brokers;
+import dev.braid.connect.kafka.spi.Brokers;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;

@@ -1,18 +1,18 @@
 package dev.braid.connect.kafka;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.kafka.internal.Commits;
+import dev.braid.connect.kafka.spi.Commits;
 import dev.braid.connect.kafka.internal.Encoded;
 import dev.braid.connect.kafka.internal.Encoder;
 import dev.braid.connect.kafka.internal.Encoding;
-import dev.braid.connect.kafka.internal.Target;
-import dev.braid.connect.kafka.internal.sink.Oversized;
-import dev.braid.connect.kafka.internal.sink.TransactionalSink;
+import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.spi.Oversized;
+import dev.braid.connect.kafka.spi.TransactionalSink;
 import dev.braid.table.Change;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Ordered;
-import dev.braid.ttl.internal.report.Stops;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.report.Stops;
+import dev.braid.common.Wording;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Properties;

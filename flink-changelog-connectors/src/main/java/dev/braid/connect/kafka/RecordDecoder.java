@@ -31,6 +31,11 @@ public interface RecordDecoder<T> extends Serializable {
      */
     default void onPosition(TopicPartition partition, long position, Output<T> out) throws Exception {}
 
+    /** The record's own timestamp, or {@link #NO_TIME} if it has none. */
+    static long timestamp(ConsumerRecord<?, ?> record) {
+        return record.timestamp() < 0 ? NO_TIME : record.timestamp();
+    }
+
     /** Takes the rows of one record. Times are epoch milliseconds, or {@link #NO_TIME}. */
     interface Output<T> {
         /** Emits a row whose time moves its partition's watermark on. */

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileRows.Counts;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

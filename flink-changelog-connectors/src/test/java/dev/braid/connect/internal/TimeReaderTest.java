@@ -1,5 +1,7 @@
 package dev.braid.connect.internal;
 
+import dev.braid.connect.spi.TimeReader;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,9 +1,12 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+
 import dev.braid.table.Aggregator;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.Shelf;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,19 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.JobStoppedException;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.keys.KeyCodec;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.report.Stops;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.Timeline;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Marks;
+import dev.braid.table.spi.Members;
+
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.report.Stops;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.Timeline;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
 
@@ -179,11 +183,11 @@ final class Collisions<V> {
     private JobStoppedException stop(Key key) throws IOException {
         try (Cursor<V> rows = members.open(key)) {
             rows.first();
-            String one = Stops.quote(rows.row());
+            String one = JobStoppedException.quote(rows.row());
             rows.next();
             return new JobStoppedException("In table \"" + lane.core().uid() + "\", " + rows.size()
-                    + " rows have the new key " + Stops.quote(keys.decode(key)) + ": " + one + " and "
-                    + Stops.quote(rows.row()) + (rows.size() > 2 ? ", among others" : "")
+                    + " rows have the new key " + JobStoppedException.quote(keys.decode(key)) + ": " + one + " and "
+                    + JobStoppedException.quote(rows.row()) + (rows.size() > 2 ? ", among others" : "")
                     + ". A table has one row for a key. Say which with rekey(key, OnCollision.keepGreatest(…)) or"
                     + " rekey(key, OnCollision.keepAny()), and resume from the last checkpoint; or use groupBy(key)"
                     + " to combine the rows");

@@ -1,9 +1,13 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.RowBytes;
-import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+import dev.braid.table.spi.SortKeys;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.state.Shelf;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,8 +1,8 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.CatchUp;
-import dev.braid.ttl.internal.core.MultipleInputFactory;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.CatchUp;
+import dev.braid.engine.operator.MultipleInputFactory;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractInput;

@@ -1,6 +1,9 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+
+import dev.braid.engine.keys.Key;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,13 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+import dev.braid.table.spi.Results;
+import dev.braid.table.spi.TableLogic;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** Keeps the routed rows of each group, and emits the group's result when a change to them alters it. */

@@ -1,10 +1,18 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.ExactSums;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.PendingTable;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.SortKeys;
+import dev.braid.table.spi.TableWiring;
+
 import dev.braid.table.Aggregator;
 import dev.braid.table.GroupedTable;
 import dev.braid.table.UnnamedTable;
-import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.state.Layout;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -16,12 +24,12 @@ import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.jspecify.annotations.Nullable;
 
 /** Wires aggregates: a router that sends on only the part of a row that is aggregated, and then the groups. */
-final class Grouping<G, V> implements GroupedTable<G, V> {
+public final class Grouping<G, V> implements GroupedTable<G, V> {
     private final FedTable<?, V> table;
     private final KeySelector<V, G> key;
     private final TypeInformation<G> keyType;
 
-    Grouping(FedTable<?, V> table, KeySelector<V, G> key, TypeInformation<G> keyType) {
+    public Grouping(FedTable<?, V> table, KeySelector<V, G> key, TypeInformation<G> keyType) {
         this.table = table;
         this.key = UserCode.shippable(key, "key selector", table.feed().stream());
         this.keyType = Objects.requireNonNull(keyType, "keyType");

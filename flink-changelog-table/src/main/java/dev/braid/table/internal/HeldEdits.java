@@ -1,13 +1,17 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.GroupTrees;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.pages.ShelfCopy;
-import dev.braid.ttl.internal.rows.Timeline;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.EditType;
+import dev.braid.table.spi.Marks;
+
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.GroupTrees;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.ShelfCopy;
+import dev.braid.engine.index.Timeline;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -1,8 +1,11 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.pages.Column;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Lane;
+
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.state.Column;
 
 /**
  * The lane in which a table operator makes its result's history. It goes in steps, each one edit or one expiry, and
@@ -85,28 +88,28 @@ final class HistoryLane<V> extends Lane<Edit<V>> {
     }
 
     @Override
-    long reached() {
+    public long reached() {
         return reached;
     }
 
     @Override
-    long beginOwnChange(int group, long time) {
+    public long beginOwnChange(int group, long time) {
         begin(group, time, false, false);
         return resultTime(group, time);
     }
 
     @Override
-    long writeTime(long time, long earlierWrite) {
+    public long writeTime(long time, long earlierWrite) {
         return time == Times.START ? earlierWrite : time;
     }
 
     @Override
-    long startOfUntimed() {
+    public long startOfUntimed() {
         return startOfUntimed;
     }
 
     @Override
-    boolean isLate(int group, long time) {
+    public boolean isLate(int group, long time) {
         return late;
     }
 }

@@ -1,15 +1,21 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.LateChanges;
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableStore;
+
 import dev.braid.table.Change;
 import dev.braid.table.internal.HeldEdits.Held;
-import dev.braid.ttl.JobStoppedException;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.InputTime;
-import dev.braid.ttl.internal.core.Logic;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.InputTime;
+import dev.braid.engine.operator.Logic;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.index.Chunk;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;

@@ -1,9 +1,13 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.TemporalReader;
+
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.core.Ordered;
-import dev.braid.ttl.internal.core.Upstream;
-import dev.braid.ttl.internal.keys.KeyTypeInfo;
+import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.Upstream;
+import dev.braid.engine.keys.KeyTypeInfo;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -28,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * operators in between must too: this puts a {@link FactTimeOperator} before the first of them. A table that ends needs
  * none, and facts that are made from that operator's own results cannot be led back to it.
  */
-final class IdleSource<V> implements Consumer<TemporalReader> {
+public final class IdleSource<V> implements Consumer<TemporalReader> {
     /** Nothing is ever sent to it, so it carries a stream's watermarks and none of its rows. */
     private static final OutputTag<Boolean> WATERMARKS = new OutputTag<>("braid-watermarks", Types.BOOLEAN);
 
@@ -42,7 +46,7 @@ final class IdleSource<V> implements Consumer<TemporalReader> {
     private @Nullable MultipleInputTransformation<Edit<V>> follower;
 
     /** The source is the given input of the operator whose output is {@code reader}. */
-    IdleSource(
+    public IdleSource(
             String uid,
             Feed<V> source,
             TypeInformation<?> keyType,

@@ -1,8 +1,12 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Cargo;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Rules;
+
 import dev.braid.table.Change;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.keys.KeyCodec;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapFunction;

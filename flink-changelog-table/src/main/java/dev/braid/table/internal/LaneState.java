@@ -1,10 +1,12 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Meters;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.pages.ShelfCopy;
+import dev.braid.table.spi.Lane;
+
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.Meters;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.ShelfCopy;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The shelves, columns and metrics of one {@link Lane}. An operator with one lane has only its main state. With two,
  * the history lane has a second set, which starts as a copy of the main one.
  */
-final class LaneState {
+public final class LaneState {
     private static final String SECOND = "history";
 
     private final Core<?> core;
@@ -34,7 +36,7 @@ final class LaneState {
         this.original = original;
     }
 
-    static LaneState main(Core<?> core) {
+    public static LaneState main(Core<?> core) {
         return new LaneState(core, false, false, null);
     }
 
@@ -53,19 +55,19 @@ final class LaneState {
         return new LaneState(core, true, true, this);
     }
 
-    String name(String name) {
+    public String name(String name) {
         return prefix + name;
     }
 
-    Meters meters() {
+    public Meters meters() {
         return meters;
     }
 
-    <T> Shelf<T> shelf(String name, TypeInformation<T> type) throws Exception {
+    public <T> Shelf<T> shelf(String name, TypeInformation<T> type) throws Exception {
         return opened(name, core.storage().shelf(name(name), core.serializer(type)));
     }
 
-    <H, B> Shelf.Headed<H, B> headedShelf(
+    public <H, B> Shelf.Headed<H, B> headedShelf(
             String headName, TypeInformation<H> heads, String name, TypeInformation<B> body) throws Exception {
         Shelf.Headed<H, B> both =
                 core.storage().headedShelf(name(headName), core.serializer(heads), name(name), core.serializer(body));
@@ -74,7 +76,7 @@ final class LaneState {
         return both;
     }
 
-    Column column(String name, long initial) {
+    public Column column(String name, long initial) {
         Column column = core.storage().ledger().column(name(name), initial);
         columns.put(name, column);
         if (original != null) {

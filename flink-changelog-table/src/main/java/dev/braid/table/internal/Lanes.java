@@ -1,10 +1,14 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Logic;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableLogic;
+
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.Logic;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.index.Chunk;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.util.InstantiationUtil;
@@ -14,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A table operator with the {@linkplain Lane lanes} that its readers need. Readers may come and go across a savepoint,
  * so a lane that is new starts from the state of the other.
  */
-final class Lanes<V> implements Logic {
+public final class Lanes<V> implements Logic {
     /** The stored codes for the lanes that an operator has. A lone lane has the main state; of two, the live one. */
     private static final int LIVE = 0;
 
@@ -32,7 +36,7 @@ final class Lanes<V> implements Logic {
 
     private boolean historyFirst;
 
-    Lanes(Core<Edit<V>> core, TableNode node, TableLogic.Factory<V> factory) throws Exception {
+    public Lanes(Core<Edit<V>> core, TableNode node, TableLogic.Factory<V> factory) throws Exception {
         ports = node.ports();
         stored = core.storage().ledger().column("lanes", LIVE);
         long before = stored.max();

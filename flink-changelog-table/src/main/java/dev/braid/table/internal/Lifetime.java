@@ -1,12 +1,15 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Entries;
+import dev.braid.table.spi.Lane;
+
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Expiry;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.Timeline;
+import dev.braid.common.Times;
+import dev.braid.ttl.spi.Expiry;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.Timeline;
 import java.io.IOException;
 import java.util.Objects;
 
@@ -14,7 +17,7 @@ import java.util.Objects;
  * The expiry index of a table's rows, or of its markers. A key has one place in it, at or before its stamp. A write
  * leaves that place alone, and the key moves on when the place falls due, so a busy key costs one move for each TTL.
  */
-final class Lifetime {
+public final class Lifetime {
     /** The place of an entry that is not in the index. */
     static final long NOWHERE = Times.START;
 
@@ -24,19 +27,19 @@ final class Lifetime {
     private final long pausedUntil;
 
     /** With a pause, nothing expires by the clock for that long after the operator starts. */
-    Lifetime(Lane<?> lane, Retention retention, Shelf<Boolean> shelf, int slot, long pause) throws IOException {
+    public Lifetime(Lane<?> lane, Retention retention, Shelf<Boolean> shelf, int slot, long pause) throws IOException {
         this.lane = lane;
         this.expiry = new Expiry(lane.core(), retention);
         this.index = new Timeline<>(shelf, slot);
         this.pausedUntil = expiry.byClock() ? lane.core().clock() + pause : Times.START;
     }
 
-    Expiry expiry() {
+    public Expiry expiry() {
         return expiry;
     }
 
     /** Returns the key's place. */
-    long add(Key key, long stamp) throws IOException {
+    public long add(Key key, long stamp) throws IOException {
         if (expiry.clock() == Retention.Clock.NONE) {
             return NOWHERE;
         }
@@ -49,18 +52,18 @@ final class Lifetime {
         return place;
     }
 
-    void remove(Key key, long place) throws IOException {
+    public void remove(Key key, long place) throws IOException {
         if (place != NOWHERE) {
             index.remove(key, place);
         }
     }
 
-    void clear() throws Exception {
+    public void clear() throws Exception {
         index.drain(Times.END, Chunk.unlimited(), entry -> Timeline.DONE);
     }
 
     /** Takes due keys out of the index, and hands those that have expired to the receiver. */
-    boolean expire(Chunk chunk, Entries<?> entries, Receiver receiver) throws Exception {
+    public boolean expire(Chunk chunk, Entries<?> entries, Receiver receiver) throws Exception {
         long dead = deadThrough();
         boolean done = index.drain(dead, chunk, due -> {
             Key key = Key.of(due.id());
@@ -79,14 +82,14 @@ final class Lifetime {
     }
 
     /** A time that no expiry by event time is before, or {@code Times.END}. */
-    long next() {
+    public long next() {
         return !expiry.byEventTime() || index.earliest() == Times.END
                 ? Times.END
                 : Math.max(Times.plus(Times.plus(index.earliest(), expiry.ttl()), 1), Times.LOADED + 2);
     }
 
     /** The event time at which an entry that expires now does so, if there is one. */
-    long timeOfExpiry(long stamp) {
+    public long timeOfExpiry(long stamp) {
         long reached = lane.reached();
         if (reached <= Times.LOADED) {
             return Times.START;
@@ -109,7 +112,7 @@ final class Lifetime {
     }
 
     @FunctionalInterface
-    interface Receiver {
+    public interface Receiver {
         void expired(Key key, Entries.Entry entry) throws Exception;
     }
 }

@@ -1,21 +1,32 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+import dev.braid.table.spi.PendingTable;
+import dev.braid.table.spi.Results;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableWiring;
+
 import dev.braid.table.OnCollision;
 import dev.braid.table.UnnamedTable;
-import dev.braid.ttl.internal.core.UserCode;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.keys.KeyCodec;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.Layout;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.Layout;
+import dev.braid.engine.index.Chunk;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps every row that a router has sent to a new key, and emits one of them. Without a choice there must be one. */
-final class RekeyLogic<V> extends TableLogic {
+public final class RekeyLogic<V> extends TableLogic {
     private static final String LABEL = "rows";
 
     private final Lane<Edit<V>> lane;
@@ -37,7 +48,7 @@ final class RekeyLogic<V> extends TableLogic {
         withoutKey = lane.meters().of(LABEL).count("rowsWithoutKey");
     }
 
-    static <N, V> UnnamedTable<N, V> wire(
+    public static <N, V> UnnamedTable<N, V> wire(
             FedTable<?, V> table, KeySelector<V, N> key, TypeInformation<N> keyType, @Nullable OnCollision<V> choice) {
         table.refuseForgetting("re-keying");
         UserCode.shippable(key, "key selector", table.feed().stream());
@@ -86,7 +97,7 @@ final class RekeyLogic<V> extends TableLogic {
 
     /** A job that resumes with a choice applies it to the keys that it had found shared. */
     @Override
-    protected boolean work(Chunk chunk) throws Exception {
+    public boolean work(Chunk chunk) throws Exception {
         return choice == null
                 || collisions.dismiss(
                         chunk,
@@ -96,7 +107,7 @@ final class RekeyLogic<V> extends TableLogic {
     }
 
     @Override
-    protected void settled(long through) throws Exception {
+    public void settled(long through) throws Exception {
         collisions.stopIfAnyStands(through);
     }
 }

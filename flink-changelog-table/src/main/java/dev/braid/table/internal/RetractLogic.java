@@ -1,7 +1,16 @@
 package dev.braid.table.internal;
 
-import dev.braid.ttl.internal.core.Wiring;
-import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Effect;
+import dev.braid.table.spi.Entries;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableStore;
+
+import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.state.Layout;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;

@@ -1,14 +1,27 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.InOrder;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.EditType;
+import dev.braid.table.spi.Effect;
+import dev.braid.table.spi.Entries;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableStore;
+import dev.braid.table.spi.TableWiring;
+
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
-import dev.braid.table.internal.Entries.Entry;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Layout;
-import dev.braid.ttl.internal.pages.RowBytes;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.table.spi.Entries.Entry;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Layout;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.index.Chunk;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -111,7 +124,7 @@ public final class StoredTableLogic<V> extends TableLogic {
     }
 
     @Override
-    protected boolean work(Chunk chunk) throws Exception {
+    public boolean work(Chunk chunk) throws Exception {
         for (int group = 0; group < lane.groups().count(); group++) {
             int swept = group;
             while (sweepFrom.get(group) != Times.END) {
@@ -142,7 +155,7 @@ public final class StoredTableLogic<V> extends TableLogic {
     }
 
     @Override
-    protected long workingFrom() {
+    public long workingFrom() {
         return sweepFrom.min() == Times.END ? Times.END : Times.START;
     }
 }

@@ -1,5 +1,7 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.ExactSums;
+
 import dev.braid.table.Aggregator;
 import java.math.BigDecimal;
 import java.util.HashMap;

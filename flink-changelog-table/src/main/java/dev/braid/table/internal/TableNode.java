@@ -1,5 +1,8 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TemporalReader;
+
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,13 +27,13 @@ public final class TableNode implements Serializable {
     private long grace;
 
     /** One input. Its rules are null unless it is a source table's. */
-    record Port(TypeInformation<?> type, @Nullable Rules sourceRules, boolean broadcast) implements Serializable {
+    public record Port(TypeInformation<?> type, @Nullable Rules sourceRules, boolean broadcast) implements Serializable {
         boolean isSource() {
             return sourceRules != null;
         }
     }
 
-    TableNode(List<Port> ports) {
+    public TableNode(List<Port> ports) {
         this.ports = List.copyOf(ports);
     }
 
@@ -51,21 +54,21 @@ public final class TableNode implements Serializable {
         return grace;
     }
 
-    void readLive() {
+    public void readLive() {
         isReadLive = true;
     }
 
-    void reads(TableNode origin) {
+    public void reads(TableNode origin) {
         origin.readers.add(this);
         inputs.add(origin::keepHistory);
     }
 
     /** Has a source table's input told of each temporal join that comes to depend on it. */
-    void reads(Consumer<TemporalReader> source) {
+    public void reads(Consumer<TemporalReader> source) {
         inputs.add(source);
     }
 
-    void keepHistory(TemporalReader reader) {
+    public void keepHistory(TemporalReader reader) {
         if (!temporalReaders.contains(reader)) {
             temporalReaders.add(reader);
             keepsHistory = true;

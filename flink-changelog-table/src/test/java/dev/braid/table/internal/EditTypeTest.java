@@ -1,8 +1,11 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.EditType;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.engine.keys.Key;
 import java.io.IOException;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,5 +1,8 @@
 package dev.braid.table.internal;
 
+import dev.braid.table.spi.Marks;
+import dev.braid.table.spi.SortKeys;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.table.Change;

@@ -1,15 +1,15 @@
 package dev.braid.join.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.Ledger;
-import dev.braid.ttl.internal.pages.RowBytes;
-import dev.braid.ttl.internal.rows.Bookmark;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.TimedRows;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.Ledger;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.index.Bookmark;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.TimedRows;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,15 +1,17 @@
 package dev.braid.join.internal;
 
+import dev.braid.join.JoinType;
+
 import dev.braid.join.OutputTime;
 import dev.braid.join.internal.Backlog.Arrival;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Logic;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.TimedRows.Verdict;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.Logic;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.TimedRows.Verdict;
 
 /**
  * The interval join and the window join, which differ only in their {@link Reach}. An arriving row probes the other
@@ -36,9 +38,9 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         this.stampsDeadlines = outputTime == OutputTime.DEADLINE;
         this.pairs = core.meters().count("pairs");
         Pairing<L, R> pairing = Pairing.of(core, plan);
-        boolean leftEnds = oneToOne || !type.emitsPairs;
-        Role ofLeft = new Role(type.emitsUnmatchedLeft, type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
-        Role ofRight = new Role(type.emitsUnmatchedRight, false, oneToOne, outputTime == OutputTime.RIGHT);
+        boolean leftEnds = oneToOne || !type.emitsPairs();
+        Role ofLeft = new Role(type.emitsUnmatchedLeft(), type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
+        Role ofRight = new Role(type.emitsUnmatchedRight(), false, oneToOne, outputTime == OutputTime.RIGHT);
         left = new Half<>(plan.left(), plan.rules(), ofLeft, reach, pairing);
         right = new Half<>(plan.right(), plan.rules(), ofRight, reach.mirrored(), pairing.mirrored());
         core.waits().forTime(() -> left.undecided() + right.undecided(), "rows that may be unmatched");
@@ -170,7 +172,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             backlog.note.set(group, MATCHED);
             long time = arrival.time();
             long partnerTime = stored.order();
-            if (type.emitsPairs) {
+            if (type.emitsPairs()) {
                 long later = Math.max(time, partnerTime);
                 long stamp = role.datesPairs ? time : other.role.datesPairs ? partnerTime : later;
                 pairs.add(group, 1);
@@ -236,7 +238,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
 
         long watermark(long closed) {
             long watermark = closed;
-            if ((role.datesPairs && type.emitsPairs) || (role.comesOutAlone() && !stampsDeadlines)) {
+            if ((role.datesPairs && type.emitsPairs()) || (role.comesOutAlone() && !stampsDeadlines)) {
                 watermark = Math.min(watermark, reach.settledThrough(closed));
             }
             long oldest = held.rows.earliest();

@@ -1,17 +1,17 @@
 package dev.braid.join.internal;
 
 import dev.braid.join.Overflow;
-import dev.braid.ttl.JobStoppedException;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Meters;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.RowBytes;
-import dev.braid.ttl.internal.report.Stops;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.TimedRows;
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.Meters;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.report.Stops;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.TimedRows;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.util.OutputTag;
@@ -80,7 +80,7 @@ public final class HeldSide<T> {
         String trouble = "a key already holds " + rules.maxRowsPerKey() + " " + label + " rows, its maxRowsPerKey";
         if (rules.overflow() == Overflow.FAIL || (rules.overflow() == Overflow.DIVERT && !overflowIsRead)) {
             throw new JobStoppedException("In \"" + core.uid() + "\" " + trouble + ", and has no room for "
-                    + Stops.quote(row) + ". Raise the cap, or use Overflow.DIVERT with a sink on " + overflowReader
+                    + JobStoppedException.quote(row) + ". Raise the cap, or use Overflow.DIVERT with a sink on " + overflowReader
                     + ", or Overflow.DROP if counting such rows is enough");
         }
         overflowed.add(core.storage().groups().of(key), 1);

@@ -1,11 +1,11 @@
 package dev.braid.join.internal;
 
-import dev.braid.ttl.JobStoppedException;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Reopening;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.report.Stops;
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.Reopening;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.report.Stops;
 import java.util.function.Supplier;
 import org.apache.flink.util.OutputTag;
 
@@ -54,11 +54,11 @@ public final class LateRows<T> {
         Supplier<String> what = () -> "a " + side.label() + " row at " + Times.instant(time) + " " + fault.get();
         if (policy == OnLate.FAIL) {
             throw new JobStoppedException("\"" + core.uid() + "\" was told to fail on late rows, and " + what.get()
-                    + ". The row is " + Stops.quote(row));
+                    + ". The row is " + JobStoppedException.quote(row));
         }
         if (!isRead && policy != OnLate.DROP) {
             throw new JobStoppedException("In \"" + core.uid() + "\", " + what.get() + ". The row is "
-                    + Stops.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn() + ". "
+                    + JobStoppedException.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn() + ". "
                     + advice.get());
         }
         count.add(group, 1);

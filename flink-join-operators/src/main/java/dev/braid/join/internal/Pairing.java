@@ -1,8 +1,10 @@
 package dev.braid.join.internal;
 
+import dev.braid.join.spi.JoinerCall;
+
 import dev.braid.join.JoinPredicate;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.keys.Key;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.braid.join.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Expiry;
+import dev.braid.common.Times;
+import dev.braid.ttl.spi.Expiry;
 import java.io.Serializable;
 
 /** The times, both ends included, at which the partners of one side's rows may lie. */

@@ -1,5 +1,7 @@
 package dev.braid.join.internal;
 
+import dev.braid.join.JoinType;
+
 import dev.braid.join.JoinPredicate;
 import dev.braid.join.Joiner;
 import java.io.Serializable;

@@ -1,18 +1,18 @@
 package dev.braid.join.internal;
 
 import dev.braid.join.internal.Backlog.Arrival;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Expiry;
-import dev.braid.ttl.internal.core.Logic;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.RowBytes;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.TimedRows.Verdict;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.ttl.spi.Expiry;
+import dev.braid.engine.operator.Logic;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.TimedRows.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -13,7 +13,7 @@ import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -9,7 +9,7 @@ import dev.braid.join.testing.DriverOptions;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.OnCollision;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

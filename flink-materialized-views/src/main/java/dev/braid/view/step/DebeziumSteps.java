@@ -1,7 +1,7 @@
 package dev.braid.view.step;
 
 import dev.braid.connect.debezium.DebeziumTable;
-import dev.braid.connect.debezium.internal.Described;
+import dev.braid.connect.debezium.spi.Described;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.view.ZStream;

@@ -1,5 +1,7 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.debezium.spi.TableSpec;
+
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import java.util.ArrayList;
@@ -10,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes the columns of a key or a row: by the record's schema if it has one, and otherwise by declared types. */
-final class Columns {
+public final class Columns {
     private final TableSpec spec;
     private final Gaps gaps;
     private final Map<String, Column> known = new HashMap<>();
@@ -19,13 +21,13 @@ final class Columns {
 
     private record Column(boolean wanted, @Nullable JsonRecord schema, Encoding encoding) {}
 
-    Columns(TableSpec spec) {
+    public Columns(TableSpec spec) {
         this.spec = spec;
         this.gaps = new Gaps(spec.placeholder());
     }
 
     /** Leaves out the columns that the table's row type has no use for. */
-    JsonRecord row(JsonRecord values, @Nullable JsonRecord schema) {
+    public JsonRecord row(JsonRecord values, @Nullable JsonRecord schema) {
         if (!checked) {
             spec.requireColumns(values.fields().keySet());
             checked = true;
@@ -33,7 +35,7 @@ final class Columns {
         return decode(values, schema, false);
     }
 
-    JsonRecord key(JsonRecord values, @Nullable JsonRecord schema) {
+    public JsonRecord key(JsonRecord values, @Nullable JsonRecord schema) {
         return decode(values, schema, true);
     }
 
@@ -84,7 +86,7 @@ final class Columns {
     }
 
     /** The schema of one field of a struct. */
-    static @Nullable JsonRecord field(@Nullable JsonRecord struct, String name) {
+    public static @Nullable JsonRecord field(@Nullable JsonRecord struct, String name) {
         if (struct != null) {
             for (JsonRecord field : Fields.objects(struct, "fields")) {
                 if (name.equals(field.fields().get("field"))) {

@@ -3,8 +3,8 @@ package dev.braid.connect.debezium.internal;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.Names;
-import dev.braid.table.internal.Decimals;
+import dev.braid.connect.spi.Names;
+import dev.braid.table.spi.Decimals;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How Debezium writes one column. Decoding gives numbers for decimals and ISO-8601 text for dates and times. */
 public record Encoding(Kind kind, int digits) implements Serializable {
-    static final Encoding PLAIN = new Encoding(Kind.PLAIN, 0);
+    public static final Encoding PLAIN = new Encoding(Kind.PLAIN, 0);
 
     private static final int UNSTATED = Integer.MIN_VALUE;
     private static final int GREATEST_SCALE = 16_383;

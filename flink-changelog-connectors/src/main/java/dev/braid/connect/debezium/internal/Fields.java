@@ -2,29 +2,29 @@ package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.Names;
+import dev.braid.connect.spi.Names;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads fields of Debezium's own structures by their exact names. One of another type is an {@link InputException}. */
-final class Fields {
+public final class Fields {
     private Fields() {}
 
-    static @Nullable JsonRecord object(JsonRecord record, String name) {
+    public static @Nullable JsonRecord object(JsonRecord record, String name) {
         return typed(record, name, JsonRecord.class, "an object");
     }
 
-    static @Nullable String text(JsonRecord record, String name) {
+    public static @Nullable String text(JsonRecord record, String name) {
         return typed(record, name, String.class, "text");
     }
 
-    static long number(JsonRecord record, String name, long ifAbsent) {
+    public static long number(JsonRecord record, String name, long ifAbsent) {
         Object value = record.fields().get(name);
         return value == null ? ifAbsent : whole(value, name);
     }
 
-    static List<JsonRecord> objects(JsonRecord record, String name) {
+    public static List<JsonRecord> objects(JsonRecord record, String name) {
         List<JsonRecord> objects = new ArrayList<>();
         List<?> elements = typed(record, name, List.class, "an array");
         for (Object element : elements == null ? List.of() : elements) {
@@ -45,7 +45,7 @@ final class Fields {
         }
     }
 
-    static <T> T required(@Nullable T value, String name) {
+    public static <T> T required(@Nullable T value, String name) {
         if (value == null) {
             throw new InputException("it has no field " + name);
         }

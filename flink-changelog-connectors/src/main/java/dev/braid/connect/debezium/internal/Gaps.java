@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.Names;
+import dev.braid.connect.spi.Names;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashSet;
@@ -62,12 +62,12 @@ public final class Gaps {
         return row.fields().containsKey(FIELD);
     }
 
-    static List<?> names(JsonRecord row) {
+    public static List<?> names(JsonRecord row) {
         return row.fields().get(FIELD) instanceof List<?> names ? names : List.of();
     }
 
     /** The row with as many gaps closed as {@code kept} has values for. */
-    static JsonRecord fill(JsonRecord row, JsonRecord kept) {
+    public static JsonRecord fill(JsonRecord row, JsonRecord kept) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>(row.fields());
         List<String> open = new ArrayList<>();
         for (Object name : names(row)) {
@@ -85,7 +85,7 @@ public final class Gaps {
     }
 
     /** The values that a later change could leave out: those of {@code only}, or if it is null, all long enough. */
-    static JsonRecord worthKeeping(JsonRecord row, @Nullable Set<String> only) {
+    public static JsonRecord worthKeeping(JsonRecord row, @Nullable Set<String> only) {
         Map<String, Object> kept = new LinkedHashMap<>();
         row.fields().forEach((name, value) -> {
             if (value != null

@@ -14,7 +14,7 @@ public final class Positions {
     private Positions() {}
 
     /** A number that grows with each change of a key, if the connector gives one. */
-    static long version(JsonRecord source) {
+    public static long version(JsonRecord source) {
         String connector = Objects.requireNonNullElse(Fields.text(source, "connector"), "");
         if (connector.equals("postgresql")) {
             return Fields.number(source, "lsn", Change.NO_VERSION);
@@ -30,18 +30,18 @@ public final class Positions {
     }
 
     /** The rows of one binlog event share a position, so there a position cannot pair the halves of a key change. */
-    static boolean tellRowsApart(JsonRecord source) {
+    public static boolean tellRowsApart(JsonRecord source) {
         return "postgresql".equals(Fields.text(source, "connector"));
     }
 
     /** PostgreSQL's ids end in a position that differs from record to record. Others are compared whole. */
-    static String transaction(String id) {
+    public static String transaction(String id) {
         Matcher parts = POSTGRES_TRANSACTION.matcher(id);
         return parts.matches() ? parts.group(1) : id;
     }
 
     /** The position in an END marker's id, which grows in commit order; or {@link Change#NO_VERSION}. */
-    static long commit(String id) {
+    public static long commit(String id) {
         Matcher parts = POSTGRES_TRANSACTION.matcher(id);
         return parts.matches() ? Long.parseLong(parts.group(2)) : Change.NO_VERSION;
     }

@@ -1,168 +1,26 @@
 package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.ttl.internal.Times;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.TreeMap;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.TimerService;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.util.Collector;
+import dev.braid.connect.debezium.spi.ChangeEvent;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Carries large values from a row's old primary key to its new one. It is one subtask, so it can follow a row through
- * any number of key changes; and it sees only rows that changed key, until they are whole again.
- *
- * <p>The delete and the create come through different partitions in either order. A create with gaps waits for its
- * delete, and the later changes of its key wait behind it.
- */
-public final class Relay extends KeyedProcessFunction<Integer, Relay.Parcel, Event> {
-    private static final long serialVersionUID = 1L;
-    private static final JsonRecord NOTHING = JsonRecord.of(Map.of());
-    private static final long TIMER_STEP = 60_000;
+/** The state of the key change matcher. Checkpoints hold these classes by name: never move or rename them. */
+public final class Relay {
+    private Relay() {}
 
     /**
-     * Checkpoints hold this class by name.
+     *
      *
      * @param values the key's large values before the event, or null if the relay has them
      */
-    public record Parcel(Event event, @Nullable JsonRecord values) {}
+    public record Parcel(ChangeEvent event, @Nullable JsonRecord values) {}
 
     /**
-     * The first half of a key change. Checkpoints hold this class by name.
+     * The first half of a key change.
      *
      * @param values from the delete
      * @param waiter the key of a create that needs them
      */
     public record Half(
             @Nullable JsonRecord values, @Nullable String waiter, long deadline) {}
-
-    private final TableSpec spec;
-    private final long patience;
-    private transient MapState<String, JsonRecord> values;
-    private transient MapState<String, List<Parcel>> queues;
-    private transient MapState<Long, Half> halves;
-
-    Relay(TableSpec spec, long patience) {
-        this.spec = spec;
-        this.patience = patience;
-    }
-
-    @Override
-    public void open(OpenContext context) {
-        RuntimeContext runtime = getRuntimeContext();
-        values =
-                runtime.getMapState(new MapStateDescriptor<>("braid.debezium.moved.v1", Types.STRING, JsonRecord.TYPE));
-        queues = runtime.getMapState(new MapStateDescriptor<>(
-                "braid.debezium.queues.v1", Types.STRING, Types.LIST(TypeInformation.of(Parcel.class))));
-        halves = runtime.getMapState(
-                new MapStateDescriptor<>("braid.debezium.halves.v1", Types.LONG, TypeInformation.of(Half.class)));
-    }
-
-    @Override
-    public void processElement(Parcel parcel, Context context, Collector<Event> out) throws Exception {
-        String key = parcel.event().keyText();
-        List<Parcel> queue = queues.get(key);
-        boolean waiting = queue != null;
-        queue = waiting ? queue : new ArrayList<>();
-        queue.add(parcel);
-        queues.put(key, queue);
-        if (!waiting) {
-            drain(key, context.timerService(), out);
-        }
-    }
-
-    /** The other half will not come: the topic's retention or compaction has taken it. */
-    @Override
-    public void onTimer(long time, OnTimerContext context, Collector<Event> out) throws Exception {
-        // Earliest first, as a later key change of the same row is freed by an earlier one.
-        NavigableMap<Long, Half> due = new TreeMap<>();
-        for (Map.Entry<Long, Half> half : halves.entries()) {
-            if (half.getValue().deadline() <= time) {
-                due.put(half.getKey(), half.getValue());
-            }
-        }
-        for (Long version : due.keySet()) {
-            Half half = halves.get(version);
-            halves.remove(version);
-            if (half != null && half.waiter() != null) {
-                halves.put(version, new Half(NOTHING, null, time));
-                drain(half.waiter(), context.timerService(), out);
-            }
-        }
-    }
-
-    private void drain(String first, TimerService timers, Collector<Event> out) throws Exception {
-        Deque<String> free = new ArrayDeque<>(List.of(first));
-        while (!free.isEmpty()) {
-            String key = free.remove();
-            List<Parcel> queue = queues.get(key);
-            int done = 0;
-            while (done < queue.size() && pass(key, queue.get(done), free, timers, out)) {
-                done++;
-            }
-            if (done == queue.size()) {
-                queues.remove(key);
-            } else {
-                queues.put(key, new ArrayList<>(queue.subList(done, queue.size())));
-            }
-        }
-    }
-
-    /** False if the parcel has to wait. Keys whose wait it ends are added to {@code free}. */
-    private boolean pass(String key, Parcel parcel, Deque<String> free, TimerService timers, Collector<Event> out)
-            throws Exception {
-        Event event = parcel.event();
-        JsonRecord row = event.row();
-        JsonRecord known =
-                parcel.values() != null ? parcel.values() : Objects.requireNonNullElse(values.get(key), NOTHING);
-        if (event.keyChange()) {
-            Half other = halves.get(event.version());
-            if (other == null) {
-                boolean waits = event.incomplete();
-                halves.put(
-                        event.version(),
-                        new Half(row == null ? known : null, waits ? key : null, deadline(event, timers)));
-                if (waits) {
-                    return false;
-                }
-            } else if (other.waiter() != null) {
-                halves.put(event.version(), new Half(known, null, other.deadline()));
-                free.add(other.waiter());
-            } else {
-                halves.remove(event.version());
-                known = Objects.requireNonNullElse(other.values(), NOTHING);
-            }
-        }
-        if (row != null && event.incomplete()) {
-            JsonRecord filled = Gaps.fill(row, known);
-            values.put(key, Gaps.worthKeeping(filled, spec.large()));
-            out.collect(event.withRow(filled));
-        } else {
-            values.remove(key);
-            out.collect(event);
-        }
-        return true;
-    }
-
-    private long deadline(Event event, TimerService timers) {
-        long deadline = Times.plus(Math.max(event.time(), timers.currentWatermark()), patience);
-        if (deadline != Times.END) {
-            deadline = Times.plus(Times.floor(deadline, TIMER_STEP), TIMER_STEP);
-        }
-        timers.registerEventTimeTimer(deadline);
-        return deadline;
-    }
 }

@@ -1,8 +1,14 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.debezium.spi.Binding;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.GapCount;
+import dev.braid.connect.debezium.spi.TableSpec;
+import dev.braid.connect.debezium.spi.UnchangedColumnFiller;
+
 import dev.braid.connect.InputException;
 import dev.braid.table.Change;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -10,7 +16,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Binds whole events to the user's types, stamps them with their commit time, and counts the gaps that remain. */
 public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
-        implements OneInputStreamOperator<Event, Change<K, V>> {
+        implements OneInputStreamOperator<ChangeEvent, Change<K, V>> {
     private static final long serialVersionUID = 1L;
     private static final long PATIENCE_MILLIS = 60_000;
 
@@ -26,8 +32,8 @@ public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
     }
 
     public static <K, V> DataStream<Change<K, V>> apply(
-            DataStream<Event> events, TableSpec spec, Binding<K, V> binding, String uid) {
-        DataStream<Event> whole = Backfill.apply(events, spec, PATIENCE_MILLIS, uid);
+            DataStream<ChangeEvent> events, TableSpec spec, Binding<K, V> binding, String uid) {
+        DataStream<ChangeEvent> whole = UnchangedColumnFiller.apply(events, spec, PATIENCE_MILLIS, uid);
         DataStream<Change<K, V>> changes = whole.transform(
                         uid + "-changes", binding.changeType(), new ToChanges<>(spec.topic(), binding))
                 .uid(uid + "-changes");
@@ -45,14 +51,14 @@ public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
     }
 
     @Override
-    public void processElement(StreamRecord<Event> record) {
-        Event event = record.getValue();
+    public void processElement(StreamRecord<ChangeEvent> record) {
+        ChangeEvent event = record.getValue();
         if (event.truncates() && event.version() == Change.NO_VERSION) {
             throw new InputException(topic + " has a truncate without a log position, so the rows that it removes"
                     + " cannot be told from later ones; have the connector skip truncates, and delete rows instead");
         }
         Change<K, V> bound = gaps.bind(event, binding);
-        Change<K, V> change = event.order() == Event.AFTER_GAP ? bound.afterGap() : bound;
+        Change<K, V> change = event.order() == ChangeEvent.AFTER_GAP ? bound.afterGap() : bound;
         output.collect(
                 event.time() == Times.START ? new StreamRecord<>(change) : new StreamRecord<>(change, event.time()));
     }

@@ -4,7 +4,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldModifier;
-import dev.braid.connect.internal.Json;
+import dev.braid.connect.spi.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.braid.connect.file.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.internal.Json;
+import dev.braid.connect.spi.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

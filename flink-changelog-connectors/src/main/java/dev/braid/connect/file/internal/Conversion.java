@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.TimeReader;
+import dev.braid.connect.spi.TimeReader;
 import java.io.Serializable;
 import java.util.function.Function;
 

@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.Names;
+import dev.braid.connect.spi.Names;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.internal.Json;
+import dev.braid.connect.spi.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;

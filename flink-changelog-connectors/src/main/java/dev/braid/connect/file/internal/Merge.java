@@ -2,7 +2,7 @@ package dev.braid.connect.file.internal;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Reading.Verdict;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

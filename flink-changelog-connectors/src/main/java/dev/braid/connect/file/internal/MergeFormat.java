@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
 import dev.braid.connect.InputException;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;

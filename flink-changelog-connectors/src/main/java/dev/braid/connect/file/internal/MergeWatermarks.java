@@ -1,6 +1,6 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;

@@ -1,6 +1,6 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

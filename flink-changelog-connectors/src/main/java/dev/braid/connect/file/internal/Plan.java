@@ -2,8 +2,8 @@ package dev.braid.connect.file.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.internal.TimeReader;
-import dev.braid.ttl.internal.Times;
+import dev.braid.connect.spi.TimeReader;
+import dev.braid.common.Times;
 import java.io.Serializable;
 import java.util.List;
 import java.util.UUID;

@@ -2,8 +2,8 @@ package dev.braid.connect.file.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.internal.TimeEvidence;
-import dev.braid.connect.internal.TimeReader;
-import dev.braid.ttl.internal.Times;
+import dev.braid.connect.spi.TimeReader;
+import dev.braid.common.Times;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.braid.connect.file.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.Json;
+import dev.braid.connect.spi.Json;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.braid.connect.file.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.internal.Names;
+import dev.braid.connect.spi.Names;
 import dev.braid.connect.internal.RecordBinder;
 import java.util.ArrayList;
 import java.util.Collection;

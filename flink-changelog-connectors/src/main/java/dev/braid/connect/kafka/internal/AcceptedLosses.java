@@ -1,6 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.common.Wording;
 import java.util.Properties;
 
 /** The losses that a user has accepted by name. They travel in the cluster's properties, which every client gets. */

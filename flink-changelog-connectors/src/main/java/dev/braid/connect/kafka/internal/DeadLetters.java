@@ -3,10 +3,10 @@ package dev.braid.connect.kafka.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.internal.Names;
+import dev.braid.connect.spi.Names;
 import dev.braid.connect.kafka.DeadLetter;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.common.Times;
+import dev.braid.common.Wording;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

@@ -1,9 +1,11 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.connect.kafka.spi.Target;
+
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.kafka.internal.sink.Oversized;
-import dev.braid.connect.kafka.internal.sink.SizeLimit;
-import dev.braid.ttl.internal.report.Claims;
+import dev.braid.connect.kafka.spi.Oversized;
+import dev.braid.connect.kafka.spi.SizeLimit;
+import dev.braid.engine.report.Claims;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;

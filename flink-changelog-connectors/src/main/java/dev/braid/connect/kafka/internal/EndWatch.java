@@ -1,6 +1,8 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.connect.kafka.spi.Brokers;
+
+import dev.braid.common.Times;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;

@@ -22,7 +22,7 @@ public record EventDecoder<T>(
     public void decode(ConsumerRecord<byte[], byte[]> record, Output<T> out) throws Exception {
         if (record.value() != null) {
             for (T row : rows(value, record.value())) {
-                out.emit(row, time == null ? timestamp(record) : time.of(row));
+                out.emit(row, time == null ? RecordDecoder.timestamp(record) : time.of(row));
             }
         }
     }
@@ -35,7 +35,4 @@ public record EventDecoder<T>(
         return rows;
     }
 
-    public static long timestamp(ConsumerRecord<?, ?> record) {
-        return record.timestamp() < 0 ? NO_TIME : record.timestamp();
-    }
 }

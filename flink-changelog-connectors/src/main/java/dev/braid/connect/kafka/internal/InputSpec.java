@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.core.Warnings;
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.engine.operator.Warnings;
+import dev.braid.common.Wording;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Properties;

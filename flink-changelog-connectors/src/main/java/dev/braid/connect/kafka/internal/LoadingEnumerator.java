@@ -1,7 +1,9 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Warnings;
+import dev.braid.connect.kafka.spi.Brokers;
+
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Warnings;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;

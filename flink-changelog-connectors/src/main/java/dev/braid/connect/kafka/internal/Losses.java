@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.JobStoppedException;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Times;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

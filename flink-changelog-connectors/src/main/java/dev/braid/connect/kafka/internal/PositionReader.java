@@ -1,6 +1,8 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.connect.kafka.spi.Brokers;
+
+import dev.braid.common.JobStoppedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

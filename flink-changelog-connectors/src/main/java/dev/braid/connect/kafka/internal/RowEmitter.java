@@ -1,10 +1,15 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.common.JobStoppedException;
+import dev.braid.connect.kafka.RecordDecoder;
+
+import dev.braid.connect.kafka.spi.StepDecoder;
+
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.internal.Decoding.Row;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Warnings;
-import dev.braid.ttl.internal.report.Stops;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Warnings;
+import dev.braid.engine.report.Stops;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +36,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
     private final InputSpec input;
     private final Intake<T, O> intake;
     private final Decoding<T> decoding;
-    private final @Nullable ChangeDecoder<T> changes;
+    private final @Nullable ChangePlacer<T> changes;
     private final Partitions<O> partitions;
     private final Counter rejected;
     private final Warnings warnings;
@@ -42,7 +47,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
         this.input = input;
         this.intake = intake;
         this.decoding = new Decoding<>(intake.decoder(), new DecoderContext(context));
-        this.changes = intake.decoder() instanceof ChangeDecoder<T> decoder ? decoder : null;
+        this.changes = ChangePlacer.of(intake.decoder());
         this.partitions = partitions;
         this.warnings = input.warnings();
         MetricGroup metrics = context.metricGroup().addGroup("braid");
@@ -116,7 +121,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
             ConsumerRecord<byte[], byte[]> record, String reason, @Nullable Exception cause, SourceOutput<O> out) {
         DeadLetter letter = DeadLetters.of(record, reason);
         if (intake.asLetter() != null) {
-            out.collect(intake.asLetter().apply(letter), EventDecoder.timestamp(record));
+            out.collect(intake.asLetter().apply(letter), RecordDecoder.timestamp(record));
         } else if (intake.decoder() instanceof StepDecoder) {
             throw DeadLetters.stop(letter, "Its step could never close without it", cause);
         } else if (!intake.drops()) {
@@ -130,7 +135,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
                     letter.offset(),
                     letter.topic(),
                     letter.partition(),
-                    Stops.quote(letter.reason()));
+                    JobStoppedException.quote(letter.reason()));
         }
     }
 
@@ -140,7 +145,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
                 "decoder",
                 () -> "has waited since " + Times.instant(at.since) + " to decode the record at "
                         + Losses.place(at.partition.getTopicPartition()) + ", offset " + at.record.offset()
-                        + ", because a service that its deserializer needs does not answer: " + Stops.quote(outage)
+                        + ", because a service that its deserializer needs does not answer: " + JobStoppedException.quote(outage)
                         + ". It goes on when that is back; check the schema registry, its address and the login");
     }
 

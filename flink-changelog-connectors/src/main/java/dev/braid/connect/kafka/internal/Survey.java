@@ -1,5 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.connect.kafka.spi.Brokers;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

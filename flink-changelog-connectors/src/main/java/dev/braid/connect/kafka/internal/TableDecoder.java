@@ -1,5 +1,9 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.connect.kafka.RecordDecoder;
+
+import dev.braid.connect.kafka.UpsertDecoder;
+
 import dev.braid.connect.InputException;
 import dev.braid.connect.RowTime;
 import dev.braid.table.Change;
@@ -28,20 +32,12 @@ public record TableDecoder<K, V>(
         K id = one(key, record.key(), "key");
         if (record.value() != null) {
             Change<K, V> upsert = Change.upsert(id, one(value, record.value(), "value"));
-            out.emit(upsert, time == null ? EventDecoder.timestamp(record) : time.of(upsert));
+            out.emit(upsert, time == null ? RecordDecoder.timestamp(record) : time.of(upsert));
         } else {
-            emitTombstone(Change.delete(id), record, time != null, out);
+            UpsertDecoder.emitTombstone(Change.delete(id), record, time != null, out);
         }
     }
 
-    /** A tombstone has only its record's timestamp, which says nothing of rows that take their time from a field. */
-    public static <T> void emitTombstone(T delete, ConsumerRecord<?, ?> record, boolean rowsAreTimed, Output<T> out) {
-        if (rowsAreTimed) {
-            out.emitWithoutWatermark(delete, EventDecoder.timestamp(record));
-        } else {
-            out.emit(delete, EventDecoder.timestamp(record));
-        }
-    }
 
     private static <T> T one(DeserializationSchema<T> schema, byte[] bytes, String part) throws IOException {
         List<T> rows = EventDecoder.rows(schema, bytes);

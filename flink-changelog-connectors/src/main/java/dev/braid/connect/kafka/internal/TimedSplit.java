@@ -1,6 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 
 /** A partition in a checkpoint. With its watermark kept, a silent partition does not stop time after a restore. */

@@ -1,6 +1,8 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.core.Warnings;
+import dev.braid.connect.kafka.spi.Brokers;
+
+import dev.braid.engine.operator.Warnings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.core.CatchUp;
+import dev.braid.engine.operator.CatchUp;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;

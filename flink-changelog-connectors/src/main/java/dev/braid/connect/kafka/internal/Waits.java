@@ -1,6 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

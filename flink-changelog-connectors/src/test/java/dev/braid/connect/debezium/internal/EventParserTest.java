@@ -1,5 +1,11 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.Described;
+import dev.braid.connect.debezium.spi.Envelope;
+import dev.braid.connect.debezium.spi.EventParser;
+import dev.braid.connect.debezium.spi.Message;
+
 import static dev.braid.connect.debezium.internal.Records.change;
 import static dev.braid.connect.debezium.internal.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -26,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EventParserTest {
     private static final DebeziumTable<JsonRecord, JsonRecord> TABLE = DebeziumTable.of(Records.TOPIC);
 
-    private static List<Event> parse(DebeziumTable<?, ?> table, String line) {
+    private static List<ChangeEvent> parse(DebeziumTable<?, ?> table, String line) {
         return new EventParser(Described.spec(table), Described.binding(table))
                 .parse(Message.of(JsonRecord.parse(json(line))));
     }
@@ -104,7 +110,7 @@ class EventParserTest {
 
     @Test
     void anIncrementalSnapshotsRowAlwaysApplies() {
-        Event event = parse(TABLE, change("r", 1, 3, "").replace("\"lsn\"", "\"snapshot\":\"incremental\",\"lsn\""))
+        ChangeEvent event = parse(TABLE, change("r", 1, 3, "").replace("\"lsn\"", "\"snapshot\":\"incremental\",\"lsn\""))
                 .get(0);
         assertThat(event.snapshot()).isFalse();
         assertThat(event.version()).isEqualTo(Change.NO_VERSION);

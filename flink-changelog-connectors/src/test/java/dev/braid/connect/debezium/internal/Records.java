@@ -1,5 +1,9 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.Described;
+import dev.braid.connect.debezium.spi.Description;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.JsonRecord;
@@ -37,16 +41,16 @@ public final class Records {
         return record;
     }
 
-    public static List<Event> decode(EventDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
-        List<Event> events = new ArrayList<>();
+    public static List<ChangeEvent> decode(EventDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
+        List<ChangeEvent> events = new ArrayList<>();
         decoder.decode(record, new RecordDecoder.Output<>() {
             @Override
-            public void emit(Event event, long time) {
+            public void emit(ChangeEvent event, long time) {
                 events.add(event);
             }
 
             @Override
-            public void emitWithoutWatermark(Event event, long time) {
+            public void emitWithoutWatermark(ChangeEvent event, long time) {
                 events.add(event);
             }
         });

@@ -1,5 +1,8 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.Described;
+
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.join.testing.DriverOptions;
@@ -27,8 +30,8 @@ final class TableRun<K, V> implements AutoCloseable {
 
     final PipelineDriver job;
     final List<Emitted<Change<K, V>>> emitted = new ArrayList<>();
-    private final List<Inlet<Event>> partitions = IntStream.range(0, PARTITIONS)
-            .mapToObj(i -> new Inlet<>("partition-" + i, Event.TYPE))
+    private final List<Inlet<ChangeEvent>> partitions = IntStream.range(0, PARTITIONS)
+            .mapToObj(i -> new Inlet<>("partition-" + i, ChangeEvent.TYPE))
             .toList();
     private final Outlet<Change<K, V>> changes = new Outlet<>("changes");
     private final EventDecoder decoder;
@@ -36,7 +39,7 @@ final class TableRun<K, V> implements AutoCloseable {
     TableRun(DebeziumTable<K, V> table, DriverOptions options) {
         decoder = Records.decoder(table);
         job = PipelineDriver.start(options, wiring -> {
-            DataStream<Event> events = wiring.input(partitions.get(0))
+            DataStream<ChangeEvent> events = wiring.input(partitions.get(0))
                     .union(wiring.input(partitions.get(1)), wiring.input(partitions.get(2)));
             ChangelogTable<K, V> folded = ChangelogTable.fromChanges(
                             ToChanges.apply(events, Described.spec(table), Described.binding(table), "in"))
@@ -66,7 +69,7 @@ final class TableRun<K, V> implements AutoCloseable {
 
     TableRun<K, V> send(String... lines) {
         for (String line : lines) {
-            for (Event event : Records.decode(decoder, Records.kafka(line, partition(line)))) {
+            for (ChangeEvent event : Records.decode(decoder, Records.kafka(line, partition(line)))) {
                 job.send(partitions.get(partition(line)), event, 0);
             }
         }

@@ -2,7 +2,7 @@ package dev.braid.connect.file.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.internal.TimeReader;
+import dev.braid.connect.spi.TimeReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

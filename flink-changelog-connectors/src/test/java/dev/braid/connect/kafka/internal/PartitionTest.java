@@ -3,7 +3,7 @@ package dev.braid.connect.kafka.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.connect.kafka.internal.Pace.Silence;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.connect.kafka.UpsertDecoder;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.connect.kafka.RecordDecoder;
@@ -25,8 +27,8 @@ class TableDecoderTest {
         };
         ConsumerRecord<byte[], byte[]> unstamped = new ConsumerRecord<>("t", 0, 0, new byte[1], null);
 
-        TableDecoder.emitTombstone("delete", unstamped, false, out);
-        TableDecoder.emitTombstone("delete", unstamped, true, out);
+        UpsertDecoder.emitTombstone("delete", unstamped, false, out);
+        UpsertDecoder.emitTombstone("delete", unstamped, true, out);
 
         assertThat(seen).containsExactly("moves " + RecordDecoder.NO_TIME, "stays " + RecordDecoder.NO_TIME);
     }

@@ -2,7 +2,7 @@ package dev.braid.connect.kafka.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.ttl.internal.report.Wording;
+import dev.braid.common.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

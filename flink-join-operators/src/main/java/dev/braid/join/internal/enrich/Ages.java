@@ -1,6 +1,6 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 
 /**
  * The spans of event time, in milliseconds, that limit a version. {@code Long.MAX_VALUE} is no limit.

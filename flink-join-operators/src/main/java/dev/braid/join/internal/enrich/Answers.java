@@ -1,10 +1,10 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.Meters;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.Meters;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,10 +1,10 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Rules;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Rules;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.index.Chunk;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package dev.braid.join.internal.enrich;
 
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.Side;
-import dev.braid.table.internal.Rules;
+import dev.braid.table.spi.Rules;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.engine.keys.Key;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;

@@ -1,7 +1,7 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import org.jspecify.annotations.Nullable;
 
 /** What a fact finds in the table: a row with its time if that is known, or the reason why there is none. */

@@ -2,9 +2,9 @@ package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Joiner;
 import dev.braid.join.ReasonJoiner;
-import dev.braid.join.internal.JoinerCall;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.join.spi.JoinerCall;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.keys.Key;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.jspecify.annotations.Nullable;

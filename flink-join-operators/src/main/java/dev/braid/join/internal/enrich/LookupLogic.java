@@ -1,18 +1,18 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.internal.LateRows;
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Marks;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.core.InputTime;
-import dev.braid.ttl.internal.core.Logic;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.Timeline;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Marks;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.InputTime;
+import dev.braid.engine.operator.Logic;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.Timeline;
 import java.io.Serializable;
 import org.apache.flink.api.java.functions.KeySelector;
 

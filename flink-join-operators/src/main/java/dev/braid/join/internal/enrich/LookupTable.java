@@ -1,11 +1,11 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Rules;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Rules;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.index.Chunk;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,15 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.Entries;
-import dev.braid.table.internal.Rules;
-import dev.braid.table.internal.TableStore;
-import dev.braid.ttl.internal.core.Core;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Effect;
+import dev.braid.table.spi.Entries;
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TableStore;
+import dev.braid.engine.operator.Core;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.index.Chunk;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;

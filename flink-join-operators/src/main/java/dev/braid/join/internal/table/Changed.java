@@ -1,9 +1,9 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.TableStore;
-import dev.braid.ttl.internal.core.Logic;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Effect;
+import dev.braid.table.spi.TableStore;
+import dev.braid.engine.operator.Logic;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on a change to a stored table. */

@@ -1,8 +1,8 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.Members;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
+import dev.braid.table.spi.Members;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;

@@ -1,13 +1,13 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.Lane;
-import dev.braid.table.internal.Marks;
-import dev.braid.table.internal.Members;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.Timeline;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Marks;
+import dev.braid.table.spi.Members;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.Timeline;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
 

@@ -1,25 +1,27 @@
 package dev.braid.join.internal.table;
 
+import dev.braid.join.testing.Inlet;
+
 import dev.braid.join.JoinedKey;
 import dev.braid.join.Joiner;
-import dev.braid.join.internal.JoinType;
+import dev.braid.join.JoinType;
 import dev.braid.join.internal.table.Matching.Timed;
-import dev.braid.table.internal.DistinctLogic;
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.FedTable;
-import dev.braid.table.internal.Feed;
-import dev.braid.table.internal.Lane;
-import dev.braid.table.internal.Members;
-import dev.braid.table.internal.RouterLogic;
-import dev.braid.table.internal.Rules;
-import dev.braid.table.internal.TableLogic;
-import dev.braid.table.internal.TableStore;
-import dev.braid.table.internal.TableWiring;
+import dev.braid.table.spi.DistinctLogic;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Effect;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableStore;
+import dev.braid.table.spi.TableWiring;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Layout;
-import dev.braid.ttl.internal.rows.Chunk;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Layout;
+import dev.braid.engine.index.Chunk;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -61,7 +63,7 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
                     .input(plan.right().label(), right.feed())
                     .build(resultType, lane -> new ForeignKeyLogic<>(lane, plan));
             boolean forgets = left.rules().forgets()
-                    || (type.emitsUnmatchedRight && right.rules().forgets());
+                    || (type.emitsUnmatchedRight() && right.rules().forgets());
             Rules rules = new Rules(Retention.forever(), forgets, markers, false);
             return DistinctLogic.wire(FedTable.raw(uid + "-results", answers, keyType, resultType, rules));
         }
@@ -85,12 +87,12 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     }
 
     @Override
-    protected boolean work(Chunk chunk) throws Exception {
+    public boolean work(Chunk chunk) throws Exception {
         return fanOuts.work(chunk);
     }
 
     @Override
-    protected long workingFrom() {
+    public long workingFrom() {
         return fanOuts.earliest();
     }
 
@@ -102,7 +104,7 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
                 return;
             }
             boolean firstOrLast = swap.old() == null ? swap.size() == 1 : swap.size() == 0;
-            boolean turnsPartner = type.emitsUnmatchedRight && firstOrLast && edit.op() != Edit.Op.FORGET;
+            boolean turnsPartner = type.emitsUnmatchedRight() && firstOrLast && edit.op() != Edit.Op.FORGET;
             partner = edit.isUpsert() || turnsPartner ? Timed.read(right, route, time) : null;
             if (turnsPartner && partner != null) {
                 answerUnmatched(route, swap.size() == 0 ? partner : null, time, edit.snapshot());
@@ -119,18 +121,18 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     private void rightChanged(Effect effect, @Nullable Timed<R> row) throws Exception {
         Key route = effect.key();
         if (effect.op() == Edit.Op.FORGET) {
-            if (type.emitsUnmatchedRight && left.size(route) == 0) {
+            if (type.emitsUnmatchedRight() && left.size(route) == 0) {
                 emit(route, Edit.forget(JoinedKeyType.ofRight(route)), effect.time());
             }
             return;
         }
-        if (type.emitsUnmatchedRight) {
+        if (type.emitsUnmatchedRight()) {
             boolean unmatched = left.size(route) == 0;
             if (unmatched || effect.old() == null) {
                 answerUnmatched(route, unmatched ? row : null, effect.time(), effect.snapshot());
             }
         }
-        if (type.emitsPairs || effect.old() == null || row == null) {
+        if (type.emitsPairs() || effect.old() == null || row == null) {
             fanOuts.start(route, effect.time());
         }
     }
@@ -165,7 +167,7 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     }
 
     private Key resultKey(Key leftKey) {
-        return type.emitsUnmatchedRight ? JoinedKeyType.ofLeft(leftKey) : leftKey;
+        return type.emitsUnmatchedRight() ? JoinedKeyType.ofLeft(leftKey) : leftKey;
     }
 
     private void emit(Key route, Edit<O> answer, long time) {

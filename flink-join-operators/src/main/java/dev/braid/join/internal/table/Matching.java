@@ -1,14 +1,14 @@
 package dev.braid.join.internal.table;
 
 import dev.braid.join.Joiner;
-import dev.braid.join.internal.JoinType;
-import dev.braid.join.internal.JoinerCall;
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Lane;
-import dev.braid.table.internal.TableStore;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Column;
+import dev.braid.join.JoinType;
+import dev.braid.join.spi.JoinerCall;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableStore;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Column;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +55,8 @@ final class Matching<L, R, O> {
         Column count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
         count.add(lane.groups().of(key), 1);
         boolean wanted = left == null
-                ? type.emitsUnmatchedRight
-                : right == null ? type.emitsUnmatchedLeft : type != JoinType.ANTI;
+                ? type.emitsUnmatchedRight()
+                : right == null ? type.emitsUnmatchedLeft() : type != JoinType.ANTI;
         if (!wanted) {
             return null;
         }

@@ -2,18 +2,18 @@ package dev.braid.join.internal.table;
 
 import dev.braid.join.internal.table.MultiJoinResults.Filling;
 import dev.braid.join.internal.table.MultiJoinResults.Step;
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.EditType;
-import dev.braid.table.internal.Lane;
-import dev.braid.table.internal.Marks;
-import dev.braid.table.internal.Members;
-import dev.braid.table.internal.TableLogic;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.pages.Cursor;
-import dev.braid.ttl.internal.pages.Shelf;
-import dev.braid.ttl.internal.rows.Chunk;
-import dev.braid.ttl.internal.rows.Timeline;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.EditType;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Marks;
+import dev.braid.table.spi.Members;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.Timeline;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +93,7 @@ final class MultiJoinLogic<O> extends TableLogic {
     }
 
     @Override
-    protected boolean work(Chunk chunk) throws Exception {
+    public boolean work(Chunk chunk) throws Exception {
         while (running != null || queue.earliestGroup() >= 0) {
             if (chunk.isSpent()) {
                 return false;
@@ -113,7 +113,7 @@ final class MultiJoinLogic<O> extends TableLogic {
     }
 
     @Override
-    protected long workingFrom() {
+    public long workingFrom() {
         return queue.earliest();
     }
 

@@ -1,11 +1,11 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.FedTable;
-import dev.braid.table.internal.Feed;
-import dev.braid.table.internal.RouterLogic;
-import dev.braid.table.internal.TableWiring;
-import dev.braid.ttl.internal.keys.KeyCodec;
-import dev.braid.ttl.internal.pages.Layout;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.TableWiring;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.state.Layout;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.Edit;
-import dev.braid.table.internal.Lane;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.keys.Key;
-import dev.braid.ttl.internal.keys.KeyCodec;
-import dev.braid.ttl.internal.pages.Column;
+import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.Lane;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.state.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

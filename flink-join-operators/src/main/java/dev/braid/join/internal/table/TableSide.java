@@ -1,13 +1,13 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.internal.Effect;
-import dev.braid.table.internal.Entries;
-import dev.braid.table.internal.FedTable;
-import dev.braid.table.internal.Lane;
-import dev.braid.table.internal.Members;
-import dev.braid.table.internal.Rules;
-import dev.braid.table.internal.TableStore;
-import dev.braid.ttl.internal.pages.Shelf;
+import dev.braid.table.spi.Effect;
+import dev.braid.table.spi.Entries;
+import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.Members;
+import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.TableStore;
+import dev.braid.engine.state.Shelf;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 

@@ -1,10 +1,10 @@
 package dev.braid.view.sql.internal;
 
-import dev.braid.ttl.internal.types.OpaqueTypeInfo;
-import dev.braid.ttl.internal.types.Texts;
-import dev.braid.ttl.internal.types.ValueSerializer;
-import dev.braid.ttl.internal.types.Varints;
-import dev.braid.ttl.internal.types.WrapperSnapshot;
+import dev.braid.engine.types.OpaqueTypeInfo;
+import dev.braid.engine.types.Texts;
+import dev.braid.engine.types.ValueSerializer;
+import dev.braid.engine.types.Varints;
+import dev.braid.engine.types.WrapperSnapshot;
 import dev.braid.view.sql.SqlRow;
 import java.io.IOException;
 import java.lang.reflect.Type;

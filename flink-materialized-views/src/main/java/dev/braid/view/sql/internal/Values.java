@@ -3,8 +3,8 @@ package dev.braid.view.sql.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.internal.Names;
-import dev.braid.connect.internal.TimeReader;
+import dev.braid.connect.spi.Names;
+import dev.braid.connect.spi.TimeReader;
 import dev.braid.view.sql.internal.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -1,6 +1,6 @@
 package dev.braid.ttl.internal.eventtime;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;

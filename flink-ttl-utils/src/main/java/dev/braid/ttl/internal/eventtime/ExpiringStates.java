@@ -2,7 +2,7 @@ package dev.braid.ttl.internal.eventtime;
 
 import dev.braid.ttl.ExpiryCallback;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.braid.ttl.internal.eventtime;
 
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.io.IOException;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.metrics.Counter;

@@ -1,7 +1,7 @@
 package dev.braid.ttl.internal.eventtime;
 
-import dev.braid.ttl.internal.types.ValueSerializer;
-import dev.braid.ttl.internal.types.WrapperSnapshot;
+import dev.braid.engine.types.ValueSerializer;
+import dev.braid.engine.types.WrapperSnapshot;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;

@@ -1,4 +1,4 @@
-/** The one key type by which all of Braid's operators are partitioned and store their state. */
+/** A class name that savepoints of format 1 hold. */
 @NullMarked
 package dev.braid.ttl.internal.keys;
 

@@ -1,7 +1,4 @@
-/**
- * The lower half of the state engine: sorted trees of rows in pages, each page one value in Flink's keyed state, behind
- * a write-back cache.
- */
+/** Class names that savepoints of format 1 hold. */
 @NullMarked
 package dev.braid.ttl.internal.pages;
 

@@ -1,7 +1,9 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.internal.Target;
-import dev.braid.ttl.internal.core.Warnings;
+import dev.braid.connect.kafka.spi.TransactionalSink;
+
+import dev.braid.connect.kafka.spi.Target;
+import dev.braid.engine.operator.Warnings;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Executors;

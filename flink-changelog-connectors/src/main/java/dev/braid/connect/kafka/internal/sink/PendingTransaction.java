@@ -26,7 +26,7 @@ public record PendingTransaction(KafkaCommittable kafka, String topic, long afte
     }
 
     /** Format 1 is that of Flink's own sink, with an id that ends in the number of the transaction's checkpoint. */
-    record Serializer(SimpleVersionedSerializer<KafkaCommittable> flinks, String currentTopic)
+    public record Serializer(SimpleVersionedSerializer<KafkaCommittable> flinks, String currentTopic)
             implements SimpleVersionedSerializer<PendingTransaction> {
 
         /** Far from the numbers that Flink's sink may come to use. */

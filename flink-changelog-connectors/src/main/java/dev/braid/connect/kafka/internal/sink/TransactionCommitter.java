@@ -1,9 +1,11 @@
 package dev.braid.connect.kafka.internal.sink;
 
+import dev.braid.connect.kafka.spi.TransactionalSink;
+
 import dev.braid.connect.kafka.internal.AcceptedLosses;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
 import dev.braid.connect.kafka.internal.sink.TransactionOutcomes.Outcome;
-import dev.braid.ttl.JobStoppedException;
+import dev.braid.common.JobStoppedException;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -18,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * Flink's Kafka committer, looking into each commit that the broker refuses. A broker refuses a transaction that was
  * aborted, but also one that an earlier attempt committed, once its id has been used again or has expired.
  */
-final class TransactionCommitter implements Committer<PendingTransaction> {
+public final class TransactionCommitter implements Committer<PendingTransaction> {
     private static final Logger LOG = LoggerFactory.getLogger("dev.braid");
 
     private final TransactionalSink<?> sink;
@@ -26,7 +28,7 @@ final class TransactionCommitter implements Committer<PendingTransaction> {
     private final long restoredCheckpoint;
     private final BrokerWatch watch;
 
-    TransactionCommitter(TransactionalSink<?> sink, Committer<KafkaCommittable> committer, long restoredCheckpoint) {
+    public TransactionCommitter(TransactionalSink<?> sink, Committer<KafkaCommittable> committer, long restoredCheckpoint) {
         this.sink = sink;
         this.committer = committer;
         this.restoredCheckpoint = restoredCheckpoint;

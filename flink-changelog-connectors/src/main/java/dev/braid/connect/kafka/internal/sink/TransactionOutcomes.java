@@ -1,6 +1,6 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.internal.Brokers;
+import dev.braid.connect.kafka.spi.Brokers;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,10 @@
 package dev.braid.connect.kafka.internal.sink;
 
+import dev.braid.connect.kafka.spi.SizeLimit;
+import dev.braid.connect.kafka.spi.TransactionalSink;
+
 import dev.braid.connect.InputException;
-import dev.braid.connect.kafka.internal.Target;
+import dev.braid.connect.kafka.spi.Target;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -31,7 +34,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Flink's Kafka writer, noting the offsets of each transaction's records. */
-final class TransactionWriter<T>
+public final class TransactionWriter<T>
         implements StatefulSinkWriter<T, KafkaWriterState>, CommittingSinkWriter<T, PendingTransaction> {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionWriter.class);
     private static final long CLOSE_SECONDS = 5;
@@ -46,7 +49,7 @@ final class TransactionWriter<T>
 
     private long lastCheckpoint;
 
-    static <T> TransactionWriter<T> open(
+    public static <T> TransactionWriter<T> open(
             TransactionalSink<T> sink, WriterInitContext context, Collection<KafkaWriterState> restored)
             throws IOException {
         BrokerWatch watch = new BrokerWatch(sink, "take records for");

@@ -1,6 +1,8 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.internal.Brokers;
+import dev.braid.connect.kafka.spi.TransactionalSink;
+
+import dev.braid.connect.kafka.spi.Brokers;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.braid.view.sql.internal.code;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.internal.Json;
+import dev.braid.connect.spi.Json;
 import dev.braid.view.sql.internal.code.Patterns.Syntax;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,10 @@
 package dev.braid.view.sql.internal.code;
 
+import dev.braid.common.JobStoppedException;
+
 import dev.braid.connect.InputException;
-import dev.braid.ttl.internal.core.Warnings;
-import dev.braid.ttl.internal.report.Stops;
+import dev.braid.engine.operator.Warnings;
+import dev.braid.engine.report.Stops;
 import dev.braid.view.sql.SqlRow;
 import java.io.Serializable;
 import java.util.Objects;
@@ -37,8 +39,8 @@ public final class ComputeErrors implements Serializable {
             return;
         }
         String problem = owner + " cannot compute " + expression
-                + (row.size() == 0 ? "" : " for the " + unit + " " + Stops.quote(row)) + ": "
-                + Stops.quote(Objects.requireNonNullElse(cause.getMessage(), cause));
+                + (row.size() == 0 ? "" : " for the " + unit + " " + JobStoppedException.quote(row)) + ": "
+                + JobStoppedException.quote(Objects.requireNonNullElse(cause.getMessage(), cause));
         if (!giveNull) {
             throw new InputException(
                     problem + ". To take NULL for such values, put SET '" + SETTING + "' = 'null'; before this query"

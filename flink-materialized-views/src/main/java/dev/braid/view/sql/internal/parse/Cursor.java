@@ -1,10 +1,14 @@
 package dev.braid.view.sql.internal.parse;
 
+import java.util.regex.Pattern;
+
+import dev.braid.view.server.spi.SqlLexer.Kind;
+
 import java.util.List;
 
 /** Reads tokens from left to right, and stays at the end once it is there. */
 final class Cursor {
-    private static final int MOST_DIGITS = 9;
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("\\d{1,9}");
 
     private final List<Token> tokens;
     private int index;
@@ -29,7 +33,7 @@ final class Cursor {
     }
 
     boolean atStatementEnd() {
-        return peek().kind() == Token.Kind.END || peek().is(";");
+        return peek().kind() == Kind.END || peek().is(";");
     }
 
     boolean sees(String... words) {
@@ -66,7 +70,7 @@ final class Cursor {
     }
 
     int number(String what) {
-        if (peek().kind() != Token.Kind.NUMBER || peek().text().length() > MOST_DIGITS) {
+        if (peek().kind() != Kind.NUMBER || !WHOLE_NUMBER.matcher(peek().text()).matches()) {
             throw peek().unexpected(what);
         }
         return Integer.parseInt(next().text());

@@ -1,6 +1,8 @@
 package dev.braid.view.sql.internal.parse;
 
-import dev.braid.table.internal.Decimals;
+import dev.braid.view.server.spi.SqlLexer.Kind;
+
+import dev.braid.table.spi.Decimals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -59,7 +61,7 @@ final class QueryParser {
         } else if (token.is("-") && in.sees(">")) {
             throw token.at().refuse("there is no STRUCT to reach into with ->; " + ColumnParser.NESTED_ADVICE);
         } else if (token.is("DECIMAL")
-                && in.peek().kind() == Token.Kind.STRING
+                && in.peek().kind() == Kind.STRING
                 && Decimals.isTooLong(in.peek().text())) {
             throw token.at().refuse(Decimals.LIMIT);
         } else if (token.is("CREATE") && (in.sees("TABLE") || in.sees("STREAM") || in.sees("MATERIALIZED"))) {
@@ -87,7 +89,7 @@ final class QueryParser {
                         "WINDOW TUMBLING goes once, in the outermost SELECT; make this query a view of its own");
             }
             window = window(at);
-        } else if (in.sees("WITHIN") && (in.peek(1).is("(") || in.peek(1).kind() == Token.Kind.NUMBER)) {
+        } else if (in.sees("WITHIN") && (in.peek(1).is("(") || in.peek(1).kind() == Kind.NUMBER)) {
             in.next();
             withins.add(within(at));
         } else if (open.isEmpty() && in.accept("PARTITION", "BY")) {
@@ -149,7 +151,7 @@ final class QueryParser {
                 char skipped = script.charAt(done);
                 sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');
             }
-            if (token.kind() == Token.Kind.QUOTED_NAME) {
+            if (token.kind() == Kind.QUOTED_NAME) {
                 sql.append('"').append(token.text().replace("\"", "\"\"")).append('"');
             } else {
                 sql.append(script, token.start(), token.end());

@@ -1,5 +1,7 @@
 package dev.braid.view.sql.internal.parse;
 
+import dev.braid.view.server.spi.SqlLexer.Kind;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -47,8 +49,8 @@ final class Runs {
     void see(Token token) {
         start(level.ors, token);
         start(level.ands, token);
-        boolean symbol = token.kind() == Token.Kind.SYMBOL;
-        String word = symbol || token.kind() == Token.Kind.WORD ? token.upper() : "";
+        boolean symbol = token.kind() == Kind.SYMBOL;
+        String word = symbol || token.kind() == Kind.WORD ? token.upper() : "";
         if (word.equals("(")) {
             outer.push(level);
             level = new Level();

@@ -1,5 +1,7 @@
 package dev.braid.view.sql.internal.parse;
 
+import dev.braid.view.server.spi.SqlLexer.Kind;
+
 import dev.braid.view.sql.SqlException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,7 +16,7 @@ public final class StatementParser {
 
     private StatementParser(String script) {
         this.script = script;
-        this.in = new Cursor(Lexer.tokens(script));
+        this.in = new Cursor(Token.allOf(script));
     }
 
     public static List<Statement> parse(String script) {
@@ -23,7 +25,7 @@ public final class StatementParser {
 
     private List<Statement> statements() {
         List<Statement> statements = new ArrayList<>();
-        while (in.peek().kind() != Token.Kind.END) {
+        while (in.peek().kind() != Kind.END) {
             if (!in.accept(";")) {
                 statements.add(statement());
                 if (!in.atStatementEnd()) {
@@ -94,7 +96,7 @@ public final class StatementParser {
         if (in.accept("WITH")) {
             in.expect("(");
             do {
-                Token name = in.peek().kind() == Token.Kind.STRING ? in.next() : in.name("a property's name");
+                Token name = in.peek().kind() == Kind.STRING ? in.next() : in.name("a property's name");
                 in.expect("=");
                 if (properties.put(name.upper(), new With.Property(name, value())) != null) {
                     throw name.at().refuse(name.upper() + " is given twice");
@@ -109,8 +111,8 @@ public final class StatementParser {
 
     private Token value() {
         Token value = in.next();
-        if (value.kind() != Token.Kind.STRING
-                && value.kind() != Token.Kind.NUMBER
+        if (value.kind() != Kind.STRING
+                && value.kind() != Kind.NUMBER
                 && !value.is("TRUE")
                 && !value.is("FALSE")) {
             throw value.unexpected("a value in single quotes");

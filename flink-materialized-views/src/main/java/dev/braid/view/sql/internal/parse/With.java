@@ -1,5 +1,7 @@
 package dev.braid.view.sql.internal.parse;
 
+import dev.braid.view.server.spi.SqlLexer.Kind;
+
 import dev.braid.view.sql.SqlException;
 import java.util.List;
 import java.util.Locale;
@@ -46,7 +48,7 @@ public record With(Map<String, Property> properties) {
             return null;
         }
         try {
-            Cursor words = new Cursor(Lexer.tokens(text(name, "")));
+            Cursor words = new Cursor(Token.allOf(text(name, "")));
             long span = words.span();
             if (!words.atStatementEnd()) {
                 throw words.peek().unexpected("nothing more");

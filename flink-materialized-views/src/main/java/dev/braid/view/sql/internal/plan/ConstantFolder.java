@@ -1,6 +1,6 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.table.internal.Decimals;
+import dev.braid.table.spi.Decimals;
 import java.util.List;
 import java.util.Objects;
 import org.apache.calcite.rex.RexBuilder;

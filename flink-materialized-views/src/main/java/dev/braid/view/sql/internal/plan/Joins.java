@@ -1,6 +1,8 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.join.JoinType;
+
+import dev.braid.common.Times;
 import dev.braid.view.sql.internal.code.Printer;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
@@ -187,19 +189,19 @@ final class Joins {
                 rest.isEmpty() ? null : translator.program(names, rest, List.of()));
     }
 
-    private Op.JoinType type() {
-        return Op.JoinType.valueOf(join.getJoinType().name());
+    private JoinType type() {
+        return JoinType.valueOf(join.getJoinType().name());
     }
 
     private @Nullable List<Integer> key(Node left, Node right) {
-        if (type() == Op.JoinType.SEMI || type() == Op.JoinType.ANTI) {
+        if (type() == JoinType.SEMI || type() == JoinType.ANTI) {
             return left.key();
         }
         List<Integer> ofRight = right.key() == null
                 ? null
                 : right.key().stream().map(column -> column + leftWidth).toList();
-        boolean inner = type() == Op.JoinType.INNER;
-        if (!inner && type() != Op.JoinType.LEFT) {
+        boolean inner = type() == JoinType.INNER;
+        if (!inner && type() != JoinType.LEFT) {
             return null;
         }
         if (left.key() != null && covers(Equality::right, right.key())) {

@@ -1,5 +1,7 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.join.JoinType;
+
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.code.ComputeErrors;
@@ -51,14 +53,6 @@ public sealed interface Op {
         ENTER
     }
 
-    enum JoinType {
-        INNER,
-        LEFT,
-        RIGHT,
-        FULL,
-        SEMI,
-        ANTI
-    }
 
     /** One side's key. A null in a part matches nothing, unless {@code nullMatches} says so for that part. */
     @SuppressWarnings("serial") // The list is immutable.

@@ -1,6 +1,6 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.connect.internal.TimeReader;
+import dev.braid.connect.spi.TimeReader;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.parse.Position;

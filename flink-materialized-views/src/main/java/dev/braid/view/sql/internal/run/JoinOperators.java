@@ -5,7 +5,7 @@ import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
 import dev.braid.join.LookupJoin;
 import dev.braid.table.ChangelogTable;
-import dev.braid.ttl.internal.core.OperatorIds;
+import dev.braid.common.OperatorIds;
 import dev.braid.view.ZJoin;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;

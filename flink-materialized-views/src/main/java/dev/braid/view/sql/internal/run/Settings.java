@@ -1,14 +1,14 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.connect.kafka.KafkaCluster;
-import dev.braid.connect.kafka.internal.Pacing;
+import dev.braid.connect.kafka.KafkaTimeSettings;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How a job reads what its script declares. */
-public record Settings(@Nullable KafkaCluster kafka, Pacing pacing, Set<Choice> choices) {
+public record Settings(@Nullable KafkaCluster kafka, KafkaTimeSettings pacing, Set<Choice> choices) {
     /** What the user has said of rows that cannot be used. */
     public enum Choice {
         DIVERT_UNREADABLE,
@@ -21,15 +21,15 @@ public record Settings(@Nullable KafkaCluster kafka, Pacing pacing, Set<Choice> 
     }
 
     public Settings bounded() {
-        return new Settings(kafka, new Pacing(true, pacing.quietPeriod(), pacing.maxAhead()), choices);
+        return new Settings(kafka, new KafkaTimeSettings(true, pacing.quietPeriod(), pacing.maxAhead()), choices);
     }
 
     public Settings withQuietPeriod(Duration period) {
-        return new Settings(kafka, new Pacing(pacing.bounded(), period, pacing.maxAhead()), choices);
+        return new Settings(kafka, new KafkaTimeSettings(pacing.bounded(), period, pacing.maxAhead()), choices);
     }
 
     public Settings withMaxAhead(Duration span) {
-        return new Settings(kafka, new Pacing(pacing.bounded(), pacing.quietPeriod(), span), choices);
+        return new Settings(kafka, new KafkaTimeSettings(pacing.bounded(), pacing.quietPeriod(), span), choices);
     }
 
     public Settings with(Choice choice) {

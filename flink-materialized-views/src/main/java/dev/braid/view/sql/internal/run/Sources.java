@@ -5,17 +5,17 @@ import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
-import dev.braid.connect.internal.LateReports;
+import dev.braid.connect.LateReports;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
 import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.connect.kafka.internal.Pacing;
+import dev.braid.connect.kafka.KafkaTimeSettings;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.ttl.internal.report.Claims;
-import dev.braid.ttl.internal.report.Stops;
+import dev.braid.engine.report.Claims;
+import dev.braid.engine.report.Stops;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
@@ -58,7 +58,7 @@ public final class Sources {
         Stops.keepLastCheckpoint(env);
         this.env = env;
         this.script = script;
-        this.settings = new Settings(script.kafka().orElse(null), new Pacing(false, null, null), Set.of());
+        this.settings = new Settings(script.kafka().orElse(null), new KafkaTimeSettings(false, null, null), Set.of());
     }
 
     public void configure(UnaryOperator<Settings> change) {
@@ -174,8 +174,7 @@ public final class Sources {
     }
 
     void reportLate(Relation owner, String uid, DataStream<SqlRow> rows) {
-        String name = owner.name();
-        late.add(Claims.mapIfRead(rows, uid + "-late", row -> LateReports.of(name, row.toString()), JsonRecord.TYPE));
+        late.add(LateReports.of(rows, owner.name(), uid + "-late", SqlRow::toString));
     }
 
     /** Every declared table of the database is read, so that the steps hold when a view is dropped. */

@@ -1,11 +1,11 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.debezium.internal.Dump;
-import dev.braid.connect.debezium.internal.Message;
+import dev.braid.connect.debezium.spi.Dump;
+import dev.braid.connect.debezium.spi.Message;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
-import dev.braid.table.internal.InOrder;
+import dev.braid.table.InOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.spi.ChangeEvent;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ public record Item(
     public static final TypeInformation<Item> TYPE = TypeInformation.of(Item.class);
 
     /** Checkpoints hold this class by name. */
-    public record Row(String topic, Event event) {
+    public record Row(String topic, ChangeEvent event) {
         static final TypeInformation<Row> TYPE = TypeInformation.of(Row.class);
     }
 

@@ -1,8 +1,8 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Envelope;
-import dev.braid.connect.debezium.internal.Message;
-import dev.braid.connect.kafka.internal.StepDecoder;
+import dev.braid.connect.debezium.spi.Envelope;
+import dev.braid.connect.debezium.spi.Message;
+import dev.braid.connect.kafka.spi.StepDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

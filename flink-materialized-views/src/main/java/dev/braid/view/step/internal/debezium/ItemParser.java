@@ -1,10 +1,10 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.debezium.internal.Commit;
-import dev.braid.connect.debezium.internal.Event;
-import dev.braid.connect.debezium.internal.EventParser;
-import dev.braid.connect.debezium.internal.Message;
+import dev.braid.connect.debezium.spi.Commit;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.EventParser;
+import dev.braid.connect.debezium.spi.Message;
 import dev.braid.table.Change;
 import dev.braid.view.step.internal.debezium.Item.Progress.Kind;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ final class ItemParser {
     private long snapshotVersion = Change.NO_VERSION;
 
     /** {@code streamed} has each partition's latest streamed change. */
-    private record Table(Source<?, ?> source, EventParser parser, Map<Integer, Event> streamed, Set<String> names) {}
+    private record Table(Source<?, ?> source, EventParser parser, Map<Integer, ChangeEvent> streamed, Set<String> names) {}
 
     ItemParser(String transactionTopic, List<Source<?, ?>> sources) {
         this.transactionTopic = transactionTopic;
@@ -51,13 +51,13 @@ final class ItemParser {
             marker(message, out);
         } else if (message.value().payload() != null) {
             requireNamed(table, message.collection());
-            List<Event> events = table.parser().parse(message);
+            List<ChangeEvent> events = table.parser().parse(message);
             if (events.size() > 1) {
                 throw new InputException(
                         "it changes the key " + table.source().spec().key() + " and has no record key;"
                                 + " set the connector's message.key.columns, so that a marker counts both halves");
             }
-            for (Event event : events) {
+            for (ChangeEvent event : events) {
                 if (event.snapshot()) {
                     snapshotRow(table, message, event, out);
                 } else {
@@ -93,13 +93,13 @@ final class ItemParser {
         }
     }
 
-    private void snapshotRow(Table table, Message message, Event event, Consumer<Item> out) {
-        Event streamed = table.streamed().get(message.partition());
+    private void snapshotRow(Table table, Message message, ChangeEvent event, Consumer<Item> out) {
+        ChangeEvent streamed = table.streamed().get(message.partition());
         if (streamed != null
                 && event.time() > streamed.time()
                 && event.version() >= streamed.version()
                 && (event.version() == Change.NO_VERSION || event.version() != snapshotVersion)) {
-            throw new InputException(Gate.SECOND_SNAPSHOT);
+            throw new InputException(TransactionBuffer.SECOND_SNAPSHOT);
         }
         out.accept(new Item(new Item.Row(message.topic(), event), null, null));
         if (event.version() > snapshotVersion) {
@@ -112,7 +112,7 @@ final class ItemParser {
         }
     }
 
-    private static void streamedRow(Table table, Message message, Event event, Consumer<Item> out) {
+    private static void streamedRow(Table table, Message message, ChangeEvent event, Consumer<Item> out) {
         if (message.read()) {
             throw new InputException("it is a row of an incremental snapshot, which belongs to no transaction and so to"
                     + " no step; read this table without its transaction topic");

@@ -2,7 +2,7 @@ package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.InputException;
 import dev.braid.table.Change;
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;

@@ -2,8 +2,8 @@ package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.InputException;
 import dev.braid.table.Change;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Warnings;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Warnings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -106,7 +106,7 @@ public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     public void open() throws Exception {
         super.open();
-        warnings = Gate.warnings(name, getProcessingTimeService());
+        warnings = TransactionBuffer.warnings(name, getProcessingTimeService());
         openedAt = getProcessingTimeService().getCurrentProcessingTime();
         getProcessingTimeService().scheduleWithFixedDelay(now -> sayWhatIsMissing(), MINUTE_MILLIS, MINUTE_MILLIS);
         askOnceWritten();

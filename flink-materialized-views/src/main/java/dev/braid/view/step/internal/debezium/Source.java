@@ -1,7 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Binding;
-import dev.braid.connect.debezium.internal.TableSpec;
+import dev.braid.connect.debezium.spi.Binding;
+import dev.braid.connect.debezium.spi.TableSpec;
 import java.io.Serializable;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

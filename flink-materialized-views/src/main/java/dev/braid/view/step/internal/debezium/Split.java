@@ -1,7 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Event;
-import dev.braid.ttl.internal.Times;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.common.Times;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.apache.flink.util.OutputTag;
 
 /**
  * Parts the source's items, and gives them watermarks that follow the clock. Those ticks only mark places in the
- * stream: once a {@link Gate} has the tick of a report, it has every row that was read before that report.
+ * stream: once a {@link TransactionBuffer} has the tick of a report, it has every row that was read before that report.
  */
 final class Split extends AbstractStreamOperator<Item.Marker> implements OneInputStreamOperator<Item, Item.Marker> {
     static final OutputTag<Item.Progress> PROGRESS =
@@ -24,15 +24,15 @@ final class Split extends AbstractStreamOperator<Item.Marker> implements OneInpu
     private static final long serialVersionUID = 1L;
     private static final long TICK_MILLIS = 200;
 
-    private final Map<String, OutputTag<Event>> outputs = new HashMap<>();
+    private final Map<String, OutputTag<ChangeEvent>> outputs = new HashMap<>();
     private transient long tick;
 
     Split(List<String> topics) {
         topics.forEach(topic -> outputs.put(topic, rows(topic)));
     }
 
-    static OutputTag<Event> rows(String topic) {
-        return new OutputTag<>("rows of " + topic, Event.TYPE);
+    static OutputTag<ChangeEvent> rows(String topic) {
+        return new OutputTag<>("rows of " + topic, ChangeEvent.TYPE);
     }
 
     @Override

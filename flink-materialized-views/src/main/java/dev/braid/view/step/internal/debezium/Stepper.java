@@ -1,12 +1,12 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.internal.Backfill;
-import dev.braid.connect.debezium.internal.Event;
-import dev.braid.connect.debezium.internal.GapCount;
+import dev.braid.connect.debezium.spi.UnchangedColumnFiller;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.GapCount;
 import dev.braid.table.Change;
-import dev.braid.table.internal.InOrder;
-import dev.braid.ttl.internal.Times;
-import dev.braid.ttl.internal.core.Ordered;
+import dev.braid.table.InOrder;
+import dev.braid.common.Times;
+import dev.braid.engine.operator.Ordered;
 import dev.braid.view.step.StepClock;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -58,13 +58,13 @@ public final class Stepper {
         DataStream<Ticket> told = tickets.keyBy(Ticket::transaction, Types.STRING)
                 .union(tickets.getSideOutput(SnapshotWatch.READ).broadcast());
         gated = named(
-                rows.keyBy(Gate::keyOf, Types.STRING)
+                rows.keyBy(TransactionBuffer::keyOf, Types.STRING)
                         .connect(told)
-                        .transform("gate", Types.VOID, new Gate(uid, topics)),
+                        .transform("gate", Types.VOID, new TransactionBuffer(uid, topics)),
                 "-gate");
         @SuppressWarnings("unchecked") // What ConnectedStreams.transform makes.
         var gate = (TwoInputTransformation<Item.Row, Ticket, Void>) gated.getTransformation();
-        gate.setStateKeySelectors(Gate::keyOf, null);
+        gate.setStateKeySelectors(TransactionBuffer::keyOf, null);
         gate.setStateKeyType(Types.STRING);
     }
 
@@ -82,7 +82,7 @@ public final class Stepper {
     private DataStream<Item.Row> wholeRows(SingleOutputStreamOperator<?> split, Source<?, ?> source) {
         String topic = source.topic();
         String id = uid + "-" + topic;
-        DataStream<Event> whole = Backfill.apply(split.getSideOutput(Split.rows(topic)), source.spec(), Times.END, id);
+        DataStream<ChangeEvent> whole = UnchangedColumnFiller.apply(split.getSideOutput(Split.rows(topic)), source.spec(), Times.END, id);
         return InOrder.flatMap(
                 whole, id + "-rows", Item.Row.TYPE, (event, out) -> out.collect(new Item.Row(topic, event)));
     }
@@ -91,7 +91,7 @@ public final class Stepper {
         return operator.uid(uid + suffix).name(uid + suffix);
     }
 
-    private static final class Bind<K, V> extends RichFlatMapFunction<Event, Change<K, V>> {
+    private static final class Bind<K, V> extends RichFlatMapFunction<ChangeEvent, Change<K, V>> {
         private static final long serialVersionUID = 1L;
 
         private final Source<K, V> source;
@@ -107,7 +107,7 @@ public final class Stepper {
         }
 
         @Override
-        public void flatMap(Event event, Collector<Change<K, V>> out) {
+        public void flatMap(ChangeEvent event, Collector<Change<K, V>> out) {
             out.collect(gaps.bind(event, source.binding()));
         }
     }

@@ -4,7 +4,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link Gate} is told: of one transaction, with the step as its timestamp; or of the snapshot.
+ * What a {@link TransactionBuffer} is told: of one transaction, with the step as its timestamp; or of the snapshot.
  *
  * @param transaction null for the snapshot
  * @param rows how many rows to wait for

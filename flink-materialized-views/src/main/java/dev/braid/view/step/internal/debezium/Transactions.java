@@ -1,6 +1,6 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.ttl.internal.Times;
+import dev.braid.common.Times;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
-import dev.braid.connect.debezium.internal.Described;
+import dev.braid.connect.debezium.spi.Described;
 import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;

@@ -1,0 +1,116 @@
+package dev.braid.cli.join;
+
+import dev.braid.connect.debezium.DebeziumDump;
+import java.util.stream.Collectors;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.DebeziumRows;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.file.FileRows.Counts;
+import dev.braid.cli.run.Counted;
+import dev.braid.cli.run.Failure;
+import dev.braid.cli.run.KafkaAddresses;
+import dev.braid.table.Change;
+import dev.braid.table.TableBuilder;
+import dev.braid.table.InOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** One table's change events, from Kafka or from a dump. As a stream, its rows are those that are written. */
+final class DebeziumSource implements Source {
+    private static final int MOST_LISTED = 30;
+
+    private final Side side;
+    private final DataStream<Change<String, JsonRecord>> changes;
+    private final DebeziumRows<String, JsonRecord> stream;
+
+    DebeziumSource(Side side, Reading reading) {
+        this.side = side;
+        DebeziumTable<JsonRecord, JsonRecord> described = DebeziumTable.of(topic(side));
+        for (Map.Entry<String, String> column : side.columnTypes().entrySet()) {
+            described = described.column(column.getKey(), column.getValue());
+        }
+        if (!side.key().isEmpty()) {
+            described = described.key(side.key().toArray(String[]::new));
+        }
+        RowTime<JsonRecord> time = reading.timeOf(side);
+        if (time != null) {
+            described = described.time(time);
+        }
+        if (reading.divert()) {
+            described = described.divertUnreadable();
+        }
+        List<String> on = side.on();
+        KeyComparison keys = side.keys();
+        DebeziumTable<String, JsonRecord> table = described.map(
+                Types.STRING, key -> TextKey.ofAll(key, keys), JsonRecord.TYPE, row -> withColumns(row, on));
+        String uid = side.name() + "-debezium";
+        stream = side.isKafka()
+                ? table.read(
+                        reading.env(),
+                        uid,
+                        reading.kafka().addresses().cluster(side.location()),
+                        input -> reading.kafka().pacing().apply(input, reading.disorder()))
+                : table.readDump(reading.env(), uid, side.location());
+        changes = Counted.as(stream.changes(), side.counter(Side.READ));
+        if (reading.divert()) {
+            reading.reject(side, stream.rejected());
+        }
+    }
+
+    private static String topic(Side side) {
+        if (side.isKafka()) {
+            return KafkaAddresses.topic(side.location());
+        }
+        if (side.topic() != null) {
+            return side.topic();
+        }
+        Set<String> topics = new DebeziumDump(side.location()).tableTopics();
+        if (topics.size() > 1) {
+            throw new Failure(side.location() + " holds several tables; pick one with --" + side.name() + "-topic: "
+                    + topics.stream().limit(MOST_LISTED).collect(Collectors.joining(", ")) + (topics.size() > MOST_LISTED ? " and more" : ""));
+        }
+        return topics.stream().findAny().orElse(side.name());
+    }
+
+    /** Debezium writes every column of a row, so a missing one is a misspelling and no null. */
+    private static JsonRecord withColumns(JsonRecord row, List<String> columns) {
+        for (String column : columns) {
+            if (!row.has(column) && !column.contains(".")) {
+                throw new InputException("it has no column \"" + column + "\"; its columns are "
+                        + row.fields().keySet());
+            }
+        }
+        return row;
+    }
+
+    @Override
+    public DataStream<JsonRecord> rows() {
+        return InOrder.flatMap(changes, side.name() + "-written", JsonRecord.TYPE, (change, out) -> {
+            if (change.isUpsert()) {
+                out.collect(change.value());
+            }
+        });
+    }
+
+    @Override
+    public TableBuilder<String, JsonRecord> table() {
+        return stream.table();
+    }
+
+    @Override
+    public Optional<String> checksum() {
+        return side.isKafka() ? Optional.empty() : Optional.of(Long.toHexString(new DebeziumDump(side.location()).fingerprint()));
+    }
+
+    @Override
+    public Counts counts(Map<String, Object> accumulators) {
+        return side.counts(accumulators);
+    }
+}

@@ -1,0 +1,232 @@
+package dev.braid.cli.run;
+
+import dev.braid.connect.file.FileInput;
+import dev.braid.connect.file.FileRows;
+
+import dev.braid.cli.run.Destination.Start;
+import dev.braid.ttl.BraidOptions;
+import dev.braid.common.Wording;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.fs.CloseableRegistry;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags for where results go and how the job runs, and the running of it. */
+public final class RunOptions {
+    private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration ENDLESS_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
+
+    /** Fixed, since a checkpoint can be spread over no more subtasks than the first run allowed. */
+    private static final int MAX_PARALLELISM = 128;
+
+    @Mixin
+    private ReportOptions reports = new ReportOptions();
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Write results to this folder, or to kafka://HOST:PORT/TOPIC, exactly once.")
+    private @Nullable String out;
+
+    @Option(
+            names = "--checkpoints",
+            paramLabel = "DIR",
+            description = "Keep checkpoints here. The same command, run again, resumes from them.")
+    private @Nullable String checkpoints;
+
+    @Option(names = "--checkpoint-every", paramLabel = "SPAN", description = "Default: 10s.")
+    private @Nullable Duration every;
+
+    @Option(names = "--parallelism", paramLabel = "N", description = "Default: 1, or what the cluster sets.")
+    private @Nullable Integer parallelism;
+
+    @Option(
+            names = "--reopen-time-at",
+            paramLabel = "INSTANT",
+            description = "On resuming, take rows from this time on again, though the checkpoint says that it has"
+                    + " closed. Such as 2026-03-01T09:00:00Z.")
+    private @Nullable Instant reopenAt;
+
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    public KafkaOptions kafka() {
+        return kafka;
+    }
+
+    public ReportOptions reports() {
+        return reports;
+    }
+
+    /** Whether an earlier run has left a checkpoint to go on from. */
+    public boolean hasCheckpoint() throws IOException {
+        return checkpoints != null && new CheckpointFolder(checkpoints).latest() != null;
+    }
+
+    /** Whether an earlier run has done all the work. */
+    public boolean hasFinished() throws IOException {
+        return checkpoints != null && new CheckpointFolder(checkpoints).isFinished();
+    }
+
+    /** Whether there is a checkpoint to go on from, and the run that took it stored nothing for this flag. */
+    public boolean resumesOneWithout(String flag) throws IOException {
+        return checkpoints != null && new StoredSettings(new CheckpointFolder(checkpoints)).resumesWithout(flag);
+    }
+
+    /** Whether a later run may go on from this one. */
+    public boolean resumes() {
+        return checkpoints != null;
+    }
+
+    /**
+     * Both maps are from flag to path, and hold what the run reads and writes besides the paths of these flags.
+     *
+     * @throws IllegalArgumentException for flags that are wrong or do not go together
+     */
+    public void validate(Map<String, String> read, Map<String, String> written) throws IOException {
+        reports.validate();
+        if (out != null && KafkaAddresses.names(out)) {
+            KafkaAddresses.topic(out);
+        }
+        if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
+            throw new IllegalArgumentException("--parallelism must be from 1 to " + MAX_PARALLELISM);
+        }
+        if (every != null && checkpoints == null) {
+            throw new IllegalArgumentException("--checkpoint-every needs --checkpoints");
+        }
+        if (reopenAt != null && checkpoints == null) {
+            throw new IllegalArgumentException("--reopen-time-at applies to a resumed run, so it needs --checkpoints");
+        }
+        if (every != null && every.compareTo(SHORTEST_INTERVAL) < 0) {
+            throw new IllegalArgumentException("--checkpoint-every must be 10ms or more");
+        }
+        PathClashes.refuse(union(read, kafka.addresses().read()), union(union(folders(), reports.written()), written));
+    }
+
+    private static Map<String, String> union(Map<String, String> first, Map<String, String> second) {
+        Map<String, String> both = new LinkedHashMap<>(first);
+        both.putAll(second);
+        return both;
+    }
+
+    private Map<String, String> folders() {
+        Map<String, String> paths = new LinkedHashMap<>();
+        if (out != null) {
+            paths.put("--out", out);
+        }
+        if (checkpoints != null) {
+            paths.put("--checkpoints", checkpoints);
+        }
+        return paths;
+    }
+
+    /** Call before the job is built. */
+    public void configure(Flink flink, Wording wording, boolean endless) {
+        wording.useIn(flink.env());
+        folders().forEach((flag, path) -> flink.writesTo(flag + " " + path, path));
+        if (checkpoints != null) {
+            flink.env()
+                    .enableCheckpointing(
+                            Objects.requireNonNullElse(every, DEFAULT_INTERVAL).toMillis());
+        } else if (endless) {
+            // Checkpoints are what commits results and flushes reports.
+            flink.checkpointForThisRunOnly(ENDLESS_INTERVAL);
+        }
+        if (reopenAt != null) {
+            flink.env().configure(new Configuration().set(BraidOptions.REOPEN_TIME_AT, reopenAt.toString()));
+        }
+        flink.env().setMaxParallelism(MAX_PARALLELISM);
+        if (parallelism != null) {
+            flink.env().setParallelism(parallelism);
+        }
+    }
+
+    /**
+     * Runs the job that gives these results, and returns its accumulators: none if an earlier run had finished it, or
+     * if it was left running on a cluster.
+     */
+    public Optional<Map<String, Object>> run(Flink flink, Console console, Plan plan) throws Exception {
+        try (Checkpoints kept = checkpoints == null ? null : new Checkpoints(checkpoints);
+                Destination destination = Destination.of(out, kafka.addresses(), plan, console)) {
+            if (kept != null) {
+                return runWith(kept, flink, console, plan, destination);
+            }
+            destination.check(flink, Start.ONE_OFF);
+            Optional<Map<String, Object>> counters = run(flink, plan, destination);
+            if (counters.isPresent()) {
+                destination.finish();
+            }
+            return counters;
+        }
+    }
+
+    private Optional<Map<String, Object>> runWith(
+            Checkpoints kept, Flink flink, Console console, Plan plan, Destination destination) throws Exception {
+        Start start = kept.open(fixedSettings(plan), addableSettings(flink));
+        if (start == Start.RESUMED) {
+            console.say("Resuming from %s; the counts will be of this run alone", kept.origin());
+        }
+        destination.check(flink, start);
+        if (start == Start.FINISHED) {
+            destination.finish();
+            console.say("Nothing to do: the run in %s has already finished", String.valueOf(checkpoints));
+            return Optional.empty();
+        }
+        kept.attach(flink, Objects.requireNonNullElse(every, DEFAULT_INTERVAL), plan.results());
+        try {
+            Optional<Map<String, Object>> counters = run(flink, plan, destination);
+            if (counters.isPresent()) {
+                if (kept.finish()) {
+                    destination.finish();
+                } else {
+                    console.say("Stopped with a savepoint; keep it, and the same command goes on from there");
+                }
+            }
+            return counters;
+        } catch (ExecutionException e) {
+            if (start == Start.RESUMED) {
+                throw new Failure("the run resumed from " + kept.origin() + " failed: " + Failure.sentence(e), e);
+            }
+            throw e;
+        }
+    }
+
+    private Map<String, String> fixedSettings(Plan plan) {
+        Map<String, String> settings = new LinkedHashMap<>(plan.settings());
+        settings.put("--bounded", kafka.pacing().bounded() ? "given" : "");
+        settings.put(
+                "--out",
+                out == null || KafkaAddresses.names(out)
+                        ? Objects.toString(out, "")
+                        : FileInput.resolve(out).toString());
+        return settings;
+    }
+
+    /** A stopped run may gain a file for its reports, and an endless script a table. */
+    private Map<String, String> addableSettings(Flink flink) {
+        Map<String, String> settings = new TreeMap<>(reports.settings());
+        FileRows.checksums(flink.env()).forEach((path, sum) -> settings.put("the checksum of " + path, sum));
+        return settings;
+    }
+
+    private Optional<Map<String, Object>> run(Flink flink, Plan plan, Destination destination) throws Exception {
+        destination.attach(plan.results());
+        destination.rejected().ifPresent(results -> plan.reports().addRejected(results, Reports.UNWRITTEN));
+        try (CloseableRegistry locks = new CloseableRegistry()) {
+            plan.reports().write(locks);
+            Map<String, Object> counters = flink.run(plan.name(), destination::receive);
+            return flink.isAttached() ? Optional.of(counters) : Optional.empty();
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The join subcommands: one class for each kind of join, and the flags and inputs that they share. */
-@NullMarked
-package dev.braid.examples.command.join;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The entry point of the braid command. Its flags are the contract; its classes are not an API. */
-@NullMarked
-package dev.braid.examples.command;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What any subcommand needs to run a job: a Flink, checkpoints, a place for results and the terminal. */
-@NullMarked
-package dev.braid.examples.command.run;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** {@code braid serve}, and the flags of every command that runs a view server. */
-@NullMarked
-package dev.braid.examples.command.serve;
-
-import org.jspecify.annotations.NullMarked;

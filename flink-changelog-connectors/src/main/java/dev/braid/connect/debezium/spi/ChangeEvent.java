@@ -1,0 +1,76 @@
+package dev.braid.connect.debezium.spi;
+
+import dev.braid.connect.JsonRecord;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+import java.lang.reflect.Type;
+import org.apache.flink.api.common.typeinfo.TypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
+import dev.braid.connect.debezium.internal.Event;
+
+/** One change to one table, with its columns decoded. */
+@TypeInfo(ChangeEvent.StoredType.class)
+public interface ChangeEvent {
+    TypeInformation<ChangeEvent> TYPE = TypeInformation.of(ChangeEvent.class);
+
+    /** An {@link #order}: the key had an earlier row, whose record may be gone. */
+    long AFTER_GAP = -1;
+
+    /** Null for a truncate. */
+    @Nullable
+    JsonRecord key();
+
+    /** Null unless it is an upsert. Columns that Debezium left out are null, and are named in a field of their own. */
+    @Nullable
+    JsonRecord row();
+
+    /** The position in the database's log, or {@link dev.braid.table.Change#NO_VERSION}. */
+    long version();
+
+    /** The commit time, or {@code Long.MIN_VALUE}. */
+    long time();
+
+    boolean snapshot();
+
+    /** Whether Debezium left columns out of the row, known without parsing it. */
+    boolean incomplete();
+
+    /** Whether it is the delete or the create of a change of primary key. The two alone share their version. */
+    boolean keyChange();
+
+    /** The part of the transaction's id that all its records share. */
+    @Nullable
+    String transaction();
+
+    /** Its place in that transaction, from 1. Outside steps it may be {@link #AFTER_GAP} instead. */
+    long order();
+
+    default boolean truncates() {
+        return key() == null;
+    }
+
+    /** Throws for a truncate. */
+    default String keyText() {
+        return Objects.requireNonNull(key()).toString();
+    }
+
+    ChangeEvent withVersion(long newVersion);
+
+    ChangeEvent withTime(long newTime);
+
+    ChangeEvent withOrder(long newOrder);
+
+    ChangeEvent withRow(JsonRecord newRow);
+
+    /** Has Flink serialize change events as the one class that implements them. */
+    final class StoredType extends TypeInfoFactory<ChangeEvent> {
+        @Override
+        @SuppressWarnings("unchecked") // Every change event is an Event.
+        public TypeInformation<ChangeEvent> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
+            return (TypeInformation<ChangeEvent>) (TypeInformation<?>) TypeInformation.of(Event.class);
+        }
+    }
+}

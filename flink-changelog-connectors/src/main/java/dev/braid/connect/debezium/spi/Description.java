@@ -1,0 +1,16 @@
+package dev.braid.connect.debezium.spi;
+
+import java.io.Serializable;
+
+/** What a {@link dev.braid.connect.debezium.DebeziumTable} holds, out of its users' sight. */
+public abstract class Description<K, V> implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    final TableSpec spec;
+    final Binding<K, V> binding;
+
+    protected Description(TableSpec spec, Binding<K, V> binding) {
+        this.spec = spec;
+        this.binding = binding;
+    }
+}

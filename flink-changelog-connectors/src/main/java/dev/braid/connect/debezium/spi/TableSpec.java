@@ -1,0 +1,87 @@
+package dev.braid.connect.debezium.spi;
+
+import dev.braid.connect.debezium.internal.Encoding;
+import dev.braid.connect.debezium.internal.Gaps;
+
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
+import dev.braid.connect.spi.Names;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that was stated about one table.
+ *
+ * @param key the key's columns, or none to take the record's key as it is
+ * @param types by loose name
+ * @param components the columns of a row that is a Java record, or null if it takes them all
+ * @param large the loose names of the columns that Debezium may leave out, or null if any may be
+ * @param positions whether log positions become versions
+ * @param time of an upsert, or null for its commit's
+ */
+public record TableSpec(
+        String topic,
+        List<String> key,
+        Map<String, Encoding> types,
+        @Nullable List<String> components,
+        @Nullable Set<String> large,
+        String placeholder,
+        boolean positions,
+        @Nullable RowTime<JsonRecord> time)
+        implements Serializable {
+
+    public static TableSpec of(String topic, @Nullable List<String> components) {
+        if (topic.isBlank()) {
+            throw new IllegalArgumentException("the topic of a Debezium table is empty");
+        }
+        return new TableSpec(topic, List.of(), Map.of(), components, null, Gaps.DEFAULT_PLACEHOLDER, true, null);
+    }
+
+    public TableSpec withKey(List<String> columns) {
+        return new TableSpec(topic, columns, types, components, large, placeholder, positions, time);
+    }
+
+    public TableSpec withType(String column, Encoding encoding) {
+        Map<String, Encoding> all = new HashMap<>(types);
+        all.put(Names.loose(column), encoding);
+        return new TableSpec(topic, key, all, components, large, placeholder, positions, time);
+    }
+
+    public TableSpec withLarge(List<String> columns) {
+        Set<String> names = Set.copyOf(columns.stream().map(Names::loose).toList());
+        return new TableSpec(topic, key, types, components, names, placeholder, positions, time);
+    }
+
+    public TableSpec withPlaceholder(String text) {
+        return new TableSpec(topic, key, types, components, large, text, positions, time);
+    }
+
+    public TableSpec withoutPositions() {
+        return new TableSpec(topic, key, types, components, large, placeholder, false, time);
+    }
+
+    public TableSpec withTime(@Nullable RowTime<JsonRecord> rowTime) {
+        return new TableSpec(topic, key, types, components, large, placeholder, positions, rowTime);
+    }
+
+    public Encoding declared(String column) {
+        return types.getOrDefault(Names.loose(column), Encoding.PLAIN);
+    }
+
+    public boolean wants(String column) {
+        String loose = Names.loose(column);
+        return components == null || components.stream().map(Names::loose).anyMatch(loose::equals);
+    }
+
+    /** A component may lack its column, which old rows do after one is added; but a row that fills none is wrong. */
+    public void requireColumns(Set<String> columns) {
+        if (columns.stream().noneMatch(this::wants)) {
+            throw new InputException("its columns are " + columns + ", and none of them is among " + components);
+        }
+    }
+}

@@ -1,0 +1,309 @@
+package dev.braid.engine.index;
+
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.GroupTrees;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.Storage;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places.
+ *
+ * <p>The first few rows of a key are <em>packed</em>: they sit in a timeline with the rows of other keys, found through
+ * a locator on the heap. One write and one delete then serve a page of rows, and a probe that finds nothing reads
+ * nothing. The rest, and all that the locator has no room for, are <em>paged</em> in the key's own tree. A second
+ * timeline has one entry for each such key, at the time that the tree's tag repeats, which no row of it is before.
+ */
+public final class TimedRows<T> {
+    private static final int PACKED_SLOT = 0;
+    private static final int PAGED_KEYS_SLOT = 1;
+    private static final int SPOOL_SLOT = 2;
+    private static final int QUEUE_SLOT = 3;
+    private static final int LOG_SLOT = 4;
+
+    private final Shelf<T> shelf;
+    private final KeyGroups groups;
+    private final Timeline<T> packed;
+    private final Timeline<T> pagedKeys;
+    private final GroupTrees<T> queues;
+    private final Column pagedRows;
+    private final Locator[] locators;
+    private final LocatorLog<T> log;
+    private final long[] packedTimes = new long[Locator.MOST_ROWS_PER_KEY];
+
+    public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
+        shelf = storage.shelf(name, serializer)
+                .holdingRowsOf(name)
+                .sharingSlot(PACKED_SLOT, at -> Key.of(at.id()))
+                .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued);
+        groups = storage.groups();
+        packed = new Timeline<>(shelf, PACKED_SLOT);
+        pagedKeys = new Timeline<>(shelf, PAGED_KEYS_SLOT);
+        queues = new GroupTrees<>(shelf, QUEUE_SLOT);
+        pagedRows = storage.ledger().column(name + ".paged", 0);
+        log = new LocatorLog<>(shelf.annex(name + ".log"), LOG_SLOT);
+        locators = new Locator[groups.count()];
+        for (int group = 0; group < locators.length; group++) {
+            locators[group] = new Locator(storage.cache());
+            locatePackedRows(group);
+        }
+    }
+
+    public Shelf<T> shelf() {
+        return shelf;
+    }
+
+    /** A time that no row is before. */
+    public long earliest() {
+        return Math.min(packed.earliest(), pagedKeys.earliest());
+    }
+
+    /** Returns how many rows the key has paged if this one went there too, and otherwise zero. */
+    public long add(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
+        int group = groups.of(key);
+        int print = Locator.printOf(key);
+        if (locators[group].add(print, time)) {
+            log.add(group, print, time);
+            packed.put(key, time, flags, mark, row);
+            return 0;
+        }
+        return page(key, time, flags, mark, row);
+    }
+
+    /**
+     * A tree for the owner's rows that are not yet to be found by key. They count as held. A row's id is eight bytes of
+     * the owner's and then its key.
+     */
+    public Cursor<T> openQueue(int group) throws IOException {
+        return queues.open(group);
+    }
+
+    private static Key keyOfQueued(Cursor<?> queued) {
+        byte[] id = queued.id();
+        return Key.of(Arrays.copyOfRange(id, Long.BYTES, id.length));
+    }
+
+    /** Visits the key's rows from one time through another. The visitor must not add rows here. */
+    public void scan(Key key, long from, long through, Visitor<T> visitor) throws Exception {
+        scan(key, from, through, Chunk.unlimited(), null, visitor);
+    }
+
+    /**
+     * Scans until the chunk is spent, from the bookmark if the key's group has it set.
+     *
+     * @return whether the scan is complete; otherwise the bookmark is set for the next call
+     */
+    public boolean scan(Key key, long from, long through, Chunk chunk, @Nullable Bookmark mark, Visitor<T> visitor)
+            throws Exception {
+        int group = groups.of(key);
+        Bookmark resumed = mark != null && mark.isSet(group) ? mark : null;
+        if (resumed == null && (!scanPacked(key, group, from, through, visitor) || pagedRows.get(group) == 0)) {
+            return true;
+        }
+        try (Cursor<T> rows = shelf.open(key)) {
+            boolean more = resumed == null ? rows.seek(from, Cursor.NO_ID) : resumed.resume(group, from, rows);
+            // The first row is visited whatever the chunk says, so that every call makes progress.
+            for (boolean may = true; more && rows.order() <= through; may = !chunk.isSpent()) {
+                if (!may && mark != null) {
+                    mark.setAt(group, rows);
+                    return false;
+                }
+                chunk.visited();
+                Verdict verdict =
+                        resumed != null && resumed.predates(group, rows) ? Verdict.KEEP : visitor.visit(key, rows);
+                more = verdict.removes
+                        ? removePaged(key, group, rows) && !verdict.stops
+                        : !verdict.stops && rows.next();
+            }
+        }
+        if (resumed != null) {
+            resumed.clear(group);
+        }
+        return true;
+    }
+
+    /** Whether the key holds this many rows. Packed rows are read only when they could decide it. */
+    public boolean holdsAtLeast(Key key, long wanted) throws Exception {
+        int group = groups.of(key);
+        long[] held = {0};
+        if (pagedRows.get(group) > 0) {
+            try (Cursor<T> rows = shelf.open(key)) {
+                held[0] = rows.size();
+            }
+        }
+        if (held[0] < wanted && held[0] + locators[group].find(key, packedTimes) >= wanted) {
+            scanPacked(
+                    key,
+                    group,
+                    Times.START,
+                    Times.END,
+                    (same, row) -> ++held[0] < wanted ? Verdict.KEEP : Verdict.STOP);
+        }
+        return held[0] >= wanted;
+    }
+
+    /**
+     * Removes the rows at or before a time, showing each to the listener first.
+     *
+     * @return whether none is left; otherwise the chunk is spent
+     */
+    public boolean expire(long through, Chunk chunk, Listener<T> listener) throws Exception {
+        return packed.drain(through, chunk, row -> expirePacked(row, listener))
+                && log.expire(through, chunk)
+                && pagedKeys.drain(through, chunk, entry -> expirePaged(entry, through, chunk, listener));
+    }
+
+    /**
+     * Moves every row to a new time, for an owner that keeps a second time as the sum of a row's time and its mark.
+     * {@code newTime} is given that sum, which stays. Rows pass through a spool in state, so the heap stays bounded.
+     */
+    public void retime(LongUnaryOperator newTime) throws Exception {
+        Timeline<T> spool = new Timeline<>(shelf, SPOOL_SLOT);
+        long[] spooled = {0};
+        expire(
+                Times.END,
+                Chunk.unlimited(),
+                (key, row) -> spool.put(key, spooled[0]++, row.flags(), row.order() + row.mark(), row.rowBytes()));
+        spool.drain(Times.END, Chunk.unlimited(), row -> {
+            long time = newTime.applyAsLong(row.mark());
+            add(Key.of(row.id()), time, row.flags(), row.mark() - time, row.rowBytes());
+            return Timeline.DONE;
+        });
+    }
+
+    private long page(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
+        pagedRows.add(groups.of(key), 1);
+        try (Cursor<T> rows = shelf.open(key)) {
+            rows.put(time, rows.nextId(), flags, mark, row);
+            if (rows.size() == 1 || time < rows.tag()) {
+                if (rows.size() > 1) {
+                    pagedKeys.remove(key, rows.tag());
+                }
+                rows.setTag(time);
+                pagedKeys.put(key, time, 0, 0, null);
+            }
+            return rows.size();
+        }
+    }
+
+    private boolean removePaged(Key key, int group, Cursor<T> row) throws IOException {
+        if (row.size() == 1) {
+            pagedKeys.remove(key, row.tag());
+        }
+        pagedRows.add(group, -1);
+        return row.remove();
+    }
+
+    /** Returns false if the visitor stopped. */
+    private boolean scanPacked(Key key, int group, long from, long through, Visitor<T> visitor) throws Exception {
+        int candidates = locators[group].find(key, packedTimes);
+        for (int i = 0; i < candidates; i++) {
+            long time = packedTimes[i];
+            if (time < from || time > through) {
+                continue;
+            }
+            try (Cursor<T> rows = packed.open(group)) {
+                Verdict verdict = rows.find(time, key.bytes()) ? visitor.visit(key, rows) : Verdict.KEEP;
+                if (verdict.removes) {
+                    rows.remove();
+                    locators[group].remove(key, time);
+                    log.removedEarly(group, locators[group]);
+                }
+                if (verdict.stops) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private long expirePacked(Cursor<T> row, Listener<T> listener) throws Exception {
+        Key key = Key.of(row.id());
+        int group = groups.of(key);
+        locators[group].remove(key, row.order());
+        if (locators[group].size() == 0) {
+            log.rewrite(group, locators[group]);
+        }
+        listener.expired(key, row);
+        return Timeline.DONE;
+    }
+
+    private long expirePaged(Cursor<T> entry, long through, Chunk chunk, Listener<T> listener) throws Exception {
+        Key key = Key.of(entry.id());
+        int group = groups.of(key);
+        try (Cursor<T> rows = shelf.open(key)) {
+            boolean more = rows.first();
+            // The first row goes whatever the chunk says, so that every visit makes progress.
+            for (boolean may = true; more && may && rows.order() <= through; may = !chunk.isSpent()) {
+                chunk.visited();
+                listener.expired(key, rows);
+                pagedRows.add(group, -1);
+                more = rows.remove();
+            }
+            if (!more) {
+                return Timeline.DONE;
+            }
+            rows.setTag(rows.order());
+            return rows.tag();
+        }
+    }
+
+    /** Rows that the locator has no room for, under a smaller cache or more groups, get paged. */
+    private void locatePackedRows(int group) throws IOException {
+        try (Cursor<T> rows = packed.open(group)) {
+            locators[group].expect(rows.size());
+            if (!rows.first() || log.replay(group, rows.order(), rows.size(), locators[group])) {
+                return;
+            }
+            locators[group].clear();
+            for (boolean more = true; more; ) {
+                Key key = Key.of(rows.id());
+                if (locators[group].add(Locator.printOf(key), rows.order())) {
+                    more = rows.next();
+                } else {
+                    page(key, rows.order(), rows.flags(), rows.mark(), rows.rowBytes());
+                    more = rows.remove();
+                }
+            }
+        }
+        log.rewrite(group, locators[group]);
+    }
+
+    /** Looks at a row, and may set its flags, but does not move the cursor. */
+    @FunctionalInterface
+    public interface Visitor<T> {
+        Verdict visit(Key key, Cursor<T> row) throws Exception;
+    }
+
+    /** What a scan does with the row that it has just shown. */
+    public enum Verdict {
+        KEEP(false, false),
+        REMOVE(true, false),
+        /** Keeps the row and ends the scan. */
+        STOP(false, true),
+        REMOVE_AND_STOP(true, true);
+
+        private final boolean removes;
+        private final boolean stops;
+
+        Verdict(boolean removes, boolean stops) {
+            this.removes = removes;
+            this.stops = stops;
+        }
+    }
+
+    /** Sees each row as it expires, and does not move the cursor. */
+    @FunctionalInterface
+    public interface Listener<T> {
+        void expired(Key key, Cursor<T> row) throws Exception;
+    }
+}

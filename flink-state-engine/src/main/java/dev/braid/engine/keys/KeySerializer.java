@@ -1,0 +1,59 @@
+package dev.braid.engine.keys;
+
+import dev.braid.engine.types.ValueSerializer;
+import dev.braid.engine.types.WrapperSnapshot;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** Writes {@link Key}s. It carries the user's key serializer only so that a restore can refuse a changed key type. */
+public final class KeySerializer extends ValueSerializer<Key> {
+    private static final long serialVersionUID = 1L;
+
+    private final TypeSerializer<?> userSerializer;
+
+    public KeySerializer(TypeSerializer<?> userSerializer) {
+        this.userSerializer = userSerializer;
+    }
+
+    @Override
+    public void serialize(Key key, DataOutputView target) throws IOException {
+        key.write(target);
+    }
+
+    @Override
+    public Key deserialize(DataInputView source) throws IOException {
+        return Key.read(source);
+    }
+
+    @Override
+    protected Object identity() {
+        return userSerializer;
+    }
+
+    @Override
+    public TypeSerializerSnapshot<Key> snapshotConfiguration() {
+        return new Snapshot().of(userSerializer);
+    }
+
+    /** Named in stored state: never move or rename it. */
+    public static class Snapshot extends WrapperSnapshot<Key> {
+        public Snapshot() {
+            super("key", 1);
+        }
+
+        @Override
+        protected TypeSerializer<Key> restore(List<TypeSerializer<?>> nested) {
+            return new KeySerializer(nested.get(0));
+        }
+
+        @Override
+        protected TypeSerializerSchemaCompatibility<Key> whenNestedChanged() {
+            return TypeSerializerSchemaCompatibility.incompatible();
+        }
+    }
+}

@@ -1,0 +1,391 @@
+package dev.braid.engine.operator;
+
+import dev.braid.engine.EngineOptions;
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.PageCache;
+import dev.braid.engine.state.Spill;
+import dev.braid.engine.state.Storage;
+import dev.braid.engine.report.Claims;
+import dev.braid.common.Wording;
+import dev.braid.engine.index.Chunk;
+import dev.braid.engine.types.RowSerializers;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.io.disk.iomanager.IOManager;
+import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
+import org.apache.flink.streaming.api.operators.AbstractInput;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
+import org.apache.flink.streaming.api.operators.BoundedMultiInput;
+import org.apache.flink.streaming.api.operators.Input;
+import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.api.operators.sorted.state.BatchExecutionKeyedStateBackend;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * The shell around a {@link Logic}, for any number of inputs. It uses none of Flink's event-time machinery, whose
+ * combined watermark takes an ended input beside an idle one for the end of time, and forgets itself on restore.
+ */
+@SuppressWarnings({"serial", "NullAway.Init"}) // Its factory is what is serialized, and open() fills the fields.
+final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
+        implements MultipleInputStreamOperator<O>, BoundedMultiInput, Core<O> {
+    private final Blueprint<O> blueprint;
+    private final MailboxExecutor mailbox;
+    private final IOManager ioManager;
+    private final List<Shell<?>> shells = new ArrayList<>();
+    private final UserFunctions functions = new UserFunctions();
+    private final Chunk chunk = new Chunk();
+    private final StreamRecord<O> outgoing = new StreamRecord<>(null);
+
+    private StateInitializationContext stateContext;
+    private Storage storage;
+    private ClosedTime time;
+    private Meters meters;
+    private Warnings warnings;
+    private GrowthWatch growth;
+    private Waits waits;
+    private Pacer pacer;
+    private boolean drained;
+    private long clock = Times.START;
+    private long alarm = Times.END;
+    private long lastFlushMillis;
+
+    BraidOperator(StreamOperatorParameters<O> parameters, Blueprint<O> blueprint) {
+        super(parameters, blueprint.ports().size());
+        this.blueprint = blueprint;
+        this.mailbox = parameters.getMailboxExecutor();
+        this.ioManager = parameters.getContainingTask().getEnvironment().getIOManager();
+        blueprint.ports().forEach(port -> shells.add(new Shell<>(port, shells.size() + 1)));
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes") // Flink's signature.
+    public List<Input> getInputs() {
+        return List.copyOf(shells);
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        stateContext = context;
+        getRuntimeContext().setKeyedStateStore(context.getKeyedStateStore());
+    }
+
+    @Override
+    public void open() throws Exception {
+        super.open();
+        Configuration settings = new Configuration(
+                getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
+        settings.addAll(getRuntimeContext().getJobConfiguration());
+        storage = openStorage(settings);
+        time = new ClosedTime(
+                shells.stream().map(shell -> shell.progress).toList(), storage.ledger(), Reopening.instant(settings));
+        drained = time.wasEnded();
+        warnings = new Warnings(blueprint.layout().operator() + " \"" + uid() + "\"", this::clock);
+        growth = new GrowthWatch(time, warnings, this::clock);
+        waits = new Waits(time, warnings, wording());
+        meters = new Meters(getMetricGroup().addGroup("braid"), storage.ledger(), "metric.");
+        meters.gauge("closedTime", time::through);
+        meters.gauge("watermarkGap", time::gap);
+        meters.gauge("cacheHits", storage.cache()::hits);
+        meters.gauge("cacheMisses", storage.cache()::misses);
+        meters.gauge("spillReads", storage.cache().spill()::reads);
+        meters.gauge("cacheBytes", storage.cache()::bytes);
+        meters.gauge("lastFlushMillis", () -> lastFlushMillis);
+
+        Logic logic = blueprint.logic().create(this);
+        for (int i = 0; i < shells.size(); i++) {
+            shells.get(i).connect(logic.inlet(i));
+        }
+        pacer = new Pacer(logic, time, chunk, mailbox, output);
+        if (stateContext.isRestored()) {
+            pacer.soon();
+        }
+        if (!waits.isEmpty()) {
+            lookAtWaits();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    private void lookAtWaits() {
+        waits.look(clock());
+        long next = Times.plus(clock(), Waits.LOOK_MILLIS);
+        if (next != Times.END) {
+            getProcessingTimeService().registerTimer(next, fired -> lookAtWaits());
+        }
+    }
+
+    private Storage openStorage(Configuration settings) throws Exception {
+        if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend<?>) {
+            throw Wiring.batchRefusal(uid());
+        }
+        var backend = (CheckpointableKeyedStateBackend<Key>) this.<Key>getKeyedStateBackend();
+        File[] directories = ioManager.getSpillingDirectories();
+        File directory = directories[getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % directories.length];
+        PageCache cache = new PageCache(
+                settings.get(EngineOptions.CACHE_SIZE).getBytes(),
+                Math.toIntExact(settings.get(EngineOptions.PAGE_SIZE).getBytes()),
+                new Spill(
+                        directory.toPath(),
+                        backend instanceof HeapKeyedStateBackend<?>
+                                ? 0
+                                : settings.get(EngineOptions.SPILL_SIZE).getBytes()));
+        int maxParallelism = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
+        return new Storage(
+                backend, new KeyGroups(backend.getKeyGroupRange(), maxParallelism), cache, blueprint.layout());
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
+        long start = System.nanoTime();
+        storage.cache().barrierArrived();
+        flush();
+        lastFlushMillis = (System.nanoTime() - start) / 1_000_000;
+    }
+
+    /** Flushes again for the test harnesses that skip the call above; in a job nothing is dirty by now. */
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        flush();
+        functions.snapshot(context);
+    }
+
+    private void flush() throws Exception {
+        time.store();
+        storage.flush();
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        super.notifyCheckpointComplete(checkpointId);
+        functions.notifyCheckpointComplete(checkpointId);
+    }
+
+    @Override
+    public void notifyCheckpointAborted(long checkpointId) throws Exception {
+        super.notifyCheckpointAborted(checkpointId);
+        functions.notifyCheckpointAborted(checkpointId);
+    }
+
+    @Override
+    public void endInput(int inputId) throws Exception {
+        shells.get(inputId - 1).reached(Times.END);
+    }
+
+    @Override
+    public void finish() throws Exception {
+        pacer.finish();
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (pacer != null) {
+            pacer.stop();
+        }
+        try (Spill spill = storage == null ? null : storage.cache().spill()) {
+            functions.close();
+        } finally {
+            super.close();
+        }
+    }
+
+    @Override
+    public String uid() {
+        return blueprint.uid();
+    }
+
+    @Override
+    public Storage storage() {
+        return storage;
+    }
+
+    @Override
+    public OperatorStateStore operatorState() {
+        return stateContext.getOperatorStateStore();
+    }
+
+    @Override
+    public ClosedTime time() {
+        return time;
+    }
+
+    @Override
+    public Meters meters() {
+        return meters;
+    }
+
+    @Override
+    public Warnings warnings() {
+        return warnings;
+    }
+
+    @Override
+    public GrowthWatch growth() {
+        return growth;
+    }
+
+    @Override
+    public Waits waits() {
+        return waits;
+    }
+
+    @Override
+    public Claims claims() {
+        return new Claims(getOperatorConfig(), getUserCodeClassloader());
+    }
+
+    @Override
+    public Wording wording() {
+        return blueprint.wording();
+    }
+
+    @Override
+    public <T> TypeSerializer<T> serializer(TypeInformation<T> type) {
+        return RowSerializers.of(type, getExecutionConfig().getSerializerConfig());
+    }
+
+    @Override
+    public <F> F adopt(F function) throws Exception {
+        functions.open(function, getRuntimeContext(), stateContext);
+        return function;
+    }
+
+    @Override
+    public void select(Key key) {
+        setCurrentKey(key);
+    }
+
+    @Override
+    public void withholdKeyedState() {
+        getRuntimeContext().setKeyedStateStore(null);
+    }
+
+    @Override
+    public void emit(O result, long at) {
+        chunk.emitted();
+        output.collect(stamped(outgoing.replace(result), at));
+    }
+
+    @Override
+    public <X> void emit(OutputTag<X> tag, X row, long at) {
+        chunk.emitted();
+        output.collect(tag, stamped(new StreamRecord<>(row), at));
+    }
+
+    private static <X> StreamRecord<X> stamped(StreamRecord<X> record, long at) {
+        if (at == Times.START) {
+            record.eraseTimestamp();
+        } else {
+            record.setTimestamp(at);
+        }
+        return record;
+    }
+
+    @Override
+    public long clock() {
+        clock = Math.max(clock, getProcessingTimeService().getCurrentProcessingTime());
+        return clock;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    public void advanceAt(long wanted) {
+        if (wanted < alarm) {
+            alarm = wanted;
+            getProcessingTimeService().registerTimer(wanted, fired -> {
+                if (fired == alarm) {
+                    alarm = Times.END;
+                    pacer.now();
+                }
+            });
+        }
+    }
+
+    @Override
+    public void advanceSoon() {
+        pacer.soon();
+    }
+
+    /** One input. It leaves Flink's current key alone, as the engine sets that only when it goes to the backend. */
+    @SuppressWarnings("unchecked") // Inherited from AbstractInput's own signature.
+    private final class Shell<T> extends AbstractInput<T, O> {
+        private final KeySelector<T, Key> keys;
+        private final InputTime progress;
+        private final boolean mayEndEarly;
+        private Logic.Inlet<T> inlet;
+        private Column rowsIn;
+
+        Shell(Blueprint.Port<T> port, int inputId) {
+            super(BraidOperator.this, inputId);
+            keys = port.keys();
+            mayEndEarly = port.mayEndEarly();
+            progress = new InputTime(port.label(), port.grace(), port.announcesCatchUp());
+        }
+
+        @SuppressWarnings("unchecked") // A logic's inlets match the ports that it was wired to.
+        void connect(Logic.Inlet<?> connected) {
+            inlet = (Logic.Inlet<T>) connected;
+            Meters own = meters.of(progress.label);
+            rowsIn = own.count("rowsIn");
+            own.gauge("watermark", () -> progress.watermark);
+        }
+
+        @Override
+        public void processElement(StreamRecord<T> element) throws Exception {
+            if (drained) {
+                throw Reopening.drained(uid(), wording());
+            }
+            Key key = keys.getKey(element.getValue());
+            rowsIn.add(storage.groups().of(key), 1);
+            inlet.accept(key, element.getValue(), element.hasTimestamp() ? element.getTimestamp() : Times.START);
+            growth.rowArrived();
+        }
+
+        @Override
+        public void processWatermark(Watermark mark) throws Exception {
+            if (mayEndEarly && mark.getTimestamp() == Times.END) {
+                progress.cutOff = true;
+                reached(Times.LOADED);
+            } else {
+                reached(mark.getTimestamp());
+            }
+        }
+
+        void reached(long watermark) throws Exception {
+            progress.watermark = Math.max(progress.watermark, watermark);
+            progressed(false);
+        }
+
+        @Override
+        public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+            progressed(status.isIdle());
+        }
+
+        private void progressed(boolean idle) throws Exception {
+            progress.idle = idle;
+            time.update();
+            pacer.now();
+        }
+
+        @Override
+        public boolean hasKeyContext() {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.braid.engine.operator;
+
+import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+
+final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
+    private static final long serialVersionUID = 1L;
+
+    private final Blueprint<O> blueprint;
+
+    BraidOperatorFactory(Blueprint<O> blueprint) {
+        super(BraidOperator.class);
+        this.blueprint = blueprint;
+    }
+
+    @Override
+    protected MultipleInputStreamOperator<O> create(StreamOperatorParameters<O> parameters) {
+        return new BraidOperator<>(parameters, blueprint);
+    }
+}

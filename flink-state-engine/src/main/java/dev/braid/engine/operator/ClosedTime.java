@@ -1,0 +1,157 @@
+package dev.braid.engine.operator;
+
+import dev.braid.common.Times;
+import dev.braid.engine.state.Column;
+import dev.braid.engine.state.Ledger;
+import java.util.List;
+
+/**
+ * The time through which an operator expects no more rows: the least among its inputs that are neither idle nor ended.
+ * With none of those it stays, and it ends only when every input has. It is checkpointed for each key group, because a
+ * rescale can bring together groups that had come to different times.
+ */
+public final class ClosedTime {
+    private final List<InputTime> inputs;
+    private final Ledger ledger;
+    private final long ceiling;
+    private final Column stored;
+    private long reached;
+    private long sent = Times.START;
+    private boolean ended;
+    private boolean resumesAfterEnd;
+
+    /**
+     * @param reopenAt the first time that the user wants open again, or {@code Times.END}. Each such time applies
+     *     once, since the setting is still there at later restarts
+     */
+    ClosedTime(List<InputTime> inputs, Ledger ledger, long reopenAt) {
+        this.inputs = inputs;
+        this.ledger = ledger;
+        Column reopened = ledger.column("reopened", Times.END);
+        boolean applied = reopened.min() == reopenAt && reopened.max() == reopenAt;
+        this.ceiling = applied || reopenAt == Times.END ? Times.END : Times.minus(reopenAt, 1);
+        reopened.fill(reopenAt);
+        this.stored = stored("closed");
+        this.reached = stored.min();
+    }
+
+    /** A ledger column of times that have closed, which comes down with closed time when the user reopens that. */
+    public Column stored(String name) {
+        Column times = ledger.column(name, Times.START);
+        times.lower(ceiling);
+        return times;
+    }
+
+    /** Closed in every key group of the subtask. */
+    public long through() {
+        return ended ? Times.END : reached;
+    }
+
+    public long through(int group) {
+        return Math.max(through(), stored.get(group));
+    }
+
+    /** How far the watermarks came, not counting the final one. A table does not expire because its input ends. */
+    public long reached() {
+        return reached;
+    }
+
+    public long reached(int group) {
+        return Math.max(reached, stored.get(group));
+    }
+
+    public boolean isLate(int group, long time) {
+        return time != Times.START && time <= through(group);
+    }
+
+    /** The given time or, if that is closed or missing, the first that is open. Missing until some time has closed. */
+    public long open(int group, long time) {
+        long closed = through(group);
+        return closed == Times.START ? time : Math.max(time, Times.plus(closed, 1));
+    }
+
+    /**
+     * The given time or, if a watermark that this run or an earlier one sent covers it, the first that none does. A
+     * missing time stays missing.
+     */
+    public long unsent(int group, long time) {
+        return time == Times.START ? time : Math.max(time, Times.plus(Math.max(sent, stored.get(group)), 1));
+    }
+
+    public InputTime input(int index) {
+        return inputs.get(index);
+    }
+
+    /** For an operator that frees nothing at the end of its input: a job restored from there carries on. */
+    public void resumeAfterEnd() {
+        resumesAfterEnd = true;
+    }
+
+    /** Drops the restored time, for an operator whose rows do not follow its key groups through a rescale. */
+    public void forget() {
+        stored.fill(Times.START);
+        reached = Times.START;
+    }
+
+    /** To be called when an input has changed. */
+    public void update() {
+        long least = Times.END;
+        boolean allEnded = true;
+        for (InputTime input : inputs) {
+            allEnded &= input.hasEnded();
+            if (input.holdsTime()) {
+                least = Math.min(least, input.closed());
+            }
+        }
+        ended = allEnded;
+        if (least != Times.END) {
+            reached = Math.max(reached, least);
+        }
+    }
+
+    /** Whether the restored state is from after the end of the input, as a drained savepoint's is. */
+    boolean wasEnded() {
+        return stored.max() == Times.END;
+    }
+
+    /**
+     * Records an output watermark, unless it says nothing new. None goes out while an input is catching up: the
+     * restored one would tell a lookup downstream that it had.
+     */
+    boolean send(long watermark) {
+        if (sent == Times.START && inputs.stream().anyMatch(InputTime::isCatchingUp)) {
+            return false;
+        }
+        boolean isNew = watermark > sent;
+        sent = Math.max(sent, watermark);
+        return isNew;
+    }
+
+    List<InputTime> inputs() {
+        return inputs;
+    }
+
+    boolean isIdle() {
+        boolean anyIdle = false;
+        for (InputTime input : inputs) {
+            if (input.holdsTime()) {
+                return false;
+            }
+            anyIdle |= !input.hasEnded();
+        }
+        return anyIdle;
+    }
+
+    /** The distance between the furthest input and the one furthest behind, among those with a running watermark. */
+    long gap() {
+        var running = inputs.stream()
+                .filter(input -> input.hasWatermark() && !input.hasEnded())
+                .mapToLong(input -> input.watermark)
+                .summaryStatistics();
+        return running.getCount() == 0 ? 0 : Times.minus(running.getMax(), running.getMin());
+    }
+
+    void store() {
+        stored.raise(resumesAfterEnd ? reached : through());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.braid.engine.operator;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.functions.DefaultOpenContext;
+import org.apache.flink.api.common.functions.RichFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.state.CheckpointListener;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.util.IOUtils;
+
+/** The life cycle that Flink gives an operator's one function, for the several that ours may have. */
+final class UserFunctions implements CheckpointListener {
+    private final List<Object> functions = new ArrayList<>();
+
+    void open(Object function, RuntimeContext runtime, FunctionInitializationContext state) throws Exception {
+        if (functions.stream().anyMatch(opened -> opened == function)) {
+            return;
+        }
+        functions.add(function);
+        if (function instanceof RichFunction rich) {
+            rich.setRuntimeContext(runtime);
+        }
+        if (function instanceof CheckpointedFunction checkpointed) {
+            checkpointed.initializeState(state);
+        }
+        if (function instanceof RichFunction rich) {
+            rich.open(DefaultOpenContext.INSTANCE);
+        }
+    }
+
+    void snapshot(FunctionSnapshotContext context) throws Exception {
+        for (CheckpointedFunction function : all(CheckpointedFunction.class)) {
+            function.snapshotState(context);
+        }
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        for (CheckpointListener function : all(CheckpointListener.class)) {
+            function.notifyCheckpointComplete(checkpointId);
+        }
+    }
+
+    @Override
+    public void notifyCheckpointAborted(long checkpointId) throws Exception {
+        for (CheckpointListener function : all(CheckpointListener.class)) {
+            function.notifyCheckpointAborted(checkpointId);
+        }
+    }
+
+    void close() throws Exception {
+        IOUtils.closeAll(all(RichFunction.class).stream()
+                .<AutoCloseable>map(function -> function::close)
+                .toList());
+    }
+
+    private <F> List<F> all(Class<F> kind) {
+        return functions.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+}

@@ -1,0 +1,205 @@
+package dev.braid.engine.state;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The write-back cache that all of a subtask's shelves share. It bounds their heap, evicting by second chance, and
+ * bounds the work of a flush, writing the oldest dirty pages first.
+ */
+public final class PageCache {
+    /** The share of the cap, or of a smaller cache, that is written back at a time. */
+    private static final int BATCHES = 16;
+
+    /** One guest in so many stays regardless, so that pages which are often read find their way back. */
+    private static final int GUESTS_TO_ONE_KEPT = 16;
+
+    private final long limit;
+    private final int pageSize;
+    private final Spill spill;
+    private final DirtyCap cap;
+    private final DirtyPages dirty = new DirtyPages();
+    private @Nullable Frame hand;
+    private int frames;
+
+    /**
+     * The last leaf read from the spill into a full cache. Unless it is used again first, it gives its place and its
+     * array to the next. So probes all over a large state neither churn the cache nor fill the processor's with
+     * garbage.
+     */
+    private @Nullable Frame guest;
+
+    private byte[] guestBytes = Page.NO_BYTES;
+    private long pageBytes;
+    private long reservedBytes;
+    private long hits;
+    private long misses;
+
+    public PageCache(long limit, int pageSize, Spill spill) {
+        this(limit, pageSize, spill, new DirtyCap(System::nanoTime));
+    }
+
+    PageCache(long limit, int pageSize, Spill spill, DirtyCap cap) {
+        this.cap = cap;
+        this.spill = spill;
+        this.limit = limit;
+        this.pageSize = pageSize;
+    }
+
+    /** Sets heap aside for an index, or refuses: indexes get at most half of the cache. */
+    public boolean reserve(long bytes) {
+        if (reservedBytes + bytes > limit / 2) {
+            return false;
+        }
+        reservedBytes += bytes;
+        return true;
+    }
+
+    public void release(long bytes) {
+        reservedBytes -= bytes;
+    }
+
+    /** Tells the cache when checkpoints come, so that it has less to write at the next. */
+    public void barrierArrived() {
+        cap.barrierArrived();
+    }
+
+    /** Writes every dirty page to the backend. They stay cached. */
+    public void flush() throws IOException {
+        dirty.writeOldest(Long.MAX_VALUE);
+    }
+
+    public long limit() {
+        return limit;
+    }
+
+    public long bytes() {
+        return pageBytes + reservedBytes;
+    }
+
+    public long hits() {
+        return hits;
+    }
+
+    public long misses() {
+        return misses;
+    }
+
+    public Spill spill() {
+        return spill;
+    }
+
+    int pageSize() {
+        return pageSize;
+    }
+
+    void hit(Frame frame) {
+        frame.touched = true;
+        hits++;
+    }
+
+    void missed() {
+        misses++;
+    }
+
+    void add(Frame frame) {
+        if (hand == null) {
+            hand = frame;
+        } else {
+            frame.next = hand;
+            frame.previous = hand.previous;
+            frame.previous.next = frame;
+            hand.previous = frame;
+        }
+        frames++;
+        reweigh(frame);
+    }
+
+    /** Returns an array that starts with the page, or null if the spill does not have it. */
+    byte @Nullable [] readSpilled(long ticket) {
+        byte[] spare = Page.NO_BYTES;
+        if (spill.holds(ticket) && guest != null && !guest.touched && !guest.changed && !guest.pinned) {
+            evict(guest);
+            spare = guestBytes;
+        }
+        // Asked afresh, as the guest's own copy may have overwritten this one.
+        byte[] copy = spill.read(ticket, spare);
+        misses += copy == null ? 0 : 1;
+        return copy;
+    }
+
+    /** Follows {@link #add} for a page over the array that {@link #readSpilled} gave. */
+    void lodge(Frame frame, byte[] bytes) {
+        if (frame.level == 0 && bytes() > limit - limit / BATCHES && spill.reads() % GUESTS_TO_ONE_KEPT != 0) {
+            frame.touched = false;
+            guest = frame;
+            guestBytes = bytes;
+        }
+    }
+
+    /** To be called after every change to a page. */
+    void changed(Frame frame) {
+        reweigh(frame);
+        frame.changed = true;
+        dirty.changed(frame);
+    }
+
+    /** Forgets a frame without writing it. */
+    void remove(Frame frame) {
+        dirty.forget(frame);
+        if (guest == frame) {
+            guest = null;
+        }
+        if (hand == frame) {
+            hand = frame.next == frame ? null : frame.next;
+        }
+        frame.previous.next = frame.next;
+        frame.next.previous = frame.previous;
+        // Otherwise one stale reference, as from a spare cursor, would keep every frame evicted after this one.
+        frame.previous = frame;
+        frame.next = frame;
+        frames--;
+        pageBytes -= frame.weight;
+    }
+
+    /** Brings the cache within its bounds, but for the pages that open cursors stand on. */
+    void trim() throws IOException {
+        if (cap.isExceededBy(dirty.cost()) || bytes() > limit) {
+            writeAndEvict();
+        }
+    }
+
+    private void writeAndEvict() throws IOException {
+        long batch = Math.min(limit, DirtyCap.HIGH) / BATCHES;
+        while (cap.isExceededBy(dirty.cost())) {
+            dirty.writeOldest(Math.max(batch, 1));
+        }
+        // One turn clears the marks, so two without an eviction mean that all the rest is in use.
+        for (long steps = 2L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
+            Frame frame = hand;
+            hand = frame.next;
+            if (frame.touched) {
+                frame.touched = false;
+            } else if (frame.tree.canEvict(frame)) {
+                if (frame.writeCost > 0) {
+                    // The next to be evicted are likely to be among the oldest too.
+                    dirty.writeOldest(batch);
+                    dirty.write(frame);
+                }
+                evict(frame);
+                steps = 2L * frames + 1;
+            }
+        }
+    }
+
+    private void evict(Frame clean) {
+        remove(clean);
+        clean.tree.evicted(clean);
+    }
+
+    private void reweigh(Frame frame) {
+        int growth = frame.tree.weigh(frame) - frame.weight;
+        frame.weight += growth;
+        pageBytes += growth;
+    }
+}

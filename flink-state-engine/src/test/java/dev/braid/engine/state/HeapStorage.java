@@ -1,0 +1,47 @@
+package dev.braid.engine.state;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.keys.KeySerializer;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.operators.testutils.DummyEnvironment;
+import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyedStateBackendParametersImpl;
+import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
+import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
+
+/** The engine on Flink's heap backend, without an operator. */
+final class HeapStorage {
+    private HeapStorage() {}
+
+    static Spill spill(long capacity) {
+        return new Spill(Path.of(System.getProperty("java.io.tmpdir")), capacity);
+    }
+
+    static Storage open(AbstractKeyedStateBackend<Key> backend, PageCache cache) throws Exception {
+        return new Storage(backend, new KeyGroups(backend.getKeyGroupRange(), 4), cache, new Layout("test", 1, ""));
+    }
+
+    static AbstractKeyedStateBackend<Key> backend() throws Exception {
+        DummyEnvironment environment = new DummyEnvironment();
+        return new HashMapStateBackend()
+                .createKeyedStateBackend(new KeyedStateBackendParametersImpl<>(
+                        environment,
+                        new JobID(),
+                        "test",
+                        new KeySerializer(StringSerializer.INSTANCE),
+                        4,
+                        new KeyGroupRange(0, 3),
+                        environment.getTaskKvStateRegistry(),
+                        TtlTimeProvider.DEFAULT,
+                        new UnregisteredMetricsGroup(),
+                        List.of(),
+                        new CloseableRegistry()));
+    }
+}

@@ -1,0 +1,85 @@
+package dev.braid.view.server.internal.query;
+
+import dev.braid.view.server.spi.SqlLexer;
+
+import dev.braid.view.server.spi.SqlLexer.Kind;
+import dev.braid.view.server.spi.SqlLexer.Token;
+
+import dev.braid.connect.spi.Names;
+import dev.braid.view.server.internal.Refusal;
+import dev.braid.view.server.internal.Refusal.Code;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A query's text as a cursor over words, quoted names, literals and signs. */
+final class Tokens {
+    private static final int MOST_TOKENS = 250_000;
+
+    private final String sql;
+    private final List<Token> tokens = new ArrayList<>();
+    private int next;
+
+    Tokens(String sql) {
+        this.sql = sql;
+        SqlLexer lexer = new SqlLexer(sql, Tokens::refusal);
+        Token token;
+        do {
+            token = lexer.next();
+            if (tokens.size() == MOST_TOKENS && token.kind() != Kind.END) {
+                throw refusal(token, "a query may have " + MOST_TOKENS + " words, values and signs; split it");
+            }
+            tokens.add(token);
+        } while (token.kind() != Kind.END);
+    }
+
+    int textLength() {
+        return sql.length();
+    }
+
+    Token peek() {
+        return peek(0);
+    }
+
+    Token peek(int ahead) {
+        return tokens.get(Math.min(next + ahead, tokens.size() - 1));
+    }
+
+    Token take() {
+        Token token = peek();
+        next++;
+        return token;
+    }
+
+    boolean skip(String word) {
+        boolean there = peek().is(word);
+        if (there) {
+            next++;
+        }
+        return there;
+    }
+
+    void expect(String word) {
+        if (!skip(word)) {
+            throw expected(word);
+        }
+    }
+
+    Refusal expected(String what) {
+        Token found = peek();
+        return refusal(
+                found,
+                "expected " + what + ", and found "
+                        + (found.kind() == Kind.END ? "the end" : Names.quoted(found.text()))
+                        + "; a query here is SELECT columns FROM view [WHERE condition] [EMIT CHANGES] [LIMIT n]");
+    }
+
+    static Refusal refusal(Token at, String problem) {
+        return refusal(at.line(), at.column(), problem);
+    }
+
+    static Refusal refusal(int line, int column, String problem) {
+        return new Refusal(Code.BAD_STATEMENT, "line " + line + ", column " + column + ": " + problem);
+    }
+}

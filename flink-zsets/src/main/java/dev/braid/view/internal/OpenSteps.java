@@ -1,0 +1,200 @@
+package dev.braid.view.internal;
+
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.state.Shelf;
+import dev.braid.engine.index.Chunk;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes that wait for their step to close: one tree for each key group, sorted by step and then by key. They sit
+ * in the page cache, so a short step never reaches the backend, and a huge one goes there through the {@link Backlog}.
+ * What is left in the trees is also the checkpointed cursor of a step that is half done.
+ */
+final class OpenSteps {
+    /** A backlog entry with this flag keeps its place and its other flags. Those of the rest hold two phases. */
+    private static final int APPENDED = 0x40;
+
+    private static final int PHASE_BITS = 3;
+    private static final int CHECKSUM = Integer.BYTES;
+
+    /** About what an entry takes beside its prefix and its row. */
+    private static final int ENTRY_BYTES = 32;
+
+    private static final int LOOKS_IN_A_RUN = 16;
+
+    private final Shelf<Cell> shelf;
+    private final Key[] anchors;
+    private final Backlog backlog;
+
+    /** How much may wait before steps go to the backlog, and the length of a run there. */
+    private final long runBytes;
+
+    /** No entry of the group is in an earlier step. */
+    private final long[] earliest;
+
+    private long earliestOfAll = Times.END;
+    private int nextGroup;
+
+    /** No later step has a backlog. A step that has one adds to it from then on, which keeps the order of arrival. */
+    private long lastBacklogged = Times.START;
+
+    private long bytesSinceLook;
+    private long looks;
+
+    OpenSteps(Shelf<Cell> shelf, Key[] anchors) throws IOException {
+        this.shelf = shelf;
+        this.anchors = anchors;
+        this.backlog = new Backlog(shelf);
+        this.runBytes = shelf.storage().cache().limit() / 4;
+        this.earliest = new long[anchors.length];
+        for (int group = 0; group < anchors.length; group++) {
+            lastBacklogged = Math.max(lastBacklogged, backlog.lastStep(group));
+            try (Cursor<Cell> entries = open(group)) {
+                earliest[group] = Math.min(backlog.firstStep(group), entries.first() ? entries.order() : Times.END);
+            }
+            earliestOfAll = Math.min(earliestOfAll, earliest[group]);
+        }
+    }
+
+    /** The cursor for adding a note to a step. */
+    Cursor<Cell> open(int group, long step) throws IOException {
+        added(group, step);
+        return open(group);
+    }
+
+    Cursor<Cell> open(int group) throws IOException {
+        return shelf.open(anchors[group]);
+    }
+
+    /** Adds a change, netted with those to the same row under the prefix. */
+    void add(int group, long step, byte[] prefix, RowBytes row, long weight) throws IOException {
+        add(group, step, prefix, 0, 0, row, weight);
+    }
+
+    /** The same, where the sign of a row's net change chooses its phase: a byte below 8 that follows the prefix. */
+    void add(int group, long step, byte[] prefix, int ifNegative, int ifPositive, RowBytes row, long weight)
+            throws IOException {
+        int phases = ifNegative << PHASE_BITS | ifPositive;
+        if (overflows(group, step, prefix.length + row.length())) {
+            backlog.add(group, step, Ids.plus(prefix, row.checksum(), CHECKSUM), phases, weight, row);
+        } else {
+            try (Cursor<Cell> entries = open(group)) {
+                net(entries, step, prefix, phases, row, weight);
+            }
+        }
+    }
+
+    /** The prefix under which {@link #add} took the entry with this id. */
+    static int prefixLength(byte[] id) {
+        return Ids.prefixLength(id) - CHECKSUM - 1;
+    }
+
+    /** Adds an entry after all others with its prefix. It has six bits of flags. */
+    void append(int group, long step, byte[] prefix, int flags, long mark, @Nullable RowBytes row) throws IOException {
+        if (overflows(group, step, prefix.length + (row == null ? 0 : row.length()))) {
+            backlog.add(group, step, prefix, flags | APPENDED, mark, row);
+        } else {
+            try (Cursor<Cell> entries = open(group)) {
+                entries.put(step, Ids.numbered(prefix, entries), flags, mark, row);
+            }
+        }
+    }
+
+    /** Brings a closed step's backlog under the group's cursor, and returns false if the chunk ran out first. */
+    boolean gather(int group, long step, Cursor<Cell> entries, Chunk chunk) throws IOException {
+        return step > lastBacklogged
+                || backlog.drain(group, step, chunk, (place, change) -> {
+                    if ((change.flags() & APPENDED) != 0) {
+                        RowBytes row = change.hasRow() ? change.rowBytes() : null;
+                        entries.put(step, Ids.numbered(place, entries), change.flags() ^ APPENDED, change.mark(), row);
+                    } else {
+                        byte[] prefix = Arrays.copyOf(place, place.length - CHECKSUM);
+                        net(entries, step, prefix, change.flags(), change.rowBytes(), change.mark());
+                    }
+                });
+    }
+
+    /** A step that no entry is before. */
+    long earliest() {
+        return earliestOfAll;
+    }
+
+    /** A group that may have entries in the {@link #earliest} step, or -1 if that is after the given one. */
+    int nextDue(long through) {
+        while (earliestOfAll <= through && earliestOfAll != Times.END) {
+            for (; nextGroup < earliest.length; nextGroup++) {
+                if (earliest[nextGroup] == earliestOfAll) {
+                    return nextGroup;
+                }
+            }
+            nextGroup = 0;
+            earliestOfAll = Times.END;
+            for (long step : earliest) {
+                earliestOfAll = Math.min(earliestOfAll, step);
+            }
+        }
+        return -1;
+    }
+
+    /** Says which step is first under the group's cursor, after work on the earliest. */
+    void drainedUpTo(int group, long firstLeft) throws IOException {
+        earliest[group] = lastBacklogged > earliestOfAll ? Math.min(firstLeft, backlog.firstStep(group)) : firstLeft;
+    }
+
+    private void added(int group, long step) {
+        earliest[group] = Math.min(earliest[group], step);
+        earliestOfAll = Math.min(earliestOfAll, step);
+    }
+
+    /** Accounts for a new change, and says whether it belongs in the backlog. */
+    private boolean overflows(int group, long step, int bytes) {
+        added(group, step);
+        bytesSinceLook += bytes + ENTRY_BYTES;
+        if (bytesSinceLook > runBytes / LOOKS_IN_A_RUN) {
+            bytesSinceLook = 0;
+            if (shelf.bytesHeld() > runBytes) {
+                lastBacklogged = Math.max(lastBacklogged, step);
+            }
+            if (++looks % LOOKS_IN_A_RUN == 0) {
+                backlog.startRun();
+            }
+        }
+        return step <= lastBacklogged;
+    }
+
+    private static void net(Cursor<Cell> entries, long step, byte[] prefix, int phases, RowBytes row, long weight)
+            throws IOException {
+        int ifNegative = phases >>> PHASE_BITS;
+        int ifPositive = phases & ((1 << PHASE_BITS) - 1);
+        byte[] id = Ids.plus(prefix, Integer.toUnsignedLong(row.checksum()), 1 + CHECKSUM);
+        id[prefix.length] = (byte) ifPositive;
+        long held = take(entries, step, id, row);
+        if (held == 0 && ifNegative != ifPositive) {
+            id[prefix.length] = (byte) ifNegative;
+            held = take(entries, step, id, row);
+        }
+        long net = Math.addExact(held, weight);
+        if (net != 0) {
+            id[prefix.length] = (byte) (net < 0 ? ifNegative : ifPositive);
+            entries.put(step, Ids.numbered(id, entries), 0, net, row);
+        }
+    }
+
+    /** Removes the row's entry and returns its weight. Rows that share a checksum have ids that extend the same one. */
+    private static long take(Cursor<Cell> entries, long step, byte[] id, RowBytes row) throws IOException {
+        boolean more = entries.seek(step, id);
+        for (; more && entries.order() == step && entries.idStartsWith(id); more = entries.next()) {
+            if (entries.rowIs(row)) {
+                long weight = entries.mark();
+                entries.remove();
+                return weight;
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,90 @@
+package dev.braid.view.internal;
+
+import dev.braid.view.spi.Lineage;
+
+import dev.braid.common.JobStoppedException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/**
+ * Remembers who has read some sources and view operators from their start. A reader that joins at a restore would get
+ * retractions of rows that it never saw, and miss the rest in silence, so it is refused. State that was stored without
+ * this list refuses nobody.
+ */
+public final class ReaderWatch implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final TreeMap<String, Origin> origins = new TreeMap<>();
+
+    /** A source or a view operator, and its readers. They are added while the job is built. */
+    public static final class Origin implements Serializable {
+        private static final long serialVersionUID = 1L;
+
+        private final String name;
+        private final TreeSet<String> readers = new TreeSet<>();
+
+        /** The name is its uid or, for a source that has none, its name in the job. */
+        public Origin(String name) {
+            this.name = name;
+        }
+
+        public String name() {
+            return name;
+        }
+
+        public void add(String reader) {
+            readers.add(reader);
+        }
+    }
+
+    public void add(Origin origin) {
+        origins.put(origin.name, origin);
+    }
+
+    /**
+     * Checks the restored readers. One subtask then stores today's, as lists of an origin's name and its readers.
+     */
+    void open(OperatorStateStore store, boolean stores) throws Exception {
+        ListState<List<String>> stored =
+                store.getListState(new ListStateDescriptor<>("braid.lineage.v1", Types.LIST(Types.STRING)));
+        for (List<String> entry : stored.get()) {
+            Origin origin = origins.get(entry.get(0));
+            if (origin != null) {
+                requireKnown(origin, new HashSet<>(entry.subList(1, entry.size())));
+            }
+        }
+        stored.clear();
+        if (stores) {
+            for (Origin origin : origins.values()) {
+                List<String> entry = new ArrayList<>(List.of(origin.name));
+                entry.addAll(origin.readers);
+                stored.add(entry);
+            }
+        }
+    }
+
+    private static void requireKnown(Origin origin, Set<String> earlier) {
+        for (String reader : origin.readers) {
+            if (!earlier.contains(reader)) {
+                throw new JobStoppedException(
+                        Lineage.isOfScript(reader)
+                                ? Lineage.owner(reader) + " is new or has changed since the checkpoint, so it has"
+                                        + " missed the earlier rows of the part of its query that stayed the same."
+                                        + " Give it a new name, or start the job afresh"
+                                : "\"" + reader + "\" did not read \"" + origin.name + "\" when the checkpoint was"
+                                        + " taken, so it has missed the earlier steps. Have it read sources and"
+                                        + " operators with new uids, which start from the beginning, or start the job"
+                                        + " afresh");
+            }
+        }
+    }
+}
