@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Benchmarks {
     private final Options options;
     private final Path scratch;
-    private final Progress progress = new Progress();
+    private final ProgressLog progress = new ProgressLog();
     private final Fills fills;
 
     private Benchmarks(Options options, Path scratch) {

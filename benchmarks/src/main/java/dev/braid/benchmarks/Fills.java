@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Fills {
     private final Options options;
     private final Path scratch;
-    private final Progress progress;
+    private final ProgressLog progress;
     private final Map<Task.Fill, Filled> filled = new LinkedHashMap<>();
 
-    Fills(Options options, Path scratch, Progress progress) {
+    Fills(Options options, Path scratch, ProgressLog progress) {
         this.options = options;
         this.scratch = scratch;
         this.progress = progress;

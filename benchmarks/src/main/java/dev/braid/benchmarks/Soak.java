@@ -22,7 +22,7 @@ final class Soak {
                 ? SoakCases.ALL
                 : names.stream().distinct().map(SoakCases::named).toList();
         Path scratch = Fork.scratch();
-        Progress progress = new Progress();
+        ProgressLog progress = new ProgressLog();
         Table table = new Table(
                 "Case",
                 "Rows, first half",

@@ -2,7 +2,7 @@ package dev.braid.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
 import dev.braid.benchmarks.job.Checksum;
 import dev.braid.benchmarks.job.Pair;
@@ -38,11 +38,11 @@ class AgreementTest {
     @Test
     void theTemporalJoinTakesTheNewestVersionAtOrBeforeEachFact(@TempDir Path directory) throws Exception {
         Workload workload = Workloads.named("temporal");
-        List<Event> events = read(workload.feed().get(), LENGTH);
-        List<Event> versions = events.stream().filter(event -> !event.isLeft).toList();
+        List<FeedRow> events = read(workload.feed().get(), LENGTH);
+        List<FeedRow> versions = events.stream().filter(event -> !event.isLeft).toList();
         Checksum expected = Checksum.EMPTY;
-        for (Event fact : events.stream().filter(event -> event.isLeft).toList()) {
-            Event newest = versions.stream()
+        for (FeedRow fact : events.stream().filter(event -> event.isLeft).toList()) {
+            FeedRow newest = versions.stream()
                     .filter(version -> version.joinKey == fact.joinKey && version.millis <= fact.millis)
                     .reduce((earlier, later) -> later.millis >= earlier.millis ? later : earlier)
                     .orElse(null);
@@ -55,11 +55,11 @@ class AgreementTest {
     void theForeignKeyJoinEndsAsTheJoinOfTheFinalTables(@TempDir Path directory) throws Exception {
         Workload workload = Workloads.named("foreign-key");
         Duration intoTheOrders = Duration.ofSeconds(5);
-        Map<Long, Event> orders = new HashMap<>();
-        Map<Long, Event> customers = new HashMap<>();
+        Map<Long, FeedRow> orders = new HashMap<>();
+        Map<Long, FeedRow> customers = new HashMap<>();
         read(workload.feed().get(), intoTheOrders).forEach(e -> (e.isLeft ? orders : customers).put(e.id, e));
         Checksum expected = Checksum.EMPTY;
-        for (Event order : orders.values()) {
+        for (FeedRow order : orders.values()) {
             expected = expected.plus(Pair.of(order, customers.get(order.joinKey)), 1);
         }
         assertEnginesGive(expected, workload, intoTheOrders, directory);
@@ -68,10 +68,10 @@ class AgreementTest {
     @Test
     void fourTablesGiveAResultForEachLine(@TempDir Path directory) throws Exception {
         Workload workload = Workloads.named("four-tables");
-        List<Event> events = read(workload.feed().get(), LENGTH);
+        List<FeedRow> events = read(workload.feed().get(), LENGTH);
         Checksum expected = Checksum.EMPTY;
         for (int at = 0; at < events.size(); at += 5) {
-            for (Event line : events.subList(at + 1, at + 3)) {
+            for (FeedRow line : events.subList(at + 1, at + 3)) {
                 expected = expected.plus(Pair.of(events.get(at), line, events.get(at + 3), events.get(at + 4)), 1);
             }
         }
@@ -102,8 +102,8 @@ class AgreementTest {
         }
     }
 
-    private static List<Event> read(Feed feed, Duration length) {
-        List<Event> events = new ArrayList<>();
+    private static List<FeedRow> read(Feed feed, Duration length) {
+        List<FeedRow> events = new ArrayList<>();
         while (feed.elapsed() < length.toMillis()) {
             events.add(feed.next());
         }
@@ -111,16 +111,16 @@ class AgreementTest {
     }
 
     private static Checksum nestedLoop(Feed feed, long lower, long upper, boolean outer) {
-        List<Event> lefts = new ArrayList<>();
-        List<Event> rights = new ArrayList<>();
+        List<FeedRow> lefts = new ArrayList<>();
+        List<FeedRow> rights = new ArrayList<>();
         while (feed.elapsed() < LENGTH.toMillis()) {
-            Event event = feed.next();
+            FeedRow event = feed.next();
             (event.isLeft ? lefts : rights).add(event);
         }
         Checksum checksum = Checksum.EMPTY;
-        for (Event left : lefts) {
+        for (FeedRow left : lefts) {
             long before = checksum.rows();
-            for (Event right : rights) {
+            for (FeedRow right : rights) {
                 long gap = right.millis - left.millis;
                 if (left.joinKey == right.joinKey && lower <= gap && gap <= upper) {
                     checksum = checksum.plus(Pair.of(left, right), 1);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
 import dev.braid.benchmarks.workload.Workloads;
 import java.util.ArrayList;
@@ -36,8 +36,8 @@ class FeedsTest {
         for (int row = 0; row < 100_000; row++) {
             long arrival = Feed.START + feed.elapsed();
             long watermark = feed.watermark();
-            Event event = feed.next();
-            Event same = twin.next();
+            FeedRow event = feed.next();
+            FeedRow same = twin.next();
             lag.accept(arrival - event.millis);
             aheadOfWatermark.accept(event.millis - watermark);
             if (row % 1_000 == 0) {
@@ -56,10 +56,10 @@ class FeedsTest {
         Feed feed = feed(workload);
         int watched = 10 * 2_600;
         Map<Long, Long> orderTimes = new HashMap<>();
-        List<Event> payments = new ArrayList<>();
+        List<FeedRow> payments = new ArrayList<>();
         while (feed.elapsed() <= 10_000 + window + 2_000) {
             long arrival = feed.elapsed();
-            Event event = feed.next();
+            FeedRow event = feed.next();
             if (event.isLeft && arrival < 10_000) {
                 orderTimes.put(event.joinKey, event.millis);
             } else if (!event.isLeft && event.id < watched) {
@@ -88,9 +88,9 @@ class FeedsTest {
     })
     void keysFollowZipfsLaw(String workload, boolean left, int rowsPerSecond, long keys) {
         Feed feed = feed(workload);
-        List<Event> side = new ArrayList<>();
+        List<FeedRow> side = new ArrayList<>();
         while (feed.elapsed() < 100_000) {
-            Event event = feed.next();
+            FeedRow event = feed.next();
             if (event.isLeft == left) {
                 side.add(event);
             }
@@ -110,7 +110,7 @@ class FeedsTest {
         Feed feed = feed("foreign-key");
         Map<Long, Long> customerOf = new HashMap<>();
         for (int row = 0; row < 220_000; row++) {
-            Event event = feed.next();
+            FeedRow event = feed.next();
             if (event.isLeft) {
                 customerOf.put(event.id, event.joinKey);
             }
@@ -118,7 +118,7 @@ class FeedsTest {
         int orders = 0;
         int moves = 0;
         for (int row = 0; row < 100_000; row++) {
-            Event event = feed.next();
+            FeedRow event = feed.next();
             if (event.isLeft) {
                 orders++;
                 moves += customerOf.put(event.id, event.joinKey) == event.joinKey ? 0 : 1;

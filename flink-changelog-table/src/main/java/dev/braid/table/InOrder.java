@@ -1,6 +1,6 @@
 package dev.braid.table;
 
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 
@@ -47,6 +47,6 @@ public final class InOrder {
      * key's rows out of order, so barriers are always aligned on this shuffle.
      */
     public static <T, K> KeyedStream<T, K> keyBy(DataStream<T> rows, KeySelector<T, K> key, TypeInformation<K> type) {
-        return Ordered.keyBy(rows, key, type);
+        return OrderedShuffles.keyBy(rows, key, type);
     }
 }

@@ -1,14 +1,14 @@
 package dev.braid.table;
 
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.EditType;
-import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
+import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.table.internal.Ingest;
 import dev.braid.table.spi.PendingTable;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.internal.StoredTableLogic;
 import dev.braid.ttl.Retention;
-import dev.braid.engine.operator.Stateless;
+import dev.braid.engine.operator.StatelessFunction;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.keys.KeyCodec;
 import java.time.Duration;
@@ -38,13 +38,13 @@ public final class TableBuilder<K, V> {
     private boolean acceptsTruncates;
 
     private record Input<T, K, V>(DataStream<T> stream, MapFunction<T, Change<K, V>> toChange) {
-        DataStream<Edit<V>> edits(Ingest<K, V> ingest, EditType<V> type) {
+        DataStream<KeyedChange<V>> edits(Ingest<K, V> ingest, KeyedChangeType<V> type) {
             MapFunction<T, Change<K, V>> change = toChange;
             return InOrder.flatMap(
                     stream,
                     ingest.uid() + "-rows",
                     type,
-                    new Stateless<T, Edit<V>>(
+                    new StatelessFunction<T, KeyedChange<V>>(
                             (row, out) -> out.collect(ingest.edit(change.map(row))),
                             ingest.deleteWhen(),
                             ingest.versionOf()));
@@ -136,15 +136,15 @@ public final class TableBuilder<K, V> {
         }
         boolean forgets = Objects.requireNonNull(onExpiry, "onExpiry") == OnExpiry.FORGET
                 && retention.clock() != Retention.Clock.NONE;
-        Rules rules = markers == null
-                ? Rules.unordered(retention, forgets)
-                : new Rules(retention, forgets, markers, keepsVersions);
+        FoldRules rules = markers == null
+                ? FoldRules.unordered(retention, forgets)
+                : new FoldRules(retention, forgets, markers, keepsVersions);
         return new PendingTable<>("table", valueType, (uid, type) -> {
             KeyCodec<K> keys = KeyCodec.of(keyType, input.stream().getExecutionEnvironment());
             KeySelector<V, K> key = keyOfRow;
-            EditType<V> editType = new EditType<>(type, key == null ? null : row -> keys.encode(key.getKey(row)));
+            KeyedChangeType<V> editType = new KeyedChangeType<>(type, key == null ? null : row -> keys.encode(key.getKey(row)));
             var ingest = new Ingest<>(uid, keys, deleteWhen, versionOf, keepsVersions, acceptsTruncates);
-            FedTable<K, V> table = FedTable.raw(uid, input.edits(ingest, editType), keyType, type, rules);
+            ChangeFeedTable<K, V> table = ChangeFeedTable.raw(uid, input.edits(ingest, editType), keyType, type, rules);
             return stores ? StoredTableLogic.wire(table, merger) : table;
         });
     }

@@ -3,16 +3,16 @@ package dev.braid.join;
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerCall;
 import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.Side;
+import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.Joining;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
 import dev.braid.engine.operator.Unions;
 import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.keys.Key;
 import java.time.Duration;
 import java.util.Objects;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     DataStream<F> facts;
-    final FedTable<K, V> table;
+    final ChangeFeedTable<K, V> table;
     long grace;
     OnLate late = OnLate.STOP_UNLESS_READ;
     private final String kind;
@@ -43,7 +43,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     Enrichment(String kind, DataStream<F> facts, ChangelogTable<K, V> table) {
         this.kind = kind;
         this.facts = Objects.requireNonNull(facts, "facts");
-        this.table = FedTable.of(table);
+        this.table = ChangeFeedTable.of(table);
     }
 
     /** Gives a fact's key in the table. A null key matches nothing, and neither does one with a null part. */
@@ -85,7 +85,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
 
     /** The operator's uid, under which savepoints keep its state. */
     public final S uid(String id) {
-        uid = Wiring.requireUid(id, kind);
+        uid = OperatorBuilder.requireUid(id, kind);
         return self();
     }
 
@@ -135,7 +135,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
             throw new IllegalStateException("This " + kind + " has no key. Call on(key)");
         }
         var plan = new EnrichmentPlan<>(
-                new Side<>(EnrichmentPlan.FACT, facts.getType()),
+                new JoinSide<>(EnrichmentPlan.FACT, facts.getType()),
                 keys,
                 table.keyType(),
                 table.valueType(),
@@ -144,7 +144,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
                 joining,
                 emitsMisses,
                 late);
-        String id = Wiring.requireUid(uid, kind);
+        String id = OperatorBuilder.requireUid(uid, kind);
         facts = Unions.keepingTime(facts, id + "-fact-union");
         SingleOutputStreamOperator<O> output = wire(id, plan, type);
         return new EnrichmentResult<>(name == null ? output : output.name(name), plan.facts());

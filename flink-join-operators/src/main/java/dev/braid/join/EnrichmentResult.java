@@ -1,6 +1,6 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.Side;
+import dev.braid.join.internal.JoinSide;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -8,9 +8,9 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 /** The streams that come out of a temporal or a lookup join. */
 public final class EnrichmentResult<F, O> {
     private final SingleOutputStreamOperator<O> output;
-    private final Side<F> facts;
+    private final JoinSide<F> facts;
 
-    EnrichmentResult(SingleOutputStreamOperator<O> output, Side<F> facts) {
+    EnrichmentResult(SingleOutputStreamOperator<O> output, JoinSide<F> facts) {
         this.output = output;
         this.facts = facts;
     }

@@ -1,6 +1,5 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.Reach;
 import dev.braid.common.Times;
 import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * l + upper}. Rows are held until no partner can come. A late row is in no result, and goes to its side's late output.
  */
 public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin<L, R>> {
-    private Reach.@Nullable Interval bounds;
+    private JoinBounds.@Nullable Interval bounds;
     private boolean lowerExclusive;
     private boolean upperExclusive;
 
@@ -32,7 +31,7 @@ public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin
             throw new IllegalArgumentException(
                     "lower bound " + Times.span(from) + " is after upper bound " + Times.span(through) + "; swap them");
         }
-        bounds = new Reach.Interval(from, through);
+        bounds = new JoinBounds.Interval(from, through);
         return this;
     }
 
@@ -47,7 +46,7 @@ public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin
     }
 
     @Override
-    Reach reach() {
+    JoinBounds reach() {
         if (bounds == null) {
             throw new IllegalStateException("This interval join has no bounds. Call between(lower, upper)");
         }
@@ -57,6 +56,6 @@ public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin
             throw new IllegalArgumentException("No time lies within " + bounds.describe()
                     + " once the exclusive ends are left out; widen the bounds");
         }
-        return new Reach.Interval(lower, upper);
+        return new JoinBounds.Interval(lower, upper);
     }
 }

@@ -1,6 +1,6 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.Side;
+import dev.braid.join.internal.JoinSide;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -8,10 +8,10 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 /** The streams that come out of a join: its results, and the rows that it could not take. */
 public final class JoinResult<L, R, O> {
     private final SingleOutputStreamOperator<O> output;
-    private final Side<L> left;
-    private final Side<R> right;
+    private final JoinSide<L> left;
+    private final JoinSide<R> right;
 
-    JoinResult(SingleOutputStreamOperator<O> output, Side<L> left, Side<R> right) {
+    JoinResult(SingleOutputStreamOperator<O> output, JoinSide<L> left, JoinSide<R> right) {
         this.output = output;
         this.left = left;
         this.right = right;

@@ -5,11 +5,11 @@ import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.Loading;
 import dev.braid.join.internal.enrich.LookupLogic;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.common.Times;
 import dev.braid.engine.operator.Upstream;
-import dev.braid.engine.operator.Wiring;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.state.StateSignature;
 import java.time.Instant;
 import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -35,7 +35,7 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
 
     private LookupJoin(DataStream<F> facts, ChangelogTable<K, V> table) {
         super(KIND, facts, table);
-        loadedAt = Upstream.isBounded(this.table.edits()) ? Times.END : Loading.ANY_WATERMARK;
+        loadedAt = Upstream.isBounded(this.table.keyedChanges()) ? Times.END : Loading.ANY_WATERMARK;
     }
 
     public static <F, K, V> LookupJoin<F, K, V> of(DataStream<F> facts, ChangelogTable<K, V> table) {
@@ -94,15 +94,15 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
                     + " contradict each other; keep one");
         }
         boolean partitioned = broadcastCap == LookupLogic.PARTITIONED;
-        Wiring wiring = new Wiring(id, new Layout(KIND, 1, partitioned ? "partitioned" : "broadcast"), table.keyType());
+        OperatorBuilder wiring = new OperatorBuilder(id, new StateSignature(KIND, 1, partitioned ? "partitioned" : "broadcast"), table.keyType());
         if (partitioned) {
             wiring.input(EnrichmentPlan.FACT, facts, plan.keys(), grace)
-                    .orderedInput(EnrichmentPlan.TABLE, table.edits(), Edit::key, 0);
+                    .orderedInput(EnrichmentPlan.TABLE, table.keyedChanges(), KeyedChange::key, 0);
         } else {
             wiring.unkeyedInput(EnrichmentPlan.FACT, facts, grace)
-                    .unkeyedInput(EnrichmentPlan.TABLE, table.edits().broadcast());
+                    .unkeyedInput(EnrichmentPlan.TABLE, table.keyedChanges().broadcast());
         }
         var settings = new LookupLogic.Settings(broadcastCap, loadedAt, acceptsLate);
-        return wiring.build(type, core -> new LookupLogic<>(core, plan, settings));
+        return wiring.build(type, context -> new LookupLogic<>(context, plan, settings));
     }
 }

@@ -3,7 +3,7 @@ package dev.braid.join;
 import dev.braid.join.internal.table.MultiJoinPlan;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
-import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.table.spi.PendingTable;
 import dev.braid.engine.operator.UserCode;
 import java.io.Serializable;
@@ -112,7 +112,7 @@ public final class MultiJoin<K> {
     }
 
     private <V> int add(ChangelogTable<?, V> input, @Nullable KeySelector<V, K> key, boolean required) {
-        FedTable<?, V> table = FedTable.of(input).refuseForgetting("a " + KIND);
+        ChangeFeedTable<?, V> table = ChangeFeedTable.of(input).refuseForgetting("a " + KIND);
         if (key != null) {
             UserCode.shippable(key, "key selector", table.feed().stream());
         } else if (!table.keyType().equals(keyType)) {

@@ -4,14 +4,14 @@ import dev.braid.join.internal.HeldSide;
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerCall;
 import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.Side;
+import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.StreamJoinPlan;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.operator.Unions;
 import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.operator.Wiring;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.state.StateSignature;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -112,7 +112,7 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
 
     /** The operator's uid, under which savepoints keep its state. */
     public final S uid(String id) {
-        uid = Wiring.requireUid(id, kind);
+        uid = OperatorBuilder.requireUid(id, kind);
         return self();
     }
 
@@ -136,16 +136,16 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         if (keys == null) {
             throw new IllegalStateException("This " + kind + " has no keys. Call on(leftKey, rightKey)");
         }
-        String id = Wiring.requireUid(uid, kind);
+        String id = OperatorBuilder.requireUid(uid, kind);
         var plan = new StreamJoinPlan<>(
-                new Side<>("left", left.getType()),
-                new Side<>("right", right.getType()),
+                new JoinSide<>("left", left.getType()),
+                new JoinSide<>("right", right.getType()),
                 type,
                 predicate,
                 joiner,
                 new HeldSide.Rules(late, maxRowsPerKey, overflow));
-        Logic.Factory<O> logic = logic(plan);
-        SingleOutputStreamOperator<O> output = new Wiring(id, new Layout(kind, 1, fixedSettings(type)), keys.type())
+        OperatorLogic.Factory<O> logic = logic(plan);
+        SingleOutputStreamOperator<O> output = new OperatorBuilder(id, new StateSignature(kind, 1, fixedSettings(type)), keys.type())
                 .input(plan.left().label(), Unions.keepingTime(left, id + "-left-union"), keys.left(), grace)
                 .input(plan.right().label(), Unions.keepingTime(right, id + "-right-union"), keys.right(), grace)
                 .build(resultType, logic);
@@ -153,9 +153,9 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     }
 
     /** Checks the subclass's own settings, and must not capture the builder. */
-    abstract <O> Logic.Factory<O> logic(StreamJoinPlan<L, R, O> plan);
+    abstract <O> OperatorLogic.Factory<O> logic(StreamJoinPlan<L, R, O> plan);
 
-    /** See {@link Layout}. */
+    /** See {@link StateSignature}. */
     abstract String fixedSettings(JoinType type);
 
     @SuppressWarnings("unchecked") // Each subclass gives itself as S.

@@ -6,7 +6,7 @@ import dev.braid.join.internal.table.NestedLogic;
 import dev.braid.join.internal.table.PrimaryKeyLogic;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
-import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.table.spi.PendingTable;
 import dev.braid.ttl.Retention;
 import dev.braid.engine.operator.UserCode;
@@ -30,16 +30,16 @@ import org.jspecify.annotations.Nullable;
 public final class TableJoin<J, L, K, R> {
     private static final String KIND = "table join";
 
-    private final FedTable<J, L> left;
-    private final FedTable<K, R> right;
+    private final ChangeFeedTable<J, L> left;
+    private final ChangeFeedTable<K, R> right;
 
-    private TableJoin(FedTable<J, L> left, FedTable<K, R> right) {
+    private TableJoin(ChangeFeedTable<J, L> left, ChangeFeedTable<K, R> right) {
         this.left = left;
         this.right = right;
     }
 
     public static <J, L, K, R> TableJoin<J, L, K, R> of(ChangelogTable<J, L> left, ChangelogTable<K, R> right) {
-        return new TableJoin<>(FedTable.of(left), FedTable.of(right));
+        return new TableJoin<>(ChangeFeedTable.of(left), ChangeFeedTable.of(right));
     }
 
     /** Pairs the rows that have the same primary key. */

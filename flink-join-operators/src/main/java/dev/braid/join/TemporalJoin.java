@@ -3,12 +3,12 @@ package dev.braid.join;
 import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.TemporalLogic;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.TemporalReader;
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Wiring;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.state.StateSignature;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -61,11 +61,11 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
         long oldest = maxAge;
         boolean derived = table.feed().isDerived();
-        var edits = table.feed().history(new TemporalReader(facts, grace, history));
+        var changes = table.feed().history(new TemporalReader(facts, grace, history));
         // The operators that make a derived table have given its sources their grace already.
-        return new Wiring(id, new Layout(KIND, 1, ""), table.keyType())
+        return new OperatorBuilder(id, new StateSignature(KIND, 1, ""), table.keyType())
                 .input(EnrichmentPlan.FACT, facts, plan.keys(), Times.plus(grace, history))
-                .orderedInput(EnrichmentPlan.TABLE, edits, Edit::key, derived ? 0 : grace)
-                .build(type, core -> new TemporalLogic<>(core, plan, oldest, derived));
+                .orderedInput(EnrichmentPlan.TABLE, changes, KeyedChange::key, derived ? 0 : grace)
+                .build(type, context -> new TemporalLogic<>(context, plan, oldest, derived));
     }
 }

@@ -1,9 +1,8 @@
 package dev.braid.join;
 
 import dev.braid.join.internal.BoundedJoinLogic;
-import dev.braid.join.internal.Reach;
 import dev.braid.join.internal.StreamJoinPlan;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorLogic;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
@@ -51,14 +50,14 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
     }
 
     /** The times of a left row's partners. */
-    abstract Reach reach();
+    abstract JoinBounds reach();
 
     @Override
-    final <O> Logic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
-        Reach reach = reach();
+    final <O> OperatorLogic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
+        JoinBounds bounds = reach();
         OutputTime time = outputTime;
         boolean once = oneToOne;
-        return core -> new BoundedJoinLogic<>(core, plan, reach, time, once);
+        return context -> new BoundedJoinLogic<>(context, plan, bounds, time, once);
     }
 
     /** Bounds may change, but not under deadlines: narrower ones would date results before watermarks already sent. */

@@ -3,7 +3,7 @@ package dev.braid.join;
 import dev.braid.join.internal.StreamJoinPlan;
 import dev.braid.join.internal.UnboundedJoinLogic;
 import dev.braid.ttl.Retention;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorLogic;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -50,11 +50,11 @@ public final class UnboundedJoin<L, R> extends StreamJoin<L, R, UnboundedJoin<L,
     }
 
     @Override
-    <O> Logic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
+    <O> OperatorLogic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
         Retention ofLeft = chosen(leftRetention, "Left");
         Retention ofRight = chosen(rightRetention, "Right");
         boolean once = oneToOne;
-        return core -> new UnboundedJoinLogic<>(core, plan, ofLeft, ofRight, once);
+        return context -> new UnboundedJoinLogic<>(context, plan, ofLeft, ofRight, once);
     }
 
     @Override

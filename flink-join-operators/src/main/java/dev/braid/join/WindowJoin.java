@@ -1,6 +1,5 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.Reach;
 import dev.braid.common.Times;
 import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -35,10 +34,10 @@ public final class WindowJoin<L, R> extends TimeBoundedJoin<L, R, WindowJoin<L, 
     }
 
     @Override
-    Reach reach() {
+    JoinBounds reach() {
         if (size == 0) {
             throw new IllegalStateException("This window join has no size. Call size(duration)");
         }
-        return new Reach.Window(size, Math.floorMod(offset, size));
+        return new JoinBounds.Window(size, Math.floorMod(offset, size));
     }
 }

@@ -5,7 +5,7 @@ import dev.braid.engine.operator.UserCode;
 import dev.braid.view.internal.Accumulation;
 import dev.braid.view.internal.Finisher;
 import dev.braid.view.internal.GroupKeys;
-import dev.braid.view.internal.Keyed;
+import dev.braid.view.internal.PartitionedChanges;
 import dev.braid.view.internal.Top;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +24,12 @@ public final class ZGroups<K, T> {
 
     private final Unnamed<K, T> groups;
     private final GroupKeys<T, K> keys;
-    private final Keyed<T> keyed;
+    private final PartitionedChanges<T> keyed;
 
     private ZGroups(Unnamed<K, T> groups, String uid) {
         this.groups = groups;
         this.keys = new GroupKeys<>(groups.rows, groups.key, groups.keyType);
-        this.keyed = new Keyed<>(groups.rows, keys, groups.keyType, uid);
+        this.keyed = new PartitionedChanges<>(groups.rows, keys, groups.keyType, uid);
     }
 
     /** Groups that lack only the uid of their operator. */

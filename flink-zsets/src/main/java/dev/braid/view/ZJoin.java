@@ -6,9 +6,9 @@ import dev.braid.join.JoinPredicate;
 import dev.braid.join.Joiner;
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerCall;
-import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.view.internal.GroupKeys;
-import dev.braid.view.internal.Keyed;
+import dev.braid.view.internal.PartitionedChanges;
 import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -124,11 +124,11 @@ public final class ZJoin<L, R> {
                         left.insertsOnly() && right.insertsOnly() && (kind == JoinType.INNER || kind == JoinType.SEMI));
     }
 
-    private <T, K> Keyed<T> keyed(ZStream<T> side, KeySelector<T, K> key, TypeInformation<K> type) {
-        return new Keyed<>(
+    private <T, K> PartitionedChanges<T> keyed(ZStream<T> side, KeySelector<T, K> key, TypeInformation<K> type) {
+        return new PartitionedChanges<>(
                 side,
-                nullKeysMatch ? new GroupKeys<>(side, key, type) : Keyed.joinKeys(side, key, type),
+                nullKeysMatch ? new GroupKeys<>(side, key, type) : PartitionedChanges.joinKeys(side, key, type),
                 type,
-                Wiring.requireUid(uid, "view join"));
+                OperatorBuilder.requireUid(uid, "view join"));
     }
 }

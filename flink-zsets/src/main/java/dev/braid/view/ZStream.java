@@ -3,10 +3,10 @@ package dev.braid.view;
 import dev.braid.table.Change;
 import dev.braid.common.OperatorIds;
 import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.view.internal.Constants;
 import dev.braid.view.internal.GroupKeys;
-import dev.braid.view.internal.Keyed;
+import dev.braid.view.internal.PartitionedChanges;
 import dev.braid.view.internal.RowWise;
 import dev.braid.view.internal.WeightedType;
 import java.io.Serializable;
@@ -76,7 +76,7 @@ public final class ZStream<T> {
     /** Rows, perhaps none, that are there from the first step on. */
     public static <T> ZStream<T> constant(
             StreamExecutionEnvironment env, String uid, List<T> rows, TypeInformation<T> rowType) {
-        return of(Constants.of(env, rows, rowType, Wiring.requireUid(uid, "constant")))
+        return of(Constants.of(env, rows, rowType, OperatorBuilder.requireUid(uid, "constant")))
                 .insertsOnly(true);
     }
 
@@ -92,7 +92,7 @@ public final class ZStream<T> {
     /** The consolidated changes from one subtask: step after step, each with its retractions first. */
     public DataStream<Weighted<T>> inStepOrder(String uid) {
         GroupKeys<T, Boolean> one = new GroupKeys<>(this, row -> true, Types.BOOLEAN);
-        return new Keyed<>(this, one, Types.BOOLEAN, uid)
+        return new PartitionedChanges<>(this, one, Types.BOOLEAN, uid)
                 .consolidate("steps in order", 1, 0)
                 .setParallelism(1);
     }
@@ -133,7 +133,7 @@ public final class ZStream<T> {
 
     /** Each row at most once in a step, with its net weight. Each subtask emits step after step. */
     public ZStream<T> consolidate(String uid) {
-        return of(Keyed.byRow(this, false, uid).consolidate("consolidate", 1, 0))
+        return of(PartitionedChanges.byRow(this, false, uid).consolidate("consolidate", 1, 0))
                 .insertsOnly(insertsOnly);
     }
 
@@ -142,7 +142,7 @@ public final class ZStream<T> {
      * ZGroups#distinct} has no such limit.
      */
     public ZStream<T> distinct(String uid) {
-        return Keyed.byRow(this, true, uid)
+        return PartitionedChanges.byRow(this, true, uid)
                 .mapWeights("distinct", ZGroups.DISTINCT)
                 .insertsOnly(insertsOnly);
     }
@@ -153,17 +153,17 @@ public final class ZStream<T> {
             throw new IllegalArgumentException("The function of \"" + uid + "\" gives " + function.apply(0)
                     + " for the weight 0, which every absent row has; it must give 0");
         }
-        return Keyed.byRow(this, true, uid).mapWeights("weights", shippable(function, "weight function"));
+        return PartitionedChanges.byRow(this, true, uid).mapWeights("weights", shippable(function, "weight function"));
     }
 
     /** In each step, the input of the step before: z⁻¹. */
     public ZStream<T> delay(String uid) {
-        return of(Keyed.byRow(this, false, uid).consolidate("delay", 0, 1));
+        return of(PartitionedChanges.byRow(this, false, uid).consolidate("delay", 0, 1));
     }
 
     /** In each step, the input less that of the step before. It undoes {@link #integrate}. */
     public ZStream<T> differentiate(String uid) {
-        return of(Keyed.byRow(this, false, uid).consolidate("differentiate", 1, -1));
+        return of(PartitionedChanges.byRow(this, false, uid).consolidate("differentiate", 1, -1));
     }
 
     /**
@@ -171,7 +171,7 @@ public final class ZStream<T> {
      * key, so its type cannot evolve.
      */
     public ZStream<T> integrate(String uid) {
-        return Keyed.byRow(this, true, uid).integrate();
+        return PartitionedChanges.byRow(this, true, uid).integrate();
     }
 
     public <R> ZJoin<T, R> join(ZStream<R> right) {

@@ -4,7 +4,7 @@ import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.spi.ChangeType;
 import dev.braid.engine.operator.UserCode;
-import dev.braid.view.internal.Keyed;
+import dev.braid.view.internal.PartitionedChanges;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +41,6 @@ public final class ZUpserts<K, V> {
 
     /** Adds the operator to the job. */
     public ZStream<V> uid(String id) {
-        return Keyed.upserts(changes, type, merger, truncates, id);
+        return PartitionedChanges.upserts(changes, type, merger, truncates, id);
     }
 }

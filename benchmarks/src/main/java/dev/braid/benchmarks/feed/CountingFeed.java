@@ -16,8 +16,8 @@ public final class CountingFeed extends Feed {
     }
 
     @Override
-    public Event next() {
-        Event event = event(true, rows, random.nextLong(), START + elapsed());
+    public FeedRow next() {
+        FeedRow event = event(true, rows, random.nextLong(), START + elapsed());
         rows++;
         return event;
     }

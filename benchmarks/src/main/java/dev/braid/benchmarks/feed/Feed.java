@@ -27,7 +27,7 @@ public abstract class Feed {
         }
     }
 
-    public abstract Event next();
+    public abstract FeedRow next();
 
     /** Milliseconds from {@link #START} to the arrival of the next row. */
     public abstract long elapsed();
@@ -42,7 +42,7 @@ public abstract class Feed {
         return random.nextLong(disorder + 1);
     }
 
-    final Event event(boolean isLeft, long id, long joinKey, long millis) {
-        return new Event(isLeft, id, joinKey, millis, payloads[random.nextInt(PAYLOADS)]);
+    final FeedRow event(boolean isLeft, long id, long joinKey, long millis) {
+        return new FeedRow(isLeft, id, joinKey, millis, payloads[random.nextInt(PAYLOADS)]);
     }
 }

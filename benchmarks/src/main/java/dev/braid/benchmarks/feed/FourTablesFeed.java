@@ -15,7 +15,7 @@ public final class FourTablesFeed extends Feed {
         PAYMENT,
         SHIPMENT;
 
-        public boolean holds(Event event) {
+        public boolean holds(FeedRow event) {
             return this == (event.isLeft ? ORDER : EACH_ORDER[(int) (event.id % EACH_ORDER.length)]);
         }
     }
@@ -31,9 +31,9 @@ public final class FourTablesFeed extends Feed {
     }
 
     @Override
-    public Event next() {
+    public FeedRow next() {
         boolean isOrder = rows % EACH_ORDER.length == 0;
-        Event event = event(isOrder, isOrder ? elapsed() : rows, elapsed(), START + elapsed());
+        FeedRow event = event(isOrder, isOrder ? elapsed() : rows, elapsed(), START + elapsed());
         rows++;
         return event;
     }

@@ -24,10 +24,10 @@ public final class FreshKeysFeed extends Feed {
     }
 
     @Override
-    public Event next() {
+    public FeedRow next() {
         boolean isLeft = rows % 2 == 0;
         long id = rows / 2 + (isLeft ? KEYS_BETWEEN_SIDES : 0);
-        Event event = event(isLeft, id, id * SCATTER, START + elapsed() - lag());
+        FeedRow event = event(isLeft, id, id * SCATTER, START + elapsed() - lag());
         rows++;
         return event;
     }

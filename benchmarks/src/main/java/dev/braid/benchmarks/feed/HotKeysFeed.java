@@ -27,8 +27,8 @@ public final class HotKeysFeed extends Feed {
     }
 
     @Override
-    public Event next() {
-        Event event = event(rows % 2 == 0, rows, keys.applyAsLong(random), START + elapsed() - lag());
+    public FeedRow next() {
+        FeedRow event = event(rows % 2 == 0, rows, keys.applyAsLong(random), START + elapsed() - lag());
         rows++;
         return event;
     }

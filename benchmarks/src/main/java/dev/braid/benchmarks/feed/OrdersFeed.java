@@ -29,9 +29,9 @@ public final class OrdersFeed extends Feed {
     }
 
     @Override
-    public Event next() {
+    public FeedRow next() {
         Pending due = arriving[slot(elapsed)];
-        Event event;
+        FeedRow event;
         if (due == null) {
             event = placeOrder();
         } else {
@@ -45,11 +45,11 @@ public final class OrdersFeed extends Feed {
         return event;
     }
 
-    private Event placeOrder() {
+    private FeedRow placeOrder() {
         long id = orders++;
-        Event order = event(true, id, id * SCATTER, START + elapsed - lag());
+        FeedRow order = event(true, id, id * SCATTER, START + elapsed - lag());
         if (random.nextDouble() < PAID) {
-            Event payment = event(false, id, order.joinKey, order.millis + random.nextLong(window + 1));
+            FeedRow payment = event(false, id, order.joinKey, order.millis + random.nextLong(window + 1));
             int slot = slot(Math.max(elapsed, payment.millis - START + lag()));
             arriving[slot] = new Pending(payment, arriving[slot]);
         }
@@ -60,5 +60,5 @@ public final class OrdersFeed extends Feed {
         return (int) (arrival % arriving.length);
     }
 
-    private record Pending(Event payment, @Nullable Pending next) {}
+    private record Pending(FeedRow payment, @Nullable Pending next) {}
 }

@@ -24,17 +24,17 @@ public final class UpsertsFeed extends Feed {
     }
 
     @Override
-    public Event next() {
-        Event event = rows < CUSTOMERS + ORDERS ? load((int) rows) : update();
+    public FeedRow next() {
+        FeedRow event = rows < CUSTOMERS + ORDERS ? load((int) rows) : update();
         rows++;
         return event;
     }
 
-    private Event load(int row) {
+    private FeedRow load(int row) {
         return row < CUSTOMERS ? customer(row) : order(row - CUSTOMERS);
     }
 
-    private Event update() {
+    private FeedRow update() {
         if (random.nextDouble() < CUSTOMER_UPDATES) {
             return customer(random.nextInt(CUSTOMERS));
         }
@@ -45,11 +45,11 @@ public final class UpsertsFeed extends Feed {
         return order(order);
     }
 
-    private Event customer(int id) {
+    private FeedRow customer(int id) {
         return event(false, id, id, START + elapsed());
     }
 
-    private Event order(int id) {
+    private FeedRow order(int id) {
         return event(true, id, customerOf[id], START + elapsed());
     }
 }

@@ -18,8 +18,8 @@ public final class VersionsFeed extends Feed {
     }
 
     @Override
-    public Event next() {
-        Event event = event(rows % ROWS_PER_VERSION != 0, rows, keys.next(random), START + elapsed() - lag());
+    public FeedRow next() {
+        FeedRow event = event(rows % ROWS_PER_VERSION != 0, rows, keys.next(random), START + elapsed() - lag());
         rows++;
         return event;
     }

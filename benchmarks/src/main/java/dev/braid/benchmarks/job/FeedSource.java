@@ -1,6 +1,6 @@
 package dev.braid.benchmarks.job;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
 import java.util.Collection;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.function.SerializableSupplier;
 
 /** Reads a feed as fast as the join takes it. One source for both inputs keeps them level in event time. */
-final class FeedSource implements Source<Event, NumberSequenceSplit, Collection<NumberSequenceSplit>> {
+final class FeedSource implements Source<FeedRow, NumberSequenceSplit, Collection<NumberSequenceSplit>> {
     /** Far beyond every row of every feed, and every window after it. */
     static final long DRAINING_WATERMARK = 2 * Feed.START;
 
@@ -44,7 +44,7 @@ final class FeedSource implements Source<Event, NumberSequenceSplit, Collection<
     }
 
     @Override
-    public SourceReader<Event, NumberSequenceSplit> createReader(SourceReaderContext context) {
+    public SourceReader<FeedRow, NumberSequenceSplit> createReader(SourceReaderContext context) {
         return new Reader(feed.get(), schedule);
     }
 
@@ -70,7 +70,7 @@ final class FeedSource implements Source<Event, NumberSequenceSplit, Collection<
         return splits.getEnumeratorCheckpointSerializer();
     }
 
-    private static final class Reader implements SourceReader<Event, NumberSequenceSplit> {
+    private static final class Reader implements SourceReader<FeedRow, NumberSequenceSplit> {
         private final Probe probe = Probe.current();
         private final Feed feed;
         private final Schedule schedule;
@@ -93,12 +93,12 @@ final class FeedSource implements Source<Event, NumberSequenceSplit, Collection<
         }
 
         @Override
-        public InputStatus pollNext(ReaderOutput<Event> output) {
+        public InputStatus pollNext(ReaderOutput<FeedRow> output) {
             if (feed.elapsed() >= nextHold) {
                 hold(output);
                 return InputStatus.NOTHING_AVAILABLE;
             }
-            Event event = feed.next();
+            FeedRow event = feed.next();
             Throttle throttle = probe.throttle;
             if (throttle != null) {
                 throttle.send(event.id);
@@ -110,7 +110,7 @@ final class FeedSource implements Source<Event, NumberSequenceSplit, Collection<
             return InputStatus.MORE_AVAILABLE;
         }
 
-        private void hold(ReaderOutput<Event> output) {
+        private void hold(ReaderOutput<FeedRow> output) {
             if (!released.isDone()) {
                 return;
             }

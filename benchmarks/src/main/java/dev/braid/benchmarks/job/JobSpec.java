@@ -1,6 +1,6 @@
 package dev.braid.benchmarks.job;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
 import dev.braid.ttl.RocksDbSetup;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A job to run. Every engine gets the same source and the same settings. */
-public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize managedMemory, int parallelism) {
+public record JobSpec(SerializableSupplier<Feed> feed, JoinWiring wiring, MemorySize managedMemory, int parallelism) {
     /** Checkpoints are on, but the driver triggers every one. */
     private static final Duration NEVER = Duration.ofDays(36_500);
 
@@ -39,11 +39,11 @@ public record JobSpec(SerializableSupplier<Feed> feed, Wiring wiring, MemorySize
         }
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
         RocksDbSetup.apply(env);
-        DataStream<Event> events = env.fromSource(
+        DataStream<FeedRow> events = env.fromSource(
                         new FeedSource(feed, schedule),
                         WatermarkStrategy.noWatermarks(),
                         "feed",
-                        Types.POJO(Event.class))
+                        Types.POJO(FeedRow.class))
                 .setParallelism(1);
         wiring.wire(
                 events.filter(event -> event.isLeft).setParallelism(1),

@@ -1,6 +1,6 @@
 package dev.braid.benchmarks.job;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import org.jspecify.annotations.Nullable;
 
 /** A join's result. It carries both payloads, so that no planner can leave them out of state. */
@@ -15,7 +15,7 @@ public final class Pair {
 
     public Pair() {}
 
-    public static Pair of(Event left, @Nullable Event right) {
+    public static Pair of(FeedRow left, @Nullable FeedRow right) {
         Pair pair = new Pair();
         pair.leftId = left.id;
         pair.leftPayload = left.payload;
@@ -26,7 +26,7 @@ public final class Pair {
         return pair;
     }
 
-    public static Pair of(Event order, Event line, Event payment, Event shipment) {
+    public static Pair of(FeedRow order, FeedRow line, FeedRow payment, FeedRow shipment) {
         Pair pair = new Pair();
         pair.leftId = order.id + line.id;
         pair.rightId = payment.id + shipment.id;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.benchmarks.Fork;
 import dev.braid.benchmarks.Task;
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
 import dev.braid.benchmarks.feed.OrdersFeed;
 import dev.braid.benchmarks.job.Checksum;
@@ -79,7 +79,7 @@ public final class KafkaPeers {
     private static Input fill(String address) throws Exception {
         Map<String, Object> client = Map.of("bootstrap.servers", address, "batch.size", 1 << 18, "linger.ms", 20);
         Feed feed = new OrdersFeed(WINDOW);
-        Map<Long, Event> waiting = new HashMap<>();
+        Map<Long, FeedRow> waiting = new HashMap<>();
         Checksum checksum = Checksum.EMPTY;
         long untimedResults = 0;
         long timedRows = 0;
@@ -90,10 +90,10 @@ public final class KafkaPeers {
                     .get();
             KafkaCluster.at(address).endOffsets(List.of(ORDERS, PAYMENTS));
             while (feed.elapsed() < LENGTH.toMillis()) {
-                Event event = feed.next();
+                FeedRow event = feed.next();
                 producer.send(new ProducerRecord<>(
                         event.isLeft ? ORDERS : PAYMENTS, 0, event.millis, event.joinKey, encode(event)));
-                Event partner = waiting.remove(event.joinKey);
+                FeedRow partner = waiting.remove(event.joinKey);
                 if (partner == null) {
                     waiting.put(event.joinKey, event);
                 } else {
@@ -109,7 +109,7 @@ public final class KafkaPeers {
         return new Input(new Timer.Span(untimedResults, checksum.rows()), timedRows, checksum);
     }
 
-    private static byte[] encode(Event event) {
+    private static byte[] encode(FeedRow event) {
         byte[] payload = event.payload.getBytes(UTF_8);
         return ByteBuffer.allocate(3 * Long.BYTES + payload.length)
                 .putLong(event.id)
@@ -119,9 +119,9 @@ public final class KafkaPeers {
                 .array();
     }
 
-    static Event decode(byte[] bytes) {
+    static FeedRow decode(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
-        Event event = new Event();
+        FeedRow event = new FeedRow();
         event.id = in.getLong();
         event.joinKey = in.getLong();
         event.millis = in.getLong();

@@ -1,7 +1,7 @@
 package dev.braid.benchmarks.kafka;
 
 import dev.braid.benchmarks.Task;
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
@@ -48,9 +48,9 @@ record OnBraid(String address, Timer.Span span) implements Task<Timer.Timed> {
         return Timer.await();
     }
 
-    private DataStream<Event> read(StreamExecutionEnvironment env, String topic) {
-        RecordDecoder<Event> decoder = (record, out) -> out.emit(KafkaPeers.decode(record.value()), record.timestamp());
-        return KafkaInput.decoded(KafkaCluster.at(address), List.of(topic), decoder, Types.POJO(Event.class))
+    private DataStream<FeedRow> read(StreamExecutionEnvironment env, String topic) {
+        RecordDecoder<FeedRow> decoder = (record, out) -> out.emit(KafkaPeers.decode(record.value()), record.timestamp());
+        return KafkaInput.decoded(KafkaCluster.at(address), List.of(topic), decoder, Types.POJO(FeedRow.class))
                 .disorder(KafkaPeers.DISORDER)
                 .alignWith("orders", KafkaPeers.WINDOW)
                 .uid(topic)

@@ -1,8 +1,8 @@
 package dev.braid.benchmarks.soak;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.job.Pair;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.ttl.EventTimeTtl;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.TtlDescriptors;
@@ -23,26 +23,26 @@ import org.apache.flink.util.Collector;
 /** Users' functions that put each left row into every kind of TTL state, and never look at it again. */
 @SuppressWarnings({"NullAway.Init", "SameNameButDifferent"}) // open() fills the fields.
 final class Keepers {
-    private static final TypeInformation<Event> EVENT = Types.POJO(Event.class);
+    private static final TypeInformation<FeedRow> EVENT = Types.POJO(FeedRow.class);
 
     private Keepers() {}
 
-    static Wiring byEventTime(Retention retention) {
-        return Wiring.of(
+    static JoinWiring byEventTime(Retention retention) {
+        return JoinWiring.of(
                 (left, right) -> EventTimeTtl.process(left.keyBy(event -> event.joinKey), new ByEventTime(retention)));
     }
 
-    static Wiring byClock(Retention retention) {
-        return Wiring.of((left, right) -> left.keyBy(event -> event.joinKey).process(new ByClock(retention)));
+    static JoinWiring byClock(Retention retention) {
+        return JoinWiring.of((left, right) -> left.keyBy(event -> event.joinKey).process(new ByClock(retention)));
     }
 
-    private static final class ByEventTime extends KeyedProcessFunction<Long, Event, Pair> {
+    private static final class ByEventTime extends KeyedProcessFunction<Long, FeedRow, Pair> {
         private static final long serialVersionUID = 1;
 
         private final Retention retention;
-        private transient ValueState<Event> value;
-        private transient ListState<Event> list;
-        private transient MapState<Long, Event> map;
+        private transient ValueState<FeedRow> value;
+        private transient ListState<FeedRow> list;
+        private transient MapState<Long, FeedRow> map;
         private transient long held;
 
         ByEventTime(Retention retention) {
@@ -59,7 +59,7 @@ final class Keepers {
         }
 
         @Override
-        public void processElement(Event event, Context context, Collector<Pair> out) throws Exception {
+        public void processElement(FeedRow event, Context context, Collector<Pair> out) throws Exception {
             value.update(event);
             list.add(event);
             map.put(event.id, event);
@@ -67,15 +67,15 @@ final class Keepers {
         }
     }
 
-    private static final class ByClock extends KeyedProcessFunction<Long, Event, Pair> {
+    private static final class ByClock extends KeyedProcessFunction<Long, FeedRow, Pair> {
         private static final long serialVersionUID = 1;
 
         private final Retention retention;
-        private transient ValueState<Event> value;
-        private transient ListState<Event> list;
-        private transient MapState<Long, Event> map;
-        private transient ReducingState<Event> reducing;
-        private transient AggregatingState<Event, Event> aggregating;
+        private transient ValueState<FeedRow> value;
+        private transient ListState<FeedRow> list;
+        private transient MapState<Long, FeedRow> map;
+        private transient ReducingState<FeedRow> reducing;
+        private transient AggregatingState<FeedRow, FeedRow> aggregating;
 
         ByClock(Retention retention) {
             this.retention = retention;
@@ -94,7 +94,7 @@ final class Keepers {
         }
 
         @Override
-        public void processElement(Event event, Context context, Collector<Pair> out) throws Exception {
+        public void processElement(FeedRow event, Context context, Collector<Pair> out) throws Exception {
             value.update(event);
             list.add(event);
             map.put(event.id, event);
@@ -103,26 +103,26 @@ final class Keepers {
         }
     }
 
-    private static final class Last implements AggregateFunction<Event, Event, Event> {
+    private static final class Last implements AggregateFunction<FeedRow, FeedRow, FeedRow> {
         private static final long serialVersionUID = 1;
 
         @Override
-        public Event createAccumulator() {
-            return new Event();
+        public FeedRow createAccumulator() {
+            return new FeedRow();
         }
 
         @Override
-        public Event add(Event event, Event last) {
+        public FeedRow add(FeedRow event, FeedRow last) {
             return event;
         }
 
         @Override
-        public Event getResult(Event last) {
+        public FeedRow getResult(FeedRow last) {
             return last;
         }
 
         @Override
-        public Event merge(Event first, Event second) {
+        public FeedRow merge(FeedRow first, FeedRow second) {
             return second;
         }
     }

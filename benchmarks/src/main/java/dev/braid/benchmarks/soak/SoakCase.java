@@ -1,6 +1,6 @@
 package dev.braid.benchmarks.soak;
 
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.ttl.StateSize;
 import java.time.Duration;
 
@@ -12,4 +12,4 @@ import java.time.Duration;
  * @param estimate what {@link StateSize} expects
  */
 public record SoakCase(
-        String name, Wiring wiring, Duration period, int periods, Duration onClock, StateSize estimate) {}
+        String name, JoinWiring wiring, Duration period, int periods, Duration onClock, StateSize estimate) {}

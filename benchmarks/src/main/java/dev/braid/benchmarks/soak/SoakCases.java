@@ -1,10 +1,10 @@
 package dev.braid.benchmarks.soak;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.FreshKeysFeed;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.join.Enrichment;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
@@ -52,7 +52,7 @@ public final class SoakCases {
             interval("interval", PERIOD, PERIODS),
             byEventTime(
                     "window",
-                    Wiring.of((left, right) -> keyed(WindowJoin.of(left, right))
+                    JoinWiring.of((left, right) -> keyed(WindowJoin.of(left, right))
                             .size(PERIOD)
                             .full(SoakCases::either)
                             .output()),
@@ -82,11 +82,11 @@ public final class SoakCases {
             byEventTime("multi", SoakCases::multiJoin, states(2, BY_EVENT_TIME).plus(smallStates(2))),
             byEventTime(
                     "temporal",
-                    Wiring.of((left, right) -> enriched(TemporalJoin.of(right, table(left, "left")), PERIOD)),
+                    JoinWiring.of((left, right) -> enriched(TemporalJoin.of(right, table(left, "left")), PERIOD)),
                     states(1, BY_EVENT_TIME).plus(MARKERS)),
             byClock(
                     "lookup",
-                    Wiring.of((left, right) -> enriched(LookupJoin.of(right, table(left, "left")), ON_CLOCK)),
+                    JoinWiring.of((left, right) -> enriched(LookupJoin.of(right, table(left, "left")), ON_CLOCK)),
                     states(1, BY_EVENT_TIME).plus(smallStates(1))),
             byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
             byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
@@ -103,16 +103,16 @@ public final class SoakCases {
                         + ALL.stream().map(SoakCase::name).toList()));
     }
 
-    private static SoakCase byEventTime(String name, Wiring wiring, StateSize estimate) {
+    private static SoakCase byEventTime(String name, JoinWiring wiring, StateSize estimate) {
         return new SoakCase(name, wiring, PERIOD, PERIODS, Duration.ZERO, estimate);
     }
 
-    private static SoakCase byClock(String name, Wiring wiring, StateSize estimate) {
+    private static SoakCase byClock(String name, JoinWiring wiring, StateSize estimate) {
         return new SoakCase(name, wiring, PERIOD, PERIODS, ON_CLOCK, estimate);
     }
 
     private static SoakCase interval(String name, Duration bound, int periods) {
-        Wiring wiring = Wiring.of((left, right) -> keyed(IntervalJoin.of(left, right))
+        JoinWiring wiring = JoinWiring.of((left, right) -> keyed(IntervalJoin.of(left, right))
                 .between(bound.negated(), bound)
                 .full(SoakCases::either)
                 .output());
@@ -120,15 +120,15 @@ public final class SoakCases {
         return new SoakCase(name, wiring, bound, periods, Duration.ZERO, estimate);
     }
 
-    private static Wiring unbounded(Retention retention) {
-        return Wiring.of((left, right) -> keyed(UnboundedJoin.of(left, right))
+    private static JoinWiring unbounded(Retention retention) {
+        return JoinWiring.of((left, right) -> keyed(UnboundedJoin.of(left, right))
                 .retainLeft(retention)
                 .retainRight(retention)
                 .inner(Pair::of)
                 .output());
     }
 
-    private static <S extends Enrichment<Event, Long, Event, S>> DataStream<Pair> enriched(S join, Duration markers) {
+    private static <S extends Enrichment<FeedRow, Long, FeedRow, S>> DataStream<Pair> enriched(S join, Duration markers) {
         return join.on(fact -> fact.joinKey)
                 .rememberDeletes(markers)
                 .uid("join")
@@ -136,31 +136,31 @@ public final class SoakCases {
                 .output();
     }
 
-    private static TableJoin<Long, Event, Long, Event> tables(DataStream<Event> left, DataStream<Event> right) {
+    private static TableJoin<Long, FeedRow, Long, FeedRow> tables(DataStream<FeedRow> left, DataStream<FeedRow> right) {
         return TableJoin.of(table(left, "left"), table(right, "right"));
     }
 
-    private static void multiJoin(DataStream<Event> left, DataStream<Event> right) {
+    private static void multiJoin(DataStream<FeedRow> left, DataStream<FeedRow> right) {
         MultiJoin<Long> join = MultiJoin.on(Types.LONG);
-        MultiJoin.Input<Event> one = join.inner(table(left, "left"));
-        MultiJoin.Input<Event> many = join.inner(table(right, "right"), event -> event.joinKey);
+        MultiJoin.Input<FeedRow> one = join.inner(table(left, "left"));
+        MultiJoin.Input<FeedRow> many = join.inner(table(right, "right"), event -> event.joinKey);
         TallySink.attachTo(
                 join.select(rows -> Pair.of(rows.get(one), rows.get(many))).uid("join"));
     }
 
-    private static ChangelogTable<Long, Event> table(DataStream<Event> upserts, String uid) {
+    private static ChangelogTable<Long, FeedRow> table(DataStream<FeedRow> upserts, String uid) {
         return ChangelogTable.fromUpserts(upserts, event -> event.joinKey)
                 .expireAfter(PERIOD)
                 .uid(uid);
     }
 
-    private static <S extends StreamJoin<Event, Event, S>> S keyed(S join) {
+    private static <S extends StreamJoin<FeedRow, FeedRow, S>> S keyed(S join) {
         return join.on(event -> event.joinKey, event -> event.joinKey)
                 .failOnLate()
                 .uid("join");
     }
 
-    private static Pair either(@Nullable Event left, @Nullable Event right) {
+    private static Pair either(@Nullable FeedRow left, @Nullable FeedRow right) {
         return left == null ? new Pair() : Pair.of(left, right);
     }
 

@@ -1,10 +1,10 @@
 package dev.braid.benchmarks.workload;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.FourTablesFeed.Part;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
@@ -21,25 +21,25 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 final class BraidJoins {
     private BraidJoins() {}
 
-    static Wiring inner(Duration lower, Duration upper) {
-        return Wiring.of((left, right) ->
+    static JoinWiring inner(Duration lower, Duration upper) {
+        return JoinWiring.of((left, right) ->
                 interval(left, right, lower, upper).inner(Pair::of).output());
     }
 
-    static Wiring left(Duration lower, Duration upper) {
-        return Wiring.of((left, right) ->
+    static JoinWiring left(Duration lower, Duration upper) {
+        return JoinWiring.of((left, right) ->
                 interval(left, right, lower, upper).left(Pair::of).output());
     }
 
-    static Wiring withoutSpill(Wiring join) {
+    static JoinWiring withoutSpill(JoinWiring join) {
         return (left, right) -> {
             left.getExecutionEnvironment().configure(new Configuration().set(BraidOptions.SPILL_SIZE, MemorySize.ZERO));
             join.wire(left, right);
         };
     }
 
-    static Wiring temporal() {
-        return Wiring.of((facts, versions) -> TemporalJoin.of(
+    static JoinWiring temporal() {
+        return JoinWiring.of((facts, versions) -> TemporalJoin.of(
                         facts,
                         ChangelogTable.fromUpserts(versions, event -> event.joinKey)
                                 .keepForever()
@@ -51,7 +51,7 @@ final class BraidJoins {
                 .output());
     }
 
-    static Wiring foreignKey() {
+    static JoinWiring foreignKey() {
         return (orders, customers) ->
                 TallySink.attachTo(TableJoin.of(table(orders, "orders"), table(customers, "customers"))
                         .onForeignKey(order -> order.joinKey)
@@ -59,31 +59,31 @@ final class BraidJoins {
                         .uid("join"));
     }
 
-    static Wiring fourTables() {
+    static JoinWiring fourTables() {
         return (orders, others) -> {
             MultiJoin<Long> join = MultiJoin.on(Types.LONG);
-            MultiJoin.Input<Event> order = join.inner(table(orders, "orders"));
-            MultiJoin.Input<Event> line = add(join, others, Part.LINE);
-            MultiJoin.Input<Event> payment = add(join, others, Part.PAYMENT);
-            MultiJoin.Input<Event> shipment = add(join, others, Part.SHIPMENT);
+            MultiJoin.Input<FeedRow> order = join.inner(table(orders, "orders"));
+            MultiJoin.Input<FeedRow> line = add(join, others, Part.LINE);
+            MultiJoin.Input<FeedRow> payment = add(join, others, Part.PAYMENT);
+            MultiJoin.Input<FeedRow> shipment = add(join, others, Part.SHIPMENT);
             TallySink.attachTo(
                     join.select(rows -> Pair.of(rows.get(order), rows.get(line), rows.get(payment), rows.get(shipment)))
                             .uid("join"));
         };
     }
 
-    private static MultiJoin.Input<Event> add(MultiJoin<Long> join, DataStream<Event> events, Part part) {
+    private static MultiJoin.Input<FeedRow> add(MultiJoin<Long> join, DataStream<FeedRow> events, Part part) {
         return join.inner(table(events.filter(part::holds), part.name()), event -> event.joinKey);
     }
 
-    private static ChangelogTable<Long, Event> table(DataStream<Event> upserts, String uid) {
+    private static ChangelogTable<Long, FeedRow> table(DataStream<FeedRow> upserts, String uid) {
         return ChangelogTable.fromUpserts(upserts, event -> event.id)
                 .keepForever()
                 .uid(uid);
     }
 
-    private static IntervalJoin<Event, Event> interval(
-            DataStream<Event> left, DataStream<Event> right, Duration lower, Duration upper) {
+    private static IntervalJoin<FeedRow, FeedRow> interval(
+            DataStream<FeedRow> left, DataStream<FeedRow> right, Duration lower, Duration upper) {
         return IntervalJoin.of(left, right)
                 .on(event -> event.joinKey, event -> event.joinKey)
                 .between(lower, upper)

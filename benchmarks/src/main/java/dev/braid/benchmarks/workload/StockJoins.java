@@ -1,10 +1,10 @@
 package dev.braid.benchmarks.workload;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.FourTablesFeed.Part;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallyTableFactory;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import java.time.Duration;
 import java.util.Locale;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -23,20 +23,20 @@ import org.apache.flink.util.Collector;
 final class StockJoins {
     private StockJoins() {}
 
-    static Wiring floor() {
-        return Wiring.of((left, right) -> left.keyBy(event -> event.joinKey)
+    static JoinWiring floor() {
+        return JoinWiring.of((left, right) -> left.keyBy(event -> event.joinKey)
                 .connect(right.keyBy(event -> event.joinKey))
                 .process(new PassOn()));
     }
 
-    static Wiring intervalJoin(Duration lower, Duration upper) {
-        return Wiring.of((left, right) -> left.keyBy(event -> event.joinKey)
+    static JoinWiring intervalJoin(Duration lower, Duration upper) {
+        return JoinWiring.of((left, right) -> left.keyBy(event -> event.joinKey)
                 .intervalJoin(right.keyBy(event -> event.joinKey))
                 .between(lower, upper)
                 .process(new MakePair()));
     }
 
-    static Wiring sqlIntervalJoin(String type, Duration lower, Duration upper) {
+    static JoinWiring sqlIntervalJoin(String type, Duration lower, Duration upper) {
         return (left, right) -> {
             StreamTableEnvironment sql = StreamTableEnvironment.create(left.getExecutionEnvironment());
             declareStream(sql, "l", left);
@@ -48,7 +48,7 @@ final class StockJoins {
         };
     }
 
-    static Wiring sqlTemporalJoin() {
+    static JoinWiring sqlTemporalJoin() {
         return (facts, versions) -> {
             StreamTableEnvironment sql = StreamTableEnvironment.create(facts.getExecutionEnvironment());
             declareStream(sql, "l", facts);
@@ -58,7 +58,7 @@ final class StockJoins {
     }
 
     /** SQL finds each upsert's old row in a task of its own, as Braid does its route. Every task's thread counts. */
-    static Wiring sqlForeignKeyJoin() {
+    static JoinWiring sqlForeignKeyJoin() {
         return (orders, customers) -> {
             StreamTableEnvironment sql = inMiniBatches(orders);
             declareTable(sql, "l", orders, RowKind.UPDATE_AFTER, ChangelogMode.upsert());
@@ -67,7 +67,7 @@ final class StockJoins {
         };
     }
 
-    static StreamTableEnvironment inMiniBatches(DataStream<Event> events) {
+    static StreamTableEnvironment inMiniBatches(DataStream<FeedRow> events) {
         StreamTableEnvironment sql = StreamTableEnvironment.create(events.getExecutionEnvironment());
         sql.getConfig()
                 .set("table.exec.mini-batch.enabled", "true")
@@ -77,7 +77,7 @@ final class StockJoins {
     }
 
     /** SQL is promised a full changelog, so that it keeps no second copy of the rows to find old ones in. */
-    static Wiring sqlFourTables(boolean inOneOperator) {
+    static JoinWiring sqlFourTables(boolean inOneOperator) {
         return (orders, others) -> {
             StreamTableEnvironment sql = StreamTableEnvironment.create(orders.getExecutionEnvironment());
             sql.getConfig().set("table.optimizer.multi-join.enabled", String.valueOf(inOneOperator));
@@ -96,7 +96,7 @@ final class StockJoins {
     }
 
     /** Events become SQL's rows in the source's task, ahead of the shuffle, so the join's thread does not pay. */
-    private static void declareStream(StreamTableEnvironment sql, String name, DataStream<Event> events) {
+    private static void declareStream(StreamTableEnvironment sql, String name, DataStream<FeedRow> events) {
         sql.createTemporaryView(name, events, timed().build());
     }
 
@@ -107,7 +107,7 @@ final class StockJoins {
     }
 
     private static void declareTable(
-            StreamTableEnvironment sql, String name, DataStream<Event> events, RowKind kind, ChangelogMode mode) {
+            StreamTableEnvironment sql, String name, DataStream<FeedRow> events, RowKind kind, ChangelogMode mode) {
         DataStream<Row> rows = events.map(
                 event -> Row.ofKind(kind, event.id, event.joinKey, event.payload),
                 Types.ROW_NAMED(new String[] {"id", "joinKey", "payload"}, Types.LONG, Types.LONG, Types.STRING));
@@ -135,25 +135,25 @@ final class StockJoins {
                 size.toMillisPart());
     }
 
-    private static final class MakePair extends ProcessJoinFunction<Event, Event, Pair> {
+    private static final class MakePair extends ProcessJoinFunction<FeedRow, FeedRow, Pair> {
         private static final long serialVersionUID = 1;
 
         @Override
-        public void processElement(Event left, Event right, Context context, Collector<Pair> out) {
+        public void processElement(FeedRow left, FeedRow right, Context context, Collector<Pair> out) {
             out.collect(Pair.of(left, right));
         }
     }
 
-    private static final class PassOn extends KeyedCoProcessFunction<Long, Event, Event, Pair> {
+    private static final class PassOn extends KeyedCoProcessFunction<Long, FeedRow, FeedRow, Pair> {
         private static final long serialVersionUID = 1;
 
         @Override
-        public void processElement1(Event event, Context context, Collector<Pair> out) {
+        public void processElement1(FeedRow event, Context context, Collector<Pair> out) {
             out.collect(Pair.of(event, null));
         }
 
         @Override
-        public void processElement2(Event event, Context context, Collector<Pair> out) {
+        public void processElement2(FeedRow event, Context context, Collector<Pair> out) {
             out.collect(Pair.of(event, null));
         }
     }

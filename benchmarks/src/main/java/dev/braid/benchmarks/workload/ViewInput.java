@@ -1,6 +1,6 @@
 package dev.braid.benchmarks.workload;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -33,12 +33,12 @@ enum ViewInput {
         this.columns = List.of(columns.split(", ", -1));
     }
 
-    boolean holds(Event event) {
+    boolean holds(FeedRow event) {
         long place = event.id % CYCLE;
         return this == TRANSFER || this == (place == 0 ? PERSON : place <= AUCTIONS_IN_A_CYCLE ? AUCTION : BID);
     }
 
-    Object[] row(Event event) {
+    Object[] row(FeedRow event) {
         SplittableRandom random = new SplittableRandom(event.joinKey);
         long person = event.id / CYCLE;
         long auction = person * AUCTIONS_IN_A_CYCLE + Math.min(event.id % CYCLE, AUCTIONS_IN_A_CYCLE) - 1;

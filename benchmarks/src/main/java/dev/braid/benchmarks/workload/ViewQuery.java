@@ -1,9 +1,9 @@
 package dev.braid.benchmarks.workload;
 
-import dev.braid.benchmarks.feed.Event;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.view.sql.SqlJob;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.SqlScript;
@@ -50,7 +50,7 @@ record ViewQuery(String name, List<ViewInput> inputs, String sql) {
     /** As many rows as the peer's mini-batch. */
     private static final int STEP = 5_000;
 
-    Wiring onBraid() {
+    JoinWiring onBraid() {
         return (events, none) -> {
             String declarations = inputs.stream()
                     .map(input -> "CREATE STREAM " + input + " (" + String.join(", ", input.columns) + ");\n")
@@ -67,7 +67,7 @@ record ViewQuery(String name, List<ViewInput> inputs, String sql) {
         };
     }
 
-    Wiring onFlinkSql() {
+    JoinWiring onFlinkSql() {
         return (events, none) -> {
             StreamTableEnvironment tables = StockJoins.inMiniBatches(events);
             inputs.forEach(input -> declare(tables, input, events));
@@ -75,7 +75,7 @@ record ViewQuery(String name, List<ViewInput> inputs, String sql) {
         };
     }
 
-    private static void declare(StreamTableEnvironment tables, ViewInput input, DataStream<Event> events) {
+    private static void declare(StreamTableEnvironment tables, ViewInput input, DataStream<FeedRow> events) {
         TypeInformation<Row> type = Types.ROW_NAMED(
                 input.columns.stream().map(column -> column.split(" ", -1)[0]).toArray(String[]::new),
                 input.columns.stream()

@@ -2,7 +2,7 @@ package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.Feed;
 import dev.braid.benchmarks.job.JobSpec;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ public record Workload(
         Duration fill,
         MemorySize managedMemory,
         boolean waitsForWatermark,
-        Map<Engine, Wiring> joins,
+        Map<Engine, JoinWiring> joins,
         Engine peer,
         List<Target> targets) {
 
@@ -41,7 +41,7 @@ public record Workload(
     }
 
     public JobSpec job(Engine engine, int parallelism) {
-        Wiring wiring = engine == Engine.FLOOR ? StockJoins.floor() : Objects.requireNonNull(joins.get(engine));
+        JoinWiring wiring = engine == Engine.FLOOR ? StockJoins.floor() : Objects.requireNonNull(joins.get(engine));
         return new JobSpec(feed, wiring, managedMemory, parallelism);
     }
 }

@@ -7,7 +7,7 @@ import dev.braid.benchmarks.feed.HotKeysFeed;
 import dev.braid.benchmarks.feed.OrdersFeed;
 import dev.braid.benchmarks.feed.UpsertsFeed;
 import dev.braid.benchmarks.feed.VersionsFeed;
-import dev.braid.benchmarks.job.Wiring;
+import dev.braid.benchmarks.job.JoinWiring;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -134,7 +134,7 @@ public final class Workloads {
                 BraidJoins.inner(bound.negated(), bound.minusMillis(1)));
     }
 
-    private static Workload braidAlone(String name, SerializableSupplier<Feed> feed, Duration disorder, Wiring join) {
+    private static Workload braidAlone(String name, SerializableSupplier<Feed> feed, Duration disorder, JoinWiring join) {
         return new Workload(
                 name,
                 feed,
@@ -198,7 +198,7 @@ public final class Workloads {
                 List.of(Target.replayAt(1)));
     }
 
-    private static Map<Engine, Wiring> innerJoins(Duration lower, Duration upper) {
+    private static Map<Engine, JoinWiring> innerJoins(Duration lower, Duration upper) {
         return Map.of(
                 Engine.BRAID, BraidJoins.inner(lower, upper),
                 Engine.DATASTREAM, StockJoins.intervalJoin(lower, upper),

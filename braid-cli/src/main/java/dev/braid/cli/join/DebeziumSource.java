@@ -23,14 +23,14 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** One table's change events, from Kafka or from a dump. As a stream, its rows are those that are written. */
-final class DebeziumSource implements Source {
+final class DebeziumSource implements JoinSource {
     private static final int MOST_LISTED = 30;
 
-    private final Side side;
+    private final SideOptions side;
     private final DataStream<Change<String, JsonRecord>> changes;
     private final DebeziumRows<String, JsonRecord> stream;
 
-    DebeziumSource(Side side, Reading reading) {
+    DebeziumSource(SideOptions side, InputSettings reading) {
         this.side = side;
         DebeziumTable<JsonRecord, JsonRecord> described = DebeziumTable.of(topic(side));
         for (Map.Entry<String, String> column : side.columnTypes().entrySet()) {
@@ -56,15 +56,15 @@ final class DebeziumSource implements Source {
                         reading.env(),
                         uid,
                         reading.kafka().addresses().cluster(side.location()),
-                        input -> reading.kafka().pacing().apply(input, reading.disorder()))
+                        input -> reading.kafka().timeSettings().apply(input, reading.disorder()))
                 : table.readDump(reading.env(), uid, side.location());
-        changes = Counted.as(stream.changes(), side.counter(Side.READ));
+        changes = Counted.as(stream.changes(), side.counter(SideOptions.READ));
         if (reading.divert()) {
             reading.reject(side, stream.rejected());
         }
     }
 
-    private static String topic(Side side) {
+    private static String topic(SideOptions side) {
         if (side.isKafka()) {
             return KafkaAddresses.topic(side.location());
         }

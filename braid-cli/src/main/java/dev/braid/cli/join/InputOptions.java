@@ -104,8 +104,8 @@ final class InputOptions {
                     + " Left out, files are measured first, and none is late. For Kafka the default is 5s.")
     private @Nullable Duration disorder;
 
-    Side left() {
-        return new Side(
+    SideOptions left() {
+        return new SideOptions(
                 "left",
                 left,
                 isDebezium(leftFormat),
@@ -115,12 +115,12 @@ final class InputOptions {
                 keys(),
                 leftTime,
                 Objects.requireNonNullElse(leftTimeFormat, timeFormat),
-                Side.Role.STREAM,
+                SideOptions.Role.STREAM,
                 List.of());
     }
 
-    Side right() {
-        return new Side(
+    SideOptions right() {
+        return new SideOptions(
                 "right",
                 right,
                 isDebezium(rightFormat),
@@ -130,7 +130,7 @@ final class InputOptions {
                 keys(),
                 rightTime,
                 Objects.requireNonNullElse(rightTimeFormat, timeFormat),
-                Side.Role.STREAM,
+                SideOptions.Role.STREAM,
                 List.of());
     }
 
@@ -170,7 +170,7 @@ final class InputOptions {
         validate(right());
     }
 
-    private void validate(Side side) {
+    private void validate(SideOptions side) {
         String flag = "--" + side.name();
         if (side.isKafka()) {
             KafkaAddresses.topic(side.location());
@@ -189,8 +189,8 @@ final class InputOptions {
         FileInput.of(flag).timeFormat(side.timeFormat());
     }
 
-    Reading reading(StreamExecutionEnvironment env, RunOptions run) {
-        return new Reading(env, zone, disorder, run.kafka(), new Reports(run.reports()));
+    InputSettings reading(StreamExecutionEnvironment env, RunOptions run) {
+        return new InputSettings(env, zone, disorder, run.kafka(), new Reports(run.reports()));
     }
 
     /** The flags that decide the results, each in one fixed spelling. */
@@ -203,7 +203,7 @@ final class InputOptions {
             settings.put("--time-zone", zone.toString());
         }
         if (Stream.of(left(), right()).anyMatch(side -> side.isPlainFile() && side.hasTime())) {
-            settings.put("--disorder", JoinKind.spelled(disorder));
+            settings.put("--disorder", JoinSubcommand.spelled(disorder));
         }
         return settings;
     }

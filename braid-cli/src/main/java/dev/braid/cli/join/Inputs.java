@@ -19,21 +19,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The two sides of a join, with timestamps and watermarks, and the reports of the rows that either sets aside. */
 final class Inputs {
-    final Side leftSide;
-    final Side rightSide;
+    final SideOptions leftSide;
+    final SideOptions rightSide;
 
-    private final Reading reading;
+    private final InputSettings reading;
     private final boolean profiled;
-    private final List<Source> sources;
+    private final List<JoinSource> sources;
 
-    Inputs(Side left, Side right, Reading reading, boolean profiled) {
+    Inputs(SideOptions left, SideOptions right, InputSettings reading, boolean profiled) {
         this.leftSide = left;
         this.rightSide = right;
         this.reading = reading;
         this.profiled = profiled;
         // A table that is looked up has loaded when its reader ends, so it needs one of its own.
-        boolean together = left.isPlainFile() && right.isPlainFile() && right.role() != Side.Role.LOOKED_UP;
-        List<Source> opened =
+        boolean together = left.isPlainFile() && right.isPlainFile() && right.role() != SideOptions.Role.LOOKED_UP;
+        List<JoinSource> opened =
                 together ? PlainFile.read(reading, "files", List.of(left, right)) : List.of(open(left), open(right));
         boolean mixed = opened.get(0).isDelimited() != opened.get(1).isDelimited();
         this.sources = opened.stream()
@@ -41,7 +41,7 @@ final class Inputs {
                 .toList();
     }
 
-    private Source open(Side side) {
+    private JoinSource open(SideOptions side) {
         if (side.debezium()) {
             return new DebeziumSource(side, reading);
         }
@@ -50,7 +50,7 @@ final class Inputs {
                 : PlainFile.read(reading, side.name() + "-file", List.of(side)).get(0);
     }
 
-    DataStream<JsonRecord> rows(Side side) {
+    DataStream<JsonRecord> rows(SideOptions side) {
         DataStream<JsonRecord> rows = source(side).rows();
         if (profiled) {
             Profile.watch(rows, side);
@@ -58,7 +58,7 @@ final class Inputs {
         return rows;
     }
 
-    ChangelogTable<String, JsonRecord> table(Side side, @Nullable Duration ttl) {
+    ChangelogTable<String, JsonRecord> table(SideOptions side, @Nullable Duration ttl) {
         TableBuilder<String, JsonRecord> table = source(side).table();
         return (ttl == null ? table.keepForever() : table.expireAfter(ttl)).uid(side.name());
     }
@@ -75,12 +75,12 @@ final class Inputs {
         return output;
     }
 
-    void reportLate(Side side, DataStream<JsonRecord> rows) {
+    void reportLate(SideOptions side, DataStream<JsonRecord> rows) {
         String input = side.name();
         reports()
                 .addLate(
                         LateReports.of(rows, input, input + "-late", row -> row),
-                        side.counter(Side.LATE));
+                        side.counter(SideOptions.LATE));
     }
 
     Reports reports() {
@@ -94,7 +94,7 @@ final class Inputs {
     /** What must be the same for a checkpoint's place in the inputs to hold, by a name fit for a message. */
     Map<String, String> identity() {
         Map<String, String> identity = new LinkedHashMap<>();
-        for (Side side : List.of(leftSide, rightSide)) {
+        for (SideOptions side : List.of(leftSide, rightSide)) {
             source(side)
                     .checksum()
                     .ifPresent(sum -> identity.put("the checksum of the --" + side.name() + " input", sum));
@@ -102,10 +102,10 @@ final class Inputs {
         return identity;
     }
 
-    Counts counts(Side side, Map<String, Object> accumulators) {
+    Counts counts(SideOptions side, Map<String, Object> accumulators) {
         Counts own = source(side).counts(accumulators);
         return new Counts(
-                own.read(), own.late() + Counted.total(accumulators, side.counter(Side.LATE)), own.rejected());
+                own.read(), own.late() + Counted.total(accumulators, side.counter(SideOptions.LATE)), own.rejected());
     }
 
     /** Of both sides, and of the results that could not be written. */
@@ -118,7 +118,7 @@ final class Inputs {
                 left.rejected() + right.rejected() + Counted.total(accumulators, Reports.UNWRITTEN));
     }
 
-    private Source source(Side side) {
+    private JoinSource source(SideOptions side) {
         return sources.get(side.equals(leftSide) ? 0 : 1);
     }
 }

@@ -11,11 +11,11 @@ public final class JoinCommand {
 
     public static CommandLine withKinds(Console console) {
         return new CommandLine(new JoinCommand())
-                .addSubcommand(new IntervalKind(console))
-                .addSubcommand(new WindowKind(console))
-                .addSubcommand(new UnboundedKind(console))
-                .addSubcommand(new TemporalKind(console))
-                .addSubcommand(new LookupKind(console))
-                .addSubcommand(new TableKind(console));
+                .addSubcommand(new IntervalSubcommand(console))
+                .addSubcommand(new WindowSubcommand(console))
+                .addSubcommand(new UnboundedSubcommand(console))
+                .addSubcommand(new TemporalSubcommand(console))
+                .addSubcommand(new LookupSubcommand(console))
+                .addSubcommand(new TableSubcommand(console));
     }
 }

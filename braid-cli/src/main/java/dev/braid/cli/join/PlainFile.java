@@ -15,22 +15,22 @@ import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A delimited or JSON file. As a table, each row replaces the last of its key: by time, and then by line. */
-record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input, boolean typedPartner) implements Source {
+record PlainFile(SideOptions side, FileRows files, FileInput<JsonRecord> input, boolean typedPartner) implements JoinSource {
 
     /** These files share one reader, which keeps them level in event time. */
-    static List<Source> read(Reading reading, String uid, List<Side> sides) {
+    static List<JoinSource> read(InputSettings reading, String uid, List<SideOptions> sides) {
         List<FileInput<JsonRecord>> inputs =
                 sides.stream().map(side -> input(side, reading)).toList();
         FileRows files = FileRows.read(reading.env(), uid, inputs.toArray(FileInput<?>[]::new));
         reading.reports().addCounted(files.late(), files.rejected());
         return IntStream.range(0, sides.size())
-                .<Source>mapToObj(i -> new PlainFile(sides.get(i), files, inputs.get(i), false))
+                .<JoinSource>mapToObj(i -> new PlainFile(sides.get(i), files, inputs.get(i), false))
                 .toList();
     }
 
-    private static FileInput<JsonRecord> input(Side side, Reading reading) {
+    private static FileInput<JsonRecord> input(SideOptions side, InputSettings reading) {
         TextKey key = side.primaryKey();
-        FileInput<JsonRecord> input = side.role() == Side.Role.STREAM
+        FileInput<JsonRecord> input = side.role() == SideOptions.Role.STREAM
                 ? FileInput.of(side.location())
                 : FileInput.of(side.location(), JsonRecord.TYPE, row -> {
                     key.require(row);
@@ -47,7 +47,7 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input, boolean
                 input.disorder(reading.disorder());
             }
         }
-        if (side.role() != Side.Role.STREAM) {
+        if (side.role() != SideOptions.Role.STREAM) {
             input.keepLate();
         }
         if (reading.reports().options().dropsLate()) {
@@ -75,7 +75,7 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input, boolean
     }
 
     @Override
-    public Source besideTypedValues() {
+    public JoinSource besideTypedValues() {
         return new PlainFile(side, files, input, true);
     }
 
@@ -86,7 +86,7 @@ record PlainFile(Side side, FileRows files, FileInput<JsonRecord> input, boolean
                         .uid(side.name() + "-upserts")
                         .setParallelism(1));
         // A temporal join orders by time itself. Only expiry leaves markers here, and no older row can follow it.
-        return side.time() == null || side.role() == Side.Role.VERSIONS
+        return side.time() == null || side.role() == SideOptions.Role.VERSIONS
                 ? table
                 : table.orderByChangeVersions(Retention.eventTime(Duration.ofMillis(1)));
     }

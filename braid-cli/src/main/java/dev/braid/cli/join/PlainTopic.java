@@ -24,7 +24,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A Kafka topic of JSON objects. As a table it takes tombstones, whose record keys must spell the table's key. */
-record PlainTopic(Side side, Reading reading) implements Source {
+record PlainTopic(SideOptions side, InputSettings reading) implements JoinSource {
 
     @Override
     public DataStream<JsonRecord> rows() {
@@ -58,7 +58,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
     }
 
     private <T> DataStream<T> read(KafkaInput<T> input) {
-        reading.kafka().pacing().apply(input.uid(side.name() + "-kafka"), reading.disorder());
+        reading.kafka().timeSettings().apply(input.uid(side.name() + "-kafka"), reading.disorder());
         KafkaRows<T> topic = (reading.divert() ? input.divertUnreadable() : input).read(reading.env());
         if (reading.divert()) {
             reading.reject(
@@ -68,7 +68,7 @@ record PlainTopic(Side side, Reading reading) implements Source {
                             .uid(side.name() + "-letters")
                             .startNewChain());
         }
-        return Counted.as(topic.rows(), side.counter(Side.READ));
+        return Counted.as(topic.rows(), side.counter(SideOptions.READ));
     }
 
     private record Changes(

@@ -25,13 +25,13 @@ final class Profile {
 
     private Profile() {}
 
-    static void watch(DataStream<JsonRecord> rows, Side side) {
+    static void watch(DataStream<JsonRecord> rows, SideOptions side) {
         rows.process(new Watch(side), Types.VOID).uid(side.name() + "-profile").setParallelism(rows.getParallelism());
     }
 
-    static void print(Console console, List<Side> sides, Map<String, Object> accumulators) {
+    static void print(Console console, List<SideOptions> sides, Map<String, Object> accumulators) {
         chart(console, "Delay between partners: the right time less the left", accumulators.get(DELAYS));
-        for (Side side : sides) {
+        for (SideOptions side : sides) {
             chart(
                     console,
                     "Disorder of the " + side.name() + " input: how far each row is behind an earlier one",
@@ -69,7 +69,7 @@ final class Profile {
         private final HeavyKeys keys = new HeavyKeys();
         private long greatest = Times.START;
 
-        Watch(Side side) {
+        Watch(SideOptions side) {
             key = side.joinKey();
             disorderName = side.counter(DISORDER);
             keysName = side.counter(KEYS);

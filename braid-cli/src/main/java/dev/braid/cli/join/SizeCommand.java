@@ -65,9 +65,9 @@ public final class SizeCommand implements Callable<Integer> {
     @Option(
             names = "--between",
             paramLabel = "LOWER,UPPER",
-            converter = IntervalKind.BoundsConverter.class,
+            converter = IntervalSubcommand.BoundsConverter.class,
             description = "The bounds of an interval join, such as -5m,2h.")
-    private IntervalKind.@Nullable Bounds between;
+    private IntervalSubcommand.@Nullable Bounds between;
 
     @Option(
             names = "--size",

@@ -21,8 +21,8 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
 
     void print(JoinType type) {
         ReportOptions options = inputs.reports().options();
-        List<Side> sides = List.of(inputs.leftSide, inputs.rightSide);
-        for (Side side : sides) {
+        List<SideOptions> sides = List.of(inputs.leftSide, inputs.rightSide);
+        for (SideOptions side : sides) {
             Counts counts = inputs.counts(side, accumulators);
             console.say(
                     "%-8s %,d read, %,d late, %,d rejected",
@@ -32,9 +32,9 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
         long dropped = 0;
         long rejected = 0;
         boolean bothJoined = true;
-        for (Side side : sides) {
+        for (SideOptions side : sides) {
             Counts counts = inputs.counts(side, accumulators);
-            long late = side.role() == Side.Role.STREAM ? counts.late() : 0;
+            long late = side.role() == SideOptions.Role.STREAM ? counts.late() : 0;
             dropped += late;
             rejected += counts.rejected();
             bothJoined &= counts.read() > late + counts.rejected();
@@ -44,7 +44,7 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
                     "warning: %s late and not joined (%s); raise --disorder%s",
                     rowsWere(dropped),
                     options.whereLate(),
-                    sides.stream().anyMatch(Side::isKafka) ? "" : ", or leave it out");
+                    sides.stream().anyMatch(SideOptions::isKafka) ? "" : ", or leave it out");
         }
         if (rejected > 0) {
             console.say("warning: %s rejected and not joined (%s)", rowsWere(rejected), options.whereRejected());
@@ -57,7 +57,7 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
         if (count(ResultLines.MATCHED) == 0 && type != JoinType.ANTI && bothJoined) {
             console.say(
                     "warning: nothing matched; check that the --on columns spell keys alike (42 is not 042)%s",
-                    sides.stream().allMatch(Side::hasTime)
+                    sides.stream().allMatch(SideOptions::hasTime)
                             ? ", and that the times are near enough and in the same zone"
                             : "");
         }
@@ -91,7 +91,7 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
         return switch (miss) {
             case NULL_KEY -> "with no key";
             case NO_VERSION_YET ->
-                inputs.rightSide.role() == Side.Role.VERSIONS ? "with no version yet" : "not in the table";
+                inputs.rightSide.role() == SideOptions.Role.VERSIONS ? "with no version yet" : "not in the table";
             case DELETED -> "deleted";
             case TOO_OLD -> "too old";
         };

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where lines of results go. Each kind of {@code --out} is one of these. */
 public interface Destination extends Closeable {
-    static Destination of(@Nullable String out, KafkaAddresses kafka, Plan plan, Console console) {
-        if (plan.output() == Plan.Output.NONE) {
+    static Destination of(@Nullable String out, KafkaAddresses kafka, PlannedJob plan, Console console) {
+        if (plan.output() == PlannedJob.Output.NONE) {
             return results -> {};
         }
         if (out != null && KafkaAddresses.names(out)) {

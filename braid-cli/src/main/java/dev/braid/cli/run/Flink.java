@@ -142,7 +142,7 @@ public final class Flink implements AutoCloseable {
         hooks.forEach(graph::registerJobStatusHook);
         ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
         try {
-            Progress progress = new Progress(console);
+            ProgressLine progress = new ProgressLine(console);
             ticker.scheduleWithFixedDelay(
                     () -> tick(progress), 0, progress.period().toMillis(), TimeUnit.MILLISECONDS);
             JobClient submitted = env.executeAsync(graph);
@@ -164,7 +164,7 @@ public final class Flink implements AutoCloseable {
         }
     }
 
-    private void tick(Progress progress) {
+    private void tick(ProgressLine progress) {
         JobClient running = job;
         try {
             progress.show(

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class KafkaDestination implements Destination {
     private final KafkaCluster cluster;
     private final String topic;
-    private final Plan plan;
+    private final PlannedJob plan;
     private @Nullable DataStream<JsonRecord> oversized;
 
-    KafkaDestination(KafkaCluster cluster, String topic, Plan plan) {
+    KafkaDestination(KafkaCluster cluster, String topic, PlannedJob plan) {
         this.cluster = cluster;
         this.topic = topic;
         this.plan = plan;
@@ -31,7 +31,7 @@ final class KafkaDestination implements Destination {
     @Override
     public void attach(DataStream<Result> results) {
         SimpleStringSchema text = new SimpleStringSchema();
-        if (plan.output() == Plan.Output.TABLE) {
+        if (plan.output() == PlannedJob.Output.TABLE) {
             write(
                     KafkaOutput.table(cluster, topic, text, text),
                     results.map(KafkaDestination::change, Change.type(Types.STRING, Types.STRING))

@@ -40,7 +40,7 @@ public final class KafkaOptions {
         return !bounded && Stream.of(locations).anyMatch(KafkaAddresses::names);
     }
 
-    public KafkaTimeSettings pacing() {
+    public KafkaTimeSettings timeSettings() {
         return new KafkaTimeSettings(bounded, quietPeriod, maxAhead);
     }
 }

@@ -41,9 +41,9 @@ public final class PathClashes {
             return;
         }
         for (Map.Entry<String, String> input : read.entrySet()) {
-            Reach reach = new Reach(input.getValue());
+            Reach bounds = new Reach(input.getValue());
             for (Map.Entry<String, String> output : written.entrySet()) {
-                if (reach.includes(output.getValue())) {
+                if (bounds.includes(output.getValue())) {
                     throw new IllegalArgumentException(output.getKey() + " " + output.getValue()
                             + " would write into the input of " + input.getKey() + "; choose another path");
                 }

@@ -156,7 +156,7 @@ public final class RunOptions {
      * Runs the job that gives these results, and returns its accumulators: none if an earlier run had finished it, or
      * if it was left running on a cluster.
      */
-    public Optional<Map<String, Object>> run(Flink flink, Console console, Plan plan) throws Exception {
+    public Optional<Map<String, Object>> run(Flink flink, Console console, PlannedJob plan) throws Exception {
         try (Checkpoints kept = checkpoints == null ? null : new Checkpoints(checkpoints);
                 Destination destination = Destination.of(out, kafka.addresses(), plan, console)) {
             if (kept != null) {
@@ -172,7 +172,7 @@ public final class RunOptions {
     }
 
     private Optional<Map<String, Object>> runWith(
-            Checkpoints kept, Flink flink, Console console, Plan plan, Destination destination) throws Exception {
+            Checkpoints kept, Flink flink, Console console, PlannedJob plan, Destination destination) throws Exception {
         Start start = kept.open(fixedSettings(plan), addableSettings(flink));
         if (start == Start.RESUMED) {
             console.say("Resuming from %s; the counts will be of this run alone", kept.origin());
@@ -202,9 +202,9 @@ public final class RunOptions {
         }
     }
 
-    private Map<String, String> fixedSettings(Plan plan) {
+    private Map<String, String> fixedSettings(PlannedJob plan) {
         Map<String, String> settings = new LinkedHashMap<>(plan.settings());
-        settings.put("--bounded", kafka.pacing().bounded() ? "given" : "");
+        settings.put("--bounded", kafka.timeSettings().bounded() ? "given" : "");
         settings.put(
                 "--out",
                 out == null || KafkaAddresses.names(out)
@@ -220,7 +220,7 @@ public final class RunOptions {
         return settings;
     }
 
-    private Optional<Map<String, Object>> run(Flink flink, Plan plan, Destination destination) throws Exception {
+    private Optional<Map<String, Object>> run(Flink flink, PlannedJob plan, Destination destination) throws Exception {
         destination.attach(plan.results());
         destination.rejected().ifPresent(results -> plan.reports().addRejected(results, Reports.UNWRITTEN));
         try (CloseableRegistry locks = new CloseableRegistry()) {

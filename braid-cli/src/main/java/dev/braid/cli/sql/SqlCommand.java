@@ -8,7 +8,7 @@ import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Counted;
 import dev.braid.cli.run.Failure;
 import dev.braid.cli.run.Flink;
-import dev.braid.cli.run.Plan;
+import dev.braid.cli.run.PlannedJob;
 import dev.braid.cli.run.Reports;
 import dev.braid.cli.run.Result;
 import dev.braid.cli.run.RunOptions;
@@ -182,7 +182,7 @@ public final class SqlCommand implements Callable<Integer> {
         boolean readsKafka = Stream.of(asked, view == null ? derived : asked, port == null ? asked : created)
                 .flatMap(List::stream)
                 .anyMatch(SqlRelation::readsKafka);
-        boolean endless = readsKafka && !runOptions.kafka().pacing().bounded();
+        boolean endless = readsKafka && !runOptions.kafka().timeSettings().bounded();
         try (ViewServer server = port == null ? null : serverOptions.start(port)) {
             boolean finished = runOptions.hasFinished();
             if (server != null
@@ -207,10 +207,10 @@ public final class SqlCommand implements Callable<Integer> {
                 DataStream<Result> results =
                         new SqlLines(job, changes || endless, printed.size() > 1).of(printed, others);
                 // An endless job's script may gain views from one run to the next, so its path tells it from others.
-                Plan plan = new Plan(
+                PlannedJob plan = new PlannedJob(
                         "braid sql " + file.toAbsolutePath().normalize(),
                         results,
-                        printed.isEmpty() ? Plan.Output.NONE : Plan.Output.EVENTS,
+                        printed.isEmpty() ? PlannedJob.Output.NONE : PlannedJob.Output.EVENTS,
                         reports(job, flink),
                         settings(endless ? "" : checksum(text)));
                 runOptions.run(flink, console, plan).ifPresent(this::warnOfRowsSetAside);
@@ -288,11 +288,11 @@ public final class SqlCommand implements Callable<Integer> {
                 .or(script::kafka)
                 .map(runOptions.kafka().addresses()::configured)
                 .ifPresent(job::kafka);
-        if (runOptions.kafka().pacing().bounded()) {
+        if (runOptions.kafka().timeSettings().bounded()) {
             job.bounded();
         }
-        Optional.ofNullable(runOptions.kafka().pacing().quietPeriod()).ifPresent(job::quietPeriod);
-        Optional.ofNullable(runOptions.kafka().pacing().maxAhead()).ifPresent(job::maxAhead);
+        Optional.ofNullable(runOptions.kafka().timeSettings().quietPeriod()).ifPresent(job::quietPeriod);
+        Optional.ofNullable(runOptions.kafka().timeSettings().maxAhead()).ifPresent(job::maxAhead);
         if (stepSize != null) {
             job.stepSize(stepSize);
         }

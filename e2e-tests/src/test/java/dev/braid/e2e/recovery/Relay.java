@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -127,7 +127,7 @@ final class Relay {
                 .map(pipeline -> pipeline.build().apply(new Pipeline.Inputs(pipeline.name(), inputs)))
                 .reduce((some, more) -> some.union(more))
                 .orElseThrow();
-        Ordered.toOneSubtask(lines)
+        OrderedShuffles.toOneSubtask(lines)
                 .transform("transcript", Types.VOID, new Transcript())
                 .uid("transcript")
                 .setParallelism(1);

@@ -8,7 +8,7 @@ import dev.braid.connect.file.FileRows;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.join.IntervalJoin;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -137,7 +137,7 @@ class StoredFileFormatsTest {
                 .uid("pairs")
                 .inner((one, other) -> one.text("id") + "+" + other.text("id"))
                 .output();
-        Ordered.toOneSubtask(pairs.union(files.late().map(report -> "late " + report.text("row.id")))
+        OrderedShuffles.toOneSubtask(pairs.union(files.late().map(report -> "late " + report.text("row.id")))
                         .map(text -> new Transcript.Line(text, null, 1), Pipeline.LINE))
                 .transform("transcript", Types.VOID, new Transcript())
                 .uid("transcript")

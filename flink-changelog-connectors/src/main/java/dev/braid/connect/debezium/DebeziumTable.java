@@ -9,9 +9,9 @@ import dev.braid.connect.RowTime;
 import dev.braid.connect.debezium.spi.Binding;
 import dev.braid.connect.debezium.spi.Description;
 import dev.braid.connect.debezium.spi.Dump;
-import dev.braid.connect.debezium.internal.Encoding;
+import dev.braid.connect.debezium.internal.ColumnEncoding;
 import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.connect.debezium.internal.EventDecoder;
+import dev.braid.connect.debezium.internal.ChangeEventDecoder;
 import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.debezium.spi.TableSpec;
 import dev.braid.connect.debezium.internal.ToChanges;
@@ -79,7 +79,7 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         TableSpec spec = TableSpec.of(topic, rowClass.isRecord() ? new RecordBinder<>(rowClass).components() : null);
         for (Class<?> type : List.of(keyClass, rowClass)) {
             for (RecordComponent part : type.isRecord() ? type.getRecordComponents() : new RecordComponent[0]) {
-                spec = spec.withType(part.getName(), Encoding.ofJavaType(part.getType()));
+                spec = spec.withType(part.getName(), ColumnEncoding.ofJavaType(part.getType()));
             }
         }
         return new DebeziumTable<>(spec, binding, false, false);
@@ -105,7 +105,7 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
      * {@code timestamp(3)} and the like. Types that JSON holds as they are change nothing.
      */
     public DebeziumTable<K, V> column(String name, String sqlType) {
-        return with(spec(this).withType(name, Encoding.ofSqlType(sqlType)));
+        return with(spec(this).withType(name, ColumnEncoding.ofSqlType(sqlType)));
     }
 
     /**
@@ -176,7 +176,7 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
     /** The same with further settings for the topic, such as {@code input -> input.quietPeriod(period)}. */
     public DebeziumRows<K, V> read(
             StreamExecutionEnvironment env, String uid, KafkaCluster kafka, Consumer<KafkaInput<?>> settings) {
-        EventDecoder decoder = new EventDecoder(spec(this), binding(this));
+        ChangeEventDecoder decoder = new ChangeEventDecoder(spec(this), binding(this));
         KafkaInput<ChangeEvent> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, ChangeEvent.TYPE)
                 .loadFirst()
                 .uid(uid + "-kafka");

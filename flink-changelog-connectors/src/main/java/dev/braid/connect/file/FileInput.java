@@ -6,9 +6,9 @@ import dev.braid.connect.file.internal.Location;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.Conversion;
 import dev.braid.connect.file.internal.Request;
-import dev.braid.connect.file.internal.Router;
+import dev.braid.connect.file.internal.RowRouter;
 import dev.braid.connect.file.internal.RowPolicy;
-import dev.braid.connect.file.internal.Survey;
+import dev.braid.connect.file.internal.FileSurvey;
 import dev.braid.connect.internal.RecordBinder;
 import dev.braid.connect.spi.TimeReader;
 import dev.braid.common.Times;
@@ -167,14 +167,14 @@ public final class FileInput<T> {
         return divertUnreadable();
     }
 
-    Router.Route<T> survey(int index, Wording wording) {
+    RowRouter.Route<T> survey(int index, Wording wording) {
         if (disorder != null && timeColumn == null) {
             throw new IllegalArgumentException(name + " has a disorder but no time; name its column with time(..)");
         }
         TimeReader times = new TimeReader(zone, timeFormat);
         RowPolicy policy = new RowPolicy(divert, dropUnreadable, keepLate, dropLate, wording);
         Request request = new Request(path, timeColumn, times, List.copyOf(columns), components, disorder, policy);
-        return new Router.Route<>(Survey.plan(name, request), times, conversion, output(index));
+        return new RowRouter.Route<>(FileSurvey.plan(name, request), times, conversion, output(index));
     }
 
     String path() {

@@ -5,10 +5,10 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.FileChecksums;
 import dev.braid.connect.file.internal.MergeFormat;
 import dev.braid.connect.file.internal.MergeWatermarks;
-import dev.braid.connect.file.internal.Plan;
-import dev.braid.connect.file.internal.Reading;
-import dev.braid.connect.file.internal.Reading.Verdict;
-import dev.braid.connect.file.internal.Router;
+import dev.braid.connect.file.internal.ReadPlan;
+import dev.braid.connect.file.internal.MergedRow;
+import dev.braid.connect.file.internal.MergedRow.Verdict;
+import dev.braid.connect.file.internal.RowRouter;
 import dev.braid.engine.report.Claims;
 import dev.braid.engine.report.Stops;
 import dev.braid.common.Wording;
@@ -30,10 +30,10 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public final class FileRows {
     private final String uid;
     private final List<FileInput<?>> inputs;
-    private final List<Plan> plans;
+    private final List<ReadPlan> plans;
     private final SingleOutputStreamOperator<Void> routed;
 
-    private FileRows(String uid, List<FileInput<?>> inputs, List<Plan> plans, SingleOutputStreamOperator<Void> routed) {
+    private FileRows(String uid, List<FileInput<?>> inputs, List<ReadPlan> plans, SingleOutputStreamOperator<Void> routed) {
         this.uid = uid;
         this.inputs = inputs;
         this.plans = plans;
@@ -46,18 +46,18 @@ public final class FileRows {
      * @throws InputException if a file or a column is missing, or the survey meets a row that would stop the job
      */
     public static FileRows read(StreamExecutionEnvironment env, String uid, FileInput<?>... inputs) {
-        List<Router.Route<?>> routes = new ArrayList<>();
+        List<RowRouter.Route<?>> routes = new ArrayList<>();
         for (FileInput<?> input : inputs) {
-            Router.Route<?> route = input.survey(routes.size(), Wording.of(env));
+            RowRouter.Route<?> route = input.survey(routes.size(), Wording.of(env));
             FileChecksums.add(env, input.path(), route.plan());
             routes.add(route);
         }
-        List<Plan> plans = routes.stream().map(Router.Route::plan).toList();
+        List<ReadPlan> plans = routes.stream().map(RowRouter.Route::plan).toList();
         Stops.keepLastCheckpoint(env);
-        DataStream<Reading> merged = env.fromSource(MergeFormat.source(plans), MergeWatermarks.strategy(), uid)
+        DataStream<MergedRow> merged = env.fromSource(MergeFormat.source(plans), MergeWatermarks.strategy(), uid)
                 .uid(uid)
                 .setParallelism(1);
-        SingleOutputStreamOperator<Void> routed = Claims.process(merged, new Router(uid, routes), Types.VOID)
+        SingleOutputStreamOperator<Void> routed = Claims.process(merged, new RowRouter(uid, routes), Types.VOID)
                 .uid(uid + "-rows")
                 .name(uid + "-rows")
                 .setParallelism(1);
@@ -83,7 +83,7 @@ public final class FileRows {
      * {@link FileInput#keepLate()}. Outliers come here if nothing reads {@link #rejected()}.
      */
     public DataStream<JsonRecord> late() {
-        return routed.getSideOutput(Router.LATE);
+        return routed.getSideOutput(RowRouter.LATE);
     }
 
     /**
@@ -92,7 +92,7 @@ public final class FileRows {
      * an unreadable row stops the job, unless its input has {@link FileInput#dropUnreadable()}.
      */
     public DataStream<JsonRecord> rejected() {
-        return routed.getSideOutput(Router.REJECTED);
+        return routed.getSideOutput(RowRouter.REJECTED);
     }
 
     /** Differs if the input's contents, or the settings for its times, differ. A restore needs it to be the same. */
@@ -117,7 +117,7 @@ public final class FileRows {
     public record Counts(long read, long late, long rejected) {}
 
     private long count(FileInput<?> input, Verdict verdict, Map<String, Object> accumulators) {
-        return (Long) accumulators.getOrDefault(Router.accumulator(uid, indexOf(input), verdict), 0L);
+        return (Long) accumulators.getOrDefault(RowRouter.accumulator(uid, indexOf(input), verdict), 0L);
     }
 
     private int indexOf(FileInput<?> input) {

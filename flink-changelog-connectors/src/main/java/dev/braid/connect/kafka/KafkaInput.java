@@ -2,8 +2,8 @@ package dev.braid.connect.kafka;
 
 import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.internal.DeadLetterRouter;
-import dev.braid.connect.kafka.internal.EventDecoder;
-import dev.braid.connect.kafka.internal.InputSpec;
+import dev.braid.connect.kafka.internal.ValueDecoder;
+import dev.braid.connect.kafka.internal.TopicInputSpec;
 import dev.braid.connect.kafka.internal.Intake;
 import dev.braid.connect.kafka.internal.Pace;
 import dev.braid.connect.kafka.spi.StepDecoder;
@@ -74,8 +74,8 @@ public final class KafkaInput<T> {
     /** Each record's value is a row. Keys are ignored, and tombstones are skipped. */
     public static <T> KafkaInput<T> events(KafkaCluster cluster, String topic, DeserializationSchema<T> value) {
         KafkaInput<T> input =
-                new KafkaInput<>(cluster, List.of(topic), new EventDecoder<>(value, null), value.getProducedType());
-        input.timed = time -> new EventDecoder<>(value, time);
+                new KafkaInput<>(cluster, List.of(topic), new ValueDecoder<>(value, null), value.getProducedType());
+        input.timed = time -> new ValueDecoder<>(value, time);
         return input;
     }
 
@@ -261,7 +261,7 @@ public final class KafkaInput<T> {
         Pace pace =
                 new Pace(loadFirst, bounded, disorder, steps ? Pace.Silence.UNTIMED : silence, silencePeriod, maxAhead);
         boolean whole = (loadFirst || steps) && start == null;
-        InputSpec input = new InputSpec(name, cluster.properties(), topics, pace, whole, Wording.of(env));
+        TopicInputSpec input = new TopicInputSpec(name, cluster.properties(), topics, pace, whole, Wording.of(env));
         // The reader makes the watermarks: it alone knows a partition's position.
         WatermarkStrategy<O> watermarks = WatermarkStrategy.noWatermarks();
         if (alignmentGroup != null) {

@@ -3,14 +3,14 @@ package dev.braid.connect.kafka;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.spi.Commits;
 import dev.braid.connect.kafka.internal.Encoded;
-import dev.braid.connect.kafka.internal.Encoder;
-import dev.braid.connect.kafka.internal.Encoding;
-import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.internal.RecordEncoder;
+import dev.braid.connect.kafka.internal.RecordEncoding;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.TransactionalSink;
 import dev.braid.table.Change;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.engine.report.Stops;
 import dev.braid.common.Wording;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public final class KafkaOutput<T> {
     private final Properties properties;
     private final String topic;
     private final boolean table;
-    private Encoding<T> encoding;
+    private RecordEncoding<T> encoding;
     private int partitions;
     private int replicas;
     private boolean eventTime;
@@ -48,7 +48,7 @@ public final class KafkaOutput<T> {
     private @Nullable String prefix;
     private @Nullable String uid;
 
-    private KafkaOutput(KafkaCluster cluster, String topic, Encoding<T> encoding, boolean table) {
+    private KafkaOutput(KafkaCluster cluster, String topic, RecordEncoding<T> encoding, boolean table) {
         if (topic.isBlank()) {
             throw new IllegalArgumentException("a Kafka output needs the name of its topic");
         }
@@ -62,7 +62,7 @@ public final class KafkaOutput<T> {
 
     /** Each row is the value of a record, which has no key unless one is {@linkplain #key given}. */
     public static <T> KafkaOutput<T> events(KafkaCluster cluster, String topic, SerializationSchema<T> value) {
-        return new KafkaOutput<>(cluster, topic, new Encoding.Events<>(null, value), false);
+        return new KafkaOutput<>(cluster, topic, new RecordEncoding.Events<>(null, value), false);
     }
 
     /**
@@ -71,15 +71,15 @@ public final class KafkaOutput<T> {
      */
     public static <K, V> KafkaOutput<Change<K, V>> table(
             KafkaCluster cluster, String topic, SerializationSchema<K> key, SerializationSchema<V> value) {
-        return new KafkaOutput<>(cluster, topic, new Encoding.Changes<>(key, value), true);
+        return new KafkaOutput<>(cluster, topic, new RecordEncoding.Changes<>(key, value), true);
     }
 
     /** Makes each event's key from its row. */
     public KafkaOutput<T> key(SerializationSchema<T> key) {
-        if (!(encoding instanceof Encoding.Events<T> events)) {
+        if (!(encoding instanceof RecordEncoding.Events<T> events)) {
             throw new IllegalStateException("a table's records have the table's key; leave out key(..)");
         }
-        encoding = new Encoding.Events<>(key, events.value());
+        encoding = new RecordEncoding.Events<>(key, events.value());
         return this;
     }
 
@@ -156,19 +156,19 @@ public final class KafkaOutput<T> {
                     "the output to " + topic + " needs a uid(..), under which savepoints keep its transactions");
         }
         Commits.require(rows, properties, uid);
-        Target target = new Target(properties, topic, partitions, (short) replicas, table);
+        OutputTopic target = new OutputTopic(properties, topic, partitions, (short) replicas, table);
         Stops.keepLastCheckpoint(rows.getExecutionEnvironment());
         Wording wording = Wording.of(rows.getExecutionEnvironment());
         Oversized oversized = new Oversized(
                 topic, wording, dropOversized, "read rejected() of the KafkaOutput, or call its dropOversized()");
-        Encoder.Outputs encoded = new Encoder<>(target, encoding, oversized).attach(rows, uid + "-records");
+        RecordEncoder.Outputs encoded = new RecordEncoder<>(target, encoding, oversized).attach(rows, uid + "-records");
         rejected = encoded.reports();
         String ids = prefix == null ? "braid-" + topic + "-" + uid : prefix;
         var sink = new TransactionalSink<>(uid, target, ids, new Encoded.Records(topic, eventTime), wording, false);
         // A key's records stay in order only if one producer writes them all. Without keys the shuffle stays, as an
         // unaligned checkpoint may hold records on it.
         DataStream<Encoded> routed = encoding.hasKeys()
-                ? Ordered.keyBy(encoded.records(), record -> Arrays.hashCode(record.key()), Types.INT)
+                ? OrderedShuffles.keyBy(encoded.records(), record -> Arrays.hashCode(record.key()), Types.INT)
                 : encoded.records().rescale();
         return routed.sinkTo(sink).uid(uid).name(uid);
     }

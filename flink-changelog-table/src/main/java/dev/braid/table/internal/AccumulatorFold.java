@@ -1,31 +1,31 @@
 package dev.braid.table.internal;
 
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 
 import dev.braid.table.Aggregator;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.PagedState;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link Aggregator}, with one accumulator for each group that has rows. */
 final class AccumulatorFold<X, A, R> implements Fold<X, R> {
-    private final Members<X> members;
+    private final RowsByRoute<X> members;
     private final Aggregator<X, A, R> aggregator;
-    private final Shelf<A> accumulators;
+    private final PagedState<A> accumulators;
 
-    AccumulatorFold(Lane<?> lane, Members<X> members, Aggregator<X, A, R> aggregator, TypeInformation<A> type)
+    AccumulatorFold(Lane<?> lane, RowsByRoute<X> members, Aggregator<X, A, R> aggregator, TypeInformation<A> type)
             throws Exception {
         this.members = members;
-        this.aggregator = lane.core().adopt(aggregator);
-        this.accumulators = lane.shelf("accumulators", type);
-        lane.meters().of("accumulators").held(accumulators);
+        this.aggregator = lane.context().adopt(aggregator);
+        this.accumulators = lane.pagedState("accumulators", type);
+        lane.metrics().of("accumulators").held(accumulators);
     }
 
     @Override
-    public @Nullable R update(Key group, Key member, Members.Swap swap) throws Exception {
+    public @Nullable R update(Key group, Key member, RowsByRoute.Swap swap) throws Exception {
         try (Cursor<A> stored = accumulators.open(group)) {
             boolean exists = stored.first();
             if (swap.size() == 0) {

@@ -2,18 +2,18 @@ package dev.braid.table.internal;
 
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.Marks;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.PagedState;
 import dev.braid.engine.report.Stops;
-import dev.braid.engine.index.Chunk;
-import dev.braid.engine.index.Timeline;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.index.TimeIndex;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
 
@@ -30,17 +30,17 @@ final class Collisions<V> {
     private static final long FLIGHT_MILLIS = 3_600_000;
 
     private final Lane<?> lane;
-    private final Members<V> members;
+    private final RowsByRoute<V> members;
     private final KeyCodec<?> keys;
     private final boolean stops;
-    private final Column count;
-    private final Shelf<Long> shelf;
+    private final KeyGroupCounter count;
+    private final PagedState<Long> state;
 
     /**
      * Shared keys at the time that settles them, which the tag of their members repeats. The mark is the time of the
      * last row to take the key, and the row is the clock when the entry was made.
      */
-    private final Timeline<Long> suspects;
+    private final TimeIndex<Long> suspects;
 
     private final long openedAt;
     private long lastChange;
@@ -52,18 +52,18 @@ final class Collisions<V> {
         void accept(Key key, long time) throws Exception;
     }
 
-    Collisions(Lane<?> lane, Members<V> members, KeyCodec<?> keys, boolean stops) throws Exception {
+    Collisions(Lane<?> lane, RowsByRoute<V> members, KeyCodec<?> keys, boolean stops) throws Exception {
         this.lane = lane;
         this.members = members;
         this.keys = keys;
         this.stops = stops;
-        count = lane.meters().count("keyCollisions");
-        shelf = lane.shelf("collisions", Types.LONG);
-        suspects = new Timeline<>(shelf, 0);
-        openedAt = lane.core().clock();
+        count = lane.metrics().count("keyCollisions");
+        state = lane.pagedState("collisions", Types.LONG);
+        suspects = new TimeIndex<>(state, 0);
+        openedAt = lane.context().clock();
         lastChange = openedAt;
-        lane.core().waits().forTime(shelf::rowsHeld, "checks of keys that two rows share");
-        Column watched = lane.column("collisions.watched", 0);
+        lane.context().waits().forTime(state::rowsHeld, "checks of keys that two rows share");
+        KeyGroupCounter watched = lane.counter("collisions.watched", 0);
         if (stops && watched.min() == 0) {
             members.forEachRoute(key -> {
                 if (members.size(key) > 1) {
@@ -76,7 +76,7 @@ final class Collisions<V> {
         watched.fill(stops ? 1 : 0);
     }
 
-    void changed(Key key, Members.Swap swap, long time) throws IOException {
+    void changed(Key key, RowsByRoute.Swap swap, long time) throws IOException {
         boolean joined = swap.old() == null && swap.now() != null && swap.size() > 1;
         boolean left = swap.old() != null && swap.now() == null && swap.size() > 0;
         if (joined) {
@@ -99,7 +99,7 @@ final class Collisions<V> {
             }
         }
         if (suspects.earliest() != Times.END) {
-            lastChange = lane.core().clock();
+            lastChange = lane.context().clock();
         }
     }
 
@@ -108,25 +108,25 @@ final class Collisions<V> {
         if (!stops || suspects.earliest() == Times.END) {
             return;
         }
-        suspects.drain(through, Chunk.unlimited(), suspect -> {
+        suspects.drain(through, WorkBudget.unlimited(), suspect -> {
             throw stop(Key.of(suspect.id()));
         });
-        long now = lane.core().clock();
+        long now = lane.context().clock();
         if (now >= nextLook) {
             nextLook = Times.plus(now, QUIET_MILLIS);
-            if (lane.core().time().reached() <= Times.LOADED
-                    || !lane.core().time().input(0).holdsTime()) {
+            if (lane.context().time().reached() <= Times.LOADED
+                    || !lane.context().time().input(0).holdsTime()) {
                 stopByTheClock(now);
             }
         }
-        lane.core().advanceAt(nextLook);
+        lane.context().advanceAt(nextLook);
     }
 
     /** Ends the watch on every key, and returns whether none is left. */
-    boolean dismiss(Chunk chunk, Dismissed receiver) throws Exception {
-        return suspects.drain(Times.END - 1, chunk, suspect -> {
+    boolean dismiss(WorkBudget budget, Dismissed receiver) throws Exception {
+        return suspects.drain(Times.END - 1, budget, suspect -> {
             receiver.accept(Key.of(suspect.id()), suspect.order() > Times.LOADED ? suspect.order() : Times.START);
-            return Timeline.DONE;
+            return TimeIndex.DONE;
         });
     }
 
@@ -144,11 +144,11 @@ final class Collisions<V> {
     }
 
     private void watch(Key key, long due, long last) throws IOException {
-        suspects.put(key, due, 0, last, shelf.encode(lane.core().clock()));
+        suspects.put(key, due, 0, last, state.encode(lane.context().clock()));
         try (Cursor<V> rows = members.open(key)) {
             rows.setTag(Marks.pack(due));
         }
-        lane.core().advanceAt(Math.max(nextLook, lane.core().clock()));
+        lane.context().advanceAt(Math.max(nextLook, lane.context().clock()));
     }
 
     /** Removes the key's entry, and returns the time of the last row to take the key. */
@@ -174,7 +174,7 @@ final class Collisions<V> {
         long latest = Times.START;
         try (Cursor<V> rows = members.open(key)) {
             for (boolean more = rows.first(); more; more = rows.next()) {
-                latest = Math.max(latest, Members.Member.at(rows).time());
+                latest = Math.max(latest, RowsByRoute.Member.at(rows).time());
             }
         }
         return latest;
@@ -185,7 +185,7 @@ final class Collisions<V> {
             rows.first();
             String one = JobStoppedException.quote(rows.row());
             rows.next();
-            return new JobStoppedException("In table \"" + lane.core().uid() + "\", " + rows.size()
+            return new JobStoppedException("In table \"" + lane.context().uid() + "\", " + rows.size()
                     + " rows have the new key " + JobStoppedException.quote(keys.decode(key)) + ": " + one + " and "
                     + JobStoppedException.quote(rows.row()) + (rows.size() > 2 ? ", among others" : "")
                     + ". A table has one row for a key. Say which with rekey(key, OnCollision.keepGreatest(…)) or"

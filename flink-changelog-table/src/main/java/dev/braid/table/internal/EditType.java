@@ -5,5 +5,5 @@ public final class EditType {
     private EditType() {}
 
     /** Flink loads it by name. */
-    public static final class Snapshot<V> extends dev.braid.table.spi.EditType.Snapshot<V> {}
+    public static final class Snapshot<V> extends dev.braid.table.spi.KeyedChangeType.Snapshot<V> {}
 }

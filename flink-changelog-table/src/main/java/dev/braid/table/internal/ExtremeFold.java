@@ -1,13 +1,13 @@
 package dev.braid.table.internal;
 
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.SortKeys;
 
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.PagedState;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -15,19 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The least or the greatest value of a group. Its values are kept in order, so the next is at hand when one goes. */
 final class ExtremeFold<X> implements Fold<X, X> {
-    private final Members<X> members;
-    private final Shelf<X> sorted;
+    private final RowsByRoute<X> members;
+    private final PagedState<X> sorted;
     private final boolean greatest;
 
-    ExtremeFold(Lane<?> lane, Members<X> members, TypeInformation<X> type, boolean greatest) throws Exception {
+    ExtremeFold(Lane<?> lane, RowsByRoute<X> members, TypeInformation<X> type, boolean greatest) throws Exception {
         this.members = members;
-        this.sorted = lane.shelf("sorted", type);
+        this.sorted = lane.pagedState("sorted", type);
         this.greatest = greatest;
-        lane.meters().of("sorted").held(sorted);
+        lane.metrics().of("sorted").held(sorted);
     }
 
     @Override
-    public @Nullable X update(Key group, Key member, Members.Swap swap) throws IOException {
+    public @Nullable X update(Key group, Key member, RowsByRoute.Swap swap) throws IOException {
         try (Cursor<X> values = sorted.open(group)) {
             if (swap.old() != null && values.find(0, placeOf(swap.old(), member))) {
                 values.remove();

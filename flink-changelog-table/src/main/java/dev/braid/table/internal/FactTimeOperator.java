@@ -15,7 +15,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
- * Passes on a table's edits with their own watermark or, while the table is idle, with the least watermark of its other
+ * Passes on a table's changes with their own watermark or, while the table is idle, with the least watermark of its other
  * inputs, which are the facts of temporal joins and bring no rows. It has no state.
  */
 @SuppressWarnings("serial") // Its factory is what is serialized.

@@ -1,7 +1,7 @@
 package dev.braid.table.internal;
 
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 
 import dev.braid.engine.keys.Key;
 import java.io.Serializable;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 interface Fold<X, R> {
     /** Takes in that a member of a group has come, changed or gone. Returns the group's result, or null for no row. */
     @Nullable
-    R update(Key group, Key member, Members.Swap swap) throws Exception;
+    R update(Key group, Key member, RowsByRoute.Swap swap) throws Exception;
 
     /** The description that travels to the cluster. */
     @FunctionalInterface
     interface Factory<X, R> extends Serializable {
-        Fold<X, R> create(Lane<?> lane, Members<X> members) throws Exception;
+        Fold<X, R> create(Lane<?> lane, RowsByRoute<X> members) throws Exception;
     }
 }

@@ -1,18 +1,18 @@
 package dev.braid.table.internal;
 
 import dev.braid.table.spi.ExactSums;
-import dev.braid.table.spi.FedTable;
-import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.PendingTable;
 import dev.braid.table.spi.RouterLogic;
 import dev.braid.table.spi.SortKeys;
-import dev.braid.table.spi.TableWiring;
+import dev.braid.table.spi.TableOperatorBuilder;
 
 import dev.braid.table.Aggregator;
 import dev.braid.table.GroupedTable;
 import dev.braid.table.UnnamedTable;
 import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.state.StateSignature;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Wires aggregates: a router that sends on only the part of a row that is aggregated, and then the groups. */
 public final class Grouping<G, V> implements GroupedTable<G, V> {
-    private final FedTable<?, V> table;
+    private final ChangeFeedTable<?, V> table;
     private final KeySelector<V, G> key;
     private final TypeInformation<G> keyType;
 
-    public Grouping(FedTable<?, V> table, KeySelector<V, G> key, TypeInformation<G> keyType) {
+    public Grouping(ChangeFeedTable<?, V> table, KeySelector<V, G> key, TypeInformation<G> keyType) {
         this.table = table;
         this.key = UserCode.shippable(key, "key selector", table.feed().stream());
         this.keyType = Objects.requireNonNull(keyType, "keyType");
@@ -107,11 +107,11 @@ public final class Grouping<G, V> implements GroupedTable<G, V> {
             TypeInformation<R> inferred,
             Fold.Factory<X, R> fold) {
         return new PendingTable<>(kind, inferred, (uid, type) -> {
-            Feed<X> routed = RouterLogic.wire(uid + "-routes", table, key, keyType, part, partType);
-            Feed<R> edits = new TableWiring(uid, new Layout("grouping", 2, kind), keyType)
+            ChangeFeed<X> routed = RouterLogic.wire(uid + "-routes", table, key, keyType, part, partType);
+            ChangeFeed<R> edits = new TableOperatorBuilder(uid, new StateSignature("grouping", 2, kind), keyType)
                     .input(GroupLogic.LABEL, routed)
                     .build(type, lane -> new GroupLogic<>(lane, partType, fold, type));
-            return FedTable.settled(uid, edits, keyType, type, false);
+            return ChangeFeedTable.settled(uid, edits, keyType, type, false);
         });
     }
 

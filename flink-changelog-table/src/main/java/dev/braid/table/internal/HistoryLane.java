@@ -1,36 +1,36 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Lane;
 
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.state.KeyGroupCounter;
 
 /**
- * The lane in which a table operator makes its result's history. It goes in steps, each one edit or one expiry, and
+ * The lane in which a table operator makes its result's history. It goes in steps, each one change or one expiry, and
  * every result has the time of its step. A key group's steps never go back in time, so the order of a key's results is
  * also that of their times. The steps of a snapshot come before all time, and their results are snapshot rows.
  */
-final class HistoryLane<V> extends Lane<Edit<V>> {
-    private final Column stepTime;
-    private final Column stepFlags;
+final class HistoryLane<V> extends Lane<KeyedChange<V>> {
+    private final KeyGroupCounter stepTime;
+    private final KeyGroupCounter stepFlags;
 
     /** The time through which all results have been emitted. */
-    private final Column complete;
+    private final KeyGroupCounter complete;
 
     private int current;
     private boolean late;
     private long reached = Times.START;
     private long startOfUntimed = Times.END - 1;
 
-    HistoryLane(Core<Edit<V>> core, LaneState state, boolean isNew) {
-        super(core, state);
-        stepTime = core.time().stored("step.time");
-        stepFlags = core.storage().ledger().column("step.flags", 0);
-        complete = core.time().stored("step.complete");
+    HistoryLane(OperatorContext<KeyedChange<V>> context, LaneState state, boolean isNew) {
+        super(context, state);
+        stepTime = context.time().stored("step.time");
+        stepFlags = context.storage().counters().counter("step.flags", 0);
+        complete = context.time().stored("step.complete");
         for (int group = 0; isNew && group < groups().count(); group++) {
-            complete.set(group, core.time().reached(group));
+            complete.set(group, context.time().reached(group));
         }
     }
 
@@ -40,10 +40,10 @@ final class HistoryLane<V> extends Lane<Edit<V>> {
         return Math.max(stepTime.get(group), done > Times.LOADED ? done + 1 : Times.START);
     }
 
-    /** Starts the step of an edit, at the given time if that is still open. */
+    /** Starts the step of a change, at the given time if that is still open. */
     void begin(int group, long time, boolean afterGap, boolean isLate) {
         stepTime.set(group, Math.max(time, firstOpen(group)));
-        stepFlags.set(group, afterGap ? Edit.AFTER_GAP : 0);
+        stepFlags.set(group, afterGap ? KeyedChange.AFTER_GAP : 0);
         current = group;
         late = isLate;
     }
@@ -62,12 +62,12 @@ final class HistoryLane<V> extends Lane<Edit<V>> {
     }
 
     @Override
-    public void emit(Edit<V> result, long time) {
+    public void emit(KeyedChange<V> result, long time) {
         long step = stepTime.get(current);
-        Edit<V> edit = result.with(Edit.HISTORY, true)
+        KeyedChange<V> change = result.with(KeyedChange.HISTORY, true)
                 .withSnapshot(step == Times.START)
-                .withAfterGap(stepFlags.get(current) == Edit.AFTER_GAP);
-        core().emit(edit, resultTime(current, time));
+                .withAfterGap(stepFlags.get(current) == KeyedChange.AFTER_GAP);
+        context().emit(change, resultTime(current, time));
     }
 
     /** A snapshot row keeps its own time, from which it ages. */

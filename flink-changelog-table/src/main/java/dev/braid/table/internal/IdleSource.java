@@ -1,11 +1,11 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.TemporalReader;
 
 import dev.braid.ttl.Retention;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.engine.operator.Upstream;
 import dev.braid.engine.keys.KeyTypeInfo;
 import java.util.ArrayDeque;
@@ -37,18 +37,18 @@ public final class IdleSource<V> implements Consumer<TemporalReader> {
     private static final OutputTag<Boolean> WATERMARKS = new OutputTag<>("braid-watermarks", Types.BOOLEAN);
 
     private final String uid;
-    private final Feed<V> source;
+    private final ChangeFeed<V> source;
     private final TypeInformation<?> keyType;
     private final boolean broadcast;
     private final AbstractMultipleInputTransformation<?> reader;
     private final int input;
-    private final FactTimeOperator.Factory<Edit<V>> factory;
-    private @Nullable MultipleInputTransformation<Edit<V>> follower;
+    private final FactTimeOperator.Factory<KeyedChange<V>> factory;
+    private @Nullable MultipleInputTransformation<KeyedChange<V>> follower;
 
     /** The source is the given input of the operator whose output is {@code reader}. */
     public IdleSource(
             String uid,
-            Feed<V> source,
+            ChangeFeed<V> source,
             TypeInformation<?> keyType,
             boolean broadcast,
             DataStream<?> reader,
@@ -78,19 +78,19 @@ public final class IdleSource<V> implements Consumer<TemporalReader> {
     }
 
     /** The shuffle before it merges the source's subtasks, so that it sees the table idle only when all of them are. */
-    private MultipleInputTransformation<Edit<V>> insertFollower() {
+    private MultipleInputTransformation<KeyedChange<V>> insertFollower() {
         var inserted =
                 new MultipleInputTransformation<>(uid, factory, source.stream().getType(), env().getParallelism());
         inserted.setParallelism(env().getParallelism(), false);
         inserted.setUid(uid);
         inserted.addInput(byKey(source.stream()).getTransformation());
-        DataStream<Edit<V>> edits = new DataStream<>(env(), inserted);
-        reader.getInputs().set(input, (broadcast ? edits.broadcast() : byKey(edits)).getTransformation());
+        DataStream<KeyedChange<V>> changes = new DataStream<>(env(), inserted);
+        reader.getInputs().set(input, (broadcast ? changes.broadcast() : byKey(changes)).getTransformation());
         return inserted;
     }
 
-    private DataStream<Edit<V>> byKey(DataStream<Edit<V>> edits) {
-        return Ordered.keyBy(edits, Edit::key, new KeyTypeInfo(keyType));
+    private DataStream<KeyedChange<V>> byKey(DataStream<KeyedChange<V>> changes) {
+        return OrderedShuffles.keyBy(changes, KeyedChange::key, new KeyTypeInfo(keyType));
     }
 
     private boolean comesFromReader(Transformation<?> facts) {

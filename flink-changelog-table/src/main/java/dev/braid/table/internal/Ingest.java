@@ -1,8 +1,8 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Cargo;
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.LazyRow;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.FoldRules;
 
 import dev.braid.table.Change;
 import dev.braid.engine.keys.Key;
@@ -13,7 +13,7 @@ import org.apache.flink.api.common.functions.MapFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a user's changes into edits.
+ * Turns a user's changes into changes.
  *
  * @param keepsVersions whether the changes' own versions order them
  */
@@ -26,10 +26,10 @@ public record Ingest<K, V>(
         boolean acceptsTruncates)
         implements Serializable {
 
-    public Edit<V> edit(Change<K, V> change) throws Exception {
+    public KeyedChange<V> edit(Change<K, V> change) throws Exception {
         long version = keepsVersions
                 ? change.version()
-                : versionOf == null ? Rules.versionOfWriting(change) : Change.NO_VERSION;
+                : versionOf == null ? FoldRules.versionOfWriting(change) : Change.NO_VERSION;
         if (change.isTruncate()) {
             return truncate(version);
         }
@@ -45,17 +45,17 @@ public record Ingest<K, V>(
             value = null;
         }
         Key key = keys.encode(change.key());
-        return new Edit<>(
-                        value == null ? Edit.Op.DELETE : Edit.Op.UPSERT,
+        return new KeyedChange<>(
+                        value == null ? KeyedChange.Op.DELETE : KeyedChange.Op.UPSERT,
                         key,
-                        Cargo.of(value),
+                        LazyRow.of(value),
                         version,
                         change.isSnapshot(),
                         key)
                 .withAfterGap(change.isAfterGap());
     }
 
-    private Edit<V> truncate(long version) {
+    private KeyedChange<V> truncate(long version) {
         if (!acceptsTruncates) {
             throw new IllegalStateException("Table \"" + uid + "\" got a truncate. Build it with"
                     + " orderByChangeVersions(…) and acceptTruncates(), or filter truncates out");
@@ -65,6 +65,6 @@ public record Ingest<K, V>(
                     + " tell which rows came before it. Give it its log position with withVersion(…)");
         }
         Key anywhere = Key.ofNull(0);
-        return new Edit<>(Edit.Op.TRUNCATE, anywhere, null, version, false, anywhere);
+        return new KeyedChange<>(KeyedChange.Op.TRUNCATE, anywhere, null, version, false, anywhere);
     }
 }

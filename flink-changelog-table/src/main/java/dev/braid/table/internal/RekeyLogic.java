@@ -1,25 +1,25 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.FedTable;
-import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.PendingTable;
-import dev.braid.table.spi.Results;
+import dev.braid.table.spi.ResultDeduplicator;
 import dev.braid.table.spi.RouterLogic;
 import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableWiring;
+import dev.braid.table.spi.TableOperatorBuilder;
 
 import dev.braid.table.OnCollision;
 import dev.braid.table.UnnamedTable;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.Layout;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.engine.index.WorkBudget;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -29,27 +29,27 @@ import org.jspecify.annotations.Nullable;
 public final class RekeyLogic<V> extends TableLogic {
     private static final String LABEL = "rows";
 
-    private final Lane<Edit<V>> lane;
+    private final Lane<KeyedChange<V>> lane;
     private final @Nullable OnCollision<V> choice;
-    private final Members<V> members;
-    private final Results<V> results;
+    private final RowsByRoute<V> members;
+    private final ResultDeduplicator<V> results;
     private final Collisions<V> collisions;
-    private final Column withoutKey;
+    private final KeyGroupCounter withoutKey;
 
     private RekeyLogic(
-            Lane<Edit<V>> lane, TypeInformation<?> keyType, TypeInformation<V> type, @Nullable OnCollision<V> choice)
+            Lane<KeyedChange<V>> lane, TypeInformation<?> keyType, TypeInformation<V> type, @Nullable OnCollision<V> choice)
             throws Exception {
         super(lane);
         this.lane = lane;
         this.choice = choice;
-        members = new Members<>(lane, LABEL, type);
-        results = Results.of(lane, type);
-        collisions = new Collisions<>(lane, members, new KeyCodec<>(lane.core().serializer(keyType)), choice == null);
-        withoutKey = lane.meters().of(LABEL).count("rowsWithoutKey");
+        members = new RowsByRoute<>(lane, LABEL, type);
+        results = ResultDeduplicator.of(lane, type);
+        collisions = new Collisions<>(lane, members, new KeyCodec<>(lane.context().serializer(keyType)), choice == null);
+        withoutKey = lane.metrics().of(LABEL).count("rowsWithoutKey");
     }
 
     public static <N, V> UnnamedTable<N, V> wire(
-            FedTable<?, V> table, KeySelector<V, N> key, TypeInformation<N> keyType, @Nullable OnCollision<V> choice) {
+            ChangeFeedTable<?, V> table, KeySelector<V, N> key, TypeInformation<N> keyType, @Nullable OnCollision<V> choice) {
         table.refuseForgetting("re-keying");
         UserCode.shippable(key, "key selector", table.feed().stream());
         Objects.requireNonNull(keyType, "keyType");
@@ -57,27 +57,27 @@ public final class RekeyLogic<V> extends TableLogic {
             UserCode.requireSerializable(choice, "choice of rekey()");
         }
         return new PendingTable<>("rekey", table.valueType(), (uid, type) -> {
-            Feed<V> edits = new TableWiring(uid, new Layout("grouping", 2, "rekey"), keyType)
+            ChangeFeed<V> edits = new TableOperatorBuilder(uid, new StateSignature("grouping", 2, "rekey"), keyType)
                     .input(LABEL, RouterLogic.wire(uid + "-routes", table, key, keyType))
                     .build(type, lane -> new RekeyLogic<>(lane, keyType, type, choice));
-            return FedTable.settled(uid, edits, keyType, type, false);
+            return ChangeFeedTable.settled(uid, edits, keyType, type, false);
         });
     }
 
     @Override
-    public Inlet<Edit<V>> inlet(int input) {
+    public RowReceiver<KeyedChange<V>> receiver(int input) {
         return this::accept;
     }
 
-    private void accept(Key key, Edit<V> edit, long time) throws Exception {
+    private void accept(Key key, KeyedChange<V> change, long time) throws Exception {
         if (key.isNull()) {
-            withoutKey.add(lane.groups().of(key), edit.isUpsert() ? 1 : 0);
+            withoutKey.add(lane.groups().of(key), change.isUpsert() ? 1 : 0);
             return;
         }
-        Members.Swap swap = members.apply(edit, time);
+        RowsByRoute.Swap swap = members.apply(change, time);
         collisions.changed(key, swap, time);
         if (!swap.changesNothing()) {
-            results.put(Edit.of(key, chosen(key)).withSnapshot(edit.snapshot()), time);
+            results.put(KeyedChange.of(key, chosen(key)).withSnapshot(change.snapshot()), time);
         }
     }
 
@@ -97,12 +97,12 @@ public final class RekeyLogic<V> extends TableLogic {
 
     /** A job that resumes with a choice applies it to the keys that it had found shared. */
     @Override
-    public boolean work(Chunk chunk) throws Exception {
+    public boolean work(WorkBudget budget) throws Exception {
         return choice == null
                 || collisions.dismiss(
-                        chunk,
+                        budget,
                         (key, time) -> results.put(
-                                Edit.of(key, chosen(key)),
+                                KeyedChange.of(key, chosen(key)),
                                 lane.beginOwnChange(lane.groups().of(key), time)));
     }
 

@@ -1,16 +1,16 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Effect;
-import dev.braid.table.spi.Entries;
-import dev.braid.table.spi.FedTable;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableEntries;
+import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TableLogic;
 import dev.braid.table.spi.TableStore;
 
-import dev.braid.engine.operator.Wiring;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.state.StateSignature;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -25,34 +25,34 @@ public final class RetractLogic extends TableLogic {
     private final Lane<Row> lane;
     private final TableStore<Row> store;
 
-    private RetractLogic(Lane<Row> lane, TypeInformation<Row> type, Rules rules) throws Exception {
+    private RetractLogic(Lane<Row> lane, TypeInformation<Row> type, FoldRules rules) throws Exception {
         super(lane);
         this.lane = lane;
         store = storing(
                 0,
-                new TableStore<>(lane, LABEL, type, rules, Entries.Placement.OWN, gone -> send(gone, null))
+                new TableStore<>(lane, LABEL, type, rules, TableEntries.Placement.OWN, gone -> send(gone, null))
                         .ofInput(LABEL));
     }
 
-    public static DataStream<Row> wire(FedTable<?, Row> table, String uid) {
+    public static DataStream<Row> wire(ChangeFeedTable<?, Row> table, String uid) {
         TypeInformation<Row> type = table.valueType();
-        Rules rules = table.rules();
-        return new Wiring(uid, new Layout("changelog rows", 1, ""), table.keyType())
-                .orderedInput(LABEL, table.edits(), Edit::key, 0)
-                .build(type, core -> new RetractLogic(new Lane<>(core), type, rules));
+        FoldRules rules = table.rules();
+        return new OperatorBuilder(uid, new StateSignature("changelog rows", 1, ""), table.keyType())
+                .orderedInput(LABEL, table.keyedChanges(), KeyedChange::key, 0)
+                .build(type, context -> new RetractLogic(new Lane<>(context), type, rules));
     }
 
     @Override
-    public Inlet<Edit<Row>> inlet(int input) {
-        return (key, edit, time) -> {
-            Effect effect = edit.isHistory() ? null : store.accept(edit, time);
+    public RowReceiver<KeyedChange<Row>> receiver(int input) {
+        return (key, change, time) -> {
+            TableEffect effect = change.isHistory() ? null : store.accept(change, time);
             if (effect != null) {
-                send(effect, edit.value());
+                send(effect, change.value());
             }
         };
     }
 
-    private void send(Effect effect, @Nullable Row now) throws IOException {
+    private void send(TableEffect effect, @Nullable Row now) throws IOException {
         if (effect.old() != null) {
             send(store.decode(effect.old()), now == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE, effect);
         }
@@ -61,7 +61,7 @@ public final class RetractLogic extends TableLogic {
         }
     }
 
-    private void send(Row row, RowKind kind, Effect effect) {
+    private void send(Row row, RowKind kind, TableEffect effect) {
         row.setKind(kind);
         lane.emit(row, effect.time());
     }

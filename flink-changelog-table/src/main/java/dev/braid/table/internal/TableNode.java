@@ -1,6 +1,6 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TemporalReader;
 
 import java.io.Serializable;
@@ -27,7 +27,7 @@ public final class TableNode implements Serializable {
     private long grace;
 
     /** One input. Its rules are null unless it is a source table's. */
-    public record Port(TypeInformation<?> type, @Nullable Rules sourceRules, boolean broadcast) implements Serializable {
+    public record Port(TypeInformation<?> type, @Nullable FoldRules sourceRules, boolean broadcast) implements Serializable {
         boolean isSource() {
             return sourceRules != null;
         }

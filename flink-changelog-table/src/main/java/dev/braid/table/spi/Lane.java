@@ -2,53 +2,53 @@ package dev.braid.table.spi;
 
 import dev.braid.table.internal.LaneState;
 
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Meters;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.keys.KeyGroups;
-import dev.braid.engine.state.Column;
-import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.PagedState;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
- * A table operator's state, time and output. An operator has a live lane, in which edits apply as they arrive, or a
+ * A table operator's state, time and output. An operator has a live lane, in which changes apply as they arrive, or a
  * {@code HistoryLane}, in which they apply in the order of their times, or both. This class is the live one.
  */
 public class Lane<O> {
-    private final Core<O> core;
+    private final OperatorContext<O> context;
     private final LaneState state;
 
-    public Lane(Core<O> core) {
-        this(core, LaneState.main(core));
+    public Lane(OperatorContext<O> context) {
+        this(context, LaneState.main(context));
     }
 
-    public Lane(Core<O> core, LaneState state) {
-        this.core = core;
+    public Lane(OperatorContext<O> context, LaneState state) {
+        this.context = context;
         this.state = state;
     }
 
     /** For what the lanes of an operator share. State, metrics and results go through the lane. */
-    public final Core<O> core() {
-        return core;
+    public final OperatorContext<O> context() {
+        return context;
     }
 
     public final KeyGroups groups() {
-        return core.storage().groups();
+        return context.storage().groups();
     }
 
-    public final <T> Shelf<T> shelf(String name, TypeInformation<T> type) throws Exception {
+    public final <T> PagedState<T> pagedState(String name, TypeInformation<T> type) throws Exception {
         return state.shelf(name, type);
     }
 
-    public final <H, B> Shelf.Headed<H, B> headedShelf(
+    public final <H, B> PagedState.Headed<H, B> headedShelf(
             String headName, TypeInformation<H> heads, String name, TypeInformation<B> body) throws Exception {
         return state.headedShelf(headName, heads, name, body);
     }
 
-    public final Column column(String name, long initial) {
+    public final KeyGroupCounter counter(String name, long initial) {
         return state.column(name, initial);
     }
 
-    public final Meters meters() {
+    public final OperatorMetrics metrics() {
         return state.meters();
     }
 
@@ -58,12 +58,12 @@ public class Lane<O> {
     }
 
     public void emit(O result, long time) {
-        core.emit(result, time);
+        context.emit(result, time);
     }
 
     /** The time for the results of a change of the given time. */
     public long resultTime(int group, long time) {
-        return core.time().unsent(group, time);
+        return context.time().unsent(group, time);
     }
 
     /** Says that the results to come are those of work that an earlier change left in the key group. */
@@ -71,19 +71,19 @@ public class Lane<O> {
 
     /** How far time has come, not counting the end of the input. */
     public long reached(int group) {
-        return core.time().reached(group);
+        return context.time().reached(group);
     }
 
     public long reached() {
-        return core.time().reached();
+        return context.time().reached();
     }
 
-    /** As {@link #resultTime}, for a change that no edit has caused, such as an expiry. */
+    /** As {@link #resultTime}, for a change that no change has caused, such as an expiry. */
     public long beginOwnChange(int group, long time) {
         return resultTime(group, time);
     }
 
-    /** The time from which a row ages when an edit replaces one that was written at another. */
+    /** The time from which a row ages when a change replaces one that was written at another. */
     public long writeTime(long time, long earlierWrite) {
         return Math.max(time, earlierWrite);
     }
@@ -94,6 +94,6 @@ public class Lane<O> {
     }
 
     public boolean isLate(int group, long time) {
-        return core.time().isLate(group, time);
+        return context.time().isLate(group, time);
     }
 }

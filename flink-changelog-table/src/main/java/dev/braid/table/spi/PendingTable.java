@@ -2,7 +2,7 @@ package dev.braid.table.spi;
 
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
-import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.operator.OperatorBuilder;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import org.apache.flink.api.common.functions.InvalidTypesException;
@@ -12,11 +12,11 @@ import org.apache.flink.api.java.typeutils.MissingTypeInfo;
 /** Holds an operation back until its uid and its value type are known. */
 public final class PendingTable<K, V> implements UnnamedTable<K, V> {
     private final String kind;
-    private final BiFunction<String, TypeInformation<V>, FedTable<K, V>> wiring;
+    private final BiFunction<String, TypeInformation<V>, ChangeFeedTable<K, V>> wiring;
     private TypeInformation<V> type;
 
     public PendingTable(
-            String kind, TypeInformation<V> inferred, BiFunction<String, TypeInformation<V>, FedTable<K, V>> wiring) {
+            String kind, TypeInformation<V> inferred, BiFunction<String, TypeInformation<V>, ChangeFeedTable<K, V>> wiring) {
         this.kind = kind;
         this.type = inferred;
         this.wiring = wiring;
@@ -36,6 +36,6 @@ public final class PendingTable<K, V> implements UnnamedTable<K, V> {
                             + " returns(type) before uid(…)",
                     missing.getTypeException());
         }
-        return wiring.apply(Wiring.requireUid(id, kind), type);
+        return wiring.apply(OperatorBuilder.requireUid(id, kind), type);
     }
 }

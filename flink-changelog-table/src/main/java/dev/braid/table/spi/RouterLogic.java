@@ -3,8 +3,8 @@ package dev.braid.table.spi;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeyTypeInfo;
-import dev.braid.engine.state.Column;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.StateSignature;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -13,8 +13,8 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a table's edits on by another key than the primary one. It remembers where each row went, and nothing else of
- * it, so that the old route hears of a move or a delete. Each edit gets a version that rises for its primary key, by
+ * Sends a table's changes on by another key than the primary one. It remembers where each row went, and nothing else of
+ * it, so that the old route hears of a move or a delete. Each change gets a version that rises for its primary key, by
  * which answers from different routes can be put back in order.
  */
 public final class RouterLogic<V, X> extends TableLogic {
@@ -23,10 +23,10 @@ public final class RouterLogic<V, X> extends TableLogic {
     /** Stored in place of a route that is the primary key. */
     private static final Key SAME = Key.of(new byte[0]);
 
-    private final Lane<Edit<X>> lane;
+    private final Lane<KeyedChange<X>> lane;
     private final Routing<V, ?, X> routing;
     private final TableStore<Key> routes;
-    private final Column versions;
+    private final KeyGroupCounter versions;
 
     /**
      * Where rows go, and what of them.
@@ -39,16 +39,16 @@ public final class RouterLogic<V, X> extends TableLogic {
             KeyCodec<G> codec,
             @Nullable MapFunction<V, X> part) implements Serializable {
         @SuppressWarnings("unchecked") // Without a part, X is V.
-        Edit<X> partOf(Edit<V> edit) throws Exception {
-            return part == null || !edit.isUpsert() ? (Edit<X>) edit : edit.withValue(part.map(edit.row()));
+        KeyedChange<X> partOf(KeyedChange<V> change) throws Exception {
+            return part == null || !change.isUpsert() ? (KeyedChange<X>) change : change.withValue(part.map(change.row()));
         }
 
-        Key routeOf(Edit<V> edit) throws Exception {
+        Key routeOf(KeyedChange<V> change) throws Exception {
             if (key == null) {
-                return edit.key();
+                return change.key();
             }
-            Key route = codec.encodeForMatch(key.getKey(edit.row()));
-            return route == null ? nowhere(edit.key()) : route;
+            Key route = codec.encodeForMatch(key.getKey(change.row()));
+            return route == null ? nowhere(change.key()) : route;
         }
 
         /** Null unless whole rows are sent on, by a key of the user's. */
@@ -59,51 +59,51 @@ public final class RouterLogic<V, X> extends TableLogic {
         }
     }
 
-    private RouterLogic(Lane<Edit<X>> lane, Rules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
+    private RouterLogic(Lane<KeyedChange<X>> lane, FoldRules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
             throws Exception {
         super(lane);
         this.lane = lane;
         this.routing = routing;
         if (routing.part() != null) {
-            lane.core().adopt(routing.part());
+            lane.context().adopt(routing.part());
         }
         routes = storing(
                 0,
                 new TableStore<>(
-                        lane, LABEL, new KeyTypeInfo(routeType), rules, Entries.Placement.SHARED, this::removed));
-        versions = lane.column("version", 0);
+                        lane, LABEL, new KeyTypeInfo(routeType), rules, TableEntries.Placement.SHARED, this::removed));
+        versions = lane.counter("version", 0);
     }
 
     /** Routes whole rows. */
-    public static <V, G> Feed<V> wire(
-            String uid, FedTable<?, V> table, @Nullable KeySelector<V, G> key, TypeInformation<G> keyType) {
+    public static <V, G> ChangeFeed<V> wire(
+            String uid, ChangeFeedTable<?, V> table, @Nullable KeySelector<V, G> key, TypeInformation<G> keyType) {
         return wire(uid, table, key, keyType, null, table.valueType());
     }
 
-    public static <V, G, X> Feed<X> wire(
+    public static <V, G, X> ChangeFeed<X> wire(
             String uid,
-            FedTable<?, V> table,
+            ChangeFeedTable<?, V> table,
             @Nullable KeySelector<V, G> key,
             TypeInformation<G> keyType,
             @Nullable MapFunction<V, X> part,
             TypeInformation<X> partType) {
         var routing =
                 new Routing<>(key, KeyCodec.of(keyType, table.feed().stream().getExecutionEnvironment()), part);
-        Rules rules = table.rules();
-        return new TableWiring(uid, new Layout("router", 2, ""), table.keyType())
+        FoldRules rules = table.rules();
+        return new TableOperatorBuilder(uid, new StateSignature("router", 2, ""), table.keyType())
                 .input(LABEL, table.feed())
                 .build(partType, routing.routeOfSent(), lane -> new RouterLogic<>(lane, rules, routing, keyType));
     }
 
     @Override
-    public Inlet<Edit<V>> inlet(int input) {
+    public RowReceiver<KeyedChange<V>> receiver(int input) {
         return this::accept;
     }
 
-    private void accept(Key key, Edit<V> edit, long time) throws Exception {
-        Edit<X> part = routing.partOf(edit);
-        Key to = part.isUpsert() ? routing.routeOf(edit) : null;
-        Effect effect = routes.accept(part, to == null ? null : routes.encode(to.equals(key) ? SAME : to), time);
+    private void accept(Key key, KeyedChange<V> change, long time) throws Exception {
+        KeyedChange<X> part = routing.partOf(change);
+        Key to = part.isUpsert() ? routing.routeOf(change) : null;
+        TableEffect effect = routes.accept(part, to == null ? null : routes.encode(to.equals(key) ? SAME : to), time);
         if (effect == null) {
             return;
         }
@@ -112,24 +112,24 @@ public final class RouterLogic<V, X> extends TableLogic {
             return;
         }
         if (effect.old() != null && !effect.repeats()) {
-            send(Edit.Op.LEAVE, effect, null, oldRoute(effect));
+            send(KeyedChange.Op.LEAVE, effect, null, oldRoute(effect));
         }
-        send(Edit.Op.UPSERT, effect, part.cargo(), to);
+        send(KeyedChange.Op.UPSERT, effect, part.lazyRow(), to);
     }
 
-    private void removed(Effect effect) throws IOException {
+    private void removed(TableEffect effect) throws IOException {
         send(effect.op(), effect, null, oldRoute(effect));
     }
 
-    private Key oldRoute(Effect effect) throws IOException {
+    private Key oldRoute(TableEffect effect) throws IOException {
         Key stored = effect.old() == null ? nowhere(effect.key()) : routes.decode(effect.old());
         return stored.equals(SAME) ? effect.key() : stored;
     }
 
-    private void send(Edit.Op op, Effect effect, @Nullable Cargo<X> part, Key route) {
+    private void send(KeyedChange.Op op, TableEffect effect, @Nullable LazyRow<X> part, Key route) {
         int group = lane.groups().of(effect.key());
         versions.add(group, 1);
-        lane.emit(new Edit<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());
+        lane.emit(new KeyedChange<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());
     }
 
     private static Key nowhere(Key primary) {

@@ -2,8 +2,8 @@ package dev.braid.table.spi;
 
 import dev.braid.common.Times;
 import dev.braid.engine.operator.ClosedTime;
-import dev.braid.engine.operator.Logic;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.operator.OperatorLogic;
+import dev.braid.engine.index.WorkBudget;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What operators on tables share: their stores expire, and the watermark trails whatever is still to be emitted. Run by
- * itself, it applies each edit as it arrives. A {@code HistoryLogic} runs it in the order of time.
+ * itself, it applies each change as it arrives. A {@code HistoryLogic} runs it in the order of time.
  */
-public abstract class TableLogic implements Logic {
+public abstract class TableLogic implements OperatorLogic {
     private final ClosedTime time;
     private final Map<Integer, TableStore<?>> stores = new LinkedHashMap<>();
     private long expiredThrough = Times.START;
@@ -21,22 +21,22 @@ public abstract class TableLogic implements Logic {
     /** The description of an operator whose result is a table of {@code V}s. It travels to the cluster. */
     @FunctionalInterface
     public interface Factory<V> extends Serializable {
-        TableLogic create(Lane<Edit<V>> lane) throws Exception;
+        TableLogic create(Lane<KeyedChange<V>> lane) throws Exception;
     }
 
     protected TableLogic(Lane<?> lane) {
-        time = lane.core().time();
+        time = lane.context().time();
         time.resumeAfterEnd();
     }
 
-    /** Names the store that an input's edits go to, has it expire as time passes, and returns it. */
+    /** Names the store that an input's changes go to, has it expire as time passes, and returns it. */
     protected final <V> TableStore<V> storing(int input, TableStore<V> store) {
         stores.put(input, store);
         return store;
     }
 
-    /** Does work that edits have left, and returns whether none remains. */
-    public boolean work(Chunk chunk) throws Exception {
+    /** Does work that changes have left, and returns whether none remains. */
+    public boolean work(WorkBudget budget) throws Exception {
         return true;
     }
 
@@ -45,17 +45,17 @@ public abstract class TableLogic implements Logic {
         return Times.END;
     }
 
-    /** Called when every edit through the given time has been applied. */
+    /** Called when every change through the given time has been applied. */
     public void settled(long through) throws Exception {}
 
     @Override
-    public final boolean advance(Chunk chunk) throws Exception {
-        if (!expire(chunk)) {
+    public final boolean advance(WorkBudget budget) throws Exception {
+        if (!expire(budget)) {
             return false;
         }
         expiredThrough = time.through();
         settled(expiredThrough);
-        return work(chunk);
+        return work(budget);
     }
 
     @Override
@@ -65,9 +65,9 @@ public abstract class TableLogic implements Logic {
     }
 
     /** Returns whether nothing is due any more. */
-    public final boolean expire(Chunk chunk) throws Exception {
+    public final boolean expire(WorkBudget budget) throws Exception {
         for (TableStore<?> store : stores.values()) {
-            if (!store.expire(chunk)) {
+            if (!store.expire(budget)) {
                 return false;
             }
         }

@@ -1,53 +1,53 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.internal.Lifetime;
+import dev.braid.table.internal.ExpiryIndex;
 
 import dev.braid.table.Change;
-import dev.braid.table.spi.Entries.Entry;
+import dev.braid.table.spi.TableEntries.Entry;
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Meters;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
 
-/** A table inside an operator: it folds edits by their versions, and expires rows and markers. */
+/** A table inside an operator: it folds changes by their versions, and expires rows and markers. */
 public final class TableStore<V> {
     /** After a restore, markers outlast their TTL by up to this long: what was in flight has not aged with them. */
     private static final long LONGEST_PAUSE = 600_000;
 
     private final Lane<?> lane;
-    private final Rules rules;
-    private final Shelf<V> shelf;
-    private final Entries<V> entries;
-    private final Lifetime rows;
-    private final Lifetime markers;
-    private final Effect.Listener onExpiry;
-    private final Column expired;
-    private final Column stale;
-    private final Column late;
+    private final FoldRules rules;
+    private final PagedState<V> state;
+    private final TableEntries<V> entries;
+    private final ExpiryIndex rows;
+    private final ExpiryIndex markers;
+    private final TableEffect.Listener onExpiry;
+    private final KeyGroupCounter expired;
+    private final KeyGroupCounter stale;
+    private final KeyGroupCounter late;
 
     /** A stored row, and its event time if that is known. */
     public record Held(RowBytes row, long time) {}
 
-    /** For an operator that applies each edit as it arrives. */
+    /** For an operator that applies each change as it arrives. */
     public TableStore(
-            Core<?> core,
+            OperatorContext<?> context,
             String label,
             TypeInformation<V> type,
-            Rules rules,
-            Entries.Placement placement,
-            Effect.Listener onExpiry)
+            FoldRules rules,
+            TableEntries.Placement placement,
+            TableEffect.Listener onExpiry)
             throws Exception {
-        this(new Lane<>(core), label, type, rules, placement, onExpiry);
+        this(new Lane<>(context), label, type, rules, placement, onExpiry);
     }
 
     /** The label names the state and the metrics. */
@@ -55,37 +55,37 @@ public final class TableStore<V> {
             Lane<?> lane,
             String label,
             TypeInformation<V> type,
-            Rules rules,
-            Entries.Placement placement,
-            Effect.Listener onExpiry)
+            FoldRules rules,
+            TableEntries.Placement placement,
+            TableEffect.Listener onExpiry)
             throws Exception {
-        this(lane, label, lane.shelf(label, type), rules, placement, onExpiry);
+        this(lane, label, lane.pagedState(label, type), rules, placement, onExpiry);
     }
 
     public TableStore(
             Lane<?> lane,
             String label,
-            Shelf<V> shelf,
-            Rules rules,
-            Entries.Placement placement,
-            Effect.Listener onExpiry)
+            PagedState<V> state,
+            FoldRules rules,
+            TableEntries.Placement placement,
+            TableEffect.Listener onExpiry)
             throws Exception {
         this.lane = lane;
         this.rules = rules;
         this.onExpiry = onExpiry;
-        this.shelf = shelf;
-        entries = new Entries<>(shelf, placement);
-        Shelf<Boolean> index = lane.shelf(label + ".expiry", Types.BOOLEAN);
-        rows = new Lifetime(lane, rules.retention(), index, 0, 0);
+        this.state = state;
+        entries = new TableEntries<>(state, placement);
+        PagedState<Boolean> index = lane.pagedState(label + ".expiry", Types.BOOLEAN);
+        rows = new ExpiryIndex(lane, rules.retention(), index, 0, 0);
         long pause = Math.min(rules.markers().ttl().toMillis(), LONGEST_PAUSE);
-        markers = new Lifetime(lane, rules.markers(), index, 1, pause);
-        Meters meters = lane.meters().of(label);
-        meters.held(shelf);
-        expired = meters.count("rowsExpired");
-        stale = meters.count("rowsStale");
-        late = meters.count("rowsLate");
+        markers = new ExpiryIndex(lane, rules.markers(), index, 1, pause);
+        OperatorMetrics metrics = lane.metrics().of(label);
+        metrics.held(state);
+        expired = metrics.count("rowsExpired");
+        stale = metrics.count("rowsStale");
+        late = metrics.count("rowsLate");
         if (rows.expiry().byEventTime()) {
-            lane.core().growth().watch(shelf::rowsHeld);
+            lane.context().growth().watch(state::rowsHeld);
         }
         adoptRetention(label, rows, true);
         adoptRetention(label + ".markers", markers, false);
@@ -93,7 +93,7 @@ public final class TableStore<V> {
 
     /** Says that the rows are those of the input with this label, so that a restore checks their keys. */
     public TableStore<V> ofInput(String label) {
-        shelf.holdingRowsOf(label);
+        state.holdingRowsOf(label);
         return this;
     }
 
@@ -104,11 +104,11 @@ public final class TableStore<V> {
 
     /** The result is valid until the next call. */
     public RowBytes encode(V row) throws IOException {
-        return shelf.encode(row);
+        return state.encode(row);
     }
 
     public V decode(RowBytes row) throws IOException {
-        return shelf.decode(row);
+        return state.decode(row);
     }
 
     /** Looks a row up for a change or a fact of the given time, which counts as an access. */
@@ -132,75 +132,75 @@ public final class TableStore<V> {
         return entry != null && entry.row() != null && rows.expiry().hasOutlived(entry.stamp(), time);
     }
 
-    /** Stores an input's edit. Returns null unless it changes the table. */
-    public @Nullable Effect accept(Edit<V> edit, long time) throws IOException {
-        Effect effect = accept(edit, edit.isUpsert() ? encode(edit.row()) : null, time);
+    /** Stores an input's change. Returns null unless it changes the table. */
+    public @Nullable TableEffect accept(KeyedChange<V> change, long time) throws IOException {
+        TableEffect effect = accept(change, change.isUpsert() ? encode(change.row()) : null, time);
         return effect == null || effect.repeats() ? null : effect;
     }
 
-    /** As {@link #apply}, for an edit from an input, which may be late. */
-    public @Nullable Effect accept(Edit<?> edit, @Nullable RowBytes row, long time) throws IOException {
+    /** As {@link #apply}, for a change from an input, which may be late. */
+    public @Nullable TableEffect accept(KeyedChange<?> change, @Nullable RowBytes row, long time) throws IOException {
         if (time == Times.START
                 && row != null
-                && !edit.snapshot()
+                && !change.snapshot()
                 && rows.expiry().byEventTime()) {
-            throw untimedRow(lane.core().uid());
+            throw untimedRow(lane.context().uid());
         }
-        if (lane.isLate(groupOf(edit.key()), time)) {
-            late.add(groupOf(edit.key()), 1);
+        if (lane.isLate(groupOf(change.key()), time)) {
+            late.add(groupOf(change.key()), 1);
         }
-        return apply(edit, row, time);
+        return apply(change, row, time);
     }
 
     /**
      * Stores the row of an upsert, or removes one.
      *
-     * @return null if the edit is stale, or removes what was not there
+     * @return null if the change is stale, or removes what was not there
      */
-    public @Nullable Effect apply(Edit<?> edit, @Nullable RowBytes row, long time) throws IOException {
-        try (Entries.Place<V> at = entries.at(edit.key())) {
-            return apply(at, edit, row, time);
+    public @Nullable TableEffect apply(KeyedChange<?> change, @Nullable RowBytes row, long time) throws IOException {
+        try (TableEntries.Place<V> at = entries.at(change.key())) {
+            return apply(at, change, row, time);
         }
     }
 
-    private @Nullable Effect apply(Entries.Place<V> at, Edit<?> edit, @Nullable RowBytes row, long time)
+    private @Nullable TableEffect apply(TableEntries.Place<V> at, KeyedChange<?> change, @Nullable RowBytes row, long time)
             throws IOException {
-        Key key = edit.key();
+        Key key = change.key();
         Entry old = at.read();
-        if (old != null && !supersedes(edit, old)) {
+        if (old != null && !supersedes(change, old)) {
             countStale(key);
             return null;
         }
         long since = old == null ? time : lane.writeTime(time, timeOf(old));
-        long version = old != null && edit.version() == Change.NO_VERSION ? old.version() : edit.version();
+        long version = old != null && change.version() == Change.NO_VERSION ? old.version() : change.version();
         RowBytes oldRow = old == null ? null : old.row();
         boolean unknown = old == null || old.has(Entry.FORGOTTEN);
-        boolean forgotten = edit.op() == Edit.Op.FORGET && (oldRow != null || unknown);
+        boolean forgotten = change.op() == KeyedChange.Op.FORGET && (oldRow != null || unknown);
         replace(
                 at,
                 key,
                 old,
-                (edit.snapshot() ? Entry.SNAPSHOT : 0) | (forgotten ? Entry.FORGOTTEN : 0),
+                (change.snapshot() ? Entry.SNAPSHOT : 0) | (forgotten ? Entry.FORGOTTEN : 0),
                 since,
                 version,
                 row);
 
-        if (row == null && oldRow == null && !(edit.op() == Edit.Op.DELETE && rules.forgets() && unknown)) {
+        if (row == null && oldRow == null && !(change.op() == KeyedChange.Op.DELETE && rules.forgets() && unknown)) {
             return null;
         }
-        return new Effect(
-                edit.op(),
+        return new TableEffect(
+                change.op(),
                 key,
                 oldRow,
                 row != null && oldRow != null && row.sameAs(oldRow),
-                edit.snapshot() && (old == null || old.has(Entry.SNAPSHOT)),
+                change.snapshot() && (old == null || old.has(Entry.SNAPSHOT)),
                 time == Times.START ? time : lane.resultTime(groupOf(key), since));
     }
 
     /** Returns whether nothing is due any more. */
-    public boolean expire(Chunk chunk) throws Exception {
-        return rows.expire(chunk, entries, this::expireRow)
-                && markers.expire(chunk, entries, (key, marker) -> entries.remove(key));
+    public boolean expire(WorkBudget budget) throws Exception {
+        return rows.expire(budget, entries, this::expireRow)
+                && markers.expire(budget, entries, (key, marker) -> entries.remove(key));
     }
 
     /** A time that no row's expiry by event time is before, or {@code Times.END}. */
@@ -214,22 +214,22 @@ public final class TableStore<V> {
         return entry == null ? OptionalLong.empty() : OptionalLong.of(timeOf(entry));
     }
 
-    /** Whether the key has had a change at a later time than the edit's, and versions do not tell the two apart. */
-    public boolean hasLaterChange(Edit<?> edit, long time) throws IOException {
-        Entry entry = entries.read(edit.key());
+    /** Whether the key has had a change at a later time than the change's, and versions do not tell the two apart. */
+    public boolean hasLaterChange(KeyedChange<?> change, long time) throws IOException {
+        Entry entry = entries.read(change.key());
         return entry != null
                 && !entry.has(Entry.SNAPSHOT)
                 && !rows.expiry().refreshesOnAccess()
                 && timeOf(entry) > time
-                && (edit.version() == Change.NO_VERSION || edit.version() == entry.version());
+                && (change.version() == Change.NO_VERSION || change.version() == entry.version());
     }
 
-    public Entries<V> entries() {
+    public TableEntries<V> entries() {
         return entries;
     }
 
-    public boolean supersedes(Edit<?> edit, Entry old) {
-        return rules.applies(edit.version(), edit.snapshot(), old.version(), old.has(Entry.SNAPSHOT));
+    public boolean supersedes(KeyedChange<?> change, Entry old) {
+        return rules.applies(change.version(), change.snapshot(), old.version(), old.has(Entry.SNAPSHOT));
     }
 
     public void countStale(Key key) {
@@ -243,7 +243,7 @@ public final class TableStore<V> {
     }
 
     private void replace(
-            Entries.Place<V> at,
+            TableEntries.Place<V> at,
             Key key,
             @Nullable Entry old,
             int flags,
@@ -258,8 +258,8 @@ public final class TableStore<V> {
             }
             return;
         }
-        Lifetime lifetime = row == null ? markers : rows;
-        long stamp = lifetime.expiry().stamp(time);
+        ExpiryIndex index = row == null ? markers : rows;
+        long stamp = index.expiry().stamp(time);
         long place;
         if (old != null && (old.row() == null) == (row == null) && (stamp == Times.START || stamp >= old.indexedAt())) {
             place = old.indexedAt();
@@ -267,7 +267,7 @@ public final class TableStore<V> {
             if (old != null) {
                 lifetimeOf(old).remove(key, old.indexedAt());
             }
-            place = lifetime.add(key, stamp);
+            place = index.add(key, stamp);
         }
         at.write(new Entry(flags, stamp, version, place, row));
     }
@@ -275,25 +275,25 @@ public final class TableStore<V> {
     private void expireRow(Key key, Entry entry) throws Exception {
         long time = lane.beginOwnChange(groupOf(key), rows.timeOfExpiry(entry.stamp()));
         boolean forgets = rules.forgets();
-        try (Entries.Place<V> at = entries.at(key)) {
+        try (TableEntries.Place<V> at = entries.at(key)) {
             replace(at, key, entry, forgets ? Entry.FORGOTTEN : 0, time, entry.version(), null);
         }
         expired.add(groupOf(key), 1);
-        onExpiry.accept(new Effect(forgets ? Edit.Op.FORGET : Edit.Op.DELETE, key, entry.row(), false, false, time));
+        onExpiry.accept(new TableEffect(forgets ? KeyedChange.Op.FORGET : KeyedChange.Op.DELETE, key, entry.row(), false, false, time));
     }
 
     /** Rebuilds an index if its clock has changed since the savepoint. Stamps of the other clock start afresh. */
-    private void adoptRetention(String name, Lifetime lifetime, boolean ofRows) throws Exception {
-        Retention.Clock before = lifetime.expiry().takeOver(lane.name(name));
-        if (before == lifetime.expiry().clock()) {
+    private void adoptRetention(String name, ExpiryIndex index, boolean ofRows) throws Exception {
+        Retention.Clock before = index.expiry().takeOver(lane.name(name));
+        if (before == index.expiry().clock()) {
             return;
         }
-        lifetime.clear();
+        index.clear();
         entries.forEach(key -> {
             Entry entry = entries.read(key);
             if (entry != null && (entry.row() != null) == ofRows) {
-                long stamp = lifetime.expiry().stamp(lifetime.expiry().restamps(before) ? Times.START : entry.stamp());
-                entries.write(key, entry.stamped(stamp, lifetime.add(key, stamp)));
+                long stamp = index.expiry().stamp(index.expiry().restamps(before) ? Times.START : entry.stamp());
+                entries.write(key, entry.stamped(stamp, index.add(key, stamp)));
             }
         });
     }
@@ -302,7 +302,7 @@ public final class TableStore<V> {
         return lifetimeOf(entry).expiry().timeOf(entry.stamp());
     }
 
-    private Lifetime lifetimeOf(Entry entry) {
+    private ExpiryIndex lifetimeOf(Entry entry) {
         return entry.row() == null ? markers : rows;
     }
 

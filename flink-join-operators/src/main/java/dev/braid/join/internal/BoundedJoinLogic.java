@@ -1,78 +1,80 @@
 package dev.braid.join.internal;
 
+import dev.braid.join.JoinBounds;
+
 import dev.braid.join.JoinType;
 
 import dev.braid.join.OutputTime;
-import dev.braid.join.internal.Backlog.Arrival;
+import dev.braid.join.internal.PendingProbes.Arrival;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.index.TimedRows.Verdict;
 
 /**
- * The interval join and the window join, which differ only in their {@link Reach}. An arriving row probes the other
+ * The interval join and the window join, which differ only in their {@link JoinBounds}. An arriving row probes the other
  * side, and is then held for as long as a partner can come.
  */
-public final class BoundedJoinLogic<L, R, O> implements Logic {
+public final class BoundedJoinLogic<L, R, O> implements OperatorLogic {
     private static final int MATCHED = 1;
 
-    private final Core<O> core;
+    private final OperatorContext<O> context;
     private final JoinType type;
     private final boolean stampsDeadlines;
-    private final Column pairs;
-    private final Backlog backlog;
+    private final KeyGroupCounter pairs;
+    private final PendingProbes pending;
     private final Half<L, R> left;
     private final Half<R, L> right;
-    private final Backlog.Lane<L> leftLane;
-    private final Backlog.Lane<R> rightLane;
+    private final PendingProbes.Lane<L> leftLane;
+    private final PendingProbes.Lane<R> rightLane;
 
     public BoundedJoinLogic(
-            Core<O> core, StreamJoinPlan<L, R, O> plan, Reach reach, OutputTime outputTime, boolean oneToOne)
+            OperatorContext<O> context, StreamJoinPlan<L, R, O> plan, JoinBounds bounds, OutputTime outputTime, boolean oneToOne)
             throws Exception {
-        this.core = core;
+        this.context = context;
         this.type = plan.type();
         this.stampsDeadlines = outputTime == OutputTime.DEADLINE;
-        this.pairs = core.meters().count("pairs");
-        Pairing<L, R> pairing = Pairing.of(core, plan);
+        this.pairs = context.metrics().count("pairs");
+        Pairing<L, R> pairing = Pairing.of(context, plan);
         boolean leftEnds = oneToOne || !type.emitsPairs();
         Role ofLeft = new Role(type.emitsUnmatchedLeft(), type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
         Role ofRight = new Role(type.emitsUnmatchedRight(), false, oneToOne, outputTime == OutputTime.RIGHT);
-        left = new Half<>(plan.left(), plan.rules(), ofLeft, reach, pairing);
-        right = new Half<>(plan.right(), plan.rules(), ofRight, reach.mirrored(), pairing.mirrored());
-        core.waits().forTime(() -> left.undecided() + right.undecided(), "rows that may be unmatched");
-        backlog = new Backlog(core);
-        leftLane = backlog.lane(left.held.rows, (row, chunk) -> left.join(row, right, chunk));
-        rightLane = backlog.lane(right.held.rows, (row, chunk) -> right.join(row, left, chunk));
+        left = new Half<>(plan.left(), plan.rules(), ofLeft, bounds, pairing);
+        right = new Half<>(plan.right(), plan.rules(), ofRight, bounds.mirrored(), pairing.mirrored());
+        context.waits().forTime(() -> left.undecided() + right.undecided(), "rows that may be unmatched");
+        pending = new PendingProbes(context);
+        leftLane = pending.lane(left.held.rows, (row, budget) -> left.join(row, right, budget));
+        rightLane = pending.lane(right.held.rows, (row, budget) -> right.join(row, left, budget));
     }
 
     @Override
-    public Inlet<?> inlet(int input) {
-        Inlet<L> ofLeft = (key, row, time) -> left.accept(key, row, time, leftLane);
-        Inlet<R> ofRight = (key, row, time) -> right.accept(key, row, time, rightLane);
+    public RowReceiver<?> receiver(int input) {
+        RowReceiver<L> ofLeft = (key, row, time) -> left.accept(key, row, time, leftLane);
+        RowReceiver<R> ofRight = (key, row, time) -> right.accept(key, row, time, rightLane);
         return input == 0 ? ofLeft : ofRight;
     }
 
     @Override
-    public boolean advance(Chunk chunk) throws Exception {
-        return backlog.advance(chunk, this::expire);
+    public boolean advance(WorkBudget budget) throws Exception {
+        return pending.advance(budget, this::expire);
     }
 
     /** A side whose expiry gives results goes first, so that the watermark does not wait for mere clean-up. */
-    private boolean expire(long closed, Chunk chunk) throws Exception {
+    private boolean expire(long closed, WorkBudget budget) throws Exception {
         left.retire(closed);
         right.retire(closed);
         return right.role.emitsUnmatched
-                ? right.expire(closed, chunk) && left.expire(closed, chunk)
-                : left.expire(closed, chunk) && right.expire(closed, chunk);
+                ? right.expire(closed, budget) && left.expire(closed, budget)
+                : left.expire(closed, budget) && right.expire(closed, budget);
     }
 
     @Override
     public long watermark() {
-        long closed = backlog.closed();
+        long closed = pending.closed();
         return Math.min(left.watermark(closed), right.watermark(closed));
     }
 
@@ -91,31 +93,31 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
     /** One side, with rows of type A and partners of type B. */
     private final class Half<A, B> {
         private final Role role;
-        private final Reach reach;
+        private final JoinBounds bounds;
         private final Pairing<A, B> pairing;
         private final HeldSide<A> held;
-        private final Column matched;
-        private final Column unmatched;
+        private final KeyGroupCounter matched;
+        private final KeyGroupCounter unmatched;
 
         /** Rows through this time match no more, even if clean-up has yet to come and a restore widens the bounds. */
-        private final Column retired;
+        private final KeyGroupCounter retired;
 
         private long retiredInAllGroups = Times.START;
 
-        Half(Side<A> side, HeldSide.Rules rules, Role role, Reach reach, Pairing<A, B> pairing) throws Exception {
+        Half(JoinSide<A> side, HeldSide.Rules rules, Role role, JoinBounds bounds, Pairing<A, B> pairing) throws Exception {
             this.role = role;
-            this.reach = reach;
+            this.bounds = bounds;
             this.pairing = pairing;
-            held = new HeldSide<>(core, side, rules, this::expired);
-            matched = held.meters.count("rowsMatched");
-            unmatched = held.meters.count("rowsUnmatched");
-            retired = core.time().stored(side.label() + ".retired");
-            core.growth().watch(held.rows.shelf()::rowsHeld);
+            held = new HeldSide<>(context, side, rules, this::expired);
+            matched = held.metrics.count("rowsMatched");
+            unmatched = held.metrics.count("rowsUnmatched");
+            retired = context.time().stored(side.label() + ".retired");
+            context.growth().watch(held.rows.state()::rowsHeld);
         }
 
-        void accept(Key key, A row, long time, Backlog.Lane<A> lane) throws Exception {
+        void accept(Key key, A row, long time, PendingProbes.Lane<A> lane) throws Exception {
             held.late.requireTime(time);
-            int group = core.storage().groups().of(key);
+            int group = context.storage().groups().of(key);
             if (held.turnsAwayLate(group, row, time)) {
                 return;
             }
@@ -126,30 +128,30 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
             }
         }
 
-        boolean join(Arrival<A> arrival, Half<B, A> other, Chunk chunk) throws Exception {
+        boolean join(Arrival<A> arrival, Half<B, A> other, WorkBudget budget) throws Exception {
             Key key = arrival.key();
             int group = arrival.group();
             long time = arrival.time();
-            long settled = reach.settledThrough(arrival.closed());
+            long settled = bounds.settledThrough(arrival.closed());
             boolean waits = time > settled;
             // A row that its first partner would settle needs room only once it has found none.
             if (waits
                     && !role.endsAtMatch
-                    && !backlog.bookmark.isSet(group)
+                    && !pending.bookmark.isSet(group)
                     && held.turnsAwayOverflow(key, arrival.row(), time, settled)) {
                 return true;
             }
-            long first = Math.max(reach.firstPartner(time), Times.plus(other.retired.get(group), 1));
+            long first = Math.max(bounds.firstPartner(time), Times.plus(other.retired.get(group), 1));
             if (!other.held.rows.scan(
                     key,
                     first,
-                    reach.lastPartner(time),
-                    chunk,
-                    backlog.bookmark,
+                    bounds.lastPartner(time),
+                    budget,
+                    pending.bookmark,
                     (same, stored) -> meet(arrival, stored, other))) {
                 return false;
             }
-            if (backlog.note.get(group) == MATCHED) {
+            if (pending.note.get(group) == MATCHED) {
                 settleMatched(key, group, arrival.row(), time);
                 if (waits && !role.endsAtMatch) {
                     held.store(key, time, MATCHED, 0, arrival.bytes());
@@ -169,7 +171,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
                 return Verdict.KEEP;
             }
             int group = arrival.group();
-            backlog.note.set(group, MATCHED);
+            pending.note.set(group, MATCHED);
             long time = arrival.time();
             long partnerTime = stored.order();
             if (type.emitsPairs()) {
@@ -206,7 +208,7 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
 
         private void settleUnmatched(Key key, A row, long time) throws Exception {
             if (role.comesOutAlone()) {
-                unmatched.add(core.storage().groups().of(key), 1);
+                unmatched.add(context.storage().groups().of(key), 1);
                 if (role.emitsUnmatched) {
                     pairing.emit(key, row, time, null, Times.START, stampAlone(time));
                 }
@@ -214,32 +216,32 @@ public final class BoundedJoinLogic<L, R, O> implements Logic {
         }
 
         private long stampAlone(long time) {
-            return stampsDeadlines ? Math.max(time, Math.min(reach.lastPartner(time), Times.END - 1)) : time;
+            return stampsDeadlines ? Math.max(time, Math.min(bounds.lastPartner(time), Times.END - 1)) : time;
         }
 
         /** A side that emits unmatched rows needs none of this: the watermark waits for each row that it holds. */
         void retire(long closed) {
-            long through = Math.min(closed, reach.settledThrough(closed));
+            long through = Math.min(closed, bounds.settledThrough(closed));
             if (!role.emitsUnmatched && through > retiredInAllGroups) {
                 retiredInAllGroups = through;
                 retired.raise(through);
             }
         }
 
-        boolean expire(long closed, Chunk chunk) throws Exception {
-            long settled = reach.settledThrough(closed);
-            return held.expire(role.emitsUnmatched ? settled : Times.floor(settled, reach.slice()), chunk);
+        boolean expire(long closed, WorkBudget budget) throws Exception {
+            long settled = bounds.settledThrough(closed);
+            return held.expire(role.emitsUnmatched ? settled : Times.floor(settled, bounds.slice()), budget);
         }
 
         /** At least the rows whose results wait for time to close. */
         long undecided() {
-            return role.emitsUnmatched ? held.rows.shelf().rowsHeld() : 0;
+            return role.emitsUnmatched ? held.rows.state().rowsHeld() : 0;
         }
 
         long watermark(long closed) {
             long watermark = closed;
             if ((role.datesPairs && type.emitsPairs()) || (role.comesOutAlone() && !stampsDeadlines)) {
-                watermark = Math.min(watermark, reach.settledThrough(closed));
+                watermark = Math.min(watermark, bounds.settledThrough(closed));
             }
             long oldest = held.rows.earliest();
             if (role.emitsUnmatched && oldest != Times.END) {

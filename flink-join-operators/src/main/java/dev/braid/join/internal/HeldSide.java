@@ -3,14 +3,14 @@ package dev.braid.join.internal;
 import dev.braid.join.Overflow;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Meters;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.report.Stops;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.index.TimedRows;
 import java.io.IOException;
 import java.io.Serializable;
@@ -22,41 +22,41 @@ public final class HeldSide<T> {
 
     final TimedRows<T> rows;
     final LateRows<T> late;
-    final Meters meters;
-    private final Core<?> core;
+    final OperatorMetrics metrics;
+    private final OperatorContext<?> context;
     private final String label;
     private final OutputTag<T> overflowOutput;
     private final boolean overflowIsRead;
     private final String overflowReader;
     private final Rules rules;
     private final TimedRows.Listener<T> onExpiry;
-    private final Column expired;
-    private final Column overflowed;
+    private final KeyGroupCounter expired;
+    private final KeyGroupCounter overflowed;
 
     /** What the user asked for at the door. */
     public record Rules(OnLate late, long maxRowsPerKey, Overflow overflow) implements Serializable {}
 
-    HeldSide(Core<?> core, Side<T> side, Rules rules, TimedRows.Listener<T> onExpiry) throws Exception {
-        this.core = core;
+    HeldSide(OperatorContext<?> context, JoinSide<T> side, Rules rules, TimedRows.Listener<T> onExpiry) throws Exception {
+        this.context = context;
         this.label = side.label();
         this.overflowOutput = side.overflow();
-        this.overflowIsRead = core.claims().isClaimed(overflowOutput);
+        this.overflowIsRead = context.claims().isClaimed(overflowOutput);
         this.overflowReader = side.reader("overflow");
         this.rules = rules;
         this.onExpiry = onExpiry;
-        rows = new TimedRows<>(core.storage(), label, core.serializer(side.type()));
-        late = new LateRows<>(core, side, rules.late());
-        meters = core.meters().of(label);
-        meters.held(rows.shelf());
-        expired = meters.count("rowsExpired");
-        overflowed = meters.count("rowsOverflowed");
+        rows = new TimedRows<>(context.storage(), label, context.serializer(side.type()));
+        late = new LateRows<>(context, side, rules.late());
+        metrics = context.metrics().of(label);
+        metrics.held(rows.state());
+        expired = metrics.count("rowsExpired");
+        overflowed = metrics.count("rowsOverflowed");
     }
 
     /** Reports the row if it is late. */
     boolean turnsAwayLate(int group, T row, long time) {
-        boolean isLate = core.time().isLate(group, time);
+        boolean isLate = context.time().isLate(group, time);
         if (isLate) {
-            late.report(group, row, time, core.time().through(group));
+            late.report(group, row, time, context.time().through(group));
         }
         return isLate;
     }
@@ -79,32 +79,32 @@ public final class HeldSide<T> {
         }
         String trouble = "a key already holds " + rules.maxRowsPerKey() + " " + label + " rows, its maxRowsPerKey";
         if (rules.overflow() == Overflow.FAIL || (rules.overflow() == Overflow.DIVERT && !overflowIsRead)) {
-            throw new JobStoppedException("In \"" + core.uid() + "\" " + trouble + ", and has no room for "
+            throw new JobStoppedException("In \"" + context.uid() + "\" " + trouble + ", and has no room for "
                     + JobStoppedException.quote(row) + ". Raise the cap, or use Overflow.DIVERT with a sink on " + overflowReader
                     + ", or Overflow.DROP if counting such rows is enough");
         }
-        overflowed.add(core.storage().groups().of(key), 1);
+        overflowed.add(context.storage().groups().of(key), 1);
         boolean diverts = rules.overflow() == Overflow.DIVERT;
-        core.warnings()
+        context.warnings()
                 .warn(
                         "overflow " + label,
                         () -> trouble + "; further rows " + (diverts ? "go to the overflow output" : "are dropped"));
         if (diverts) {
-            core.emit(overflowOutput, row, time);
+            context.emit(overflowOutput, row, time);
         }
         return true;
     }
 
     void store(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
-        core.growth().keyHolds(label, key, rows.add(key, time, flags, mark, row), rows.shelf()::rowsHeld);
+        context.growth().keyHolds(label, key, rows.add(key, time, flags, mark, row), rows.state()::rowsHeld);
     }
 
-    boolean expire(long through, Chunk chunk) throws Exception {
-        return rows.expire(through, chunk, this::expired);
+    boolean expire(long through, WorkBudget budget) throws Exception {
+        return rows.expire(through, budget, this::expired);
     }
 
     private void expired(Key key, Cursor<T> row) throws Exception {
-        expired.add(core.storage().groups().of(key), 1);
+        expired.add(context.storage().groups().of(key), 1);
         onExpiry.expired(key, row);
     }
 }

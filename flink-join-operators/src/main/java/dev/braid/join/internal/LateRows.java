@@ -2,9 +2,9 @@ package dev.braid.join.internal;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.Reopening;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.report.Stops;
 import java.util.function.Supplier;
 import org.apache.flink.util.OutputTag;
@@ -17,25 +17,25 @@ public final class LateRows<T> {
     /** Closed time that is this far beyond the clock is more likely a fault than a forecast. */
     private static final long FUTURE_MILLIS = 60_000;
 
-    private final Core<?> core;
-    private final Side<T> side;
+    private final OperatorContext<?> context;
+    private final JoinSide<T> side;
     private final OutputTag<T> output;
     private final OnLate policy;
     private final boolean isRead;
-    private final Column count;
+    private final KeyGroupCounter count;
 
-    public LateRows(Core<?> core, Side<T> side, OnLate policy) {
-        this.core = core;
+    public LateRows(OperatorContext<?> context, JoinSide<T> side, OnLate policy) {
+        this.context = context;
         this.side = side;
         this.output = side.late();
         this.policy = policy;
-        this.isRead = core.claims().isClaimed(output);
-        this.count = core.meters().of(side.label()).count("rowsLate");
+        this.isRead = context.claims().isClaimed(output);
+        this.count = context.metrics().of(side.label()).count("rowsLate");
     }
 
     public void requireTime(long time) {
         if (time == Times.START || time == Times.END) {
-            throw new JobStoppedException("A " + side.label() + " row of \"" + core.uid() + "\" has no timestamp. Give"
+            throw new JobStoppedException("A " + side.label() + " row of \"" + context.uid() + "\" has no timestamp. Give"
                     + " that input a WatermarkStrategy with a timestamp assigner");
         }
     }
@@ -53,29 +53,29 @@ public final class LateRows<T> {
     public void report(int group, T row, long time, Supplier<String> fault, Supplier<String> advice) {
         Supplier<String> what = () -> "a " + side.label() + " row at " + Times.instant(time) + " " + fault.get();
         if (policy == OnLate.FAIL) {
-            throw new JobStoppedException("\"" + core.uid() + "\" was told to fail on late rows, and " + what.get()
+            throw new JobStoppedException("\"" + context.uid() + "\" was told to fail on late rows, and " + what.get()
                     + ". The row is " + JobStoppedException.quote(row));
         }
         if (!isRead && policy != OnLate.DROP) {
-            throw new JobStoppedException("In \"" + core.uid() + "\", " + what.get() + ". The row is "
+            throw new JobStoppedException("In \"" + context.uid() + "\", " + what.get() + ". The row is "
                     + JobStoppedException.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn() + ". "
                     + advice.get());
         }
         count.add(group, 1);
         // A log is kept longer and read more widely than a failure, so it leaves the user's data out.
-        core.warnings()
+        context.warnings()
                 .warn(
                         side.label(),
                         () -> what.get() + "; " + count.sum() + " so far have "
                                 + (isRead ? "gone to the late output. " : "been dropped. ") + advice.get());
         if (isRead) {
-            core.emit(output, row, time);
+            context.emit(output, row, time);
         }
     }
 
     private String waysOn() {
         return "Resume it with "
-                + core.wording()
+                + context.wording()
                         .pick(
                                 "a sink on the join's " + side.reader("late") + ", or with dropLate()",
                                 "a sink on the SqlJob's late(), or with dropLate()",
@@ -85,11 +85,11 @@ public final class LateRows<T> {
     }
 
     private String fewer(long closed) {
-        if (closed != Times.END && closed > Times.plus(core.clock(), FUTURE_MILLIS)) {
-            return "That time is in the future. If a wrong timestamp put it there, " + Reopening.remedy(core.wording());
+        if (closed != Times.END && closed > Times.plus(context.clock(), FUTURE_MILLIS)) {
+            return "That time is in the future. If a wrong timestamp put it there, " + Reopening.remedy(context.wording());
         }
         return "For fewer late rows, "
-                + core.wording()
+                + context.wording()
                         .pick(
                                 "allow more disorder in the watermarks, or add grace",
                                 "raise the stream's DISORDER, or add a GRACE PERIOD",

@@ -3,7 +3,7 @@ package dev.braid.join.internal;
 import dev.braid.join.spi.JoinerCall;
 
 import dev.braid.join.JoinPredicate;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.jspecify.annotations.Nullable;
@@ -16,15 +16,15 @@ interface Pairing<A, B> {
     void emit(Key key, @Nullable A own, long ownTime, @Nullable B other, long otherTime, long time) throws Exception;
 
     /** The left side's view. */
-    static <L, R, O> Pairing<L, R> of(Core<O> core, StreamJoinPlan<L, R, O> plan) throws Exception {
-        JoinPredicate<L, R> predicate = plan.predicate() == null ? null : core.adopt(plan.predicate());
+    static <L, R, O> Pairing<L, R> of(OperatorContext<O> context, StreamJoinPlan<L, R, O> plan) throws Exception {
+        JoinPredicate<L, R> predicate = plan.predicate() == null ? null : context.adopt(plan.predicate());
         boolean predicateIsRich = predicate instanceof RichFunction;
-        JoinerCall<L, R, O> joiner = new JoinerCall<>(core, plan.joiner());
+        JoinerCall<L, R, O> joiner = new JoinerCall<>(context, plan.joiner());
         return new Pairing<>() {
             @Override
             public boolean matches(Key key, L left, R right) throws Exception {
                 if (predicateIsRich) {
-                    core.select(key);
+                    context.select(key);
                 }
                 return predicate == null || predicate.test(left, right);
             }
@@ -34,7 +34,7 @@ interface Pairing<A, B> {
                     throws Exception {
                 O result = joiner.join(key, left, leftTime, right, rightTime, time);
                 if (result != null) {
-                    core.emit(result, time);
+                    context.emit(result, time);
                 }
             }
         };

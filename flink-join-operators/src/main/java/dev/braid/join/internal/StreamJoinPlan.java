@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the builder of any join of two streams hands to its logic. */
 public record StreamJoinPlan<L, R, O>(
-        Side<L> left,
-        Side<R> right,
+        JoinSide<L> left,
+        JoinSide<R> right,
         JoinType type,
         @Nullable JoinPredicate<L, R> predicate,
         Joiner<L, R, O> joiner,

@@ -1,17 +1,17 @@
 package dev.braid.join.internal;
 
-import dev.braid.join.internal.Backlog.Arrival;
+import dev.braid.join.internal.PendingProbes.Arrival;
 import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.ttl.spi.Expiry;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.index.TimedRows.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,50 +20,50 @@ import java.util.List;
  * The unbounded join. Rows are held in order of their stamp, and each one's mark is its event time less that stamp.
  * Whether a row is alive is decided from its stamp at each probe, never from whether clean-up has run.
  */
-public final class UnboundedJoinLogic<L, R, O> implements Logic {
-    private final Core<O> core;
-    private final Column pairs;
+public final class UnboundedJoinLogic<L, R, O> implements OperatorLogic {
+    private final OperatorContext<O> context;
+    private final KeyGroupCounter pairs;
     private final boolean needsTimes;
     private final boolean oneToOne;
-    private final Backlog backlog;
+    private final PendingProbes pending;
     private final Half<L, R> left;
     private final Half<R, L> right;
-    private final Backlog.Lane<L> leftLane;
-    private final Backlog.Lane<R> rightLane;
+    private final PendingProbes.Lane<L> leftLane;
+    private final PendingProbes.Lane<R> rightLane;
 
     public UnboundedJoinLogic(
-            Core<O> core, StreamJoinPlan<L, R, O> plan, Retention ofLeft, Retention ofRight, boolean oneToOne)
+            OperatorContext<O> context, StreamJoinPlan<L, R, O> plan, Retention ofLeft, Retention ofRight, boolean oneToOne)
             throws Exception {
-        this.core = core;
-        this.pairs = core.meters().count("pairs");
+        this.context = context;
+        this.pairs = context.metrics().count("pairs");
         this.oneToOne = oneToOne;
-        this.backlog = new Backlog(core);
-        Pairing<L, R> pairing = Pairing.of(core, plan);
+        this.pending = new PendingProbes(context);
+        Pairing<L, R> pairing = Pairing.of(context, plan);
         left = new Half<>(plan.left(), plan.rules(), ofLeft, pairing);
         right = new Half<>(plan.right(), plan.rules(), ofRight, pairing.mirrored());
-        leftLane = backlog.lane(left.held.rows, (row, chunk) -> left.join(row, right, chunk));
-        rightLane = backlog.lane(right.held.rows, (row, chunk) -> right.join(row, left, chunk));
+        leftLane = pending.lane(left.held.rows, (row, budget) -> left.join(row, right, budget));
+        rightLane = pending.lane(right.held.rows, (row, budget) -> right.join(row, left, budget));
         needsTimes = left.expiry.byEventTime() || right.expiry.byEventTime();
         if (!needsTimes) {
-            core.time().resumeAfterEnd();
+            context.time().resumeAfterEnd();
         }
     }
 
     @Override
-    public Inlet<?> inlet(int input) {
-        Inlet<L> ofLeft = (key, row, time) -> left.accept(key, row, time, leftLane);
-        Inlet<R> ofRight = (key, row, time) -> right.accept(key, row, time, rightLane);
+    public RowReceiver<?> receiver(int input) {
+        RowReceiver<L> ofLeft = (key, row, time) -> left.accept(key, row, time, leftLane);
+        RowReceiver<R> ofRight = (key, row, time) -> right.accept(key, row, time, rightLane);
         return input == 0 ? ofLeft : ofRight;
     }
 
     @Override
-    public boolean advance(Chunk chunk) throws Exception {
-        return backlog.advance(chunk, (closed, same) -> left.expire(closed, chunk) && right.expire(closed, chunk));
+    public boolean advance(WorkBudget budget) throws Exception {
+        return pending.advance(budget, (closed, same) -> left.expire(closed, budget) && right.expire(closed, budget));
     }
 
     @Override
     public long watermark() {
-        return backlog.closed();
+        return pending.closed();
     }
 
     private record Refreshed(long time, RowBytes row) {}
@@ -73,17 +73,17 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
         private final Expiry expiry;
         private final Pairing<A, B> pairing;
         private final HeldSide<A> held;
-        /** Partners that the current chunk has taken out of the other side, to put back under a new stamp. */
+        /** Partners that the current turn has taken out of the other side, to put back under a new stamp. */
         private final List<Refreshed> refreshed = new ArrayList<>();
 
         private boolean foundPartner;
 
-        Half(Side<A> side, HeldSide.Rules rules, Retention retention, Pairing<A, B> pairing) throws Exception {
-            this.expiry = new Expiry(core, retention);
+        Half(JoinSide<A> side, HeldSide.Rules rules, Retention retention, Pairing<A, B> pairing) throws Exception {
+            this.expiry = new Expiry(context, retention);
             this.pairing = pairing;
-            held = new HeldSide<>(core, side, rules, (key, row) -> {});
+            held = new HeldSide<>(context, side, rules, (key, row) -> {});
             if (expiry.restamps(expiry.takeOver(side.label()))) {
-                if (backlog.bookmark.isSetInAnyGroup()) {
+                if (pending.bookmark.isSetInAnyGroup()) {
                     throw refusal(
                             side,
                             retention,
@@ -100,34 +100,34 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
                                 + " until they are gone, or give the operator a new uid to start it empty");
             }
             if (expiry.byEventTime()) {
-                core.growth().watch(held.rows.shelf()::rowsHeld);
+                context.growth().watch(held.rows.state()::rowsHeld);
             }
         }
 
-        private IllegalStateException refusal(Side<A> side, Retention retention, String reason) {
-            return new JobStoppedException("Cannot restore the " + side.label() + " rows of \"" + core.uid()
+        private IllegalStateException refusal(JoinSide<A> side, Retention retention, String reason) {
+            return new JobStoppedException("Cannot restore the " + side.label() + " rows of \"" + context.uid()
                     + "\" under the retention \"" + retention + "\": " + reason);
         }
 
-        void accept(Key key, A row, long time, Backlog.Lane<A> lane) throws Exception {
+        void accept(Key key, A row, long time, PendingProbes.Lane<A> lane) throws Exception {
             if (needsTimes || time == Times.END) {
                 held.late.requireTime(time);
             }
-            int group = core.storage().groups().of(key);
+            int group = context.storage().groups().of(key);
             if (!held.turnsAwayLate(group, row, time) && !key.isNull()) {
                 lane.accept(key, group, row, time);
             }
         }
 
         /** The backlog's note is how far the latest partner so far lies after the row. */
-        boolean join(Arrival<A> arrival, Half<B, A> other, Chunk chunk) throws Exception {
+        boolean join(Arrival<A> arrival, Half<B, A> other, WorkBudget budget) throws Exception {
             Key key = arrival.key();
             long time = arrival.time();
             if (needsTimes) {
                 // Again, because the row may have waited through a change of retention.
                 held.late.requireTime(time);
             }
-            if (!oneToOne && !backlog.bookmark.isSet(arrival.group()) && overflows(arrival)) {
+            if (!oneToOne && !pending.bookmark.isSet(arrival.group()) && overflows(arrival)) {
                 return true;
             }
             foundPartner = false;
@@ -136,15 +136,15 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
                     key,
                     other.expiry.oldestAlive(time),
                     Times.END,
-                    chunk,
-                    backlog.bookmark,
-                    (same, stored) -> meet(arrival, stored, newStamp, chunk));
+                    budget,
+                    pending.bookmark,
+                    (same, stored) -> meet(arrival, stored, newStamp, budget));
             for (Refreshed partner : refreshed) {
                 other.store(key, newStamp, partner.time(), partner.row());
             }
             refreshed.clear();
             if (done && !(oneToOne && (foundPartner || overflows(arrival)))) {
-                long accessed = expiry.refreshesOnAccess() ? time + backlog.note.get(arrival.group()) : time;
+                long accessed = expiry.refreshesOnAccess() ? time + pending.note.get(arrival.group()) : time;
                 store(key, expiry.stamp(accessed), time, arrival.bytes());
             }
             return done;
@@ -155,7 +155,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
                     arrival.key(), arrival.row(), arrival.time(), expiry.deadThrough(arrival.closed()));
         }
 
-        private Verdict meet(Arrival<A> arrival, Cursor<B> stored, long newStamp, Chunk chunk) throws Exception {
+        private Verdict meet(Arrival<A> arrival, Cursor<B> stored, long newStamp, WorkBudget budget) throws Exception {
             if (!pair(arrival, stored)) {
                 return Verdict.KEEP;
             }
@@ -166,7 +166,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
                 return Verdict.KEEP;
             }
             RowBytes copy = stored.rowBytes();
-            chunk.copied(copy.length());
+            budget.copied(copy.length());
             refreshed.add(new Refreshed(stored.order() + stored.mark(), copy));
             return Verdict.REMOVE;
         }
@@ -185,7 +185,7 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
             int group = arrival.group();
             long later = Math.max(time, partnerTime);
             if (expiry.byEventTime()) {
-                backlog.note.set(group, Math.max(backlog.note.get(group), later - time));
+                pending.note.set(group, Math.max(pending.note.get(group), later - time));
             }
             pairs.add(group, 1);
             boolean unstamped = later == Times.START;
@@ -199,9 +199,9 @@ public final class UnboundedJoinLogic<L, R, O> implements Logic {
             expiry.wakeFor(stamp);
         }
 
-        boolean expire(long closed, Chunk chunk) throws Exception {
+        boolean expire(long closed, WorkBudget budget) throws Exception {
             boolean nothingCanCome = needsTimes && closed == Times.END;
-            boolean done = held.expire(nothingCanCome ? Times.END : expiry.cleanThrough(closed), chunk);
+            boolean done = held.expire(nothingCanCome ? Times.END : expiry.cleanThrough(closed), budget);
             if (done) {
                 expiry.wakeFor(held.rows.earliest());
             }

@@ -5,7 +5,7 @@ import dev.braid.join.Joiner;
 import dev.braid.join.Miss;
 import dev.braid.join.RichJoiner;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a user's joiner, and is the context that a rich one sees. */
 public final class JoinerCall<L, R, O> implements JoinContext {
-    private final Core<?> core;
+    private final OperatorContext<?> context;
     private final Joiner<L, R, O> joiner;
     private final boolean rich;
     private long timestamp;
@@ -25,14 +25,14 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     private long rightTime;
     private @Nullable Miss miss;
 
-    public JoinerCall(Core<?> core, Joiner<L, R, O> joiner) throws Exception {
-        this.core = core;
+    public JoinerCall(OperatorContext<?> context, Joiner<L, R, O> joiner) throws Exception {
+        this.context = context;
         this.joiner = joiner;
         this.rich = joiner instanceof RichFunction;
         if (joiner instanceof RichJoiner<L, R, O> withContext) {
             withContext.setContext(this);
         }
-        core.adopt(joiner);
+        context.adopt(joiner);
     }
 
     /** As in Flink, a type that cannot be inferred is an error only if the user goes on without stating it. */
@@ -50,7 +50,7 @@ public final class JoinerCall<L, R, O> implements JoinContext {
             timestamp = ofResult;
             leftTime = ofLeft;
             rightTime = ofRight;
-            core.select(key);
+            context.select(key);
         }
         return joiner.join(left, right);
     }
@@ -82,7 +82,7 @@ public final class JoinerCall<L, R, O> implements JoinContext {
 
     @Override
     public <X> void output(OutputTag<X> tag, X value) {
-        core.emit(tag, value, timestamp);
+        context.emit(tag, value, timestamp);
     }
 
     private static OptionalLong present(long time) {

@@ -16,14 +16,14 @@ import org.apache.flink.util.function.RunnableWithException;
 final class Channel {
     private final Queue<RunnableWithException> deliveries = new ArrayDeque<>();
     private final DataOutputSerializer buffer = new DataOutputSerializer(64);
-    private final Gate gate;
+    private final InputGate gate;
     private final int index;
     private final TypeSerializer<Object> serializer;
     private final boolean reusesObjects;
     private Object previous;
     private long deliveredWatermark = Long.MIN_VALUE;
 
-    Channel(Gate gate, TypeSerializer<Object> serializer, boolean reusesObjects) {
+    Channel(InputGate gate, TypeSerializer<Object> serializer, boolean reusesObjects) {
         this.gate = gate;
         this.index = gate.addChannel();
         this.serializer = serializer;

@@ -27,7 +27,7 @@ import org.apache.flink.util.function.RunnableWithException;
 /** One run of a job, from its start or restore until it is killed: the subtasks and the channels between them. */
 final class Deployment implements AutoCloseable {
     private final Map<Integer, Stage> stagesUpstreamFirst = new LinkedHashMap<>();
-    private final Map<String, Router> inlets = new HashMap<>();
+    private final Map<String, OutputRouter> inlets = new HashMap<>();
     private final List<Subtask> subtasks = new ArrayList<>();
     private final Host host;
     private final Wiring wiring;
@@ -56,7 +56,7 @@ final class Deployment implements AutoCloseable {
         return inlets.containsKey(name);
     }
 
-    Router inlet(String name) {
+    OutputRouter inlet(String name) {
         if (!hasInlet(name)) {
             throw new IllegalArgumentException("The job has no input '" + name + "'; it has " + inlets.keySet());
         }
@@ -181,17 +181,17 @@ final class Deployment implements AutoCloseable {
     private void populate(Stage stage) throws Exception {
         StreamNode node = stage.node;
         if (wiring.inletsByNode.containsKey(node.getId())) {
-            stage.outputs.add(new Router(this::recordSideOutput));
+            stage.outputs.add(new OutputRouter(this::recordSideOutput));
             inlets.put(wiring.inletsByNode.get(node.getId()), stage.outputs.get(0));
         } else if (wiring.outletsByNode.containsKey(node.getId())) {
             Tap tap = host.outlets.computeIfAbsent(wiring.outletsByNode.get(node.getId()), name -> new Tap());
-            stage.gatesBySubtask.add(List.of(new Gate(tap)));
+            stage.gatesBySubtask.add(List.of(new InputGate(tap)));
         } else if (node.getInEdges().isEmpty()) {
             throw new IllegalArgumentException(
                     "The driver runs no sources, but the job has '" + node.getOperatorName() + "'; use an Inlet");
         } else {
             for (int index = 0; index < node.getParallelism(); index++) {
-                Router output = new Router(this::recordSideOutput);
+                OutputRouter output = new OutputRouter(this::recordSideOutput);
                 Subtask subtask = new Subtask(graph, node, index, host, output);
                 subtasks.add(subtask);
                 stage.subtasks.add(subtask);
@@ -212,7 +212,7 @@ final class Deployment implements AutoCloseable {
             if (partitioner instanceof ConfigurableStreamPartitioner byKeyGroup) {
                 byKeyGroup.configure(Stage.maxParallelismOf(to.node));
             }
-            List<List<Gate>> receivers = partitioner instanceof ForwardPartitioner
+            List<List<InputGate>> receivers = partitioner instanceof ForwardPartitioner
                     ? List.of(to.gatesBySubtask.get(sender))
                     : to.gatesBySubtask;
             List<Channel> channels = receivers.stream()
@@ -227,6 +227,6 @@ final class Deployment implements AutoCloseable {
         X copy = tag.getTypeInfo()
                 .createSerializer(graph.getExecutionConfig().getSerializerConfig())
                 .copy(row.getValue());
-        host.sideOutput(tag.getId()).row(Router.withValue(row, copy), watermark);
+        host.sideOutput(tag.getId()).row(OutputRouter.withValue(row, copy), watermark);
     }
 }

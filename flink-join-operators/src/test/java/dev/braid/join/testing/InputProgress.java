@@ -54,7 +54,7 @@ final class InputProgress {
         watermarks.forEach((inlet, watermark) -> deployment.inlet(inlet).emitWatermark(new Watermark(watermark)));
         deliver.run();
         silent.forEach((inlet, silence) -> {
-            Router router = deployment.inlet(inlet);
+            OutputRouter router = deployment.inlet(inlet);
             if (silence == Silence.IDLE) {
                 router.emitWatermarkStatus(WatermarkStatus.IDLE);
             } else {

@@ -85,7 +85,7 @@ public final class PipelineDriver implements AutoCloseable {
     /** Ends the input as a bounded source does: the final watermark, then the end of data. */
     public PipelineDriver end(Inlet<?> inlet) {
         return feed(inlet, () -> {
-            Router router = activate(inlet);
+            OutputRouter router = activate(inlet);
             router.emitWatermark(Watermark.MAX_WATERMARK);
             router.end();
             progress.ended(inlet.name());
@@ -231,8 +231,8 @@ public final class PipelineDriver implements AutoCloseable {
         });
     }
 
-    private Router activate(Inlet<?> inlet) {
-        Router router = deployment.inlet(inlet.name());
+    private OutputRouter activate(Inlet<?> inlet) {
+        OutputRouter router = deployment.inlet(inlet.name());
         router.emitWatermarkStatus(WatermarkStatus.ACTIVE);
         progress.active(inlet.name());
         return router;

@@ -20,8 +20,8 @@ final class Stage {
     final String id;
     final StreamNode node;
     final List<Subtask> subtasks = new ArrayList<>();
-    final List<Router> outputs = new ArrayList<>();
-    final List<List<Gate>> gatesBySubtask = new ArrayList<>();
+    final List<OutputRouter> outputs = new ArrayList<>();
+    final List<List<InputGate>> gatesBySubtask = new ArrayList<>();
     final List<Channel> incoming = new ArrayList<>();
 
     Stage(String id, StreamNode node) {

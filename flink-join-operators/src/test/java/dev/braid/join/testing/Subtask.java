@@ -32,20 +32,20 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /** One parallel instance of an operator, with its inputs, its mailbox, its clock and its metrics. */
 final class Subtask {
-    final List<Gate> gates = new ArrayList<>();
+    final List<InputGate> gates = new ArrayList<>();
     private final Map<String, Metric> metrics = new TreeMap<>();
     private final OperatorHarness harness;
-    private final Router output;
+    private final OutputRouter output;
     private int endedInputs;
     private boolean finished;
 
-    Subtask(StreamGraph graph, StreamNode node, int index, Host host, Router output) throws Exception {
+    Subtask(StreamGraph graph, StreamNode node, int index, Host host, OutputRouter output) throws Exception {
         this.output = output;
         harness = new OperatorHarness(graph, node, index, host, metrics);
         harness.setOutputCreator(serializer -> output);
         setClock(host.processingTime);
         for (int input = 0; input < node.getTypeSerializersIn().length; input++) {
-            gates.add(new Gate(new OperatorInput(input)));
+            gates.add(new InputGate(new OperatorInput(input)));
         }
     }
 
@@ -137,7 +137,7 @@ final class Subtask {
 
     /** Hides the differences between Flink's interfaces for one, two and many inputs. */
     @SuppressWarnings("unchecked") // The graph has already matched each operator's types to its edges.
-    private final class OperatorInput implements Gate.Receiver {
+    private final class OperatorInput implements InputGate.Receiver {
         private final int index;
         private Input<Object> resolved;
         private ThrowingConsumer<StreamRecord<Object>, Exception> rows;

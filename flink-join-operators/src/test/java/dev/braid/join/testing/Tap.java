@@ -7,7 +7,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** Keeps what reaches an output until the test takes it. It outlives restores, as a real sink's reader does. */
-final class Tap implements Gate.Receiver {
+final class Tap implements InputGate.Receiver {
     private List<Emitted<Object>> unread = new ArrayList<>();
     private long watermark = Long.MIN_VALUE;
     private boolean idle;

@@ -6,7 +6,7 @@ import dev.braid.view.sql.internal.io.JsonRows;
 import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
-import dev.braid.view.sql.internal.plan.Source;
+import dev.braid.view.sql.internal.plan.SourceClause;
 import dev.braid.view.sql.internal.run.RowOrder;
 import java.util.Comparator;
 import java.util.List;
@@ -52,7 +52,7 @@ public final class SqlRelation {
 
     /** The file or folder that it is declared on, if any. */
     public Optional<String> path() {
-        return Optional.ofNullable(relation.source()).map(Source::path);
+        return Optional.ofNullable(relation.source()).map(SourceClause::path);
     }
 
     /** Writes a row as an object of its columns, in order. It can be shipped in a job. */

@@ -9,7 +9,7 @@ import dev.braid.view.step.internal.debezium.DumpItems;
 import dev.braid.view.step.internal.debezium.Item;
 import dev.braid.view.step.internal.debezium.ItemDecoder;
 import dev.braid.view.step.internal.debezium.SnapshotWatch;
-import dev.braid.view.step.internal.debezium.Source;
+import dev.braid.view.step.internal.debezium.SteppedTable;
 import dev.braid.view.step.internal.debezium.Stepper;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class DebeziumSteps {
     private final Origin origin;
     private final String transactionTopic;
-    private final Map<DebeziumTable<?, ?>, Source<?, ?>> sources = new LinkedHashMap<>();
+    private final Map<DebeziumTable<?, ?>, SteppedTable<?, ?>> sources = new LinkedHashMap<>();
     private boolean bounded;
 
     private sealed interface Origin {}
@@ -76,7 +76,7 @@ public final class DebeziumSteps {
         if (sources.isEmpty()) {
             throw new IllegalStateException("These steps have no table; call add(table) first");
         }
-        List<Source<?, ?>> all = List.copyOf(sources.values());
+        List<SteppedTable<?, ?>> all = List.copyOf(sources.values());
         Stepper stepper = origin instanceof FromKafka from
                 ? fromKafka(env, from.kafka(), all, clock, uid)
                 : new Stepper(
@@ -93,8 +93,8 @@ public final class DebeziumSteps {
     }
 
     private Stepper fromKafka(
-            StreamExecutionEnvironment env, KafkaCluster kafka, List<Source<?, ?>> all, StepClock clock, String uid) {
-        List<String> tables = all.stream().map(Source::topic).toList();
+            StreamExecutionEnvironment env, KafkaCluster kafka, List<SteppedTable<?, ?>> all, StepClock clock, String uid) {
+        List<String> tables = all.stream().map(SteppedTable::topic).toList();
         List<String> topics = new ArrayList<>(tables);
         topics.add(transactionTopic);
         KafkaInput<Item> input = KafkaInput.decoded(kafka, topics, new ItemDecoder(transactionTopic, all), Item.TYPE)
@@ -109,7 +109,7 @@ public final class DebeziumSteps {
     }
 
     private <K, V> DebeziumSteps put(DebeziumTable<K, V> table, @Nullable String name) {
-        Source<K, V> source = new Source<>(Described.spec(table).withTime(null), Described.binding(table), name);
+        SteppedTable<K, V> source = new SteppedTable<>(Described.spec(table).withTime(null), Described.binding(table), name);
         if (source.topic().equals(transactionTopic)
                 || sources.values().stream().anyMatch(other -> other.topic().equals(source.topic()))) {
             throw new IllegalArgumentException(

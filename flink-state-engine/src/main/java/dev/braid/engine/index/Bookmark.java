@@ -1,8 +1,8 @@
 package dev.braid.engine.index;
 
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.Ledger;
+import dev.braid.engine.state.KeyGroupCounters;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -13,16 +13,16 @@ import java.util.Arrays;
  * is one that it has seen in another place.
  */
 public final class Bookmark {
-    private final Column order;
-    private final Column id;
+    private final KeyGroupCounter order;
+    private final KeyGroupCounter id;
     /** The first id given after the scan began; zero when there is no scan. */
-    private final Column idLimit;
+    private final KeyGroupCounter idLimit;
 
     /** The name is part of the stored format. */
-    public Bookmark(Ledger ledger, String name) {
-        order = ledger.column(name + ".order", 0);
-        id = ledger.column(name + ".id", 0);
-        idLimit = ledger.column(name + ".limit", 0);
+    public Bookmark(KeyGroupCounters counters, String name) {
+        order = counters.counter(name + ".order", 0);
+        id = counters.counter(name + ".id", 0);
+        idLimit = counters.counter(name + ".limit", 0);
     }
 
     public boolean isSet(int group) {

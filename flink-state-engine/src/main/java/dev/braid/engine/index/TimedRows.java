@@ -3,11 +3,11 @@ package dev.braid.engine.index;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.Storage;
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places.
  *
- * <p>The first few rows of a key are <em>packed</em>: they sit in a timeline with the rows of other keys, found through
- * a locator on the heap. One write and one delete then serve a page of rows, and a probe that finds nothing reads
- * nothing. The rest, and all that the locator has no room for, are <em>paged</em> in the key's own tree. A second
- * timeline has one entry for each such key, at the time that the tree's tag repeats, which no row of it is before.
+ * <p>The first few rows of a key are <em>packed</em>: they sit in a time index with the rows of other keys, found through
+ * a sparse index on the heap. One write and one delete then serve a page of rows, and a probe that finds nothing reads
+ * nothing. The rest, and all that the sparse index has no room for, are <em>paged</em> in the key's own tree. A second
+ * time index has one entry for each such key, at the time that the tree's tag repeats, which no row of it is before.
  */
 public final class TimedRows<T> {
     private static final int PACKED_SLOT = 0;
@@ -30,36 +30,36 @@ public final class TimedRows<T> {
     private static final int QUEUE_SLOT = 3;
     private static final int LOG_SLOT = 4;
 
-    private final Shelf<T> shelf;
+    private final PagedState<T> state;
     private final KeyGroups groups;
-    private final Timeline<T> packed;
-    private final Timeline<T> pagedKeys;
+    private final TimeIndex<T> packed;
+    private final TimeIndex<T> pagedKeys;
     private final GroupTrees<T> queues;
-    private final Column pagedRows;
-    private final Locator[] locators;
-    private final LocatorLog<T> log;
-    private final long[] packedTimes = new long[Locator.MOST_ROWS_PER_KEY];
+    private final KeyGroupCounter pagedRows;
+    private final SparseKeyIndex[] indexes;
+    private final SparseKeyIndexLog<T> log;
+    private final long[] packedTimes = new long[SparseKeyIndex.MOST_ROWS_PER_KEY];
 
     public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
-        shelf = storage.shelf(name, serializer)
+        state = storage.pagedState(name, serializer)
                 .holdingRowsOf(name)
                 .sharingSlot(PACKED_SLOT, at -> Key.of(at.id()))
                 .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued);
         groups = storage.groups();
-        packed = new Timeline<>(shelf, PACKED_SLOT);
-        pagedKeys = new Timeline<>(shelf, PAGED_KEYS_SLOT);
-        queues = new GroupTrees<>(shelf, QUEUE_SLOT);
-        pagedRows = storage.ledger().column(name + ".paged", 0);
-        log = new LocatorLog<>(shelf.annex(name + ".log"), LOG_SLOT);
-        locators = new Locator[groups.count()];
-        for (int group = 0; group < locators.length; group++) {
-            locators[group] = new Locator(storage.cache());
+        packed = new TimeIndex<>(state, PACKED_SLOT);
+        pagedKeys = new TimeIndex<>(state, PAGED_KEYS_SLOT);
+        queues = new GroupTrees<>(state, QUEUE_SLOT);
+        pagedRows = storage.counters().counter(name + ".paged", 0);
+        log = new SparseKeyIndexLog<>(state.withOwnCounts(name + ".log"), LOG_SLOT);
+        indexes = new SparseKeyIndex[groups.count()];
+        for (int group = 0; group < indexes.length; group++) {
+            indexes[group] = new SparseKeyIndex(storage.cache());
             locatePackedRows(group);
         }
     }
 
-    public Shelf<T> shelf() {
-        return shelf;
+    public PagedState<T> state() {
+        return state;
     }
 
     /** A time that no row is before. */
@@ -70,8 +70,8 @@ public final class TimedRows<T> {
     /** Returns how many rows the key has paged if this one went there too, and otherwise zero. */
     public long add(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
         int group = groups.of(key);
-        int print = Locator.printOf(key);
-        if (locators[group].add(print, time)) {
+        int print = SparseKeyIndex.printOf(key);
+        if (indexes[group].add(print, time)) {
             log.add(group, print, time);
             packed.put(key, time, flags, mark, row);
             return 0;
@@ -94,30 +94,30 @@ public final class TimedRows<T> {
 
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
     public void scan(Key key, long from, long through, Visitor<T> visitor) throws Exception {
-        scan(key, from, through, Chunk.unlimited(), null, visitor);
+        scan(key, from, through, WorkBudget.unlimited(), null, visitor);
     }
 
     /**
-     * Scans until the chunk is spent, from the bookmark if the key's group has it set.
+     * Scans until the budget is spent, from the bookmark if the key's group has it set.
      *
      * @return whether the scan is complete; otherwise the bookmark is set for the next call
      */
-    public boolean scan(Key key, long from, long through, Chunk chunk, @Nullable Bookmark mark, Visitor<T> visitor)
+    public boolean scan(Key key, long from, long through, WorkBudget budget, @Nullable Bookmark mark, Visitor<T> visitor)
             throws Exception {
         int group = groups.of(key);
         Bookmark resumed = mark != null && mark.isSet(group) ? mark : null;
         if (resumed == null && (!scanPacked(key, group, from, through, visitor) || pagedRows.get(group) == 0)) {
             return true;
         }
-        try (Cursor<T> rows = shelf.open(key)) {
+        try (Cursor<T> rows = state.open(key)) {
             boolean more = resumed == null ? rows.seek(from, Cursor.NO_ID) : resumed.resume(group, from, rows);
-            // The first row is visited whatever the chunk says, so that every call makes progress.
-            for (boolean may = true; more && rows.order() <= through; may = !chunk.isSpent()) {
+            // The first row is visited whatever the budget says, so that every call makes progress.
+            for (boolean may = true; more && rows.order() <= through; may = !budget.isSpent()) {
                 if (!may && mark != null) {
                     mark.setAt(group, rows);
                     return false;
                 }
-                chunk.visited();
+                budget.visited();
                 Verdict verdict =
                         resumed != null && resumed.predates(group, rows) ? Verdict.KEEP : visitor.visit(key, rows);
                 more = verdict.removes
@@ -136,11 +136,11 @@ public final class TimedRows<T> {
         int group = groups.of(key);
         long[] held = {0};
         if (pagedRows.get(group) > 0) {
-            try (Cursor<T> rows = shelf.open(key)) {
+            try (Cursor<T> rows = state.open(key)) {
                 held[0] = rows.size();
             }
         }
-        if (held[0] < wanted && held[0] + locators[group].find(key, packedTimes) >= wanted) {
+        if (held[0] < wanted && held[0] + indexes[group].find(key, packedTimes) >= wanted) {
             scanPacked(
                     key,
                     group,
@@ -154,12 +154,12 @@ public final class TimedRows<T> {
     /**
      * Removes the rows at or before a time, showing each to the listener first.
      *
-     * @return whether none is left; otherwise the chunk is spent
+     * @return whether none is left; otherwise the budget is spent
      */
-    public boolean expire(long through, Chunk chunk, Listener<T> listener) throws Exception {
-        return packed.drain(through, chunk, row -> expirePacked(row, listener))
-                && log.expire(through, chunk)
-                && pagedKeys.drain(through, chunk, entry -> expirePaged(entry, through, chunk, listener));
+    public boolean expire(long through, WorkBudget budget, Listener<T> listener) throws Exception {
+        return packed.drain(through, budget, row -> expirePacked(row, listener))
+                && log.expire(through, budget)
+                && pagedKeys.drain(through, budget, entry -> expirePaged(entry, through, budget, listener));
     }
 
     /**
@@ -167,22 +167,22 @@ public final class TimedRows<T> {
      * {@code newTime} is given that sum, which stays. Rows pass through a spool in state, so the heap stays bounded.
      */
     public void retime(LongUnaryOperator newTime) throws Exception {
-        Timeline<T> spool = new Timeline<>(shelf, SPOOL_SLOT);
+        TimeIndex<T> spool = new TimeIndex<>(state, SPOOL_SLOT);
         long[] spooled = {0};
         expire(
                 Times.END,
-                Chunk.unlimited(),
+                WorkBudget.unlimited(),
                 (key, row) -> spool.put(key, spooled[0]++, row.flags(), row.order() + row.mark(), row.rowBytes()));
-        spool.drain(Times.END, Chunk.unlimited(), row -> {
+        spool.drain(Times.END, WorkBudget.unlimited(), row -> {
             long time = newTime.applyAsLong(row.mark());
             add(Key.of(row.id()), time, row.flags(), row.mark() - time, row.rowBytes());
-            return Timeline.DONE;
+            return TimeIndex.DONE;
         });
     }
 
     private long page(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
         pagedRows.add(groups.of(key), 1);
-        try (Cursor<T> rows = shelf.open(key)) {
+        try (Cursor<T> rows = state.open(key)) {
             rows.put(time, rows.nextId(), flags, mark, row);
             if (rows.size() == 1 || time < rows.tag()) {
                 if (rows.size() > 1) {
@@ -205,7 +205,7 @@ public final class TimedRows<T> {
 
     /** Returns false if the visitor stopped. */
     private boolean scanPacked(Key key, int group, long from, long through, Visitor<T> visitor) throws Exception {
-        int candidates = locators[group].find(key, packedTimes);
+        int candidates = indexes[group].find(key, packedTimes);
         for (int i = 0; i < candidates; i++) {
             long time = packedTimes[i];
             if (time < from || time > through) {
@@ -215,8 +215,8 @@ public final class TimedRows<T> {
                 Verdict verdict = rows.find(time, key.bytes()) ? visitor.visit(key, rows) : Verdict.KEEP;
                 if (verdict.removes) {
                     rows.remove();
-                    locators[group].remove(key, time);
-                    log.removedEarly(group, locators[group]);
+                    indexes[group].remove(key, time);
+                    log.removedEarly(group, indexes[group]);
                 }
                 if (verdict.stops) {
                     return false;
@@ -229,45 +229,45 @@ public final class TimedRows<T> {
     private long expirePacked(Cursor<T> row, Listener<T> listener) throws Exception {
         Key key = Key.of(row.id());
         int group = groups.of(key);
-        locators[group].remove(key, row.order());
-        if (locators[group].size() == 0) {
-            log.rewrite(group, locators[group]);
+        indexes[group].remove(key, row.order());
+        if (indexes[group].size() == 0) {
+            log.rewrite(group, indexes[group]);
         }
         listener.expired(key, row);
-        return Timeline.DONE;
+        return TimeIndex.DONE;
     }
 
-    private long expirePaged(Cursor<T> entry, long through, Chunk chunk, Listener<T> listener) throws Exception {
+    private long expirePaged(Cursor<T> entry, long through, WorkBudget budget, Listener<T> listener) throws Exception {
         Key key = Key.of(entry.id());
         int group = groups.of(key);
-        try (Cursor<T> rows = shelf.open(key)) {
+        try (Cursor<T> rows = state.open(key)) {
             boolean more = rows.first();
-            // The first row goes whatever the chunk says, so that every visit makes progress.
-            for (boolean may = true; more && may && rows.order() <= through; may = !chunk.isSpent()) {
-                chunk.visited();
+            // The first row goes whatever the budget says, so that every visit makes progress.
+            for (boolean may = true; more && may && rows.order() <= through; may = !budget.isSpent()) {
+                budget.visited();
                 listener.expired(key, rows);
                 pagedRows.add(group, -1);
                 more = rows.remove();
             }
             if (!more) {
-                return Timeline.DONE;
+                return TimeIndex.DONE;
             }
             rows.setTag(rows.order());
             return rows.tag();
         }
     }
 
-    /** Rows that the locator has no room for, under a smaller cache or more groups, get paged. */
+    /** Rows that the sparse index has no room for, under a smaller cache or more groups, get paged. */
     private void locatePackedRows(int group) throws IOException {
         try (Cursor<T> rows = packed.open(group)) {
-            locators[group].expect(rows.size());
-            if (!rows.first() || log.replay(group, rows.order(), rows.size(), locators[group])) {
+            indexes[group].expect(rows.size());
+            if (!rows.first() || log.replay(group, rows.order(), rows.size(), indexes[group])) {
                 return;
             }
-            locators[group].clear();
+            indexes[group].clear();
             for (boolean more = true; more; ) {
                 Key key = Key.of(rows.id());
-                if (locators[group].add(Locator.printOf(key), rows.order())) {
+                if (indexes[group].add(SparseKeyIndex.printOf(key), rows.order())) {
                     more = rows.next();
                 } else {
                     page(key, rows.order(), rows.flags(), rows.mark(), rows.rowBytes());
@@ -275,7 +275,7 @@ public final class TimedRows<T> {
                 }
             }
         }
-        log.rewrite(group, locators[group]);
+        log.rewrite(group, indexes[group]);
     }
 
     /** Looks at a row, and may set its flags, but does not move the cursor. */

@@ -17,7 +17,7 @@ public interface KeySource extends Serializable {
         return stored;
     }
 
-    /** The type of a stream whose elements carry keys that were made upstream, as a table's edits do. */
+    /** The type of a stream whose elements carry keys that were made upstream, as a table's changes do. */
     interface Carrier {
         /** Gives the key by which the next operator stores a row. Null if that does not follow from the row. */
         @Nullable

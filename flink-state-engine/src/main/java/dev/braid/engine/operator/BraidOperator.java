@@ -4,13 +4,13 @@ import dev.braid.engine.EngineOptions;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PageCache;
 import dev.braid.engine.state.Spill;
 import dev.braid.engine.state.Storage;
 import dev.braid.engine.report.Claims;
 import dev.braid.common.Wording;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.types.RowSerializers;
 import java.io.File;
 import java.util.ArrayList;
@@ -39,45 +39,45 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
 
 /**
- * The shell around a {@link Logic}, for any number of inputs. It uses none of Flink's event-time machinery, whose
+ * The shell around an {@link OperatorLogic}, for any number of inputs. It uses none of Flink's event-time machinery, whose
  * combined watermark takes an ended input beside an idle one for the end of time, and forgets itself on restore.
  */
 @SuppressWarnings({"serial", "NullAway.Init"}) // Its factory is what is serialized, and open() fills the fields.
 final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
-        implements MultipleInputStreamOperator<O>, BoundedMultiInput, Core<O> {
-    private final Blueprint<O> blueprint;
+        implements MultipleInputStreamOperator<O>, BoundedMultiInput, OperatorContext<O> {
+    private final OperatorSpec<O> spec;
     private final MailboxExecutor mailbox;
     private final IOManager ioManager;
-    private final List<Shell<?>> shells = new ArrayList<>();
+    private final List<OperatorInput<?>> inputs = new ArrayList<>();
     private final UserFunctions functions = new UserFunctions();
-    private final Chunk chunk = new Chunk();
+    private final WorkBudget budget = new WorkBudget();
     private final StreamRecord<O> outgoing = new StreamRecord<>(null);
 
     private StateInitializationContext stateContext;
     private Storage storage;
     private ClosedTime time;
-    private Meters meters;
+    private OperatorMetrics metrics;
     private Warnings warnings;
-    private GrowthWatch growth;
-    private Waits waits;
-    private Pacer pacer;
+    private GrowthMonitor growth;
+    private WaitMonitor waits;
+    private DueWorkScheduler scheduler;
     private boolean drained;
     private long clock = Times.START;
     private long alarm = Times.END;
     private long lastFlushMillis;
 
-    BraidOperator(StreamOperatorParameters<O> parameters, Blueprint<O> blueprint) {
-        super(parameters, blueprint.ports().size());
-        this.blueprint = blueprint;
+    BraidOperator(StreamOperatorParameters<O> parameters, OperatorSpec<O> spec) {
+        super(parameters, spec.ports().size());
+        this.spec = spec;
         this.mailbox = parameters.getMailboxExecutor();
         this.ioManager = parameters.getContainingTask().getEnvironment().getIOManager();
-        blueprint.ports().forEach(port -> shells.add(new Shell<>(port, shells.size() + 1)));
+        spec.ports().forEach(port -> inputs.add(new OperatorInput<>(port, inputs.size() + 1)));
     }
 
     @Override
     @SuppressWarnings("rawtypes") // Flink's signature.
     public List<Input> getInputs() {
-        return List.copyOf(shells);
+        return List.copyOf(inputs);
     }
 
     @Override
@@ -95,27 +95,27 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         settings.addAll(getRuntimeContext().getJobConfiguration());
         storage = openStorage(settings);
         time = new ClosedTime(
-                shells.stream().map(shell -> shell.progress).toList(), storage.ledger(), Reopening.instant(settings));
+                inputs.stream().map(input -> input.progress).toList(), storage.counters(), Reopening.instant(settings));
         drained = time.wasEnded();
-        warnings = new Warnings(blueprint.layout().operator() + " \"" + uid() + "\"", this::clock);
-        growth = new GrowthWatch(time, warnings, this::clock);
-        waits = new Waits(time, warnings, wording());
-        meters = new Meters(getMetricGroup().addGroup("braid"), storage.ledger(), "metric.");
-        meters.gauge("closedTime", time::through);
-        meters.gauge("watermarkGap", time::gap);
-        meters.gauge("cacheHits", storage.cache()::hits);
-        meters.gauge("cacheMisses", storage.cache()::misses);
-        meters.gauge("spillReads", storage.cache().spill()::reads);
-        meters.gauge("cacheBytes", storage.cache()::bytes);
-        meters.gauge("lastFlushMillis", () -> lastFlushMillis);
+        warnings = new Warnings(spec.signature().operator() + " \"" + uid() + "\"", this::clock);
+        growth = new GrowthMonitor(time, warnings, this::clock);
+        waits = new WaitMonitor(time, warnings, wording());
+        metrics = new OperatorMetrics(getMetricGroup().addGroup("braid"), storage.counters(), "metric.");
+        metrics.gauge("closedTime", time::through);
+        metrics.gauge("watermarkGap", time::gap);
+        metrics.gauge("cacheHits", storage.cache()::hits);
+        metrics.gauge("cacheMisses", storage.cache()::misses);
+        metrics.gauge("spillReads", storage.cache().spill()::reads);
+        metrics.gauge("cacheBytes", storage.cache()::bytes);
+        metrics.gauge("lastFlushMillis", () -> lastFlushMillis);
 
-        Logic logic = blueprint.logic().create(this);
-        for (int i = 0; i < shells.size(); i++) {
-            shells.get(i).connect(logic.inlet(i));
+        OperatorLogic logic = spec.logic().create(this);
+        for (int i = 0; i < inputs.size(); i++) {
+            inputs.get(i).connect(logic.receiver(i));
         }
-        pacer = new Pacer(logic, time, chunk, mailbox, output);
+        scheduler = new DueWorkScheduler(logic, time, budget, mailbox, output);
         if (stateContext.isRestored()) {
-            pacer.soon();
+            scheduler.soon();
         }
         if (!waits.isEmpty()) {
             lookAtWaits();
@@ -125,7 +125,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     private void lookAtWaits() {
         waits.look(clock());
-        long next = Times.plus(clock(), Waits.LOOK_MILLIS);
+        long next = Times.plus(clock(), WaitMonitor.LOOK_MILLIS);
         if (next != Times.END) {
             getProcessingTimeService().registerTimer(next, fired -> lookAtWaits());
         }
@@ -133,7 +133,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     private Storage openStorage(Configuration settings) throws Exception {
         if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend<?>) {
-            throw Wiring.batchRefusal(uid());
+            throw OperatorBuilder.batchRefusal(uid());
         }
         var backend = (CheckpointableKeyedStateBackend<Key>) this.<Key>getKeyedStateBackend();
         File[] directories = ioManager.getSpillingDirectories();
@@ -148,7 +148,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
                                 : settings.get(EngineOptions.SPILL_SIZE).getBytes()));
         int maxParallelism = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
         return new Storage(
-                backend, new KeyGroups(backend.getKeyGroupRange(), maxParallelism), cache, blueprint.layout());
+                backend, new KeyGroups(backend.getKeyGroupRange(), maxParallelism), cache, spec.signature());
     }
 
     @Override
@@ -185,18 +185,18 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public void endInput(int inputId) throws Exception {
-        shells.get(inputId - 1).reached(Times.END);
+        inputs.get(inputId - 1).reached(Times.END);
     }
 
     @Override
     public void finish() throws Exception {
-        pacer.finish();
+        scheduler.finish();
     }
 
     @Override
     public void close() throws Exception {
-        if (pacer != null) {
-            pacer.stop();
+        if (scheduler != null) {
+            scheduler.stop();
         }
         try (Spill spill = storage == null ? null : storage.cache().spill()) {
             functions.close();
@@ -207,7 +207,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public String uid() {
-        return blueprint.uid();
+        return spec.uid();
     }
 
     @Override
@@ -226,8 +226,8 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     }
 
     @Override
-    public Meters meters() {
-        return meters;
+    public OperatorMetrics metrics() {
+        return metrics;
     }
 
     @Override
@@ -236,12 +236,12 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     }
 
     @Override
-    public GrowthWatch growth() {
+    public GrowthMonitor growth() {
         return growth;
     }
 
     @Override
-    public Waits waits() {
+    public WaitMonitor waits() {
         return waits;
     }
 
@@ -252,7 +252,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public Wording wording() {
-        return blueprint.wording();
+        return spec.wording();
     }
 
     @Override
@@ -278,13 +278,13 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public void emit(O result, long at) {
-        chunk.emitted();
+        budget.emitted();
         output.collect(stamped(outgoing.replace(result), at));
     }
 
     @Override
     public <X> void emit(OutputTag<X> tag, X row, long at) {
-        chunk.emitted();
+        budget.emitted();
         output.collect(tag, stamped(new StreamRecord<>(row), at));
     }
 
@@ -311,7 +311,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
             getProcessingTimeService().registerTimer(wanted, fired -> {
                 if (fired == alarm) {
                     alarm = Times.END;
-                    pacer.now();
+                    scheduler.now();
                 }
             });
         }
@@ -319,29 +319,29 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public void advanceSoon() {
-        pacer.soon();
+        scheduler.soon();
     }
 
     /** One input. It leaves Flink's current key alone, as the engine sets that only when it goes to the backend. */
     @SuppressWarnings("unchecked") // Inherited from AbstractInput's own signature.
-    private final class Shell<T> extends AbstractInput<T, O> {
+    private final class OperatorInput<T> extends AbstractInput<T, O> {
         private final KeySelector<T, Key> keys;
         private final InputTime progress;
         private final boolean mayEndEarly;
-        private Logic.Inlet<T> inlet;
-        private Column rowsIn;
+        private OperatorLogic.RowReceiver<T> inlet;
+        private KeyGroupCounter rowsIn;
 
-        Shell(Blueprint.Port<T> port, int inputId) {
+        OperatorInput(OperatorSpec.InputSpec<T> port, int inputId) {
             super(BraidOperator.this, inputId);
             keys = port.keys();
             mayEndEarly = port.mayEndEarly();
             progress = new InputTime(port.label(), port.grace(), port.announcesCatchUp());
         }
 
-        @SuppressWarnings("unchecked") // A logic's inlets match the ports that it was wired to.
-        void connect(Logic.Inlet<?> connected) {
-            inlet = (Logic.Inlet<T>) connected;
-            Meters own = meters.of(progress.label);
+        @SuppressWarnings("unchecked") // A logic's receivers match the ports that it was wired to.
+        void connect(OperatorLogic.RowReceiver<?> connected) {
+            inlet = (OperatorLogic.RowReceiver<T>) connected;
+            OperatorMetrics own = metrics.of(progress.label);
             rowsIn = own.count("rowsIn");
             own.gauge("watermark", () -> progress.watermark);
         }
@@ -380,7 +380,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         private void progressed(boolean idle) throws Exception {
             progress.idle = idle;
             time.update();
-            pacer.now();
+            scheduler.now();
         }
 
         @Override

@@ -6,15 +6,15 @@ import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
     private static final long serialVersionUID = 1L;
 
-    private final Blueprint<O> blueprint;
+    private final OperatorSpec<O> spec;
 
-    BraidOperatorFactory(Blueprint<O> blueprint) {
+    BraidOperatorFactory(OperatorSpec<O> spec) {
         super(BraidOperator.class);
-        this.blueprint = blueprint;
+        this.spec = spec;
     }
 
     @Override
     protected MultipleInputStreamOperator<O> create(StreamOperatorParameters<O> parameters) {
-        return new BraidOperator<>(parameters, blueprint);
+        return new BraidOperator<>(parameters, spec);
     }
 }

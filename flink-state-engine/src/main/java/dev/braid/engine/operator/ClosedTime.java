@@ -1,8 +1,8 @@
 package dev.braid.engine.operator;
 
 import dev.braid.common.Times;
-import dev.braid.engine.state.Column;
-import dev.braid.engine.state.Ledger;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.KeyGroupCounters;
 import java.util.List;
 
 /**
@@ -12,9 +12,9 @@ import java.util.List;
  */
 public final class ClosedTime {
     private final List<InputTime> inputs;
-    private final Ledger ledger;
+    private final KeyGroupCounters counters;
     private final long ceiling;
-    private final Column stored;
+    private final KeyGroupCounter stored;
     private long reached;
     private long sent = Times.START;
     private boolean ended;
@@ -24,10 +24,10 @@ public final class ClosedTime {
      * @param reopenAt the first time that the user wants open again, or {@code Times.END}. Each such time applies
      *     once, since the setting is still there at later restarts
      */
-    ClosedTime(List<InputTime> inputs, Ledger ledger, long reopenAt) {
+    ClosedTime(List<InputTime> inputs, KeyGroupCounters counters, long reopenAt) {
         this.inputs = inputs;
-        this.ledger = ledger;
-        Column reopened = ledger.column("reopened", Times.END);
+        this.counters = counters;
+        KeyGroupCounter reopened = counters.counter("reopened", Times.END);
         boolean applied = reopened.min() == reopenAt && reopened.max() == reopenAt;
         this.ceiling = applied || reopenAt == Times.END ? Times.END : Times.minus(reopenAt, 1);
         reopened.fill(reopenAt);
@@ -35,9 +35,9 @@ public final class ClosedTime {
         this.reached = stored.min();
     }
 
-    /** A ledger column of times that have closed, which comes down with closed time when the user reopens that. */
-    public Column stored(String name) {
-        Column times = ledger.column(name, Times.START);
+    /** A counter of times that have closed, which comes down with closed time when the user reopens that. */
+    public KeyGroupCounter stored(String name) {
+        KeyGroupCounter times = counters.counter(name, Times.START);
         times.lower(ceiling);
         return times;
     }

@@ -29,11 +29,11 @@ final class InputKeys {
         }
     }
 
-    <O> Logic.Factory<O> checkedOnRestore(Logic.Factory<O> factory) {
+    <O> OperatorLogic.Factory<O> checkedOnRestore(OperatorLogic.Factory<O> factory) {
         Map<String, KeySource> inputs = new LinkedHashMap<>(sources);
-        return core -> {
-            Logic logic = factory.create(core);
-            core.storage().audit().run(core.uid(), inputs);
+        return context -> {
+            OperatorLogic logic = factory.create(context);
+            context.storage().audit().run(context.uid(), inputs);
             return logic;
         };
     }

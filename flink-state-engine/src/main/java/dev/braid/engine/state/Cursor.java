@@ -16,22 +16,22 @@ public final class Cursor<T> implements AutoCloseable {
 
     private static final int KEY_OVERHEAD = 20;
 
-    private final Shelf<T> shelf;
+    private final PagedState<T> state;
     private final PageCache cache;
     private final Tree tree;
 
-    private Frame leaf;
+    private CachedPage leaf;
 
     /** Whether the leaf and each page above it have their entry chosen. */
     private boolean onPath;
 
     /** Cursors are not reused: the collector makes stores into an old object cost more than a new object does. */
-    Cursor(Shelf<T> shelf, PageCache cache, Tree tree) {
+    Cursor(PagedState<T> state, PageCache cache, Tree tree) {
         if (tree.open) {
-            throw new IllegalStateException("A key of state " + shelf.name() + " is open twice");
+            throw new IllegalStateException("A key of state " + state.name() + " is open twice");
         }
         tree.open = true;
-        this.shelf = shelf;
+        this.state = state;
         this.cache = cache;
         this.tree = tree;
         this.leaf = tree.root;
@@ -81,7 +81,7 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Moves to the first entry at or after the given place. */
     public boolean seek(long order, byte[] id) throws IOException {
-        descend(Math.max(order, shelf.leastOrder()), id);
+        descend(Math.max(order, state.leastOrder()), id);
         return leaf.chosen < leaf.count() || stepLeaf(1);
     }
 
@@ -140,7 +140,7 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** A new object on every call. */
     public T row() throws IOException {
-        return shelf.decode(leaf.row(leaf.chosen));
+        return state.decode(leaf.row(leaf.chosen));
     }
 
     /** A copy, which stays valid after the entry has changed or gone. */
@@ -210,9 +210,9 @@ public final class Cursor<T> implements AutoCloseable {
         cache.trim();
     }
 
-    private void standOn(Frame frame) {
+    private void standOn(CachedPage page) {
         leaf.pinned = false;
-        leaf = frame;
+        leaf = page;
         leaf.pinned = true;
         onPath = true;
     }
@@ -221,13 +221,13 @@ public final class Cursor<T> implements AutoCloseable {
     private boolean descend(long order, byte[] id) throws IOException {
         cache.trim();
         if (!onPath || !leaf.surrounds(order, id)) {
-            Frame frame = tree.root;
-            while (frame.level > 0) {
-                int found = frame.search(order, id);
-                frame.chosen = found >= 0 ? found : ~found - 1;
-                frame = tree.chosenChild(frame);
+            CachedPage page = tree.root;
+            while (page.level > 0) {
+                int found = page.search(order, id);
+                page.chosen = found >= 0 ? found : ~found - 1;
+                page = tree.chosenChild(page);
             }
-            standOn(frame);
+            standOn(page);
         }
         int found = leaf.search(order, id);
         leaf.chosen = found >= 0 ? found : ~found;
@@ -236,36 +236,36 @@ public final class Cursor<T> implements AutoCloseable {
 
     /** Moves to the nearest entry of the next leaf (1) or of the one before (-1). No leaf but the root is empty. */
     private boolean stepLeaf(int direction) throws IOException {
-        Frame frame = leaf;
+        CachedPage page = leaf;
         do {
-            if (frame.isRoot()) {
+            if (page.isRoot()) {
                 return false;
             }
-            frame = frame.parent;
-        } while (frame.chosen == (direction > 0 ? frame.count() - 1 : 0));
+            page = page.parent;
+        } while (page.chosen == (direction > 0 ? page.count() - 1 : 0));
         cache.trim();
-        frame.chosen += direction;
-        while (frame.level > 0) {
-            frame = tree.chosenChild(frame);
-            frame.chosen = direction > 0 ? 0 : frame.count() - 1;
+        page.chosen += direction;
+        while (page.level > 0) {
+            page = tree.chosenChild(page);
+            page.chosen = direction > 0 ? 0 : page.count() - 1;
         }
-        standOn(frame);
+        standOn(page);
         return true;
     }
 
     private void splitFullPages() {
-        for (Frame frame = leaf; isFull(frame); frame = frame.parent) {
-            if (frame.isRoot()) {
+        for (CachedPage page = leaf; isFull(page); page = page.parent) {
+            if (page.isRoot()) {
                 tree.grow();
             }
-            tree.split(frame, splitPoint(frame));
+            tree.split(page, splitPoint(page));
             onPath = false;
         }
     }
 
     /** Rows mostly come in order, so an append to the last page leaves that page full. Any other split is even. */
-    private static int splitPoint(Frame page) {
-        for (Frame above = page; above.chosen == above.count() - 1; above = above.parent) {
+    private static int splitPoint(CachedPage page) {
+        for (CachedPage above = page; above.chosen == above.count() - 1; above = above.parent) {
             if (above.isRoot()) {
                 return page.count() - 1;
             }
@@ -279,17 +279,17 @@ public final class Cursor<T> implements AutoCloseable {
     }
 
     private void account(int sign) {
-        shelf.account(tree.group, hasRow() ? sign : 0, sign * (leaf.length(leaf.chosen) + ENTRY_OVERHEAD));
+        state.account(tree.group, hasRow() ? sign : 0, sign * (leaf.length(leaf.chosen) + ENTRY_OVERHEAD));
     }
 
     private void resize(int change) {
-        if (shelf.holdsHeads()) {
+        if (state.holdsHeads()) {
             return;
         }
         boolean wasEmpty = tree.size == 0;
         tree.size += change;
         if (wasEmpty || tree.size == 0) {
-            shelf.account(tree.group, 0, change * (tree.key.bytes().length + KEY_OVERHEAD));
+            state.account(tree.group, 0, change * (tree.key.bytes().length + KEY_OVERHEAD));
         }
         if (tree.size == 0) {
             tree.counter = 0;

@@ -16,7 +16,7 @@ final class DirtyPages {
 
     private static final int ENTRY_COST = 16;
 
-    private @Nullable Frame oldest;
+    private @Nullable CachedPage oldest;
     private long cost;
 
     /** The work of writing them all, in bytes. */
@@ -24,71 +24,71 @@ final class DirtyPages {
         return cost;
     }
 
-    void changed(Frame frame) {
-        if (frame.writeCost == 0) {
-            append(frame);
+    void changed(CachedPage page) {
+        if (page.writeCost == 0) {
+            append(page);
         }
-        int writeCost = WRITE_COST + frame.liveBytes() + ENTRY_COST * frame.count();
-        cost += writeCost - frame.writeCost;
-        frame.writeCost = writeCost;
+        int writeCost = WRITE_COST + page.liveBytes() + ENTRY_COST * page.count();
+        cost += writeCost - page.writeCost;
+        page.writeCost = writeCost;
     }
 
     /** Writes the oldest pages, until they have cost this much or none is left. */
     void writeOldest(long batchCost) throws IOException {
         List<Write> batch = new ArrayList<>();
         long left = Math.min(batchCost, cost);
-        for (Frame frame = oldest; frame != null && left > 0; frame = frame.nextDirty) {
-            batch.add(new Write(frame.tree.forestAndGroup, frame.tree.key, frame));
-            left -= frame.writeCost;
+        for (CachedPage page = oldest; page != null && left > 0; page = page.nextDirty) {
+            batch.add(new Write(page.tree.storeAndGroup, page.tree.key, page));
+            left -= page.writeCost;
         }
         batch.sort(null);
         for (Write write : batch) {
-            write(write.frame());
+            write(write.page());
         }
     }
 
-    void write(Frame frame) throws IOException {
-        if (frame.writeCost > 0) {
-            frame.tree.write(frame);
-            forget(frame);
+    void write(CachedPage page) throws IOException {
+        if (page.writeCost > 0) {
+            page.tree.write(page);
+            forget(page);
         }
     }
 
-    void forget(Frame frame) {
-        if (frame.writeCost == 0) {
+    void forget(CachedPage page) {
+        if (page.writeCost == 0) {
             return;
         }
-        if (oldest == frame) {
-            oldest = frame.nextDirty == frame ? null : frame.nextDirty;
+        if (oldest == page) {
+            oldest = page.nextDirty == page ? null : page.nextDirty;
         }
-        frame.previousDirty.nextDirty = frame.nextDirty;
-        frame.nextDirty.previousDirty = frame.previousDirty;
-        frame.previousDirty = frame;
-        frame.nextDirty = frame;
-        cost -= frame.writeCost;
-        frame.writeCost = 0;
+        page.previousDirty.nextDirty = page.nextDirty;
+        page.nextDirty.previousDirty = page.previousDirty;
+        page.previousDirty = page;
+        page.nextDirty = page;
+        cost -= page.writeCost;
+        page.writeCost = 0;
     }
 
-    private void append(Frame frame) {
+    private void append(CachedPage page) {
         if (oldest == null) {
-            oldest = frame;
+            oldest = page;
         } else {
-            frame.nextDirty = oldest;
-            frame.previousDirty = oldest.previousDirty;
-            frame.previousDirty.nextDirty = frame;
-            oldest.previousDirty = frame;
+            page.nextDirty = oldest;
+            page.previousDirty = oldest.previousDirty;
+            page.previousDirty.nextDirty = page;
+            oldest.previousDirty = page;
         }
     }
 
-    /** Repeats what most comparisons need, so that sorting seldom waits for a frame's memory. */
-    private record Write(int forestAndGroup, Key key, Frame frame) implements Comparable<Write> {
+    /** Repeats what most comparisons need, so that sorting seldom waits for a cached page's memory. */
+    private record Write(int storeAndGroup, Key key, CachedPage page) implements Comparable<Write> {
         @Override
         public int compareTo(Write other) {
-            if (forestAndGroup != other.forestAndGroup) {
-                return Integer.compare(forestAndGroup, other.forestAndGroup);
+            if (storeAndGroup != other.storeAndGroup) {
+                return Integer.compare(storeAndGroup, other.storeAndGroup);
             }
             int byKey = key.compareTo(other.key);
-            return byKey != 0 ? byKey : Long.compare(frame.number, other.frame.number);
+            return byKey != 0 ? byKey : Long.compare(page.number, other.page.number);
         }
     }
 }

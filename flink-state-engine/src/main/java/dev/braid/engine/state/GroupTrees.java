@@ -6,16 +6,16 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One tree of a shelf for each key group, under the group's anchor. They are found without a lookup by key. */
+/** One tree of a paged state for each key group, under the group's anchor. They are found without a lookup by key. */
 public final class GroupTrees<T> {
-    private final Shelf<T> shelf;
+    private final PagedState<T> state;
     private final Key[] anchors;
     private final @Nullable Tree[] trees;
 
-    /** The slot tells those of one shelf apart, and is part of the stored format. */
-    public GroupTrees(Shelf<T> shelf, int slot) {
-        KeyGroups groups = shelf.storage().groups();
-        this.shelf = shelf;
+    /** The slot tells those of one paged state apart, and is part of the stored format. */
+    public GroupTrees(PagedState<T> state, int slot) {
+        KeyGroups groups = state.storage().groups();
+        this.state = state;
         this.anchors = new Key[groups.count()];
         this.trees = new Tree[groups.count()];
         Arrays.setAll(anchors, group -> groups.anchor(group, slot));
@@ -28,11 +28,11 @@ public final class GroupTrees<T> {
     public Cursor<T> open(int group) throws IOException {
         Tree tree = trees[group];
         if (tree == null || tree.evicted) {
-            tree = shelf.tree(anchors[group]);
+            tree = state.tree(anchors[group]);
             trees[group] = tree;
         } else {
             tree.hit();
         }
-        return shelf.open(tree);
+        return state.open(tree);
     }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * tells a changed selector from one that was only compiled again.
  */
 public final class KeyAudit {
-    /** For each shelf. It bounds what the check adds to a recovery. */
+    /** For each paged state. It bounds what the check adds to a recovery. */
     private static final int SAMPLED_ROWS = 4096;
 
     private static final int SAMPLED_ROWS_PER_GROUP = 64;
@@ -52,7 +52,7 @@ public final class KeyAudit {
         this.storage = storage;
     }
 
-    /** For rows that are not on a shelf. */
+    /** For rows that are not in paged state. */
     public void add(Holder holder) {
         holders.add(holder);
     }
@@ -88,7 +88,7 @@ public final class KeyAudit {
         }
         List<String> unchecked = new ArrayList<>();
         for (String name : codec.byValue()) {
-            Column checked = comparedByValue(name);
+            KeyGroupCounter checked = comparedByValue(name);
             if (checked.min() == 0) {
                 unchecked.add(name);
             }
@@ -109,8 +109,8 @@ public final class KeyAudit {
     }
 
     /** The name is stored. */
-    private Column comparedByValue(String className) {
-        return storage.ledger().column("keys.byValue." + className, 0);
+    private KeyGroupCounter comparedByValue(String className) {
+        return storage.counters().counter("keys.byValue." + className, 0);
     }
 
     /** A row that would now get no key passes: a selector may come to give null for a stand-in such as "unknown". */
@@ -133,25 +133,25 @@ public final class KeyAudit {
                 + " start it empty";
     }
 
-    /** One shelf's entries: those in the trees of users' keys, and those in the shared trees that it has declared. */
-    static final class OnShelf<T> implements Holder {
+    /** One paged state's entries: those in the trees of users' keys, and those in the shared trees that it has declared. */
+    static final class OfPagedState<T> implements Holder {
         final Map<Integer, Function<Cursor<T>, Key>> sharedKeys = new TreeMap<>();
         Function<T, @Nullable InputRow> rows = row -> null;
         boolean hasInputRows;
 
-        private final Shelf<T> shelf;
+        private final PagedState<T> state;
 
-        OnShelf(Shelf<T> shelf) {
-            this.shelf = shelf;
+        OfPagedState(PagedState<T> state) {
+            this.state = state;
         }
 
         @Override
         public void show(long limit, Visitor visitor) throws Exception {
             boolean all = limit == Long.MAX_VALUE;
-            if (shelf.bytesHeld() == 0 || !(all || hasInputRows)) {
+            if (state.bytesHeld() == 0 || !(all || hasInputRows)) {
                 return;
             }
-            KeyGroups groups = shelf.storage().groups();
+            KeyGroups groups = state.storage().groups();
             for (Map.Entry<Integer, Function<Cursor<T>, Key>> slot : sharedKeys.entrySet()) {
                 for (int group = 0; group < groups.count(); group++) {
                     long share = all ? limit : Math.max(1, Math.min(limit / groups.count(), SAMPLED_ROWS_PER_GROUP));
@@ -159,19 +159,19 @@ public final class KeyAudit {
                 }
             }
             if (all) {
-                shelf.forEachKey(key -> visitor.visit(key, null));
+                state.forEachKey(key -> visitor.visit(key, null));
             } else {
-                shelf.forSomeKeys(
+                state.forSomeKeys(
                         limit / SAMPLED_ROWS_PER_KEY, key -> show(key, at -> key, SAMPLED_ROWS_PER_KEY, true, visitor));
             }
         }
 
         private void show(Key tree, Function<Cursor<T>, Key> keyOf, long limit, boolean withRows, Visitor visitor)
                 throws Exception {
-            try (Cursor<T> at = shelf.open(tree)) {
-                // A head is followed by entries of another shelf.
-                long left = shelf.holdsHeads() ? 1 : limit;
-                boolean more = shelf.holdsHeads() ? at.find(Shelf.HEAD, Cursor.NO_ID) : at.first();
+            try (Cursor<T> at = state.open(tree)) {
+                // A head is followed by entries of another paged state.
+                long left = state.holdsHeads() ? 1 : limit;
+                boolean more = state.holdsHeads() ? at.find(PagedState.HEAD, Cursor.NO_ID) : at.first();
                 for (; more; more = --left > 0 && at.next()) {
                     visitor.visit(keyOf.apply(at), withRows && at.hasRow() ? rows.apply(at.row()) : null);
                 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * long that never falls as entries rise. It is the order or, where the whole page has one order, the eight bytes of
  * the id that follow the <em>stem</em> which all its ids share.
  */
-sealed class Page permits Frame {
+sealed class Page permits CachedPage {
 
     static final byte[] NO_BYTES = {};
     private static final long[] NO_SLOTS = {};
@@ -121,7 +121,7 @@ sealed class Page permits Frame {
 
     boolean idStartsWith(int index, byte[] prefix) {
         return idLength(index) >= prefix.length
-                && Words.compare(data, EntryBytes.idStart(data, start(index)), prefix, prefix.length) == 0;
+                && ByteWords.compare(data, EntryBytes.idStart(data, start(index)), prefix, prefix.length) == 0;
     }
 
     long mark(int index, int number) {
@@ -263,7 +263,7 @@ sealed class Page permits Frame {
             sharedOrder = order(first);
             long differences = firstWord(first) ^ firstWord(count - 1);
             stemLength = (byte) (Long.numberOfLeadingZeros(differences) / Byte.SIZE);
-            stem = Words.firstBytes(firstWord(first), stemLength);
+            stem = ByteWords.firstBytes(firstWord(first), stemLength);
             for (int i = first; i < count; i++) {
                 slots[2 * i] = rankOf(sharedOrder, data, EntryBytes.idStart(data, start(i)), idLength(i));
             }
@@ -288,15 +288,15 @@ sealed class Page permits Frame {
         if (side != 0) {
             return side < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
         }
-        return Words.of(id, from + stemLength, length - stemLength) ^ Long.MIN_VALUE;
+        return ByteWords.of(id, from + stemLength, length - stemLength) ^ Long.MIN_VALUE;
     }
 
     private long stemOf(byte[] id, int from, int length) {
-        return Words.of(id, from, Math.min(length, stemLength));
+        return ByteWords.of(id, from, Math.min(length, stemLength));
     }
 
     private long firstWord(int index) {
-        return Words.of(data, EntryBytes.idStart(data, start(index)), idLength(index));
+        return ByteWords.of(data, EntryBytes.idStart(data, start(index)), idLength(index));
     }
 
     private void noteEnds() {
@@ -315,7 +315,7 @@ sealed class Page permits Frame {
             return Long.compare(order(index), order);
         }
         int length = idLength(index);
-        int byBytes = Words.compare(data, EntryBytes.idStart(data, start(index)), id, Math.min(length, id.length));
+        int byBytes = ByteWords.compare(data, EntryBytes.idStart(data, start(index)), id, Math.min(length, id.length));
         return byBytes != 0 ? byBytes : length - id.length;
     }
 

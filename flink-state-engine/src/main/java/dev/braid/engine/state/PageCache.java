@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The write-back cache that all of a subtask's shelves share. It bounds their heap, evicting by second chance, and
+ * The write-back cache that all of a subtask's paged states share. It bounds their heap, evicting by second chance, and
  * bounds the work of a flush, writing the oldest dirty pages first.
  */
 public final class PageCache {
@@ -19,7 +19,7 @@ public final class PageCache {
     private final Spill spill;
     private final DirtyCap cap;
     private final DirtyPages dirty = new DirtyPages();
-    private @Nullable Frame hand;
+    private @Nullable CachedPage hand;
     private int frames;
 
     /**
@@ -27,7 +27,7 @@ public final class PageCache {
      * array to the next. So probes all over a large state neither churn the cache nor fill the processor's with
      * garbage.
      */
-    private @Nullable Frame guest;
+    private @Nullable CachedPage guest;
 
     private byte[] guestBytes = Page.NO_BYTES;
     private long pageBytes;
@@ -93,8 +93,8 @@ public final class PageCache {
         return pageSize;
     }
 
-    void hit(Frame frame) {
-        frame.touched = true;
+    void hit(CachedPage page) {
+        page.touched = true;
         hits++;
     }
 
@@ -102,17 +102,17 @@ public final class PageCache {
         misses++;
     }
 
-    void add(Frame frame) {
+    void add(CachedPage page) {
         if (hand == null) {
-            hand = frame;
+            hand = page;
         } else {
-            frame.next = hand;
-            frame.previous = hand.previous;
-            frame.previous.next = frame;
-            hand.previous = frame;
+            page.next = hand;
+            page.previous = hand.previous;
+            page.previous.next = page;
+            hand.previous = page;
         }
         frames++;
-        reweigh(frame);
+        reweigh(page);
     }
 
     /** Returns an array that starts with the page, or null if the spill does not have it. */
@@ -129,37 +129,37 @@ public final class PageCache {
     }
 
     /** Follows {@link #add} for a page over the array that {@link #readSpilled} gave. */
-    void lodge(Frame frame, byte[] bytes) {
-        if (frame.level == 0 && bytes() > limit - limit / BATCHES && spill.reads() % GUESTS_TO_ONE_KEPT != 0) {
-            frame.touched = false;
-            guest = frame;
+    void lodge(CachedPage page, byte[] bytes) {
+        if (page.level == 0 && bytes() > limit - limit / BATCHES && spill.reads() % GUESTS_TO_ONE_KEPT != 0) {
+            page.touched = false;
+            guest = page;
             guestBytes = bytes;
         }
     }
 
     /** To be called after every change to a page. */
-    void changed(Frame frame) {
-        reweigh(frame);
-        frame.changed = true;
-        dirty.changed(frame);
+    void changed(CachedPage page) {
+        reweigh(page);
+        page.changed = true;
+        dirty.changed(page);
     }
 
-    /** Forgets a frame without writing it. */
-    void remove(Frame frame) {
-        dirty.forget(frame);
-        if (guest == frame) {
+    /** Forgets a cached page without writing it. */
+    void remove(CachedPage page) {
+        dirty.forget(page);
+        if (guest == page) {
             guest = null;
         }
-        if (hand == frame) {
-            hand = frame.next == frame ? null : frame.next;
+        if (hand == page) {
+            hand = page.next == page ? null : page.next;
         }
-        frame.previous.next = frame.next;
-        frame.next.previous = frame.previous;
-        // Otherwise one stale reference, as from a spare cursor, would keep every frame evicted after this one.
-        frame.previous = frame;
-        frame.next = frame;
+        page.previous.next = page.next;
+        page.next.previous = page.previous;
+        // Otherwise one stale reference, as from a spare cursor, would keep every cached page evicted after this one.
+        page.previous = page;
+        page.next = page;
         frames--;
-        pageBytes -= frame.weight;
+        pageBytes -= page.weight;
     }
 
     /** Brings the cache within its bounds, but for the pages that open cursors stand on. */
@@ -176,30 +176,30 @@ public final class PageCache {
         }
         // One turn clears the marks, so two without an eviction mean that all the rest is in use.
         for (long steps = 2L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
-            Frame frame = hand;
-            hand = frame.next;
-            if (frame.touched) {
-                frame.touched = false;
-            } else if (frame.tree.canEvict(frame)) {
-                if (frame.writeCost > 0) {
+            CachedPage page = hand;
+            hand = page.next;
+            if (page.touched) {
+                page.touched = false;
+            } else if (page.tree.canEvict(page)) {
+                if (page.writeCost > 0) {
                     // The next to be evicted are likely to be among the oldest too.
                     dirty.writeOldest(batch);
-                    dirty.write(frame);
+                    dirty.write(page);
                 }
-                evict(frame);
+                evict(page);
                 steps = 2L * frames + 1;
             }
         }
     }
 
-    private void evict(Frame clean) {
+    private void evict(CachedPage clean) {
         remove(clean);
         clean.tree.evicted(clean);
     }
 
-    private void reweigh(Frame frame) {
-        int growth = frame.tree.weigh(frame) - frame.weight;
-        frame.weight += growth;
+    private void reweigh(CachedPage page) {
+        int growth = page.tree.weigh(page) - page.weight;
+        page.weight += growth;
         pageBytes += growth;
     }
 }

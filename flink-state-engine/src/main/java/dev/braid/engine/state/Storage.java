@@ -11,36 +11,36 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.types.Either;
 import org.apache.flink.util.function.ThrowingRunnable;
 
-/** All the state of one subtask: its shelves, its ledger and the cache in front of them. */
+/** All the state of one subtask: its paged states, its counters and the cache in front of them. */
 public final class Storage {
     final PageFormat format = new PageFormat();
 
     private final KeyedStateBackend<Key> backend;
     private final KeyGroups groups;
     private final PageCache cache;
-    private final Ledger ledger;
+    private final KeyGroupCounters counters;
     private final List<ThrowingRunnable<IOException>> beforeFlush = new ArrayList<>();
     private final KeyAudit audit = new KeyAudit(this);
-    private int forests;
+    private int stores;
 
-    public Storage(KeyedStateBackend<Key> backend, KeyGroups groups, PageCache cache, Layout layout) throws Exception {
+    public Storage(KeyedStateBackend<Key> backend, KeyGroups groups, PageCache cache, StateSignature signature) throws Exception {
         this.backend = backend;
         this.groups = groups;
         this.cache = cache;
-        this.ledger = new Ledger(groups, new NumberedState<>(backend, "braid.ledger", new LedgerSerializer(layout)));
+        this.counters = new KeyGroupCounters(groups, new NumberedState<>(backend, "braid.ledger", new CountersSerializer(signature)));
     }
 
-    /** The name is part of the stored format. The shelf takes the serializer for its own use. */
-    public <T> Shelf<T> shelf(String name, TypeSerializer<T> rows) throws Exception {
-        Forest<T> forest = new Forest<>(this, forests++, name, null, rows);
-        return new Shelf<>(forest, forest.body, new RowCodec<>(rows));
+    /** The name is part of the stored format. The paged state takes the serializer for its own use. */
+    public <T> PagedState<T> pagedState(String name, TypeSerializer<T> rows) throws Exception {
+        PageStore<T> store = new PageStore<>(this, stores++, name, null, rows);
+        return new PagedState<>(store, store.body, new RowCodec<>(rows));
     }
 
-    /** As {@link #shelf}, for two that share their trees. The state has the body's name. */
-    public <H, B> Shelf.Headed<H, B> headedShelf(
+    /** As {@link #pagedState}, for two that share their trees. The state has the body's name. */
+    public <H, B> PagedState.Headed<H, B> headedState(
             String headName, TypeSerializer<H> heads, String name, TypeSerializer<B> body) throws Exception {
         TypeSerializer<Either<H, B>> rows = new EitherSerializer<>(heads, body);
-        return Shelf.Headed.in(new Forest<>(this, forests++, name, headName, rows), rows);
+        return PagedState.Headed.in(new PageStore<>(this, stores++, name, headName, rows), rows);
     }
 
     public KeyGroups groups() {
@@ -51,15 +51,15 @@ public final class Storage {
         return cache;
     }
 
-    public Ledger ledger() {
-        return ledger;
+    public KeyGroupCounters counters() {
+        return counters;
     }
 
     public KeyAudit audit() {
         return audit;
     }
 
-    /** For an owner that gathers entries on the heap before it puts them on a shelf. */
+    /** For an owner that gathers entries on the heap before it puts them in paged state. */
     public void beforeFlush(ThrowingRunnable<IOException> putAll) {
         beforeFlush.add(putAll);
     }
@@ -70,7 +70,7 @@ public final class Storage {
             owner.run();
         }
         cache.flush();
-        ledger.flush();
+        counters.flush();
     }
 
     <V> NumberedState<V> state(String name, TypeSerializer<V> serializer) throws Exception {

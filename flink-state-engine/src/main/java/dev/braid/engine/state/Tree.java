@@ -10,7 +10,7 @@ import java.io.IOException;
 final class Tree {
     static final long ROOT = 0;
 
-    /** The objects around a page's arrays, and those around a root: tree, key and the forest's map entry. */
+    /** The objects around a page's arrays, and those around a root: tree, key and the page store's map entry. */
     private static final int FRAME_OVERHEAD = 168;
 
     private static final int ROOT_OVERHEAD = 144;
@@ -19,9 +19,9 @@ final class Tree {
     final int group;
 
     /** Sorts trees as the backend does, before their keys. */
-    final int forestAndGroup;
+    final int storeAndGroup;
 
-    Frame root;
+    CachedPage root;
 
     /** Entries in all leaves, but for a head. */
     long size;
@@ -38,19 +38,19 @@ final class Tree {
     /** Once its root has left the cache, the object is not used again. */
     boolean evicted;
 
-    private final Forest<?> forest;
+    private final PageStore<?> store;
     private final PageCache cache;
     private final int rootOverhead;
 
-    Tree(Forest<?> forest, PageCache cache, Key key, int group) throws IOException {
-        this.forest = forest;
+    Tree(PageStore<?> store, PageCache cache, Key key, int group) throws IOException {
+        this.store = store;
         this.cache = cache;
         this.key = key;
         this.group = group;
-        this.forestAndGroup = forest.number << Short.SIZE | group;
+        this.storeAndGroup = store.number << Short.SIZE | group;
         this.rootOverhead = ROOT_OVERHEAD + key.bytes().length;
-        PageImage image = forest.read(key, ROOT);
-        root = new Frame(this, image == null ? new Page(0) : image.page(), ROOT, image != null);
+        PageImage image = store.read(key, ROOT);
+        root = new CachedPage(this, image == null ? new Page(0) : image.page(), ROOT, image != null);
         cache.add(root);
         if (image != null) {
             size = image.size();
@@ -65,8 +65,8 @@ final class Tree {
     }
 
     /** The child that the cursor has chosen in an inner page. */
-    Frame chosenChild(Frame parent) throws IOException {
-        Frame child = parent.cachedChild(parent.chosen);
+    CachedPage chosenChild(CachedPage parent) throws IOException {
+        CachedPage child = parent.cachedChild(parent.chosen);
         if (child == null) {
             return load(parent);
         }
@@ -75,12 +75,12 @@ final class Tree {
     }
 
     /** Splits a page on the cursor's way, and chooses its new sibling in the parent. */
-    void split(Frame left, int index) {
+    void split(CachedPage left, int index) {
         long order = left.order(index);
         boolean orderAloneSeparates = left.level == 0 && left.order(index - 1) != order;
         byte[] id = orderAloneSeparates ? Page.NO_BYTES : left.id(index);
-        Frame right = left.split(index, ++counter);
-        Frame parent = left.parent;
+        CachedPage right = left.split(index, ++counter);
+        CachedPage parent = left.parent;
         parent.insertChild(++parent.chosen, order, id, right);
         cache.add(right);
         cache.changed(right);
@@ -91,8 +91,8 @@ final class Tree {
 
     /** Puts a new root above the old one, which becomes its only child. */
     void grow() {
-        Frame old = root;
-        root = new Frame(this, new Page(old.level + 1), ROOT, old.stored);
+        CachedPage old = root;
+        root = new CachedPage(this, new Page(old.level + 1), ROOT, old.stored);
         old.number = ++counter;
         old.stored = false;
         root.insertChild(0, Long.MIN_VALUE, Page.NO_BYTES, old);
@@ -102,85 +102,85 @@ final class Tree {
     }
 
     /** Deletes the cursor's leaf, and each page above it that has no other child. An inner root always has two. */
-    void delete(Frame leaf) throws IOException {
-        Frame frame = leaf;
-        for (; frame.count() == 1; frame = frame.parent) {
-            unstore(frame);
-            cache.remove(frame);
+    void delete(CachedPage leaf) throws IOException {
+        CachedPage page = leaf;
+        for (; page.count() == 1; page = page.parent) {
+            unstore(page);
+            cache.remove(page);
         }
-        frame.removeChild(frame.chosen);
-        cache.changed(frame);
+        page.removeChild(page.chosen);
+        cache.changed(page);
         while (root.level > 0 && root.count() == 1) {
             shrink();
         }
     }
 
-    void write(Frame frame) throws IOException {
-        if (frame.count() == 0) {
-            unstore(frame);
+    void write(CachedPage page) throws IOException {
+        if (page.count() == 0) {
+            unstore(page);
             return;
         }
-        forest.write(key, frame.number, imageOf(frame));
-        frame.stored = true;
+        store.write(key, page.number, imageOf(page));
+        page.stored = true;
     }
 
-    boolean canEvict(Frame frame) {
-        return !frame.hasCachedChildren() && !(frame.isRoot() ? open : frame.pinned);
+    boolean canEvict(CachedPage page) {
+        return !page.hasCachedChildren() && !(page.isRoot() ? open : page.pinned);
     }
 
-    void evicted(Frame frame) {
-        if (frame.isRoot()) {
+    void evicted(CachedPage page) {
+        if (page.isRoot()) {
             evicted = true;
-            forest.forget(key);
+            store.forget(key);
             if (key.isAnchor()) {
                 // GroupTrees points here until the group is next opened, and must not keep the page on the heap.
-                root = new Frame(this, new Page(0), ROOT, false);
+                root = new CachedPage(this, new Page(0), ROOT, false);
             }
         } else {
-            int index = frame.parent.indexOf(frame);
-            frame.parent.detach(index, spill(frame, frame.parent.ticket(index)));
+            int index = page.parent.indexOf(page);
+            page.parent.detach(index, spill(page, page.parent.ticket(index)));
         }
     }
 
-    int weigh(Frame frame) {
-        return FRAME_OVERHEAD + frame.heapBytes() + (frame.number == ROOT ? rootOverhead : 0);
+    int weigh(CachedPage page) {
+        return FRAME_OVERHEAD + page.heapBytes() + (page.number == ROOT ? rootOverhead : 0);
     }
 
-    private PageImage imageOf(Frame frame) {
-        return frame.isRoot()
-                ? new PageImage(frame, frame.liveBytes(), forest.headBytes(frame), size, counter, tag)
-                : new PageImage(frame, frame.liveBytes(), forest.headBytes(frame), 0, 0, 0);
+    private PageImage imageOf(CachedPage page) {
+        return page.isRoot()
+                ? new PageImage(page, page.liveBytes(), store.headBytes(page), size, counter, tag)
+                : new PageImage(page, page.liveBytes(), store.headBytes(page), 0, 0, 0);
     }
 
     /** Returns the ticket of a copy that is up to date, if there is one or one is worth making. */
-    private long spill(Frame frame, long oldTicket) {
+    private long spill(CachedPage page, long oldTicket) {
         Spill spill = cache.spill();
-        if (!frame.changed && spill.holds(oldTicket)) {
+        if (!page.changed && spill.holds(oldTicket)) {
             return oldTicket;
         }
-        return spill.wants(frame.changed) ? spill.add(PageCopy.of(frame)) : Spill.NO_TICKET;
+        return spill.wants(page.changed) ? spill.add(PageCopy.of(page)) : Spill.NO_TICKET;
     }
 
-    private Frame load(Frame parent) throws IOException {
+    private CachedPage load(CachedPage parent) throws IOException {
         long number = parent.mark(parent.chosen, 0);
         byte[] copy = cache.readSpilled(parent.ticket(parent.chosen));
         if (copy != null) {
-            Frame child = admit(parent, PageCopy.open(copy), number);
+            CachedPage child = admit(parent, PageCopy.open(copy), number);
             cache.lodge(child, copy);
             return child;
         }
-        PageImage image = forest.read(key, number);
+        PageImage image = store.read(key, number);
         if (image == null) {
-            throw new IOException("Page " + number + " of a key is missing from state " + forest.name()
+            throw new IOException("Page " + number + " of a key is missing from state " + store.name()
                     + "; the snapshot is damaged or was changed outside Braid");
         }
-        Frame child = admit(parent, image.page(), number);
+        CachedPage child = admit(parent, image.page(), number);
         reconcile(child, image);
         return child;
     }
 
-    private Frame admit(Frame parent, Page page, long number) {
-        Frame child = new Frame(this, page, number, true);
+    private CachedPage admit(CachedPage parent, Page page, long number) {
+        CachedPage child = new CachedPage(this, page, number, true);
         parent.attach(parent.chosen, child);
         cache.add(child);
         return child;
@@ -189,7 +189,7 @@ final class Tree {
     /** Replaces the root with its only child. */
     private void shrink() throws IOException {
         root.chosen = 0;
-        Frame child = chosenChild(root);
+        CachedPage child = chosenChild(root);
         unstore(child);
         child.number = ROOT;
         child.stored = root.stored;
@@ -199,22 +199,22 @@ final class Tree {
         cache.changed(root);
     }
 
-    private void unstore(Frame frame) {
-        if (frame.stored) {
-            forest.delete(key, frame.number);
-            frame.stored = false;
+    private void unstore(CachedPage page) {
+        if (page.stored) {
+            store.delete(key, page.number);
+            page.stored = false;
         }
     }
 
-    private void reconcile(Frame frame, PageImage image) {
-        int migratedGrowth = frame.liveBytes() - image.accountedBytes();
-        int ofHead = forest.headBytes(frame) - image.accountedToHead();
+    private void reconcile(CachedPage page, PageImage image) {
+        int migratedGrowth = page.liveBytes() - image.accountedBytes();
+        int ofHead = store.headBytes(page) - image.accountedToHead();
         if (migratedGrowth != 0 || ofHead != 0) {
-            forest.body.bytes().add(group, migratedGrowth - ofHead);
-            if (forest.heads != null) {
-                forest.heads.bytes().add(group, ofHead);
+            store.body.bytes().add(group, migratedGrowth - ofHead);
+            if (store.heads != null) {
+                store.heads.bytes().add(group, ofHead);
             }
-            cache.changed(frame);
+            cache.changed(page);
         }
     }
 }

@@ -21,7 +21,7 @@ class CursorTest {
 
     private AbstractKeyedStateBackend<Key> backend;
     private Storage storage;
-    private Shelf<String> shelf;
+    private PagedState<String> state;
 
     private record Place(long order, byte[] id) {
         static final Comparator<Place> ORDER =
@@ -40,14 +40,14 @@ class CursorTest {
 
         for (int step = 0; step < 1_500; step++) {
             Place place = ordersTie ? spreadById(random, step) : spreadByOrder(random, step);
-            try (Cursor<String> cursor = shelf.open(KEY)) {
+            try (Cursor<String> cursor = state.open(KEY)) {
                 switch (random.nextInt(8)) {
                     case 0 -> removeRun(cursor, model, place, random.nextInt(step % 300 < 30 ? 60 : 3));
                     case 1 -> readBackwards(cursor, model, place);
                     case 2 -> assertThat(cursor.find(place.order(), place.id())).isEqualTo(model.containsKey(place));
                     default -> {
                         String row = step + "x".repeat(random.nextInt(40));
-                        cursor.put(place.order(), place.id(), step % 128, -step, shelf.encode(row));
+                        cursor.put(place.order(), place.id(), step % 128, -step, state.encode(row));
                         model.put(place, row);
                     }
                 }
@@ -57,17 +57,17 @@ class CursorTest {
             if (random.nextInt(100) == 0) {
                 storage.flush();
                 reopen(cacheSize, pageSize);
-                assertThat(shelf.rowsHeld()).isEqualTo(model.size());
+                assertThat(state.rowsHeld()).isEqualTo(model.size());
             }
         }
 
-        try (Cursor<String> cursor = shelf.open(KEY)) {
+        try (Cursor<String> cursor = state.open(KEY)) {
             removeRun(cursor, model, new Place(Long.MIN_VALUE, Cursor.NO_ID), Integer.MAX_VALUE);
         }
         storage.flush();
         assertThat(model).isEmpty();
-        assertThat(shelf.rowsHeld()).isZero();
-        assertThat(shelf.bytesHeld()).isZero();
+        assertThat(state.rowsHeld()).isZero();
+        assertThat(state.bytesHeld()).isZero();
         assertThat(backend.getKeysAndNamespaces("braid.rows")).isEmpty();
     }
 
@@ -75,9 +75,9 @@ class CursorTest {
     void rowsThatDieBeforeAFlushNeverReachTheBackend() throws Exception {
         newBackend();
         reopen(1_000_000, 100);
-        try (Cursor<String> cursor = shelf.open(KEY)) {
+        try (Cursor<String> cursor = state.open(KEY)) {
             for (int i = 0; i < 1_000; i++) {
-                cursor.put(7, cursor.nextId(), 0, 0, shelf.encode("row " + i));
+                cursor.put(7, cursor.nextId(), 0, 0, state.encode("row " + i));
             }
             assertThat(backend.numKeyValueStateEntries()).isZero();
             int expected = 0;
@@ -96,11 +96,11 @@ class CursorTest {
         newBackend();
         reopen(List.of(1L, 1_000_000L).get(random.nextInt(2)), 300);
         TreeMap<Place, String> model = new TreeMap<>(Place.ORDER);
-        try (Cursor<String> cursor = shelf.open(KEY)) {
+        try (Cursor<String> cursor = state.open(KEY)) {
             for (int step = 0; step < 2_000; step++) {
                 Place place = seed % 2 == 0 ? spreadById(random, step) : spreadByOrder(random, step);
                 String row = step + "x".repeat(random.nextInt(10));
-                cursor.put(place.order(), place.id(), step % 128, -step, shelf.encode(row));
+                cursor.put(place.order(), place.id(), step % 128, -step, state.encode(row));
                 model.put(place, row);
                 readBackwards(cursor, model, place);
                 removeRun(cursor, model, place, random.nextInt(100) == 0 ? 30 : 0);
@@ -112,12 +112,12 @@ class CursorTest {
     void aRowThatWasReadOutlastsItsEntry() throws Exception {
         newBackend();
         reopen(1_000_000, 100);
-        try (Cursor<String> cursor = shelf.open(KEY)) {
-            cursor.put(1, Cursor.NO_ID, 0, 0, shelf.encode("old"));
+        try (Cursor<String> cursor = state.open(KEY)) {
+            cursor.put(1, Cursor.NO_ID, 0, 0, state.encode("old"));
             cursor.first();
             RowBytes read = cursor.rowBytes();
-            cursor.put(1, Cursor.NO_ID, 0, 0, shelf.encode("new"));
-            assertThat(shelf.decode(read)).isEqualTo("old");
+            cursor.put(1, Cursor.NO_ID, 0, 0, state.encode("new"));
+            assertThat(state.decode(read)).isEqualTo("old");
         }
     }
 
@@ -125,9 +125,9 @@ class CursorTest {
     void aKeyHasOneCursorAtATime() throws Exception {
         newBackend();
         reopen(1, 100);
-        try (Cursor<String> cursor = shelf.open(KEY)) {
+        try (Cursor<String> cursor = state.open(KEY)) {
             assertThat(cursor.first()).isFalse();
-            assertThatThrownBy(() -> shelf.open(KEY)).hasMessageContaining("open twice");
+            assertThatThrownBy(() -> state.open(KEY)).hasMessageContaining("open twice");
         }
     }
 
@@ -188,7 +188,7 @@ class CursorTest {
 
     private void reopen(long cacheSize, int pageSize) throws Exception {
         storage = HeapStorage.open(backend, new PageCache(cacheSize, pageSize, HeapStorage.spill(0)));
-        shelf = storage.shelf("rows", StringSerializer.INSTANCE);
+        state = storage.pagedState("rows", StringSerializer.INSTANCE);
     }
 
     private void newBackend() throws Exception {

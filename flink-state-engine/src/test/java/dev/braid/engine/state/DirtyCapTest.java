@@ -46,19 +46,19 @@ class DirtyCapTest {
     void theCacheWritesPagesBackToMeetIt() throws Exception {
         var backend = HeapStorage.backend();
         PageCache cache = new PageCache(64 * MEGABYTE, 3_000, HeapStorage.spill(0), cap);
-        Shelf<byte[]> shelf = HeapStorage.open(backend, cache).shelf("rows", BytePrimitiveArraySerializer.INSTANCE);
+        PagedState<byte[]> state = HeapStorage.open(backend, cache).pagedState("rows", BytePrimitiveArraySerializer.INSTANCE);
         now += 1_000;
         cache.barrierArrived();
         for (int key = 0; key < 40; key++) {
-            try (Cursor<byte[]> at = shelf.open(Key.of(new byte[] {(byte) key}))) {
-                at.put(0, Cursor.NO_ID, 0, 0, shelf.encode(new byte[MEGABYTE]));
+            try (Cursor<byte[]> at = state.open(Key.of(new byte[] {(byte) key}))) {
+                at.put(0, Cursor.NO_ID, 0, 0, state.encode(new byte[MEGABYTE]));
             }
         }
         assertThat(backend.numKeyValueStateEntries()).isZero();
 
         now += 1_000;
         for (int read = 0; read < 100; read++) {
-            shelf.open(Key.of(new byte[] {0})).close();
+            state.open(Key.of(new byte[] {0})).close();
         }
 
         assertThat(backend.numKeyValueStateEntries()).isBetween(17, 19);

@@ -107,17 +107,17 @@ class SpillTest {
     private static void changeAndReadAtRandom(Spill spill, Runnable halfway) throws Exception {
         Random random = new Random(20130208);
         PageCache cache = new PageCache(30_000, 400, spill);
-        Shelf<String> shelf = HeapStorage.open(HeapStorage.backend(), cache).shelf("rows", StringSerializer.INSTANCE);
+        PagedState<String> state = HeapStorage.open(HeapStorage.backend(), cache).pagedState("rows", StringSerializer.INSTANCE);
         TreeMap<Long, String> model = new TreeMap<>();
         for (int step = 0; step < 40_000; step++) {
             long order = random.nextInt(3_000);
-            try (Cursor<String> at = shelf.open(KEY)) {
+            try (Cursor<String> at = state.open(KEY)) {
                 boolean more = at.seek(order, Cursor.NO_ID);
                 Long next = model.ceilingKey(order);
                 assertThat(more ? at.row() : null).isEqualTo(next == null ? null : model.get(next));
                 if (random.nextInt(4) == 0) {
                     model.put(order, step + "x".repeat(random.nextInt(60)));
-                    at.put(order, Cursor.NO_ID, 0, 0, shelf.encode(model.get(order)));
+                    at.put(order, Cursor.NO_ID, 0, 0, state.encode(model.get(order)));
                 } else if (random.nextInt(100) == 0) {
                     for (int run = 0; more && run < 12; run++) {
                         assertThat(at.row()).isEqualTo(model.remove(at.order()));

@@ -1,10 +1,10 @@
 package dev.braid.ttl.spi;
 
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import java.util.List;
 
 /**
@@ -19,13 +19,13 @@ public final class Expiry {
     private static final List<Retention.Clock> STORED_CLOCKS =
             List.of(Retention.Clock.NONE, Retention.Clock.EVENT_TIME, Retention.Clock.PROCESSING_TIME);
 
-    private final Core<?> core;
+    private final OperatorContext<?> context;
     private final Retention.Clock clock;
     private final long ttl;
     private final boolean refreshesOnAccess;
 
-    public Expiry(Core<?> core, Retention retention) {
-        this.core = core;
+    public Expiry(OperatorContext<?> context, Retention retention) {
+        this.context = context;
         this.clock = retention.clock();
         this.ttl = retention.ttl().toMillis();
         this.refreshesOnAccess = retention.refreshesOnAccess();
@@ -59,7 +59,7 @@ public final class Expiry {
 
     /** The stamp of a write or an access by a row of this time. */
     public long stamp(long rowTime) {
-        return byClock() ? core.clock() : rowTime;
+        return byClock() ? context.clock() : rowTime;
     }
 
     /** The event time that a stamp stands for, if any. */
@@ -72,7 +72,7 @@ public final class Expiry {
         return switch (clock) {
             case NONE -> Times.START;
             case EVENT_TIME -> Times.minus(rowTime, ttl);
-            case PROCESSING_TIME -> Times.minus(core.clock(), ttl - 1);
+            case PROCESSING_TIME -> Times.minus(context.clock(), ttl - 1);
         };
     }
 
@@ -81,7 +81,7 @@ public final class Expiry {
         return switch (clock) {
             case NONE -> Times.START;
             case EVENT_TIME -> closed == Times.END ? Times.END : Times.minus(closed, ttl);
-            case PROCESSING_TIME -> Times.minus(core.clock(), ttl);
+            case PROCESSING_TIME -> Times.minus(context.clock(), ttl);
         };
     }
 
@@ -102,7 +102,7 @@ public final class Expiry {
 
     private void wakeFor(long earliestStamp, long slice) {
         if (byClock() && earliestStamp != Times.END) {
-            core.advanceAt(Times.plus(Times.floor(Times.plus(earliestStamp, slice - 1), slice), ttl));
+            context.advanceAt(Times.plus(Times.floor(Times.plus(earliestStamp, slice - 1), slice), ttl));
         }
     }
 
@@ -113,7 +113,7 @@ public final class Expiry {
 
     /** Records the clock of the named state's stamps from now on, and returns the one that they had. */
     public Retention.Clock takeOver(String state) {
-        Column stored = core.storage().ledger().column(state + ".clock", -1);
+        KeyGroupCounter stored = context.storage().counters().counter(state + ".clock", -1);
         long before = stored.max();
         stored.fill(STORED_CLOCKS.indexOf(clock));
         return before == -1 ? clock : STORED_CLOCKS.get((int) before);

@@ -1,8 +1,8 @@
 package dev.braid.view.server;
 
 import dev.braid.connect.spi.Names;
-import dev.braid.view.server.internal.feed.Encoder;
-import dev.braid.view.server.internal.schema.Column;
+import dev.braid.view.server.internal.feed.JsonRowEncoder;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Records;
 import dev.braid.view.server.internal.schema.Shape;
 import java.io.Serializable;
@@ -31,10 +31,10 @@ public final class Columns<T> {
     }
 
     private final Cells<T> cells;
-    private final List<Column> columns;
+    private final List<ServedColumn> columns;
     private final List<Integer> key;
 
-    private Columns(Cells<T> cells, List<Column> columns, List<Integer> key) {
+    private Columns(Cells<T> cells, List<ServedColumn> columns, List<Integer> key) {
         this.cells = cells;
         this.columns = List.copyOf(columns);
         this.key = List.copyOf(key);
@@ -55,8 +55,8 @@ public final class Columns<T> {
         if (names().contains(name)) {
             throw new IllegalArgumentException("there is already a column named " + name + "; rename one");
         }
-        List<Column> more = new ArrayList<>(columns);
-        more.add(Column.of(name, sqlType));
+        List<ServedColumn> more = new ArrayList<>(columns);
+        more.add(ServedColumn.of(name, sqlType));
         return new Columns<>(cells, more, key);
     }
 
@@ -75,16 +75,16 @@ public final class Columns<T> {
     }
 
     private List<String> names() {
-        return columns.stream().map(Column::name).toList();
+        return columns.stream().map(ServedColumn::name).toList();
     }
 
-    Encoder<T> encoder(String name, Shape.Kind kind) {
+    JsonRowEncoder<T> encoder(String name, Shape.Kind kind) {
         if (columns.isEmpty()) {
             throw new IllegalArgumentException(name + " has no columns; add them with column(name, type)");
         }
         if (kind == Shape.Kind.TABLE && key.isEmpty()) {
             throw new IllegalArgumentException(name + " is a table; name its primary key's columns with key(...)");
         }
-        return new Encoder<>(name, new Shape(kind, columns, kind == Shape.Kind.STREAM ? List.of() : key), cells);
+        return new JsonRowEncoder<>(name, new Shape(kind, columns, kind == Shape.Kind.STREAM ? List.of() : key), cells);
     }
 }

@@ -6,7 +6,7 @@ import dev.braid.common.Wording;
 import dev.braid.view.ZStream;
 import dev.braid.view.spi.Lineage;
 import dev.braid.view.server.internal.feed.Delta;
-import dev.braid.view.server.internal.feed.Encoder;
+import dev.braid.view.server.internal.feed.JsonRowEncoder;
 import dev.braid.view.server.internal.schema.Shape;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -26,7 +26,7 @@ public final class Served {
 
     private @Nullable DataStream<Delta> deltas;
 
-    private <I> Served(Encoder<?> encoder, DataStream<I> input, MapFunction<I, Delta> toDelta) {
+    private <I> Served(JsonRowEncoder<?> encoder, DataStream<I> input, MapFunction<I, Delta> toDelta) {
         name = checkedName(encoder.name());
         shape = encoder.shape();
         watched = shape.kind() == Shape.Kind.VIEW && Wording.of(input.getExecutionEnvironment()) == Wording.JAVA;
@@ -37,7 +37,7 @@ public final class Served {
 
     /** Every answer is the view after one whole step. Without a key it may hold a row more than once. */
     public static <T> Served view(String name, ZStream<T> view, Columns<T> columns) {
-        Encoder<T> encoder = columns.encoder(name, Shape.Kind.VIEW);
+        JsonRowEncoder<T> encoder = columns.encoder(name, Shape.Kind.VIEW);
         return new Served(encoder, view.stream(), change -> encoder.weighted(change.row(), change.weight()));
     }
 
@@ -46,13 +46,13 @@ public final class Served {
      * transactions, so an answer is each key's latest row, and no more than that.
      */
     public static <K, V> Served table(String name, ChangelogTable<K, V> table, Columns<V> columns) {
-        Encoder<V> encoder = columns.encoder(name, Shape.Kind.TABLE);
+        JsonRowEncoder<V> encoder = columns.encoder(name, Shape.Kind.TABLE);
         return new Served(encoder, table.changes(), encoder::change);
     }
 
     /** For push queries only. Each checkpoint ends a step. */
     public static <T> Served stream(String name, DataStream<T> stream, Columns<T> columns) {
-        Encoder<T> encoder = columns.encoder(name, Shape.Kind.STREAM);
+        JsonRowEncoder<T> encoder = columns.encoder(name, Shape.Kind.STREAM);
         return new Served(encoder, stream, row -> encoder.weighted(row, 1));
     }
 

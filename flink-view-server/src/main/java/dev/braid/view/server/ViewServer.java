@@ -1,6 +1,6 @@
 package dev.braid.view.server;
 
-import dev.braid.view.server.internal.feed.Feed;
+import dev.braid.view.server.internal.feed.EmbeddedFeed;
 import dev.braid.view.server.internal.http.Access;
 import dev.braid.view.server.internal.http.Listener;
 import dev.braid.view.server.internal.store.Catalog;
@@ -32,7 +32,7 @@ public final class ViewServer implements AutoCloseable {
     private final Listener listener;
     private final URI uri;
     private final @Nullable Path scratch;
-    private final Map<String, Feed> feeds = new HashMap<>();
+    private final Map<String, EmbeddedFeed> feeds = new HashMap<>();
     private final List<Follower> followers = new ArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -75,9 +75,9 @@ public final class ViewServer implements AutoCloseable {
      */
     public synchronized void serve(Served served) {
         try {
-            Feed feed = feeds.get(served.name());
+            EmbeddedFeed feed = feeds.get(served.name());
             if (feed == null) {
-                feed = new Feed(add(served.name()), served.shape());
+                feed = new EmbeddedFeed(add(served.name()), served.shape());
                 feeds.put(served.name(), feed);
             }
             feed.attach(served.deltas("serve"), served.shape());
@@ -118,7 +118,7 @@ public final class ViewServer implements AutoCloseable {
     public synchronized void close() {
         if (closed.getCount() > 0) {
             catalog.withdrawAll();
-            feeds.values().forEach(Feed::close);
+            feeds.values().forEach(EmbeddedFeed::close);
             followers.forEach(Follower::close);
             listener.close();
             release(catalog, scratch);

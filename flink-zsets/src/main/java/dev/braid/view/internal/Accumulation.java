@@ -1,6 +1,6 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -26,7 +26,7 @@ public interface Accumulation<T, A, R> extends Serializable {
         return this;
     }
 
-    void open(Core<?> core) throws Exception;
+    void open(OperatorContext<?> context) throws Exception;
 
     A empty();
 

@@ -1,6 +1,6 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.view.Aggregate;
 import java.io.IOException;
 import org.apache.flink.api.common.functions.FilterFunction;
@@ -17,8 +17,8 @@ public final class Accumulations {
     public record Folded<T, A, R>(String kind, Aggregate.Fold<T, A, R> fold, TypeInformation<A> accumulatorType)
             implements Accumulation<T, A, R> {
         @Override
-        public void open(Core<?> core) throws Exception {
-            core.adopt(fold);
+        public void open(OperatorContext<?> context) throws Exception {
+            context.adopt(fold);
         }
 
         @Override
@@ -57,9 +57,9 @@ public final class Accumulations {
         }
 
         @Override
-        public void open(Core<?> core) throws Exception {
-            order.open(core);
-            core.adopt(value);
+        public void open(OperatorContext<?> context) throws Exception {
+            order.open(context);
+            context.adopt(value);
         }
 
         @Override
@@ -109,9 +109,9 @@ public final class Accumulations {
         }
 
         @Override
-        public void open(Core<?> core) throws Exception {
-            core.adopt(value instanceof Passing<?> passing ? passing.filter() : value);
-            inner.open(core);
+        public void open(OperatorContext<?> context) throws Exception {
+            context.adopt(value instanceof Passing<?> passing ? passing.filter() : value);
+            inner.open(context);
         }
 
         @Override

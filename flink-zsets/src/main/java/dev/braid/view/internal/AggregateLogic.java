@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.common.JobStoppedException;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
@@ -33,7 +33,7 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
     private final Finisher<K, R> finisher;
 
     AggregateLogic(
-            Core<Weighted<R>> core,
+            OperatorContext<Weighted<R>> context,
             TypeInformation<T> rowType,
             TypeInformation<R> resultType,
             GroupKeys<T, K> keys,
@@ -41,14 +41,14 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
             List<Accumulation<T, ?, ?>> parts,
             Finisher<K, R> finisher)
             throws Exception {
-        super(core, slots(rowType, resultType, parts));
+        super(context, slots(rowType, resultType, parts));
         this.keys = keys;
         this.global = onlyKey != null;
         this.parts = parts;
         this.finisher = finisher;
-        core.adopt(finisher.function());
+        context.adopt(finisher.function());
         for (Accumulation<T, ?, ?> part : parts) {
-            part.open(core);
+            part.open(context);
         }
         if (global) {
             seed(keys.encode(onlyKey));
@@ -66,10 +66,10 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
 
     /** An entry without a row gives the only group a result in the first step, whether or not rows come. */
     private void seed(Key key) throws IOException {
-        if (!core.storage().groups().owns(key)) {
+        if (!context.storage().groups().owns(key)) {
             return;
         }
-        int group = core.storage().groups().of(key);
+        int group = context.storage().groups().of(key);
         try (Cursor<Cell> rows = openRows(group)) {
             if (rows.size() == 0) {
                 try (Cursor<Cell> entries = open.open(group, ZStream.FIRST_STEP)) {
@@ -80,19 +80,19 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
     }
 
     @Override
-    public Inlet<Weighted<T>> inlet(int input) {
+    public RowReceiver<Weighted<T>> receiver(int input) {
         return netted();
     }
 
     @Override
-    void work(Turn turn) throws Exception {
-        Cursor<Cell> due = turn.due();
-        Cursor<Cell> rows = turn.rows();
+    void work(StepSlice slice) throws Exception {
+        Cursor<Cell> due = slice.due();
+        Cursor<Cell> rows = slice.rows();
         byte[] key = Ids.keyPart(due.id());
         byte[] id = Ids.plus(key, ACCUMULATORS);
         GroupValues[] values = new GroupValues[parts.size()];
-        Arrays.setAll(values, i -> new GroupValues(this, turn, FIRST_VALUES + i, valuesOf(key, i)));
-        boolean known = rows.find(Turn.ROWS, id);
+        Arrays.setAll(values, i -> new GroupValues(this, slice, FIRST_VALUES + i, valuesOf(key, i)));
+        boolean known = rows.find(StepSlice.ROWS, id);
         long count = known ? rows.mark() : 0;
         Row accumulators = known ? rows.row().get() : empty();
 
@@ -105,18 +105,18 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
                     accumulators.setField(i, add(parts.get(i), accumulators.getFieldAs(i), row, due.mark(), values[i]));
                 }
             }
-            more = turn.nextDue(key);
-        } while (more && !turn.chunk().isSpent());
+            more = slice.nextDue(key);
+        } while (more && !slice.budget().isSpent());
 
         if (more || count > 0) {
-            rows.put(Turn.ROWS, id, 0, count, encode(ACCUMULATORS, accumulators));
+            rows.put(StepSlice.ROWS, id, 0, count, encode(ACCUMULATORS, accumulators));
         } else if (count < 0) {
-            throw retractedTooMuch(turn.step(), "of the group " + keys.decode(key));
-        } else if (rows.find(Turn.ROWS, id)) {
+            throw retractedTooMuch(slice.step(), "of the group " + keys.decode(key));
+        } else if (rows.find(StepSlice.ROWS, id)) {
             rows.remove();
         }
         if (!more) {
-            publish(turn, key, count > 0 || global ? result(key, count > 0 ? accumulators : empty(), values) : null);
+            publish(slice, key, count > 0 || global ? result(key, count > 0 ? accumulators : empty(), values) : null);
         }
     }
 
@@ -151,7 +151,7 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
                 results.add(resultOf(parts.get(i), accumulators.getFieldAs(i), values[i]));
             } catch (Sums.Overflow e) {
                 throw new JobStoppedException(
-                        "A sum of \"" + core.uid() + "\" does not fit in a long"
+                        "A sum of \"" + context.uid() + "\" does not fit in a long"
                                 + (global ? "" : " for the group " + JobStoppedException.quote(keys.decode(key)))
                                 + ". Call sumWhole() in place of sumLong(), and restore the last checkpoint",
                         e);
@@ -160,25 +160,25 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
         return finisher.apply(keys.decode(key), results);
     }
 
-    private void publish(Turn turn, byte[] key, @Nullable R result) throws IOException {
-        Cursor<Cell> rows = turn.rows();
+    private void publish(StepSlice slice, byte[] key, @Nullable R result) throws IOException {
+        Cursor<Cell> rows = slice.rows();
         byte[] id = Ids.plus(key, RESULT);
         RowBytes bytes = result == null ? null : encode(RESULT, result);
-        if (rows.find(Turn.ROWS, id)) {
+        if (rows.find(StepSlice.ROWS, id)) {
             if (bytes != null && rows.rowIs(bytes)) {
                 return;
             }
-            core.emit(Weighted.of(rows.row().get(), -1), turn.step());
+            context.emit(Weighted.of(rows.row().get(), -1), slice.step());
             if (bytes == null) {
                 rows.remove();
             } else {
                 rows.replace(0, 0, 0, bytes);
             }
         } else if (bytes != null) {
-            rows.put(Turn.ROWS, id, 0, 0, bytes);
+            rows.put(StepSlice.ROWS, id, 0, 0, bytes);
         }
         if (result != null) {
-            core.emit(Weighted.of(result, 1), turn.step());
+            context.emit(Weighted.of(result, 1), slice.step());
         }
     }
 }

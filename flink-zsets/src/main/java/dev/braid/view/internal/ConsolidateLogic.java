@@ -1,6 +1,6 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.view.Weighted;
 import java.io.IOException;
@@ -16,14 +16,14 @@ final class ConsolidateLogic<T> extends StepLogic<Weighted<T>> {
     private final int next;
 
     /** A change counts {@code now} times in its own step and {@code next} times in the one after. */
-    ConsolidateLogic(Core<Weighted<T>> core, TypeInformation<T> rowType, int now, int next) throws Exception {
-        super(core, List.of(rowType));
+    ConsolidateLogic(OperatorContext<Weighted<T>> context, TypeInformation<T> rowType, int now, int next) throws Exception {
+        super(context, List.of(rowType));
         this.now = now;
         this.next = next;
     }
 
     @Override
-    public Inlet<Weighted<T>> inlet(int input) {
+    public RowReceiver<Weighted<T>> receiver(int input) {
         return (key, change, step) -> {
             int group = admit(key, step);
             byte[] id = Ids.of(key);
@@ -40,12 +40,12 @@ final class ConsolidateLogic<T> extends StepLogic<Weighted<T>> {
     /** The end of input makes no further step: what is delayed beyond the last stays in state. */
     @Override
     long horizon() {
-        return next == 0 ? super.horizon() : core.time().reached();
+        return next == 0 ? super.horizon() : context.time().reached();
     }
 
     @Override
-    void work(Turn turn) throws IOException {
-        core.emit(Weighted.of(turn.due().row().get(), turn.due().mark()), turn.step());
-        turn.due().remove();
+    void work(StepSlice slice) throws IOException {
+        context.emit(Weighted.of(slice.due().row().get(), slice.due().mark()), slice.step());
+        slice.due().remove();
     }
 }

@@ -1,6 +1,6 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.Cursor;
 import dev.braid.view.Weighted;
 import java.io.IOException;
@@ -12,43 +12,43 @@ final class IntegrateLogic<T> extends StepLogic<Weighted<T>> {
     /** Followed by the id at which a paused walk goes on. */
     private static final byte[] WALK = {-1};
 
-    IntegrateLogic(Core<Weighted<T>> core, TypeInformation<T> rowType) throws Exception {
-        super(core, List.of(rowType));
+    IntegrateLogic(OperatorContext<Weighted<T>> context, TypeInformation<T> rowType) throws Exception {
+        super(context, List.of(rowType));
     }
 
     @Override
-    public Inlet<Weighted<T>> inlet(int input) {
+    public RowReceiver<Weighted<T>> receiver(int input) {
         return netted();
     }
 
     @Override
     long horizon() {
-        return core.time().reached();
+        return context.time().reached();
     }
 
     @Override
-    void work(Turn turn) throws IOException {
-        Cursor<Cell> due = turn.due();
+    void work(StepSlice slice) throws IOException {
+        Cursor<Cell> due = slice.due();
         byte[] id = due.id();
         if (!Ids.startsWith(id, WALK)) {
-            bags.add(turn, Ids.keyPart(id), due.rowBytes(), due.mark());
+            bags.add(slice, Ids.keyPart(id), due.rowBytes(), due.mark());
             due.remove();
-            turn.defer(WALK);
+            slice.defer(WALK);
             return;
         }
         due.remove();
-        Cursor<Cell> rows = turn.rows();
-        boolean more = rows.seek(Turn.ROWS, Ids.from(id, WALK.length));
+        Cursor<Cell> rows = slice.rows();
+        boolean more = rows.seek(StepSlice.ROWS, Ids.from(id, WALK.length));
         while (more) {
-            core.emit(Weighted.of(rows.row().get(), rows.mark()), turn.step());
+            context.emit(Weighted.of(rows.row().get(), rows.mark()), slice.step());
             more = rows.next();
-            if (more && turn.chunk().isSpent()) {
-                turn.defer(Ids.plus(WALK, rows.id()));
+            if (more && slice.budget().isSpent()) {
+                slice.defer(Ids.plus(WALK, rows.id()));
                 return;
             }
         }
         if (rows.size() > 0) {
-            due.put(turn.step() + 1, WALK, 0, 0, null);
+            due.put(slice.step() + 1, WALK, 0, 0, null);
         }
     }
 }

@@ -4,8 +4,8 @@ import dev.braid.join.JoinType;
 
 import dev.braid.join.JoinPredicate;
 import dev.braid.join.Joiner;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyAudit;
 import dev.braid.engine.state.RowBytes;
@@ -45,24 +45,24 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
     private final boolean countsOnly;
 
     /** By side. */
-    private final Column[] rowsHeld;
+    private final KeyGroupCounter[] rowsHeld;
 
     JoinLogic(
-            Core<Weighted<O>> core,
+            OperatorContext<Weighted<O>> context,
             JoinType kind,
             TypeInformation<L> leftType,
             TypeInformation<R> rightType,
             @Nullable JoinPredicate<L, R> condition,
             Joiner<L, R, O> joiner)
             throws Exception {
-        super(core, List.of(leftType, countsOnly(kind, condition) ? Types.BOOLEAN : rightType));
+        super(context, List.of(leftType, countsOnly(kind, condition) ? Types.BOOLEAN : rightType));
         this.kind = kind;
-        this.condition = condition == null ? null : core.adopt(condition);
-        this.joiner = core.adopt(joiner);
+        this.condition = condition == null ? null : context.adopt(condition);
+        this.joiner = context.adopt(joiner);
         this.countsOnly = countsOnly(kind, condition);
-        this.rowsHeld = new Column[] {
-            core.meters().of("left").count("rowsHeld"),
-            core.meters().of("right").count("rowsHeld")
+        this.rowsHeld = new KeyGroupCounter[] {
+            context.metrics().of("left").count("rowsHeld"),
+            context.metrics().of("right").count("rowsHeld")
         };
     }
 
@@ -88,7 +88,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
     }
 
     @Override
-    public Inlet<Weighted<?>> inlet(int side) {
+    public RowReceiver<Weighted<?>> receiver(int side) {
         return (key, change, step) -> {
             int group = admit(key, step);
             if (key.isNull()) {
@@ -109,61 +109,61 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
     }
 
     @Override
-    void work(Turn turn) throws Exception {
-        Cursor<Cell> due = turn.due();
+    void work(StepSlice slice) throws Exception {
+        Cursor<Cell> due = slice.due();
         byte[] id = due.id();
         byte[] key = Ids.keyPart(id);
         int phase = id[key.length];
         if (phase == REVIEW) {
             due.remove();
-            review(turn, Ids.plus(key, Ids.from(id, key.length + 1)), id[key.length + 1]);
+            review(slice, Ids.plus(key, Ids.from(id, key.length + 1)), id[key.length + 1]);
             return;
         }
         Arrival arrival = new Arrival(key, phase == RETRACT_LEFT || phase == INSERT_LEFT ? LEFT : RIGHT, due);
         long resumeAt = due.mark(1);
-        boolean moreOfKey = turn.nextDue(key);
-        long weight = weightForPartners(turn, arrival);
-        long pausedAt = weight == 0 ? 0 : meetPartners(turn, arrival, weight, resumeAt);
+        boolean moreOfKey = slice.nextDue(key);
+        long weight = weightForPartners(slice, arrival);
+        long pausedAt = weight == 0 ? 0 : meetPartners(slice, arrival, weight, resumeAt);
         if (pausedAt != 0) {
-            due.put(turn.step(), id, 0, arrival.weight, pausedAt, arrival.partners, arrival.bytes);
+            due.put(slice.step(), id, 0, arrival.weight, pausedAt, arrival.partners, arrival.bytes);
         } else {
-            store(turn, arrival, moreOfKey);
+            store(slice, arrival, moreOfKey);
         }
     }
 
     /** How much the change means to the other side's rows; zero if they need not be visited. */
-    private long weightForPartners(Turn turn, Arrival arrival) throws IOException {
+    private long weightForPartners(StepSlice slice, Arrival arrival) throws IOException {
         if (kind.emitsPairs()) {
             return arrival.weight;
         }
         if (arrival.side == LEFT) {
-            return bags.find(turn, arrival.prefix, arrival.bytes) && turn.rows().mark() + arrival.weight >= 0
+            return bags.find(slice, arrival.prefix, arrival.bytes) && slice.rows().mark() + arrival.weight >= 0
                     ? 0
                     : arrival.weight;
         }
         if (!countsOnly) {
             return arrival.weight;
         }
-        long held = turn.seekRow(arrival.prefix, arrival.prefix) ? turn.rows().mark() : 0;
+        long held = slice.seekRow(arrival.prefix, arrival.prefix) ? slice.rows().mark() : 0;
         return presence(held + arrival.weight) - presence(held);
     }
 
-    /** Returns zero when done, or the sequence number of the partner at which to go on in the next chunk. */
-    private long meetPartners(Turn turn, Arrival arrival, long weight, long resumeAt) throws Exception {
-        Cursor<Cell> rows = turn.rows();
+    /** Returns zero when done, or the sequence number of the partner at which to go on in the next turn. */
+    private long meetPartners(StepSlice slice, Arrival arrival, long weight, long resumeAt) throws Exception {
+        Cursor<Cell> rows = slice.rows();
         int other = 1 - arrival.side;
         byte[] prefix = Ids.plus(arrival.key, other);
-        boolean more = turn.seekRow(resumeAt == 0 ? prefix : Ids.place(prefix, resumeAt), prefix);
+        boolean more = slice.seekRow(resumeAt == 0 ? prefix : Ids.place(prefix, resumeAt), prefix);
         while (more) {
-            turn.chunk().visited();
-            if (countsOnly || meet(turn, arrival, weight)) {
+            slice.budget().visited();
+            if (countsOnly || meet(slice, arrival, weight)) {
                 arrival.partners += countsOnly ? presence(rows.mark()) : rows.mark();
                 if (watches(other == LEFT)) {
-                    countPartner(turn, arrival.key, other, weight);
+                    countPartner(slice, arrival.key, other, weight);
                 }
             }
-            more = turn.nextRow(prefix);
-            if (more && turn.chunk().isSpent()) {
+            more = slice.nextRow(prefix);
+            if (more && slice.budget().isSpent()) {
                 return Ids.sequence(rows.id());
             }
         }
@@ -171,46 +171,46 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
     }
 
     /** Whether the arrival matches the row under the cursor. If so their pair is emitted. */
-    private boolean meet(Turn turn, Arrival arrival, long weight) throws Exception {
-        Cell partner = turn.rows().row();
+    private boolean meet(StepSlice slice, Arrival arrival, long weight) throws Exception {
+        Cell partner = slice.rows().row();
         L left = (arrival.side == LEFT ? arrival.row() : partner).get();
         R right = (arrival.side == LEFT ? partner : arrival.row()).get();
         if (condition != null && !condition.test(left, right)) {
             return false;
         }
         if (kind.emitsPairs()) {
-            long product = Math.multiplyExact(weight, turn.rows().mark());
-            emit(joiner.join(left, right), product, turn.step());
+            long product = Math.multiplyExact(weight, slice.rows().mark());
+            emit(joiner.join(left, right), product, slice.step());
         }
         return true;
     }
 
     /** Leaves the cursor on the same row. */
-    private void countPartner(Turn turn, byte[] key, int side, long change) throws Exception {
-        Cursor<Cell> rows = turn.rows();
+    private void countPartner(StepSlice slice, byte[] key, int side, long change) throws Exception {
+        Cursor<Cell> rows = slice.rows();
         byte[] id = rows.id();
         long partners = Math.addExact(rows.mark(1), change);
         if (isUnmatched(rows) && partners > 0) {
-            flip(turn, side);
+            flip(slice, side);
         } else if (!isUnmatched(rows) && partners <= 0) {
-            deferReview(turn, key, id);
+            deferReview(slice, key, id);
         }
-        bags.update(turn, rows.mark(), partners, 0);
-        rows.find(Turn.ROWS, id);
+        bags.update(slice, rows.mark(), partners, 0);
+        rows.find(StepSlice.ROWS, id);
     }
 
-    private void store(Turn turn, Arrival arrival, boolean moreOfKey) throws Exception {
-        Cursor<Cell> rows = turn.rows();
+    private void store(StepSlice slice, Arrival arrival, boolean moreOfKey) throws Exception {
+        Cursor<Cell> rows = slice.rows();
         boolean watched = watches(arrival.side == LEFT);
         long left = arrival.weight;
-        while (left != 0 && bags.find(turn, arrival.prefix, arrival.bytes)) {
+        while (left != 0 && bags.find(slice, arrival.prefix, arrival.bytes)) {
             long held = rows.mark();
-            long part = Bags.portion(held, left);
+            long part = WeightedRows.portion(held, left);
             if (watched && shows(isUnmatched(rows))) {
-                emitAlone(arrival.side, arrival.row().value(), part, turn.step());
+                emitAlone(arrival.side, arrival.row().value(), part, slice.step());
             }
-            bags.update(turn, Math.addExact(held, part), rows.mark(1), 0);
-            rowsHeld[arrival.side].add(turn.group(), held + part == 0 ? -1 : 0);
+            bags.update(slice, Math.addExact(held, part), rows.mark(1), 0);
+            rowsHeld[arrival.side].add(slice.group(), held + part == 0 ? -1 : 0);
             left -= part;
         }
         if (left == 0) {
@@ -220,31 +220,31 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         boolean undecided = alone && arrival.side == RIGHT && moreOfKey;
         boolean unmatched = alone && !undecided;
         byte[] id = bags.insert(
-                turn, arrival.prefix, arrival.bytes, unmatched ? UNMATCHED : 0, left, watched ? arrival.partners : 0);
-        rowsHeld[arrival.side].add(turn.group(), 1);
+                slice, arrival.prefix, arrival.bytes, unmatched ? UNMATCHED : 0, left, watched ? arrival.partners : 0);
+        rowsHeld[arrival.side].add(slice.group(), 1);
         if (undecided) {
-            deferReview(turn, arrival.key, id);
+            deferReview(slice, arrival.key, id);
         } else if (watched && shows(unmatched)) {
-            emitAlone(arrival.side, arrival.row().value(), left, turn.step());
+            emitAlone(arrival.side, arrival.row().value(), left, slice.step());
         }
     }
 
-    private static void deferReview(Turn turn, byte[] key, byte[] rowId) throws IOException {
-        turn.defer(Ids.plus(Ids.plus(key, REVIEW), Ids.from(rowId, key.length)));
+    private static void deferReview(StepSlice slice, byte[] key, byte[] rowId) throws IOException {
+        slice.defer(Ids.plus(Ids.plus(key, REVIEW), Ids.from(rowId, key.length)));
     }
 
-    private void review(Turn turn, byte[] rowId, int side) throws Exception {
-        Cursor<Cell> rows = turn.rows();
-        if (rows.find(Turn.ROWS, rowId) && isUnmatched(rows) != (rows.mark(1) <= 0)) {
-            flip(turn, side);
+    private void review(StepSlice slice, byte[] rowId, int side) throws Exception {
+        Cursor<Cell> rows = slice.rows();
+        if (rows.find(StepSlice.ROWS, rowId) && isUnmatched(rows) != (rows.mark(1) <= 0)) {
+            flip(slice, side);
         }
     }
 
     /** Changes the row under the cursor from matched to unmatched, or back. */
-    private void flip(Turn turn, int side) throws Exception {
-        Cursor<Cell> rows = turn.rows();
+    private void flip(StepSlice slice, int side) throws Exception {
+        Cursor<Cell> rows = slice.rows();
         rows.setFlags(rows.flags() ^ UNMATCHED);
-        emitAlone(side, rows.row().value(), shows(isUnmatched(rows)) ? rows.mark() : -rows.mark(), turn.step());
+        emitAlone(side, rows.row().value(), shows(isUnmatched(rows)) ? rows.mark() : -rows.mark(), slice.step());
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // The side says the row's type, and the kind allows the null.
@@ -254,7 +254,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
 
     private void emit(@Nullable O result, long weight, long step) {
         if (result != null) {
-            core.emit(Weighted.of(result, weight), step);
+            context.emit(Weighted.of(result, weight), step);
         }
     }
 

@@ -4,15 +4,15 @@ import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that wait for their step to close: one tree for each key group, sorted by step and then by key. They sit
- * in the page cache, so a short step never reaches the backend, and a huge one goes there through the {@link Backlog}.
+ * in the page cache, so a short step never reaches the backend, and a huge one goes there through the {@link SpilledStep}.
  * What is left in the trees is also the checkpointed cursor of a step that is half done.
  */
 final class OpenSteps {
@@ -27,9 +27,9 @@ final class OpenSteps {
 
     private static final int LOOKS_IN_A_RUN = 16;
 
-    private final Shelf<Cell> shelf;
+    private final PagedState<Cell> state;
     private final Key[] anchors;
-    private final Backlog backlog;
+    private final SpilledStep pending;
 
     /** How much may wait before steps go to the backlog, and the length of a run there. */
     private final long runBytes;
@@ -46,16 +46,16 @@ final class OpenSteps {
     private long bytesSinceLook;
     private long looks;
 
-    OpenSteps(Shelf<Cell> shelf, Key[] anchors) throws IOException {
-        this.shelf = shelf;
+    OpenSteps(PagedState<Cell> state, Key[] anchors) throws IOException {
+        this.state = state;
         this.anchors = anchors;
-        this.backlog = new Backlog(shelf);
-        this.runBytes = shelf.storage().cache().limit() / 4;
+        this.pending = new SpilledStep(state);
+        this.runBytes = state.storage().cache().limit() / 4;
         this.earliest = new long[anchors.length];
         for (int group = 0; group < anchors.length; group++) {
-            lastBacklogged = Math.max(lastBacklogged, backlog.lastStep(group));
+            lastBacklogged = Math.max(lastBacklogged, pending.lastStep(group));
             try (Cursor<Cell> entries = open(group)) {
-                earliest[group] = Math.min(backlog.firstStep(group), entries.first() ? entries.order() : Times.END);
+                earliest[group] = Math.min(pending.firstStep(group), entries.first() ? entries.order() : Times.END);
             }
             earliestOfAll = Math.min(earliestOfAll, earliest[group]);
         }
@@ -68,7 +68,7 @@ final class OpenSteps {
     }
 
     Cursor<Cell> open(int group) throws IOException {
-        return shelf.open(anchors[group]);
+        return state.open(anchors[group]);
     }
 
     /** Adds a change, netted with those to the same row under the prefix. */
@@ -81,7 +81,7 @@ final class OpenSteps {
             throws IOException {
         int phases = ifNegative << PHASE_BITS | ifPositive;
         if (overflows(group, step, prefix.length + row.length())) {
-            backlog.add(group, step, Ids.plus(prefix, row.checksum(), CHECKSUM), phases, weight, row);
+            pending.add(group, step, Ids.plus(prefix, row.checksum(), CHECKSUM), phases, weight, row);
         } else {
             try (Cursor<Cell> entries = open(group)) {
                 net(entries, step, prefix, phases, row, weight);
@@ -97,7 +97,7 @@ final class OpenSteps {
     /** Adds an entry after all others with its prefix. It has six bits of flags. */
     void append(int group, long step, byte[] prefix, int flags, long mark, @Nullable RowBytes row) throws IOException {
         if (overflows(group, step, prefix.length + (row == null ? 0 : row.length()))) {
-            backlog.add(group, step, prefix, flags | APPENDED, mark, row);
+            pending.add(group, step, prefix, flags | APPENDED, mark, row);
         } else {
             try (Cursor<Cell> entries = open(group)) {
                 entries.put(step, Ids.numbered(prefix, entries), flags, mark, row);
@@ -105,10 +105,10 @@ final class OpenSteps {
         }
     }
 
-    /** Brings a closed step's backlog under the group's cursor, and returns false if the chunk ran out first. */
-    boolean gather(int group, long step, Cursor<Cell> entries, Chunk chunk) throws IOException {
+    /** Brings a closed step's backlog under the group's cursor, and returns false if the turn ran out first. */
+    boolean gather(int group, long step, Cursor<Cell> entries, WorkBudget budget) throws IOException {
         return step > lastBacklogged
-                || backlog.drain(group, step, chunk, (place, change) -> {
+                || pending.drain(group, step, budget, (place, change) -> {
                     if ((change.flags() & APPENDED) != 0) {
                         RowBytes row = change.hasRow() ? change.rowBytes() : null;
                         entries.put(step, Ids.numbered(place, entries), change.flags() ^ APPENDED, change.mark(), row);
@@ -143,7 +143,7 @@ final class OpenSteps {
 
     /** Says which step is first under the group's cursor, after work on the earliest. */
     void drainedUpTo(int group, long firstLeft) throws IOException {
-        earliest[group] = lastBacklogged > earliestOfAll ? Math.min(firstLeft, backlog.firstStep(group)) : firstLeft;
+        earliest[group] = lastBacklogged > earliestOfAll ? Math.min(firstLeft, pending.firstStep(group)) : firstLeft;
     }
 
     private void added(int group, long step) {
@@ -157,11 +157,11 @@ final class OpenSteps {
         bytesSinceLook += bytes + ENTRY_BYTES;
         if (bytesSinceLook > runBytes / LOOKS_IN_A_RUN) {
             bytesSinceLook = 0;
-            if (shelf.bytesHeld() > runBytes) {
+            if (state.bytesHeld() > runBytes) {
                 lastBacklogged = Math.max(lastBacklogged, step);
             }
             if (++looks % LOOKS_IN_A_RUN == 0) {
-                backlog.startRun();
+                pending.startRun();
             }
         }
         return step <= lastBacklogged;

@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.table.spi.SortKeys;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -31,9 +31,9 @@ public record Ordering<T>(List<Term<T>> terms) implements Serializable {
                 .collect(Collectors.joining(", "));
     }
 
-    void open(Core<?> core) throws Exception {
+    void open(OperatorContext<?> context) throws Exception {
         for (Term<T> term : terms) {
-            core.adopt(term.value());
+            context.adopt(term.value());
         }
     }
 

@@ -9,7 +9,7 @@ import java.io.IOException;
  * Each new delete frees two that are a day old, so they need no timer.
  */
 final class RecentDeletes {
-    private static final long BY_KEY = Turn.ROWS + 1;
+    private static final long BY_KEY = StepSlice.ROWS + 1;
     private static final long QUEUE = BY_KEY + 1;
     private static final long DAY_MILLIS = 86_400_000;
 

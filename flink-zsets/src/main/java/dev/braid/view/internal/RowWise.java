@@ -1,6 +1,6 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.operator.Stateless;
+import dev.braid.engine.operator.StatelessFunction;
 import dev.braid.view.Weighted;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.FlatMapFunction;
@@ -12,13 +12,13 @@ public final class RowWise {
 
     private RowWise() {}
 
-    public static <T, R> Stateless<Weighted<T>, Weighted<R>> map(MapFunction<T, R> function) {
-        return new Stateless<>(
+    public static <T, R> StatelessFunction<Weighted<T>, Weighted<R>> map(MapFunction<T, R> function) {
+        return new StatelessFunction<>(
                 (change, out) -> out.collect(Weighted.of(function.map(change.row()), change.weight())), function);
     }
 
-    public static <T> Stateless<Weighted<T>, Weighted<T>> filter(FilterFunction<T> function) {
-        return new Stateless<>(
+    public static <T> StatelessFunction<Weighted<T>, Weighted<T>> filter(FilterFunction<T> function) {
+        return new StatelessFunction<>(
                 (change, out) -> {
                     if (function.filter(change.row())) {
                         out.collect(change);
@@ -27,8 +27,8 @@ public final class RowWise {
                 function);
     }
 
-    public static <T, R> Stateless<Weighted<T>, Weighted<R>> flatMap(FlatMapFunction<T, R> function) {
-        return new Stateless<>(
+    public static <T, R> StatelessFunction<Weighted<T>, Weighted<R>> flatMap(FlatMapFunction<T, R> function) {
+        return new StatelessFunction<>(
                 (change, out) -> function.flatMap(change.row(), new Weighing<>(out, change.weight())), function);
     }
 

@@ -2,15 +2,15 @@ package dev.braid.view.internal;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyAudit;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.Shelf;
+import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.Storage;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
@@ -27,45 +27,45 @@ import org.jspecify.annotations.Nullable;
  * <p>Lasting state is one tree for each key group, sorted by key. A step's changes are sorted the same way, so a large
  * step is one pass over the pages, and keys that grow with time share the few pages at the end.
  */
-abstract class StepLogic<O> implements Logic {
+abstract class StepLogic<O> implements OperatorLogic {
     /** Closed time is the watermark less grace and one. A step closes at the watermark itself. */
     static final long GRACE = -1;
 
-    final Core<O> core;
+    final OperatorContext<O> context;
     final OpenSteps open;
-    final Bags bags;
+    final WeightedRows bags;
 
-    private final Shelf<Cell> waiting;
-    private final Shelf<Cell> lasting;
+    private final PagedState<Cell> waiting;
+    private final PagedState<Cell> lasting;
     private final Key[] anchors;
     private long watermark = Times.START;
 
     /** The slots are the types of the cells that the operator stores. */
-    StepLogic(Core<O> core, List<TypeInformation<?>> slots) throws Exception {
-        this.core = core;
-        Storage storage = core.storage();
+    StepLogic(OperatorContext<O> context, List<TypeInformation<?>> slots) throws Exception {
+        this.context = context;
+        Storage storage = context.storage();
         CellSerializer cells = new CellSerializer(
-                slots.stream().<TypeSerializer<?>>map(core::serializer).toList());
+                slots.stream().<TypeSerializer<?>>map(context::serializer).toList());
         anchors = new Key[storage.groups().count()];
         Arrays.setAll(anchors, group -> storage.groups().anchor(group, 0));
-        waiting = storage.shelf("open-steps", cells);
-        lasting = storage.shelf("rows", cells);
-        for (Shelf<Cell> shelf : List.of(waiting, lasting)) {
-            shelf.holdingRows(this::inputRow).sharingSlot(0, at -> Ids.keyOf(at.id()));
+        waiting = storage.pagedState("open-steps", cells);
+        lasting = storage.pagedState("rows", cells);
+        for (PagedState<Cell> state : List.of(waiting, lasting)) {
+            state.holdingRows(this::inputRow).sharingSlot(0, at -> Ids.keyOf(at.id()));
         }
         open = new OpenSteps(waiting, anchors);
-        bags = new Bags(lasting, storage.shelf("row-index", cells), anchors, cells.fingerprint());
-        core.meters().of("openSteps").held(waiting);
-        core.meters().of("state").held(lasting);
-        core.meters()
+        bags = new WeightedRows(lasting, storage.pagedState("row-index", cells), anchors, cells.fingerprint());
+        context.metrics().of("openSteps").held(waiting);
+        context.metrics().of("state").held(lasting);
+        context.metrics()
                 .gauge(
                         "closedStep",
-                        () -> Math.max(0, Math.min(watermark, core.time().reached())));
-        core.time().resumeAfterEnd();
+                        () -> Math.max(0, Math.min(watermark, context.time().reached())));
+        context.time().resumeAfterEnd();
     }
 
     /** Handles the waiting entry under the cursor, and perhaps more. It must remove it, or record some progress. */
-    abstract void work(Turn turn) throws Exception;
+    abstract void work(StepSlice slice) throws Exception;
 
     /** The change that a stored cell came from, or null if it holds no input's row. */
     KeyAudit.@Nullable InputRow inputRow(Cell cell) {
@@ -74,24 +74,24 @@ abstract class StepLogic<O> implements Logic {
 
     /** The last step to work on. At the end of input that is every step that has a change. */
     long horizon() {
-        return core.time().through();
+        return context.time().through();
     }
 
     @Override
-    public final boolean advance(Chunk chunk) throws Exception {
+    public final boolean advance(WorkBudget budget) throws Exception {
         long horizon = horizon();
         for (int group = open.nextDue(horizon); group >= 0; group = open.nextDue(horizon)) {
-            if (chunk.isSpent()) {
+            if (budget.isSpent()) {
                 watermark = Math.max(watermark, open.earliest() - 1);
                 return false;
             }
-            takeTurn(group, open.earliest(), chunk);
+            takeTurn(group, open.earliest(), budget);
         }
         // The last step is closed by a watermark of its own, so that what follows knows which it was.
-        long reached = core.time().reached();
+        long reached = context.time().reached();
         watermark =
-                watermark < reached ? reached : Math.max(watermark, core.time().through());
-        return watermark >= core.time().through();
+                watermark < reached ? reached : Math.max(watermark, context.time().through());
+        return watermark >= context.time().through();
     }
 
     @Override
@@ -101,26 +101,26 @@ abstract class StepLogic<O> implements Logic {
 
     /** Checks that a change is in an open step, and returns its key's group. */
     final int admit(Key key, long step) {
-        int group = core.storage().groups().of(key);
+        int group = context.storage().groups().of(key);
         admit(group, step);
         return group;
     }
 
     final void admit(int group, long step) {
         if (step < ZStream.FIRST_STEP || step == Times.END) {
-            throw new JobStoppedException("A row reached \"" + core.uid() + "\" with "
+            throw new JobStoppedException("A row reached \"" + context.uid() + "\" with "
                     + (step == Times.START ? "no step" : "the step " + step) + ". A row's timestamp is its step,"
                     + " numbered from 1: pass the input through StepClock.stamp");
         }
-        if (step <= core.time().through(group)) {
-            throw new JobStoppedException("A row of step " + step + " reached \"" + core.uid() + "\" after that"
+        if (step <= context.time().through(group)) {
+            throw new JobStoppedException("A row of step " + step + " reached \"" + context.uid() + "\" after that"
                     + " step had closed. All inputs of a view must take their steps from one StepClock, and nothing"
                     + " after it may assign timestamps or watermarks");
         }
     }
 
     /** The inlet of an operator whose rows are in slot 0 and wait directly under their key. */
-    final <T> Inlet<Weighted<T>> netted() {
+    final <T> RowReceiver<Weighted<T>> netted() {
         return (key, change, step) ->
                 open.add(admit(key, step), step, Ids.of(key), encode(0, change.row()), change.weight());
     }
@@ -140,22 +140,22 @@ abstract class StepLogic<O> implements Logic {
     }
 
     final IllegalStateException retractedTooMuch(long step, String what) {
-        return new JobStoppedException("In step " + step + " \"" + core.uid() + "\" was told to retract rows that"
+        return new JobStoppedException("In step " + step + " \"" + context.uid() + "\" was told to retract rows that"
                 + " it does not hold (" + what + "). Either its input is not a collection, as after negate(), or the"
                 + " operator was added to a job that had already read rows; then start the job from the beginning");
     }
 
-    private void takeTurn(int group, long step, Chunk chunk) throws Exception {
+    private void takeTurn(int group, long step, WorkBudget budget) throws Exception {
         try (Cursor<Cell> due = open.open(group);
                 Cursor<Cell> rows = openRows(group)) {
-            if (!open.gather(group, step, due, chunk)) {
+            if (!open.gather(group, step, due, budget)) {
                 return;
             }
-            Turn turn = new Turn(group, step, due, rows, chunk);
+            StepSlice slice = new StepSlice(group, step, due, rows, budget);
             boolean more = due.first();
-            while (more && due.order() == step && !chunk.isSpent()) {
-                chunk.visited();
-                work(turn);
+            while (more && due.order() == step && !budget.isSpent()) {
+                budget.visited();
+                work(slice);
                 more = due.first();
             }
             open.drainedUpTo(group, more ? due.order() : Times.END);

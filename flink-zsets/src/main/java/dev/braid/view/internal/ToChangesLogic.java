@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
 import dev.braid.table.Change;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.view.Weighted;
 import java.io.IOException;
 import java.util.List;
@@ -11,37 +11,37 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 final class ToChangesLogic<K, T> extends StepLogic<Change<K, T>> {
     private final GroupKeys<T, K> keys;
 
-    ToChangesLogic(Core<Change<K, T>> core, TypeInformation<T> rowType, GroupKeys<T, K> keys) throws Exception {
-        super(core, List.of(rowType));
+    ToChangesLogic(OperatorContext<Change<K, T>> context, TypeInformation<T> rowType, GroupKeys<T, K> keys) throws Exception {
+        super(context, List.of(rowType));
         this.keys = keys;
     }
 
     @Override
-    public Inlet<Weighted<T>> inlet(int input) {
+    public RowReceiver<Weighted<T>> receiver(int input) {
         return netted();
     }
 
     @Override
-    void work(Turn turn) throws IOException {
-        byte[] keyPart = Ids.keyPart(turn.due().id());
+    void work(StepSlice slice) throws IOException {
+        byte[] keyPart = Ids.keyPart(slice.due().id());
         K key = keys.decode(keyPart);
         if (key == null) {
-            throw new IllegalStateException("In step " + turn.step() + " a row of \"" + core.uid() + "\" has a null"
+            throw new IllegalStateException("In step " + slice.step() + " a row of \"" + context.uid() + "\" has a null"
                     + " key, which a table cannot hold. Filter such rows out, or give them a key");
         }
         T inserted = null;
         boolean retracted = false;
         do {
-            long weight = turn.due().mark();
+            long weight = slice.due().mark();
             if (weight == 1 && inserted == null) {
-                inserted = turn.due().row().get();
+                inserted = slice.due().row().get();
             } else if (weight == -1 && !retracted) {
                 retracted = true;
             } else {
-                throw new IllegalStateException("In step " + turn.step() + " several rows of \"" + core.uid()
+                throw new IllegalStateException("In step " + slice.step() + " several rows of \"" + context.uid()
                         + "\" have the key " + key + ". Group by a key that is unique, or keep one row with top(1, …)");
             }
-        } while (turn.nextDue(keyPart));
-        core.emit(inserted == null ? Change.delete(key) : Change.upsert(key, inserted), turn.step());
+        } while (slice.nextDue(keyPart));
+        context.emit(inserted == null ? Change.delete(key) : Change.upsert(key, inserted), slice.step());
     }
 }

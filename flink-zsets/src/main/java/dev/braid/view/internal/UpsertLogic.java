@@ -3,9 +3,9 @@ package dev.braid.view.internal;
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.common.JobStoppedException;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.view.Weighted;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * stored row. They wait in the order in which they apply: snapshot rows, then by version, then by arrival.
  */
 final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
-    /** Marks the outcome of a key's earlier changes, put back when the chunk ran out. */
+    /** Marks the outcome of a key's earlier changes, put back when the turn ran out. */
     private static final int FOLDED = 1;
 
     private static final int SNAPSHOT = 2;
@@ -31,18 +31,18 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     private static final byte[] TRUNCATE = Cursor.NO_ID;
 
     private final @Nullable ValueMerger<V> merger;
-    private final Column truncatedStep;
-    private final Column truncatedVersion;
+    private final KeyGroupCounter truncatedStep;
+    private final KeyGroupCounter truncatedVersion;
 
-    UpsertLogic(Core<Weighted<V>> core, TypeInformation<V> rowType, @Nullable ValueMerger<V> merger) throws Exception {
-        super(core, List.of(rowType));
-        this.merger = merger == null ? null : core.adopt(merger);
-        this.truncatedStep = core.storage().ledger().column("truncatedStep", 0);
-        this.truncatedVersion = core.storage().ledger().column("truncatedVersion", 0);
+    UpsertLogic(OperatorContext<Weighted<V>> context, TypeInformation<V> rowType, @Nullable ValueMerger<V> merger) throws Exception {
+        super(context, List.of(rowType));
+        this.merger = merger == null ? null : context.adopt(merger);
+        this.truncatedStep = context.storage().counters().counter("truncatedStep", 0);
+        this.truncatedVersion = context.storage().counters().counter("truncatedVersion", 0);
     }
 
     @Override
-    public Inlet<Change<K, V>> inlet(int input) {
+    public RowReceiver<Change<K, V>> receiver(int input) {
         return input == 0 ? this::accept : (key, truncate, step) -> acceptTruncate(truncate, step);
     }
 
@@ -58,10 +58,10 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
 
     private void acceptTruncate(Change<K, V> truncate, long step) throws IOException {
         if (truncate.version() == Change.NO_VERSION) {
-            throw new JobStoppedException("A truncate without a version reached \"" + core.uid() + "\", so its place"
+            throw new JobStoppedException("A truncate without a version reached \"" + context.uid() + "\", so its place"
                     + " among the changes of its step is unknown. Give it and them one with Change.withVersion");
         }
-        for (int group = 0; group < core.storage().groups().count(); group++) {
+        for (int group = 0; group < context.storage().groups().count(); group++) {
             admit(group, step);
             try (Cursor<Cell> entries = open.open(group, step)) {
                 long earlier = entries.find(step, TRUNCATE) ? entries.mark() : Change.NO_VERSION;
@@ -71,46 +71,46 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     }
 
     @Override
-    void work(Turn turn) throws Exception {
-        byte[] id = turn.due().id();
+    void work(StepSlice slice) throws Exception {
+        byte[] id = slice.due().id();
         if (id.length == 0) {
-            truncate(turn);
+            truncate(slice);
         } else {
-            fold(turn, Ids.keyPart(id));
+            fold(slice, Ids.keyPart(id));
         }
     }
 
-    private void truncate(Turn turn) throws IOException {
-        if (turn.rows().first() && turn.rows().order() == Turn.ROWS) {
-            core.emit(Weighted.of(turn.rows().row().get(), -1), turn.step());
-            turn.rows().remove();
+    private void truncate(StepSlice slice) throws IOException {
+        if (slice.rows().first() && slice.rows().order() == StepSlice.ROWS) {
+            context.emit(Weighted.of(slice.rows().row().get(), -1), slice.step());
+            slice.rows().remove();
         } else {
-            truncatedStep.set(turn.group(), turn.step());
-            truncatedVersion.set(turn.group(), turn.due().mark());
-            turn.due().remove();
+            truncatedStep.set(slice.group(), slice.step());
+            truncatedVersion.set(slice.group(), slice.due().mark());
+            slice.due().remove();
         }
     }
 
-    private void fold(Turn turn, byte[] key) throws Exception {
-        Cursor<Cell> due = turn.due();
-        Cursor<Cell> rows = turn.rows();
-        RowBytes stored = rows.find(Turn.ROWS, key) ? rows.rowBytes() : null;
+    private void fold(StepSlice slice, byte[] key) throws Exception {
+        Cursor<Cell> due = slice.due();
+        Cursor<Cell> rows = slice.rows();
+        RowBytes stored = rows.find(StepSlice.ROWS, key) ? rows.rowBytes() : null;
         RowBytes current = stored;
         long storedAt = stored != null ? rows.mark() : has(due, WRITTEN) ? RecentDeletes.writtenAt(rows, key) : 0;
         long writtenAt = storedAt;
         boolean first = true;
         do {
             boolean written = has(due, WRITTEN);
-            if (!isTruncated(turn) && !(written && due.mark() < writtenAt)) {
+            if (!isTruncated(slice) && !(written && due.mark() < writtenAt)) {
                 current = due.hasRow() ? merged(current, due) : null;
                 writtenAt = written ? due.mark() : writtenAt;
             }
-            if (!first && turn.chunk().isSpent()) {
-                due.put(turn.step(), due.id(), FOLDED | WRITTEN, writtenAt, current);
+            if (!first && slice.budget().isSpent()) {
+                due.put(slice.step(), due.id(), FOLDED | WRITTEN, writtenAt, current);
                 return;
             }
             first = false;
-        } while (turn.nextDue(key));
+        } while (slice.nextDue(key));
 
         if (stored != null && current != null && stored.sameAs(current)) {
             if (writtenAt != storedAt) {
@@ -119,28 +119,28 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
             return;
         }
         if (stored != null) {
-            core.emit(Weighted.of(decode(stored), -1), turn.step());
+            context.emit(Weighted.of(decode(stored), -1), slice.step());
         }
         if (current != null) {
-            core.emit(Weighted.of(decode(current), 1), turn.step());
+            context.emit(Weighted.of(decode(current), 1), slice.step());
         }
         if (stored == null && current != null) {
-            rows.put(Turn.ROWS, key, 0, writtenAt, current);
+            rows.put(StepSlice.ROWS, key, 0, writtenAt, current);
         } else if (current != null) {
             rows.replace(writtenAt, 0, 0, current);
         } else if (stored != null) {
             rows.remove();
         }
         if (current == null && writtenAt > 0) {
-            RecentDeletes.add(rows, key, writtenAt, core.clock());
+            RecentDeletes.add(rows, key, writtenAt, context.clock());
         }
     }
 
-    private boolean isTruncated(Turn turn) {
-        long version = has(turn.due(), WRITTEN) ? Change.NO_VERSION : turn.due().mark();
-        return truncatedStep.get(turn.group()) == turn.step()
-                && (has(turn.due(), SNAPSHOT)
-                        || (version != Change.NO_VERSION && version <= truncatedVersion.get(turn.group())));
+    private boolean isTruncated(StepSlice slice) {
+        long version = has(slice.due(), WRITTEN) ? Change.NO_VERSION : slice.due().mark();
+        return truncatedStep.get(slice.group()) == slice.step()
+                && (has(slice.due(), SNAPSHOT)
+                        || (version != Change.NO_VERSION && version <= truncatedVersion.get(slice.group())));
     }
 
     private static boolean has(Cursor<Cell> entry, int flag) {

@@ -1,6 +1,6 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
@@ -15,44 +15,44 @@ final class WeightLogic<T> extends StepLogic<Weighted<T>> {
     /** Whether the key is a hash of the row. That hash is weak, so a checksum takes its place in ids. */
     private final boolean byRow;
 
-    WeightLogic(Core<Weighted<T>> core, TypeInformation<T> rowType, boolean byRow, ZStream.WeightFunction function)
+    WeightLogic(OperatorContext<Weighted<T>> context, TypeInformation<T> rowType, boolean byRow, ZStream.WeightFunction function)
             throws Exception {
-        super(core, List.of(rowType));
+        super(context, List.of(rowType));
         this.byRow = byRow;
         this.function = function;
     }
 
     @Override
-    public Inlet<Weighted<T>> inlet(int input) {
+    public RowReceiver<Weighted<T>> receiver(int input) {
         if (!byRow) {
             return netted();
         }
         return (key, change, step) -> {
             RowBytes row = encode(0, change.row());
-            open.add(admit(key, step), step, Ids.of(Keyed.hashKey(row.checksum())), row, change.weight());
+            open.add(admit(key, step), step, Ids.of(PartitionedChanges.hashKey(row.checksum())), row, change.weight());
         };
     }
 
     @Override
-    void work(Turn turn) throws IOException {
-        byte[] key = Ids.keyPart(turn.due().id());
-        RowBytes row = turn.due().rowBytes();
-        long left = turn.due().mark();
+    void work(StepSlice slice) throws IOException {
+        byte[] key = Ids.keyPart(slice.due().id());
+        RowBytes row = slice.due().rowBytes();
+        long left = slice.due().mark();
         long change = 0;
-        while (left != 0 && bags.find(turn, key, row)) {
-            long held = turn.rows().mark();
-            long part = Bags.portion(held, left);
+        while (left != 0 && bags.find(slice, key, row)) {
+            long held = slice.rows().mark();
+            long part = WeightedRows.portion(held, left);
             change += function.apply(Math.addExact(held, part)) - function.apply(held);
-            bags.update(turn, held + part, 0, 0);
+            bags.update(slice, held + part, 0, 0);
             left -= part;
         }
         if (left != 0) {
-            bags.insert(turn, key, row, 0, left, 0);
+            bags.insert(slice, key, row, 0, left, 0);
             change += function.apply(left);
         }
         if (change != 0) {
-            core.emit(Weighted.of(decode(row), change), turn.step());
+            context.emit(Weighted.of(decode(row), change), slice.step());
         }
-        turn.due().remove();
+        slice.due().remove();
     }
 }

@@ -1,10 +1,10 @@
 package dev.braid.view.step;
 
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Wiring;
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.view.ZStream;
 import dev.braid.view.internal.ClockPlan;
-import dev.braid.view.internal.ClockWiring;
+import dev.braid.view.internal.ClockOperatorBuilder;
 import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -22,11 +22,11 @@ public final class StepClock {
     private final String uid;
     private long tickMillis = 100;
     private long mostTransactions = 10_000;
-    private @Nullable ClockWiring wiring;
+    private @Nullable ClockOperatorBuilder builder;
 
     private StepClock(StreamExecutionEnvironment env, String uid) {
         this.env = env;
-        this.uid = Wiring.requireUid(uid, "step clock");
+        this.uid = OperatorBuilder.requireUid(uid, "step clock");
     }
 
     public static StepClock create(StreamExecutionEnvironment env, String uid) {
@@ -79,14 +79,14 @@ public final class StepClock {
     }
 
     private <T> DataStream<T> add(DataStream<T> input, ClockPlan.Role role) {
-        if (wiring == null) {
-            wiring = new ClockWiring(env, uid, tickMillis, mostTransactions);
+        if (builder == null) {
+            builder = new ClockOperatorBuilder(env, uid, tickMillis, mostTransactions);
         }
-        return wiring.add(input, role);
+        return builder.add(input, role);
     }
 
     private void requireUnused() {
-        if (wiring != null) {
+        if (builder != null) {
             throw new IllegalStateException("The clock \"" + uid + "\" already has an input; set it before stamp()");
         }
     }

@@ -10,7 +10,7 @@ public final class Backfill {
     /**
      * What is known of one key.
      *
-     * @param values null while the relay has them
+     * @param values null while the matcher has them
      * @param moved whether a key change ever touched it. Then it stays, so that no repeat overtakes a relayed change
      */
     public record Kept(

@@ -15,13 +15,13 @@ public final class Positions {
 
     /** A number that grows with each change of a key, if the connector gives one. */
     public static long version(JsonRecord source) {
-        String connector = Objects.requireNonNullElse(Fields.text(source, "connector"), "");
+        String connector = Objects.requireNonNullElse(EnvelopeFields.text(source, "connector"), "");
         if (connector.equals("postgresql")) {
-            return Fields.number(source, "lsn", Change.NO_VERSION);
+            return EnvelopeFields.number(source, "lsn", Change.NO_VERSION);
         }
         if (connector.equals("mysql") || connector.equals("mariadb")) {
-            Matcher file = BINLOG.matcher(Objects.requireNonNullElse(Fields.text(source, "file"), ""));
-            long position = Fields.number(source, "pos", -1);
+            Matcher file = BINLOG.matcher(Objects.requireNonNullElse(EnvelopeFields.text(source, "file"), ""));
+            long position = EnvelopeFields.number(source, "pos", -1);
             if (file.matches() && position >= 0 && position >>> 32 == 0) {
                 return Long.parseLong(file.group(1)) << 32 | position;
             }
@@ -31,7 +31,7 @@ public final class Positions {
 
     /** The rows of one binlog event share a position, so there a position cannot pair the halves of a key change. */
     public static boolean tellRowsApart(JsonRecord source) {
-        return "postgresql".equals(Fields.text(source, "connector"));
+        return "postgresql".equals(EnvelopeFields.text(source, "connector"));
     }
 
     /** PostgreSQL's ids end in a position that differs from record to record. Others are compared whole. */

@@ -11,7 +11,7 @@ public final class Relay {
     /**
      *
      *
-     * @param values the key's large values before the event, or null if the relay has them
+     * @param values the key's large values before the event, or null if the matcher has them
      */
     public record Parcel(ChangeEvent event, @Nullable JsonRecord values) {}
 

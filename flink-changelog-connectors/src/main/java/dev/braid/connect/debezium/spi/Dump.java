@@ -4,10 +4,10 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.internal.Merge;
-import dev.braid.connect.file.internal.Plan;
-import dev.braid.connect.file.internal.Reading;
+import dev.braid.connect.file.internal.ReadPlan;
+import dev.braid.connect.file.internal.MergedRow;
 import dev.braid.connect.file.internal.Request;
-import dev.braid.connect.file.internal.Survey;
+import dev.braid.connect.file.internal.FileSurvey;
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.TimeReader;
 import dev.braid.table.InOrder;
@@ -82,9 +82,9 @@ public final class Dump {
     public static void scan(String path, Predicate<JsonRecord> wantsMore) {
         try (Merge lines = new Merge(List.of(plan(path)))) {
             boolean more = true;
-            for (Reading line = lines.next(); more && line != null; line = lines.next()) {
+            for (MergedRow line = lines.next(); more && line != null; line = lines.next()) {
                 try {
-                    more = line.verdict() != Reading.Verdict.ON_TIME || wantsMore.test(line.record());
+                    more = line.verdict() != MergedRow.Verdict.ON_TIME || wantsMore.test(line.record());
                 } catch (InputException unreadable) {
                     more = true;
                 }
@@ -97,9 +97,9 @@ public final class Dump {
         return plan(path).fingerprint();
     }
 
-    private static Plan plan(String path) {
+    private static ReadPlan plan(String path) {
         TimeReader times = new TimeReader(ZoneOffset.UTC, "");
-        return Survey.plan(path, new Request(path, null, times, List.of(), List.of(), null, true, false));
+        return FileSurvey.plan(path, new Request(path, null, times, List.of(), List.of(), null, true, false));
     }
 
     private static final class LineParser implements MapFunction<JsonRecord, Line> {

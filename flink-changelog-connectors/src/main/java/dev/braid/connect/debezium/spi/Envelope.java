@@ -1,6 +1,6 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.Fields;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -34,7 +34,7 @@ public record Envelope(
                 && fields.containsKey("payload")
                 && (fields.get("schema") == null || fields.get("schema") instanceof JsonRecord);
         return wrapped
-                ? new Envelope(Fields.object(record, "schema"), Fields.object(record, "payload"))
+                ? new Envelope(EnvelopeFields.object(record, "schema"), EnvelopeFields.object(record, "payload"))
                 : new Envelope(null, record);
     }
 

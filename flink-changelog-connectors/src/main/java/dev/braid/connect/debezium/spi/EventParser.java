@@ -2,8 +2,8 @@ package dev.braid.connect.debezium.spi;
 
 import dev.braid.connect.debezium.internal.Event;
 
-import dev.braid.connect.debezium.internal.Columns;
-import dev.braid.connect.debezium.internal.Fields;
+import dev.braid.connect.debezium.internal.ColumnDecoder;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
 import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.debezium.internal.Positions;
 
@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class EventParser {
     private final TableSpec spec;
     private final Binding<?, ?> binding;
-    private final Columns keys;
-    private final Columns rows;
+    private final ColumnDecoder keys;
+    private final ColumnDecoder rows;
 
     /** For each partition, the key that its last record deleted. */
     private final Map<Integer, JsonRecord> justDeleted = new HashMap<>();
@@ -33,8 +33,8 @@ public final class EventParser {
     public EventParser(TableSpec spec, Binding<?, ?> binding) {
         this.spec = spec;
         this.binding = binding;
-        this.keys = new Columns(spec);
-        this.rows = new Columns(spec);
+        this.keys = new ColumnDecoder(spec);
+        this.rows = new ColumnDecoder(spec);
     }
 
     /** Mostly one event. Two if a row without a record key changed its key: the delete, then the upsert. */
@@ -65,7 +65,7 @@ public final class EventParser {
     }
 
     private List<ChangeEvent> change(Message message, JsonRecord value) {
-        String op = Fields.text(value, "op");
+        String op = EnvelopeFields.text(value, "op");
         if (op == null) {
             throw new InputException("it has no field op, so it is not a Debezium change event. If the connector"
                     + " flattens events with ExtractNewRecordState, read the topic as plain JSON");
@@ -73,14 +73,14 @@ public final class EventParser {
         Origin origin = origin(value, op);
         switch (op) {
             case "c", "r", "u" -> {
-                JsonRecord after = Fields.required(Fields.object(value, "after"), "after");
-                JsonRecord row = rows.row(after, Columns.field(message.value().schema(), "after"));
+                JsonRecord after = EnvelopeFields.required(EnvelopeFields.object(value, "after"), "after");
+                JsonRecord row = rows.row(after, ColumnDecoder.field(message.value().schema(), "after"));
                 JsonRecord key = recordKey(message);
                 if (key != null) {
                     return List.of(origin.event(key, row, message.keyChange()));
                 }
                 key = keyIn(message, value, "after");
-                JsonRecord old = Fields.object(value, "before") == null ? key : keyIn(message, value, "before");
+                JsonRecord old = EnvelopeFields.object(value, "before") == null ? key : keyIn(message, value, "before");
                 return old.equals(key)
                         ? List.of(origin.event(key, row, message.keyChange()))
                         : List.of(origin.event(old, null, true), origin.event(key, row, true));
@@ -104,19 +104,19 @@ public final class EventParser {
     }
 
     private Origin origin(JsonRecord value, String op) {
-        JsonRecord source = Objects.requireNonNullElse(Fields.object(value, "source"), JsonRecord.of(Map.of()));
-        JsonRecord transaction = Fields.object(value, "transaction");
+        JsonRecord source = Objects.requireNonNullElse(EnvelopeFields.object(value, "source"), JsonRecord.of(Map.of()));
+        JsonRecord transaction = EnvelopeFields.object(value, "transaction");
         // An incremental snapshot's rows are current when they are sent, and their position is not their own.
         boolean incremental = "incremental".equals(source.fields().get("snapshot"));
         return new Origin(
                 spec.positions() && !incremental ? Positions.version(source) : Change.NO_VERSION,
-                Fields.number(source, "ts_ms", Fields.number(value, "ts_ms", Times.START)),
+                EnvelopeFields.number(source, "ts_ms", EnvelopeFields.number(value, "ts_ms", Times.START)),
                 op.equals("r") && !incremental,
                 Positions.tellRowsApart(source),
                 transaction == null
                         ? null
-                        : Positions.transaction(Fields.required(Fields.text(transaction, "id"), "id")),
-                transaction == null ? 0 : Fields.number(transaction, "total_order", 0));
+                        : Positions.transaction(EnvelopeFields.required(EnvelopeFields.text(transaction, "id"), "id")),
+                transaction == null ? 0 : EnvelopeFields.number(transaction, "total_order", 0));
     }
 
     private record Origin(
@@ -155,13 +155,13 @@ public final class EventParser {
         if (spec.key().isEmpty()) {
             throw new InputException("it has no key; name the key's columns with key(..), --left-key or --right-key");
         }
-        JsonRecord row = Fields.required(Fields.object(value, image), image);
+        JsonRecord row = EnvelopeFields.required(EnvelopeFields.object(value, image), image);
         JsonRecord key = stated(row);
         if (key == null) {
             throw new InputException(
                     "its columns are " + row.fields().keySet() + ", which lack part of the key " + spec.key());
         }
-        return keys.key(key, Columns.field(message.value().schema(), image));
+        return keys.key(key, ColumnDecoder.field(message.value().schema(), image));
     }
 
     private @Nullable JsonRecord stated(JsonRecord columns) {

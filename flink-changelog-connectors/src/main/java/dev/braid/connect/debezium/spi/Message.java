@@ -1,6 +1,6 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.Fields;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
@@ -22,17 +22,17 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
 
     /** The topic of a dump's line. A bare change event has none, so its source's names make the default one. */
     public static String topicOf(JsonRecord line) {
-        String topic = Fields.text(line, "topic");
+        String topic = EnvelopeFields.text(line, "topic");
         if (topic != null) {
             return topic;
         }
         JsonRecord payload = valueOf(line).payload();
-        JsonRecord source = payload == null ? null : Fields.object(payload, "source");
+        JsonRecord source = payload == null ? null : EnvelopeFields.object(payload, "source");
         if (source == null) {
             throw new InputException("it has neither the field topic of a dump's line, nor the field source of a"
                     + " Debezium change event");
         }
-        return Fields.text(source, "name") + "." + collection(source);
+        return EnvelopeFields.text(source, "name") + "." + collection(source);
     }
 
     /** Reads {@code {"topic", "key", "value", "headers"}}, what {@code kcat -J} prints, or a bare change event. */
@@ -44,11 +44,11 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
                 : headers instanceof List<?> namesAndValues ? namesAndValues : List.of();
         return new Message(
                 topicOf(line),
-                (int) Fields.number(line, "partition", 0),
+                (int) EnvelopeFields.number(line, "partition", 0),
                 Envelope.of(fields.get("key")),
                 valueOf(line),
                 KEY_HEADERS.stream().anyMatch(names::contains),
-                Fields.number(line, "ts", Times.START));
+                EnvelopeFields.number(line, "ts", Times.START));
     }
 
     public static Message of(ConsumerRecord<byte[], byte[]> record, Envelope.Reader keys, Envelope.Reader values) {
@@ -69,7 +69,7 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
     /** The name in the database of the table that it changes, if it says. */
     public @Nullable String collection() {
         JsonRecord source = source();
-        return source == null || Fields.text(source, "table") == null ? null : collection(source);
+        return source == null || EnvelopeFields.text(source, "table") == null ? null : collection(source);
     }
 
     /** Its place in a snapshot, such as {@code first}, {@code last_in_data_collection} or {@code last}. */
@@ -79,13 +79,13 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
     }
 
     private @Nullable JsonRecord source() {
-        return value.payload() == null ? null : Fields.object(value.payload(), "source");
+        return value.payload() == null ? null : EnvelopeFields.object(value.payload(), "source");
     }
 
     /** The table's name as transaction markers spell it for PostgreSQL and MySQL. */
     private static String collection(JsonRecord source) {
-        String schema = Fields.text(source, "schema");
-        return (schema == null ? Fields.text(source, "db") : schema) + "." + Fields.text(source, "table");
+        String schema = EnvelopeFields.text(source, "schema");
+        return (schema == null ? EnvelopeFields.text(source, "db") : schema) + "." + EnvelopeFields.text(source, "table");
     }
 
     private static Envelope valueOf(JsonRecord line) {
@@ -94,7 +94,7 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
             return Envelope.of(fields.get("value"));
         }
         if (fields.containsKey("topic")) {
-            Fields.required(fields.containsKey("payload") ? line : null, "value");
+            EnvelopeFields.required(fields.containsKey("payload") ? line : null, "value");
             return Envelope.of(fields.get("payload"));
         }
         return Envelope.of(line);

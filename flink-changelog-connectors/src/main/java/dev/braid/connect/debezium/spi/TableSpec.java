@@ -1,6 +1,6 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.Encoding;
+import dev.braid.connect.debezium.internal.ColumnEncoding;
 import dev.braid.connect.debezium.internal.Gaps;
 
 import dev.braid.connect.InputException;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record TableSpec(
         String topic,
         List<String> key,
-        Map<String, Encoding> types,
+        Map<String, ColumnEncoding> types,
         @Nullable List<String> components,
         @Nullable Set<String> large,
         String placeholder,
@@ -46,8 +46,8 @@ public record TableSpec(
         return new TableSpec(topic, columns, types, components, large, placeholder, positions, time);
     }
 
-    public TableSpec withType(String column, Encoding encoding) {
-        Map<String, Encoding> all = new HashMap<>(types);
+    public TableSpec withType(String column, ColumnEncoding encoding) {
+        Map<String, ColumnEncoding> all = new HashMap<>(types);
         all.put(Names.loose(column), encoding);
         return new TableSpec(topic, key, all, components, large, placeholder, positions, time);
     }
@@ -69,8 +69,8 @@ public record TableSpec(
         return new TableSpec(topic, key, types, components, large, placeholder, positions, rowTime);
     }
 
-    public Encoding declared(String column) {
-        return types.getOrDefault(Names.loose(column), Encoding.PLAIN);
+    public ColumnEncoding declared(String column) {
+        return types.getOrDefault(Names.loose(column), ColumnEncoding.PLAIN);
     }
 
     public boolean wants(String column) {

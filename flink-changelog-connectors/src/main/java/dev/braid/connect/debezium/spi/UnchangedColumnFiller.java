@@ -10,7 +10,7 @@ import dev.braid.connect.debezium.internal.KeyChangeMatcher;
 import dev.braid.connect.JsonRecord;
 import dev.braid.table.Change;
 import dev.braid.table.InOrder;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -66,7 +66,7 @@ public final class UnchangedColumnFiller extends KeyedBroadcastProcessFunction<S
                 out.collect(event);
             }
         });
-        SingleOutputStreamOperator<ChangeEvent> filled = Ordered.keyBy(
+        SingleOutputStreamOperator<ChangeEvent> filled = OrderedShuffles.keyBy(
                         events, event -> event.truncates() ? "" : event.keyText(), Types.STRING)
                 .connect(truncates.broadcast(TRUNCATES))
                 .process(new UnchangedColumnFiller(spec), ChangeEvent.TYPE)

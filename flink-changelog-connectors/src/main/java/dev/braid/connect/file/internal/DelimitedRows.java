@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The records below a header, as rows of text. */
-final class DelimitedRows implements Rows {
+final class DelimitedRows implements RowReader {
     private final Lines lines;
     private final Cells cells;
     private final Header header;

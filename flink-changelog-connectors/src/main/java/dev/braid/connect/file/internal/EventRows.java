@@ -22,14 +22,14 @@ final class EventRows implements Closeable {
      * @param problem why it is unreadable, if it is
      * @param lead how far it is ahead of its neighbours if it is an outlier, and otherwise zero
      */
-    record Event(Rows.Row row, long time, @Nullable String problem, long lead) {
+    record Event(RowReader.Row row, long time, @Nullable String problem, long lead) {
         /** Its fields, or its text if it could not be split into fields. */
         Object whole() {
-            return row instanceof Rows.Parsed parsed ? parsed.record() : ((Rows.Unreadable) row).text();
+            return row instanceof RowReader.Parsed parsed ? parsed.record() : ((RowReader.Unreadable) row).text();
         }
     }
 
-    private final Rows rows;
+    private final RowReader rows;
     private final @Nullable String column;
     private final TimeReader times;
     private final @Nullable Outliers outliers;
@@ -91,18 +91,18 @@ final class EventRows implements Closeable {
     }
 
     private @Nullable Event read() throws IOException {
-        Rows.Row row = ended ? null : rows.next();
+        RowReader.Row row = ended ? null : rows.next();
         if (row == null) {
             ended = true;
             return null;
         }
-        if (row instanceof Rows.Unreadable unreadable) {
+        if (row instanceof RowReader.Unreadable unreadable) {
             return new Event(row, Times.START, unreadable.reason(), 0);
         }
         try {
             long time = column == null
                     ? Times.START
-                    : times.read(column, ((Rows.Parsed) row).record().text(column));
+                    : times.read(column, ((RowReader.Parsed) row).record().text(column));
             return new Event(row, time, null, 0);
         } catch (InputException e) {
             return new Event(row, Times.START, String.valueOf(e.getMessage()), 0);

@@ -26,9 +26,9 @@ public final class FileChecksums {
         return env.getConfiguration().get(OPTION);
     }
 
-    public static void add(StreamExecutionEnvironment env, String path, Plan plan) {
+    public static void add(StreamExecutionEnvironment env, String path, ReadPlan plan) {
         List<List<Long>> files = plan.parts().stream()
-                .map(Plan.Part::file)
+                .map(ReadPlan.Part::file)
                 .map(file -> List.of(file.location().length(), file.contents().checksum()))
                 .toList();
         Map<String, String> all = new TreeMap<>(of(env));

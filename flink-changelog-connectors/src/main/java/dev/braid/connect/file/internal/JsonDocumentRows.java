@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Arrays of objects, or objects one after another, laid out in any way. After a syntax error there is no telling where
  * the next row starts, so it ends the reading.
  */
-final class JsonDocumentRows implements Rows {
+final class JsonDocumentRows implements RowReader {
     private final String file;
     private final JsonParser parser;
     private boolean inArray;

@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON object on each line. A broken line spoils only itself. */
-final class JsonLineRows implements Rows {
+final class JsonLineRows implements RowReader {
     private final Lines lines;
 
     JsonLineRows(Lines lines) {

@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.file.internal.Reading.Verdict;
+import dev.braid.connect.file.internal.MergedRow.Verdict;
 import dev.braid.common.Times;
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class Merge implements Closeable {
             .thenComparingInt(c -> c.input)
             .thenComparingInt(c -> c.index));
 
-    public Merge(List<Plan> plans) {
+    public Merge(List<ReadPlan> plans) {
         for (int input = 0; input < plans.size(); input++) {
             for (int part = 0; part < plans.get(input).parts().size(); part++) {
                 cursors.add(new Cursor(plans.get(input), input, part));
@@ -33,7 +33,7 @@ public final class Merge implements Closeable {
     }
 
     /** Null at the end. */
-    public @Nullable Reading next() {
+    public @Nullable MergedRow next() {
         while (!cursors.isEmpty()) {
             Cursor cursor = cursors.element();
             EventRows.Event row = cursor.read();
@@ -55,17 +55,17 @@ public final class Merge implements Closeable {
     }
 
     private static final class Cursor {
-        private final Plan plan;
+        private final ReadPlan plan;
         private final int input;
         private final int index;
-        private final Plan.Part part;
+        private final ReadPlan.Part part;
         private @Nullable EventRows rows;
         private long greatest = Times.START;
 
         /** No row to come is both passed on and earlier than this. */
         private long floor;
 
-        Cursor(Plan plan, int input, int index) {
+        Cursor(ReadPlan plan, int input, int index) {
             this.plan = plan;
             this.input = input;
             this.index = index;
@@ -94,7 +94,7 @@ public final class Merge implements Closeable {
             }
         }
 
-        Reading judge(EventRows.Event event, long otherFloors) {
+        MergedRow judge(EventRows.Event event, long otherFloors) {
             String problem = event.problem();
             if (problem != null) {
                 if (!plan.policy().divert()) {
@@ -109,7 +109,7 @@ public final class Merge implements Closeable {
                         + roundedUp(event.lead()) + " over the rows around it";
                 return setAside(Verdict.OUTLIER, event, reason);
             }
-            Plan.Order order = part.order();
+            ReadPlan.Order order = part.order();
             if (time < Times.minus(greatest, order.disorder())) {
                 String reason = "late: " + Times.span(Times.minus(greatest, time)) + " behind an earlier row at "
                         + Times.instant(greatest) + ", with a disorder of " + Times.span(order.disorder());
@@ -119,19 +119,19 @@ public final class Merge implements Closeable {
             floor = Math.max(floor, Times.minus(greatest, order.lag()));
             long watermark = Times.minus(Math.min(floor, otherFloors), 1);
             JsonRecord record = (JsonRecord) event.whole();
-            return new Reading(Verdict.ON_TIME, input, index, event.row().line(), time, watermark, record);
+            return new MergedRow(Verdict.ON_TIME, input, index, event.row().line(), time, watermark, record);
         }
 
-        private Reading setAside(Verdict verdict, EventRows.Event event, String reason) {
+        private MergedRow setAside(Verdict verdict, EventRows.Event event, String reason) {
             long line = event.row().line();
             boolean used = verdict != Verdict.REJECTED && plan.policy().keepLate();
-            JsonRecord report = Reading.report(
+            JsonRecord report = MergedRow.report(
                     plan.name(),
                     part.file().name(),
                     line,
                     used ? reason + "; it was still used" : reason,
                     event.whole());
-            return new Reading(verdict, input, index, line, event.time(), Times.START, report);
+            return new MergedRow(verdict, input, index, line, event.time(), Times.START, report);
         }
 
         /** To whole days, or below a day to whole minutes. */

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The checkpointed position is the plans' fingerprint and the count of rows read. A restore reads that many rows
  * again without emitting them, which works in gzip and any encoding, and brings back each file's greatest time.
  */
-public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
+public final class MergeFormat implements BulkFormat<MergedRow, FileSourceSplit> {
     private static final long serialVersionUID = 1L;
 
     /** Part of the fingerprint. It must change if the same files would be merged in another order. */
@@ -34,13 +34,13 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
     private static final int BATCH_ROWS = 512;
     private static final long BATCH_CHARACTERS = 1024 * 1024;
 
-    private final List<Plan> plans;
+    private final List<ReadPlan> plans;
 
-    MergeFormat(List<Plan> plans) {
+    MergeFormat(List<ReadPlan> plans) {
         this.plans = List.copyOf(plans);
     }
 
-    public static FileSource<Reading> source(List<Plan> plans) {
+    public static FileSource<MergedRow> source(List<ReadPlan> plans) {
         return FileSource.forBulkFileFormat(new MergeFormat(plans), new Path("/merged"))
                 .setFileEnumerator(() -> (paths, wanted) -> List.of(new FileSourceSplit("all", paths[0], 0, 0, 0, 0)))
                 .setSplitAssigner(SimpleSplitAssigner::new)
@@ -48,12 +48,12 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
     }
 
     @Override
-    public Reader<Reading> createReader(Configuration config, FileSourceSplit split) {
+    public Reader<MergedRow> createReader(Configuration config, FileSourceSplit split) {
         return new MergeReader(new Merge(plans), fingerprint(FORMAT), 0);
     }
 
     @Override
-    public Reader<Reading> restoreReader(Configuration config, FileSourceSplit split) {
+    public Reader<MergedRow> restoreReader(Configuration config, FileSourceSplit split) {
         CheckpointedPosition position = split.getReaderPosition().orElseThrow();
         boolean plain = position.getOffset() == fingerprint(FORMAT_WITHOUT_OUTLIERS);
         if (!plain && position.getOffset() != fingerprint(FORMAT)) {
@@ -61,7 +61,7 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
                     + " so its place in them means nothing; put them back, or start afresh");
         }
         Merge merge =
-                new Merge(plain ? plans.stream().map(Plan::withoutOutliers).toList() : plans);
+                new Merge(plain ? plans.stream().map(ReadPlan::withoutOutliers).toList() : plans);
         return new MergeReader(merge, position.getOffset(), position.getRecordsAfterOffset());
     }
 
@@ -71,20 +71,20 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
     }
 
     @Override
-    public TypeInformation<Reading> getProducedType() {
-        return TypeInformation.of(Reading.class);
+    public TypeInformation<MergedRow> getProducedType() {
+        return TypeInformation.of(MergedRow.class);
     }
 
     /** Not negative, since it takes the place of an offset. */
     long fingerprint(int format) {
         long hash = format;
-        for (Plan plan : plans) {
+        for (ReadPlan plan : plans) {
             hash = 31 * hash + plan.fingerprint();
         }
         return hash & Long.MAX_VALUE;
     }
 
-    private static final class MergeReader implements Reader<Reading> {
+    private static final class MergeReader implements Reader<MergedRow> {
         private final Merge merge;
         private final long fingerprint;
         private final long restored;
@@ -99,11 +99,11 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
 
         /** Batches are empty while catching up, so that the job can be cancelled meanwhile. */
         @Override
-        public @Nullable RecordIterator<Reading> readBatch() {
-            List<Reading> batch = new ArrayList<>(BATCH_ROWS);
+        public @Nullable RecordIterator<MergedRow> readBatch() {
+            List<MergedRow> batch = new ArrayList<>(BATCH_ROWS);
             long characters = 0;
             for (int i = 0; i < BATCH_ROWS && characters < BATCH_CHARACTERS; i++) {
-                Reading reading = next();
+                MergedRow reading = next();
                 if (reading == null) {
                     if (batch.isEmpty()) {
                         return null;
@@ -120,12 +120,12 @@ public final class MergeFormat implements BulkFormat<Reading, FileSourceSplit> {
         }
 
         /** The final watermark expires nothing. One of the greatest time before it makes every run expire the same. */
-        private @Nullable Reading next() {
-            Reading reading = merge.next();
+        private @Nullable MergedRow next() {
+            MergedRow reading = merge.next();
             if (reading != null) {
-                greatest = reading.verdict() == Reading.Verdict.OUTLIER ? greatest : Math.max(greatest, reading.time());
+                greatest = reading.verdict() == MergedRow.Verdict.OUTLIER ? greatest : Math.max(greatest, reading.time());
             } else if (greatest != Times.START) {
-                reading = Reading.end(greatest);
+                reading = MergedRow.end(greatest);
                 greatest = Times.START;
             }
             return reading;

@@ -7,21 +7,21 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 
 /** Sends the merge's watermark by row count. By the clock alone, state would grow with the speed of the disk. */
-public final class MergeWatermarks implements WatermarkGenerator<Reading> {
+public final class MergeWatermarks implements WatermarkGenerator<MergedRow> {
     private static final int ROWS_PER_WATERMARK = 256;
 
     private long watermark = Times.START;
     private int rows;
 
-    public static WatermarkStrategy<Reading> strategy() {
-        return WatermarkStrategy.<Reading>forGenerator(context -> new MergeWatermarks())
+    public static WatermarkStrategy<MergedRow> strategy() {
+        return WatermarkStrategy.<MergedRow>forGenerator(context -> new MergeWatermarks())
                 .withTimestampAssigner((reading, none) -> reading.time());
     }
 
     @Override
-    public void onEvent(Reading reading, long time, WatermarkOutput output) {
+    public void onEvent(MergedRow reading, long time, WatermarkOutput output) {
         watermark = Math.max(watermark, reading.watermark());
-        if (++rows >= ROWS_PER_WATERMARK || reading.verdict() == Reading.Verdict.END) {
+        if (++rows >= ROWS_PER_WATERMARK || reading.verdict() == MergedRow.Verdict.END) {
             onPeriodicEmit(output);
         }
     }

@@ -37,8 +37,8 @@ record TextFile(
 
     /** A long line is no fault in a JSON array, so only the readers of rows can tell, by refusing one. */
     private void requireShortRows() throws IOException {
-        try (Rows rows = open()) {
-            Rows.Row row = rows.next();
+        try (RowReader rows = open()) {
+            RowReader.Row row = rows.next();
             while (row != null) {
                 row = rows.next();
             }
@@ -70,7 +70,7 @@ record TextFile(
         return location.name();
     }
 
-    Rows open() throws IOException {
+    RowReader open() throws IOException {
         Reader text = contents.open(location);
         if (header != null) {
             return new DelimitedRows(new Lines(name(), text), header);

@@ -39,7 +39,7 @@ final class DeadLetters {
         return addsNothing ? failure.toString() : failure + ", caused by " + cause;
     }
 
-    static String aheadOfClock(long time, InputSpec input) {
+    static String aheadOfClock(long time, TopicInputSpec input) {
         return "its time, " + Times.instant(time) + ", is more than "
                 + Times.span(input.pace().maxAhead()) + " ahead of the clock (if such times are meant, "
                 + input.wording().pick("call maxAhead(..)", "add --max-ahead SPAN") + ")"

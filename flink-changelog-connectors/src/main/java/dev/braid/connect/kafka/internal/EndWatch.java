@@ -31,13 +31,13 @@ final class EndWatch implements AutoCloseable {
      * @param recovering whether producers may still be delivering rows that an outage delayed
      */
     record Look(
-            @Nullable Survey survey,
+            @Nullable TopicSurvey survey,
             boolean recovering,
             @Nullable Exception failure) {}
 
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("braid-kafka-ends"));
-    private final InputSpec input;
+    private final TopicInputSpec input;
     private final Brokers brokers;
     private final Runnable onLook;
     private volatile Set<TopicPartition> partitions = Set.of();
@@ -48,7 +48,7 @@ final class EndWatch implements AutoCloseable {
     private boolean wasPrompt;
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until close(), and handles its own failures.
-    EndWatch(InputSpec input, Runnable onLook) throws Brokers.Problem {
+    EndWatch(TopicInputSpec input, Runnable onLook) throws Brokers.Problem {
         this.input = input;
         this.brokers = new Brokers(input.properties());
         this.onLook = onLook;
@@ -80,7 +80,7 @@ final class EndWatch implements AutoCloseable {
         long began = System.currentTimeMillis();
         boolean detailed = detailsWanted || began >= Times.plus(detailedAt, DETAILS_EVERY_MILLIS);
         try {
-            Survey survey = Survey.take(brokers, input, asked, detailed);
+            TopicSurvey survey = TopicSurvey.take(brokers, input, asked, detailed);
             long now = System.currentTimeMillis();
             // A broker that is always slow must not stop time for good.
             boolean slow = now - began >= OUTAGE_MILLIS;

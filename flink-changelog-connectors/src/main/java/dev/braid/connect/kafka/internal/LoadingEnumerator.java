@@ -32,7 +32,7 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
 
     private final SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock;
     private final SplitEnumeratorContext<KafkaPartitionSplit> context;
-    private final InputSpec input;
+    private final TopicInputSpec input;
     private final Warnings warnings;
     private final long startedAt = System.currentTimeMillis();
     private @Nullable Map<TopicPartition, Long> firstEnds;
@@ -46,7 +46,7 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
     LoadingEnumerator(
             SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock,
             SplitEnumeratorContext<KafkaPartitionSplit> context,
-            InputSpec input,
+            TopicInputSpec input,
             @Nullable Map<TopicPartition, Long> firstEnds) {
         this.stock = stock;
         this.context = context;
@@ -86,7 +86,7 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
             } else if (!problem.isSilence()) {
                 throw new FlinkRuntimeException(problem);
             }
-            warnings.waiting("broker", () -> Waits.forBroker(startedAt, problem));
+            warnings.waiting("broker", () -> PartitionWaitMonitor.forBroker(startedAt, problem));
             discover();
         });
     }

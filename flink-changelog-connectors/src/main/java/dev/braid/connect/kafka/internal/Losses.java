@@ -28,13 +28,13 @@ final class Losses {
     /** A running reader is always a little behind, which a topic that drops tombstones at once must not stop. */
     private static final long LEAST_ABSENCE_MILLIS = 600_000;
 
-    private final InputSpec input;
-    private final Survey survey;
-    private final Survey.Details details;
+    private final TopicInputSpec input;
+    private final TopicSurvey survey;
+    private final TopicSurvey.Details details;
     private final List<String> findings = new ArrayList<>();
     private final Set<String> names = new LinkedHashSet<>();
 
-    private Losses(InputSpec input, Survey survey) {
+    private Losses(TopicInputSpec input, TopicSurvey survey) {
         this.input = input;
         this.survey = survey;
         this.details = Objects.requireNonNull(survey.details());
@@ -45,7 +45,7 @@ final class Losses {
      *
      * @throws JobStoppedException for any other loss
      */
-    static List<TimedSplit> admit(InputSpec input, Survey detailed, Collection<TimedSplit> splits) {
+    static List<TimedSplit> admit(TopicInputSpec input, TopicSurvey detailed, Collection<TimedSplit> splits) {
         Losses losses = new Losses(input, detailed);
         List<TimedSplit> admitted = splits.stream()
                 .sorted(Comparator.comparing(TimedSplit::getTopic).thenComparing(TimedSplit::getPartition))
@@ -56,7 +56,7 @@ final class Losses {
     }
 
     /** For partitions that are being read. The consumer itself notices when retention overtakes it. */
-    static void requireNone(InputSpec input, Survey detailed, Collection<Partition> partitions) {
+    static void requireNone(TopicInputSpec input, TopicSurvey detailed, Collection<Partition> partitions) {
         Losses losses = new Losses(input, detailed);
         for (Partition partition : partitions) {
             TimedSplit split = partition.toKafkaPartitionSplit();

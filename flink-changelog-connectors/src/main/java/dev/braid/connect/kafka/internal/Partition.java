@@ -174,7 +174,7 @@ final class Partition extends KafkaPartitionSplitState {
      * @param firstEnd where the partition ended at the job's first start
      * @param mayMove false while rows may be on their way that no partition being read shows
      */
-    void advance(long firstEnd, Survey survey, boolean mayMove, long now, WatermarkOutput out) {
+    void advance(long firstEnd, TopicSurvey survey, boolean mayMove, long now, WatermarkOutput out) {
         long end = survey.ends().getOrDefault(getTopicPartition(), Long.MAX_VALUE);
         boolean caughtUp = getCurrentOffset() >= end;
         if (idle && (heard || !caughtUp)) {
@@ -215,8 +215,8 @@ final class Partition extends KafkaPartitionSplitState {
     }
 
     /** An open transaction is no part of the backlog, so it does not hold a restored job's facts. */
-    private boolean isCatchingUp(Survey survey) {
-        Survey.Details details = survey.details();
+    private boolean isCatchingUp(TopicSurvey survey) {
+        TopicSurvey.Details details = survey.details();
         if (backlogEnd == Times.START && details != null && pace.announcesCatchUp()) {
             backlogEnd = details.stable().getOrDefault(getTopicPartition(), 0L);
         }

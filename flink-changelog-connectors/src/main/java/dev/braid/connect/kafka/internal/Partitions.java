@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 final class Partitions<O> {
     private static final Logger LOG = LoggerFactory.getLogger(Partitions.class);
 
-    private final InputSpec input;
+    private final TopicInputSpec input;
     private final SourceReaderContext context;
     private final Map<TopicPartition, Partition> all = new HashMap<>();
     private Map<TopicPartition, Long> firstEnds = Map.of();
@@ -32,13 +32,13 @@ final class Partitions<O> {
     private Set<TopicPartition> found = Set.of();
     private Set<String> compacted = Set.of();
     private @Nullable ReaderOutput<O> output;
-    private @Nullable Survey survey;
+    private @Nullable TopicSurvey survey;
     private boolean recovering;
     private boolean idle;
     private int idlePartitions;
     private volatile int loading;
 
-    Partitions(InputSpec input, SourceReaderContext context) {
+    Partitions(TopicInputSpec input, SourceReaderContext context) {
         this.input = input;
         this.context = context;
     }
@@ -105,7 +105,7 @@ final class Partitions<O> {
         return Objects.requireNonNull(output).createOutputForSplit(partition.splitId());
     }
 
-    void onSurvey(Survey latest, boolean afterOutage) {
+    void onSurvey(TopicSurvey latest, boolean afterOutage) {
         survey = latest;
         recovering = afterOutage;
         if (latest.details() != null) {

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class PositionReader extends KafkaPartitionSplitReader {
     private final KafkaConsumer<?, ?> consumer;
     private final Consumer<Map<TopicPartition, Long>> whenEmitted;
-    private final InputSpec input;
+    private final TopicInputSpec input;
     private final Map<TopicPartition, TimedSplit> splits = new HashMap<>();
     private final List<KafkaPartitionSplit> unstarted = new ArrayList<>();
     private Map<TopicPartition, Long> handedOver = Map.of();
@@ -60,7 +60,7 @@ final class PositionReader extends KafkaPartitionSplitReader {
 
     /** The callback runs in the task's thread, once all records before the positions have been emitted. */
     PositionReader(
-            InputSpec input,
+            TopicInputSpec input,
             SourceReaderContext context,
             Metrics metrics,
             Consumer<Map<TopicPartition, Long>> whenEmitted) {
@@ -153,9 +153,9 @@ final class PositionReader extends KafkaPartitionSplitReader {
     /** Stops the job, unless the user has accepted the loss. */
     private void passLoss(OffsetOutOfRangeException e) {
         Map<TopicPartition, Long> offsets = e.offsetOutOfRangePartitions();
-        Survey survey;
+        TopicSurvey survey;
         try (Brokers brokers = new Brokers(input.properties())) {
-            survey = Survey.take(brokers, input, offsets.keySet(), true);
+            survey = TopicSurvey.take(brokers, input, offsets.keySet(), true);
         } catch (Brokers.Problem away) {
             // The next fetch meets the same loss.
             return;

@@ -33,7 +33,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
     /** A record that an outage keeps from being decoded. Its partition's offset stays before it. */
     private record Stalled(ConsumerRecord<byte[], byte[]> record, Partition partition, long since) {}
 
-    private final InputSpec input;
+    private final TopicInputSpec input;
     private final Intake<T, O> intake;
     private final Decoding<T> decoding;
     private final @Nullable ChangePlacer<T> changes;
@@ -42,7 +42,7 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
     private final Warnings warnings;
     private @Nullable Stalled stalled;
 
-    RowEmitter(InputSpec input, Intake<T, O> intake, Partitions<O> partitions, SourceReaderContext context)
+    RowEmitter(TopicInputSpec input, Intake<T, O> intake, Partitions<O> partitions, SourceReaderContext context)
             throws Exception {
         this.input = input;
         this.intake = intake;

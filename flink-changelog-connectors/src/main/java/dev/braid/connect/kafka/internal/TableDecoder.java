@@ -40,7 +40,7 @@ public record TableDecoder<K, V>(
 
 
     private static <T> T one(DeserializationSchema<T> schema, byte[] bytes, String part) throws IOException {
-        List<T> rows = EventDecoder.rows(schema, bytes);
+        List<T> rows = ValueDecoder.rows(schema, bytes);
         if (rows.size() != 1) {
             throw new InputException("the deserializer made " + rows.size() + " results of its " + part
                     + ", and a table needs exactly one");

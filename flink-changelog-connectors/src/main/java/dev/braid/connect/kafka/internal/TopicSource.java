@@ -29,14 +29,14 @@ public final class TopicSource<O>
         implements Source<O, KafkaPartitionSplit, LoadingEnumerator.State>, CatchUp.Announcer {
     private static final long serialVersionUID = 1L;
 
-    private final InputSpec input;
+    private final TopicInputSpec input;
     private final Intake<?, O> intake;
 
     /** Only its enumerator is used, so its deserializer never runs. */
     private final KafkaSource<String> stock;
 
-    /** An input that must be {@linkplain InputSpec#whole whole} ignores {@code start}. */
-    public TopicSource(InputSpec given, OffsetsInitializer start, Intake<?, O> intake) {
+    /** An input that must be {@linkplain TopicInputSpec#whole whole} ignores {@code start}. */
+    public TopicSource(TopicInputSpec given, OffsetsInitializer start, Intake<?, O> intake) {
         this.input = given.with(withDefaults(given.properties(), start));
         this.intake = intake;
         KafkaSourceBuilder<String> builder = KafkaSource.<String>builder()
@@ -105,7 +105,7 @@ public final class TopicSource<O>
 
     @Override
     public SourceReader<O, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
-        return TopicReader.create(input, intake, context);
+        return TopicSourceReader.create(input, intake, context);
     }
 
     @Override

@@ -27,7 +27,7 @@ public final class SizeLimit {
     private final String producerSetting;
     private final Compression compression;
 
-    public SizeLimit(Target target, Config topic) {
+    public SizeLimit(OutputTopic target, Config topic) {
         Properties producer = target.properties();
         int request = setting(producer, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, PRODUCER_BYTES);
         int buffer = setting(producer, ProducerConfig.BUFFER_MEMORY_CONFIG, PRODUCER_BYTES);

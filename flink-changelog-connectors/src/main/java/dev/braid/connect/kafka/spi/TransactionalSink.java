@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TransactionalSink<T>(
         String uid,
-        Target target,
+        OutputTopic target,
         String prefix,
         KafkaRecordSerializationSchema<T> records,
         Wording wording,

@@ -134,7 +134,7 @@ class EventParserTest {
                 .filter(line -> line.startsWith(json("{'topic':'" + Records.TOPIC)) && line.contains("\"op\""))
                 .toList();
         DebeziumTable<?, ?> table = TABLE.column("amount", "decimal(10,2)").column("ship_on", "date");
-        EventDecoder decoder = Records.decoder(table);
+        ChangeEventDecoder decoder = Records.decoder(table);
         Random random = new Random(capture.hashCode());
         int refused = 0;
         int rounds = 3_000;

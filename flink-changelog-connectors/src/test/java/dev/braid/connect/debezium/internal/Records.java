@@ -41,7 +41,7 @@ public final class Records {
         return record;
     }
 
-    public static List<ChangeEvent> decode(EventDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
+    public static List<ChangeEvent> decode(ChangeEventDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
         List<ChangeEvent> events = new ArrayList<>();
         decoder.decode(record, new RecordDecoder.Output<>() {
             @Override
@@ -57,8 +57,8 @@ public final class Records {
         return events;
     }
 
-    public static EventDecoder decoder(Description<?, ?> table) {
-        return new EventDecoder(Described.spec(table), Described.binding(table));
+    public static ChangeEventDecoder decoder(Description<?, ?> table) {
+        return new ChangeEventDecoder(Described.spec(table), Described.binding(table));
     }
 
     /** A change that commits at ten times its position. {@code columns} follow the id, and may use single quotes. */

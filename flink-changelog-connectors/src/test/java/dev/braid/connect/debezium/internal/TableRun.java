@@ -34,7 +34,7 @@ final class TableRun<K, V> implements AutoCloseable {
             .mapToObj(i -> new Inlet<>("partition-" + i, ChangeEvent.TYPE))
             .toList();
     private final Outlet<Change<K, V>> changes = new Outlet<>("changes");
-    private final EventDecoder decoder;
+    private final ChangeEventDecoder decoder;
 
     TableRun(DebeziumTable<K, V> table, DriverOptions options) {
         decoder = Records.decoder(table);

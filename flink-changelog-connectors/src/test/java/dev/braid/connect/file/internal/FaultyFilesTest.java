@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.file.internal.Reading.Verdict;
+import dev.braid.connect.file.internal.MergedRow.Verdict;
 import dev.braid.connect.spi.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +39,7 @@ class FaultyFilesTest {
         String good = "{\"id\":1,\"at\":\"2024-01-13\"}\n";
         assertSecondOfThreeIsRejected(write(good + line + "\n" + good), 2, line);
         assertThat(Samples.read(Samples.plan(write(line + "\n" + good), null, true)))
-                .extracting(Reading::verdict)
+                .extracting(MergedRow::verdict)
                 .containsExactly(Verdict.REJECTED, Verdict.ON_TIME);
     }
 
@@ -81,7 +81,7 @@ class FaultyFilesTest {
         Path cut = Files.write(folder.resolve("cut.gz"), Arrays.copyOf(gzip, gzip.length - 4));
         assertThatThrownBy(() -> Samples.plan(cut, null, true)).hasMessageContaining("cut.gz: its gzip data is cut");
 
-        Plan plan = Samples.plan(write("id,at\n"), null, true);
+        ReadPlan plan = Samples.plan(write("id,at\n"), null, true);
         write("id,at\n1,2024-01-13\n");
         assertThatThrownBy(() -> Samples.read(plan)).hasMessageContaining("changed while it was being read");
     }
@@ -93,9 +93,9 @@ class FaultyFilesTest {
     }
 
     private static void assertSecondOfThreeIsRejected(Path file, long line, Object whole) {
-        List<Reading> readings = Samples.read(Samples.plan(file, null, true));
+        List<MergedRow> readings = Samples.read(Samples.plan(file, null, true));
         assertThat(readings)
-                .extracting(Reading::verdict)
+                .extracting(MergedRow::verdict)
                 .containsExactly(Verdict.ON_TIME, Verdict.REJECTED, Verdict.ON_TIME);
         JsonRecord report = readings.get(1).record();
         assertThat(report.get("row")).isEqualTo(whole);

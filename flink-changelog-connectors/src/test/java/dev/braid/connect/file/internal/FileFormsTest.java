@@ -99,10 +99,10 @@ class FileFormsTest {
     void cellsStayTextAsWritten() throws IOException {
         String csv =
                 "id,at,a,b,c,d\n007,2024-01-13, x ,\"two\r\n\r\nlines, \"\"q\"\"\",5\" nail,1.50\n8,2024-01-13,,,,";
-        List<Reading> readings = read(csv);
+        List<MergedRow> readings = read(csv);
         assertThat(readings.get(0).record().fields().values())
                 .containsExactly("007", "2024-01-13", " x ", "two\r\n\r\nlines, \"q\"", "5\" nail", "1.50");
-        assertThat(readings).extracting(Reading::line).containsExactly(2L, 5L);
+        assertThat(readings).extracting(MergedRow::line).containsExactly(2L, 5L);
     }
 
     @Test
@@ -127,7 +127,7 @@ class FileFormsTest {
         assertThat(rows.get(10_000)).startsWith("é|");
     }
 
-    private List<Reading> read(String contents) throws IOException {
+    private List<MergedRow> read(String contents) throws IOException {
         return Samples.read(Samples.plan(Files.writeString(folder.resolve("file"), contents), null, false));
     }
 

@@ -3,7 +3,7 @@ package dev.braid.connect.file.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braid.connect.file.internal.Reading.Verdict;
+import dev.braid.connect.file.internal.MergedRow.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,12 +42,12 @@ class MergeTest {
 
     @Test
     void aSparseFileDoesNotRunAheadOfADenseOneAndNoRowTrailsTheWatermark() throws IOException {
-        Plan dense = Samples.plan(write("dense", jittered(5_000, 1)), null, false);
-        Plan sparse = Samples.plan(write("sparse", jittered(500, 10)), 20L, false);
-        List<Reading> readings = Samples.read(dense, sparse);
+        ReadPlan dense = Samples.plan(write("dense", jittered(5_000, 1)), null, false);
+        ReadPlan sparse = Samples.plan(write("sparse", jittered(500, 10)), 20L, false);
+        List<MergedRow> readings = Samples.read(dense, sparse);
         assertThat(readings).hasSize(5_500);
         long watermark = readings.get(0).watermark();
-        for (Reading reading : readings) {
+        for (MergedRow reading : readings) {
             assertThat(reading.time() - watermark).isBetween(1L, 60L);
             assertThat(reading.watermark()).isGreaterThanOrEqualTo(watermark);
             watermark = reading.watermark();
@@ -56,16 +56,16 @@ class MergeTest {
 
     @Test
     void aRestoreAnywhereGivesTheSameVerdictsAndOtherFilesAreRefused() throws IOException {
-        Plan left = Samples.plan(write("left", jittered(700, 2)), 5L, false);
+        ReadPlan left = Samples.plan(write("left", jittered(700, 2)), 5L, false);
         MergeFormat format = new MergeFormat(List.of(left, Samples.plan(write("right", jittered(700, 3)), 5L, false)));
-        List<RecordAndPosition<Reading>> all = drain(format.createReader(new Configuration(), null));
-        List<Reading> readings = all.stream().map(RecordAndPosition::getRecord).toList();
+        List<RecordAndPosition<MergedRow>> all = drain(format.createReader(new Configuration(), null));
+        List<MergedRow> readings = all.stream().map(RecordAndPosition::getRecord).toList();
         assertThat(readings).hasSize(1_401).anyMatch(reading -> reading.verdict() == Verdict.LATE);
-        long greatest = readings.stream().mapToLong(Reading::time).max().orElseThrow();
-        assertThat(readings).endsWith(Reading.end(greatest));
+        long greatest = readings.stream().mapToLong(MergedRow::time).max().orElseThrow();
+        assertThat(readings).endsWith(MergedRow.end(greatest));
 
         for (int done : new int[] {1, 511, 512, 513, 1_399, 1_400, 1_401}) {
-            List<RecordAndPosition<Reading>> rest =
+            List<RecordAndPosition<MergedRow>> rest =
                     drain(format.restoreReader(new Configuration(), after(all.get(done - 1))));
             assertThat(rest)
                     .map(Object::toString)
@@ -77,13 +77,13 @@ class MergeTest {
                 .hasMessageContaining("other files");
     }
 
-    static FileSourceSplit after(RecordAndPosition<Reading> row) {
+    static FileSourceSplit after(RecordAndPosition<MergedRow> row) {
         return new FileSourceSplit("all", new org.apache.flink.core.fs.Path("/merged"), 0, 0, 0, 0)
                 .updateWithCheckpointedPosition(new CheckpointedPosition(row.getOffset(), row.getRecordSkipCount()));
     }
 
-    static List<RecordAndPosition<Reading>> drain(BulkFormat.Reader<Reading> reader) throws IOException {
-        List<RecordAndPosition<Reading>> rows = new ArrayList<>();
+    static List<RecordAndPosition<MergedRow>> drain(BulkFormat.Reader<MergedRow> reader) throws IOException {
+        List<RecordAndPosition<MergedRow>> rows = new ArrayList<>();
         try (reader) {
             for (var batch = reader.readBatch(); batch != null; batch = reader.readBatch()) {
                 for (var row = batch.next(); row != null; row = batch.next()) {

@@ -2,7 +2,7 @@ package dev.braid.connect.file.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.connect.file.internal.Reading.Verdict;
+import dev.braid.connect.file.internal.MergedRow.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,8 +34,8 @@ class OutliersTest {
     @ParameterizedTest
     @CsvSource({"0,", "0,60000", "1,60000", "10,", "10,60000", "500,", "997,", "997,0"})
     void aLoneRowAYearAheadIsSetApartAndMovesNoWatermark(long odd, Long disorder) throws IOException {
-        Plan plan = plan(1_000, row -> row * SECOND + (row == odd ? YEAR : 0), disorder);
-        List<Reading> readings =
+        ReadPlan plan = plan(1_000, row -> row * SECOND + (row == odd ? YEAR : 0), disorder);
+        List<MergedRow> readings =
                 all(plan).stream().map(RecordAndPosition::getRecord).toList();
 
         assertThat(rowsThatAre(Verdict.OUTLIER, plan)).containsExactly(odd);
@@ -44,14 +44,14 @@ class OutliersTest {
                 .hasSize(999)
                 .allSatisfy(reading ->
                         assertThat(reading.time() - reading.watermark()).isBetween(1L, MINUTE + 1));
-        assertThat(readings).endsWith(Reading.end(999 * SECOND));
+        assertThat(readings).endsWith(MergedRow.end(999 * SECOND));
     }
 
     @ParameterizedTest
     @NullSource
     @ValueSource(longs = MINUTE)
     void twoOutliersDoNotHideEachOther(Long disorder) throws IOException {
-        Plan plan = plan(1_000, row -> row == 40 || row == 41 ? 7_000 * YEAR : row * SECOND, disorder);
+        ReadPlan plan = plan(1_000, row -> row == 40 || row == 41 ? 7_000 * YEAR : row * SECOND, disorder);
         assertThat(rowsThatAre(Verdict.OUTLIER, plan)).containsExactly(40L, 41L);
         assertThat(rowsThatAre(Verdict.LATE, plan)).isEmpty();
     }
@@ -60,7 +60,7 @@ class OutliersTest {
     @CsvSource({"1000,3600000", "86400000,31536000000"})
     void withAStatedDisorderSoIsANearerRowThatWouldMakeItsFollowersLate(long step, long lead) throws IOException {
         LongUnaryOperator times = row -> row * step + (row == 100 ? lead : 0);
-        Plan stated = plan(1_000, times, MINUTE);
+        ReadPlan stated = plan(1_000, times, MINUTE);
         assertThat(rowsThatAre(Verdict.OUTLIER, stated)).containsExactly(100L);
         assertThat(rowsThatAre(Verdict.LATE, stated)).isEmpty();
         assertAllOnTime(plan(1_000, times, null));
@@ -78,7 +78,7 @@ class OutliersTest {
 
     @Test
     void rowsBehindAJumpAreLateAndTheJumpStands() throws IOException {
-        Plan plan = plan(1_000, row -> row * SECOND + (row == 500 || row > 505 ? YEAR : 0), MINUTE);
+        ReadPlan plan = plan(1_000, row -> row * SECOND + (row == 500 || row > 505 ? YEAR : 0), MINUTE);
         assertThat(rowsThatAre(Verdict.OUTLIER, plan)).isEmpty();
         assertThat(rowsThatAre(Verdict.LATE, plan)).containsExactly(501L, 502L, 503L, 504L, 505L);
     }
@@ -102,8 +102,8 @@ class OutliersTest {
     @NullSource
     @ValueSource(longs = MINUTE)
     void aRestoreGivesTheSameVerdicts(Long disorder) throws IOException {
-        Plan plan = plan(1_000, row -> row * SECOND + (row == 10 ? YEAR : 0), disorder);
-        List<RecordAndPosition<Reading>> all = all(plan);
+        ReadPlan plan = plan(1_000, row -> row * SECOND + (row == 10 ? YEAR : 0), disorder);
+        List<RecordAndPosition<MergedRow>> all = all(plan);
         for (int done : new int[] {1, 10, 11, 12, 42, 1_000}) {
             assertThat(restored(all.get(done - 1), plan))
                     .isEqualTo(all.stream()
@@ -116,35 +116,35 @@ class OutliersTest {
     /** In format 1 the outlier held the rest of its file back until the other file had ended. */
     @Test
     void aCheckpointOfFormatOneGoesOnInItsOwnOrder() throws IOException {
-        Plan other = Samples.plan(write("other", 100, row -> row * SECOND), MINUTE, false);
-        Plan odd = plan(100, row -> row * SECOND + (row == 10 ? YEAR : 0), MINUTE);
+        ReadPlan other = Samples.plan(write("other", 100, row -> row * SECOND), MINUTE, false);
+        ReadPlan odd = plan(100, row -> row * SECOND + (row == 10 ? YEAR : 0), MINUTE);
         long formatOne = new MergeFormat(List.of(odd, other)).fingerprint(1);
 
-        List<Reading> rest = restored(new RecordAndPosition<>(null, formatOne, 111), odd, other);
+        List<MergedRow> rest = restored(new RecordAndPosition<>(null, formatOne, 111), odd, other);
 
         assertThat(rest.subList(0, 89))
                 .allMatch(reading -> reading.input() == 0 && reading.verdict() == Verdict.LATE)
-                .extracting(Reading::line)
+                .extracting(MergedRow::line)
                 .isEqualTo(LongStream.range(13, 102).boxed().toList());
         assertThat(rest).hasSize(90);
     }
 
-    private static void assertAllOnTime(Plan plan) {
+    private static void assertAllOnTime(ReadPlan plan) {
         assertThat(Samples.read(plan)).isNotEmpty().allMatch(reading -> reading.verdict() == Verdict.ON_TIME);
     }
 
-    private static List<Long> rowsThatAre(Verdict verdict, Plan plan) {
+    private static List<Long> rowsThatAre(Verdict verdict, ReadPlan plan) {
         return Samples.read(plan).stream()
                 .filter(reading -> reading.verdict() == verdict)
                 .map(reading -> Long.valueOf(reading.row().text("id")))
                 .toList();
     }
 
-    private static List<RecordAndPosition<Reading>> all(Plan plan) throws IOException {
+    private static List<RecordAndPosition<MergedRow>> all(ReadPlan plan) throws IOException {
         return MergeTest.drain(new MergeFormat(List.of(plan)).createReader(new Configuration(), null));
     }
 
-    private static List<Reading> restored(RecordAndPosition<Reading> last, Plan... plans) throws IOException {
+    private static List<MergedRow> restored(RecordAndPosition<MergedRow> last, ReadPlan... plans) throws IOException {
         return MergeTest.drain(
                         new MergeFormat(List.of(plans)).restoreReader(new Configuration(), MergeTest.after(last)))
                 .stream()
@@ -152,7 +152,7 @@ class OutliersTest {
                 .toList();
     }
 
-    private Plan plan(int rows, LongUnaryOperator times, Long disorder) throws IOException {
+    private ReadPlan plan(int rows, LongUnaryOperator times, Long disorder) throws IOException {
         return Samples.plan(write("rows", rows, times), disorder, false);
     }
 

@@ -16,16 +16,16 @@ import java.util.zip.GZIPOutputStream;
 final class Samples {
     private Samples() {}
 
-    static Plan plan(Path path, Long disorder, boolean divert) {
+    static ReadPlan plan(Path path, Long disorder, boolean divert) {
         TimeReader times = new TimeReader(ZoneOffset.UTC, "");
-        return Survey.plan(
+        return FileSurvey.plan(
                 "input", new Request(path.toString(), "at", times, List.of("id"), List.of(), disorder, divert, false));
     }
 
-    static List<Reading> read(Plan... plans) {
-        List<Reading> readings = new ArrayList<>();
+    static List<MergedRow> read(ReadPlan... plans) {
+        List<MergedRow> readings = new ArrayList<>();
         try (Merge merge = new Merge(List.of(plans))) {
-            for (Reading reading = merge.next(); reading != null; reading = merge.next()) {
+            for (MergedRow reading = merge.next(); reading != null; reading = merge.next()) {
                 readings.add(reading);
             }
         }

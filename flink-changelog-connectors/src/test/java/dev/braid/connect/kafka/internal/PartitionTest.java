@@ -198,7 +198,7 @@ class PartitionTest {
         partition.advance(0, survey(now, end), true, now, out);
     }
 
-    private static Survey survey(long askedAt, long end) {
-        return new Survey(askedAt, Map.of(), Set.of(NAME), Map.of(NAME, end), null);
+    private static TopicSurvey survey(long askedAt, long end) {
+        return new TopicSurvey(askedAt, Map.of(), Set.of(NAME), Map.of(NAME, end), null);
     }
 }

@@ -1,28 +1,28 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Meters;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 
 /** The way out for a fact: its match or miss is counted, and goes through the joiner if the join's type has it. */
 final class Answers<F, V, O> {
-    private final Core<O> core;
+    private final OperatorContext<O> context;
     private final Joining<F, V, O> joining;
     private final boolean emitsMisses;
-    private final Column matched;
-    private final Map<Miss, Column> missed = new EnumMap<>(Miss.class);
+    private final KeyGroupCounter matched;
+    private final Map<Miss, KeyGroupCounter> missed = new EnumMap<>(Miss.class);
 
-    Answers(Core<O> core, EnrichmentPlan<F, V, O> plan) throws Exception {
-        this.core = core;
-        this.joining = plan.joining().open(core);
+    Answers(OperatorContext<O> context, EnrichmentPlan<F, V, O> plan) throws Exception {
+        this.context = context;
+        this.joining = plan.joining().open(context);
         this.emitsMisses = plan.emitsMisses();
-        this.matched = core.meters().of(EnrichmentPlan.FACT).count("rowsMatched");
-        Meters misses = core.meters().of("miss");
+        this.matched = context.metrics().of(EnrichmentPlan.FACT).count("rowsMatched");
+        OperatorMetrics misses = context.metrics().of("miss");
         for (Miss reason : Miss.values()) {
             missed.put(reason, misses.count(metricOf(reason)));
         }
@@ -34,7 +34,7 @@ final class Answers<F, V, O> {
         if (miss == null || emitsMisses) {
             O result = joining.join(key, fact, factTime, found, resultTime);
             if (result != null) {
-                core.emit(result, resultTime);
+                context.emit(result, resultTime);
             }
         }
     }

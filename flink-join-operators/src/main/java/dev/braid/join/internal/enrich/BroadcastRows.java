@@ -2,22 +2,22 @@ package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
 import dev.braid.table.Change;
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.EditType;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TableStore;
 import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.ttl.spi.Expiry;
-import dev.braid.engine.operator.Meters;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeySerializer;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.KeyAudit;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
@@ -32,70 +32,70 @@ import org.apache.flink.api.java.tuple.Tuple2;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole table on the heap, in Flink's broadcast state: for each key the last edit that applied, and its stamp. An
- * edit without a row is the marker that keeps a removed row's version.
+ * A whole table on the heap, in Flink's broadcast state: for each key the last change that applied, and its stamp. An
+ * change without a row is the marker that keeps a removed row's version.
  */
 final class BroadcastRows<V> implements CurrentRows<V> {
-    private final Core<?> core;
-    private final Rules rules;
+    private final OperatorContext<?> context;
+    private final FoldRules rules;
     private final long cap;
     private final boolean expendable;
-    private final Shelf.KeyVisitor onExpiry;
+    private final PagedState.KeyVisitor onExpiry;
     private final TypeSerializer<V> values;
-    private final BroadcastState<Key, Tuple2<Edit<V>, Long>> state;
+    private final BroadcastState<Key, Tuple2<KeyedChange<V>, Long>> state;
     private final Aging rows;
     private final Aging markers;
-    private final Column stale;
-    private final Column expired;
+    private final KeyGroupCounter stale;
+    private final KeyGroupCounter expired;
 
     private BroadcastRows(
-            Core<?> core,
+            OperatorContext<?> context,
             String label,
             TypeInformation<?> keyType,
             TypeInformation<V> type,
-            Rules rules,
+            FoldRules rules,
             long cap,
             boolean expendable,
-            Shelf.KeyVisitor onExpiry)
+            PagedState.KeyVisitor onExpiry)
             throws Exception {
-        this.core = core;
+        this.context = context;
         this.rules = rules;
         this.cap = cap;
         this.expendable = expendable;
         this.onExpiry = onExpiry;
-        values = core.serializer(type);
-        TypeInformation<Tuple2<Edit<V>, Long>> stamped = Types.TUPLE(EditType.stored(type), Types.LONG);
-        state = core.operatorState()
+        values = context.serializer(type);
+        TypeInformation<Tuple2<KeyedChange<V>, Long>> stamped = Types.TUPLE(KeyedChangeType.stored(type), Types.LONG);
+        state = context.operatorState()
                 .getBroadcastState(new MapStateDescriptor<>(
                         "braid.broadcast." + label,
-                        new KeySerializer(core.serializer(keyType)),
-                        core.serializer(stamped)));
+                        new KeySerializer(context.serializer(keyType)),
+                        context.serializer(stamped)));
         rows = new Aging(label, rules.retention());
         markers = new Aging(label + ".markers", rules.markers());
-        for (Map.Entry<Key, Tuple2<Edit<V>, Long>> entry : state.entries()) {
+        for (Map.Entry<Key, Tuple2<KeyedChange<V>, Long>> entry : state.entries()) {
             agingOf(entry.getValue().f0).restore(entry.getKey(), entry.getValue());
         }
-        core.storage().audit().add((limit, visitor) -> {
-            Iterator<Map.Entry<Key, Tuple2<Edit<V>, Long>>> entries = state.iterator();
+        context.storage().audit().add((limit, visitor) -> {
+            Iterator<Map.Entry<Key, Tuple2<KeyedChange<V>, Long>>> entries = state.iterator();
             for (long left = limit; left > 0 && entries.hasNext(); left--) {
-                Edit<V> edit = entries.next().getValue().f0;
-                visitor.visit(edit.key(), edit.isUpsert() ? new KeyAudit.InputRow(label, edit.row()) : null);
+                KeyedChange<V> change = entries.next().getValue().f0;
+                visitor.visit(change.key(), change.isUpsert() ? new KeyAudit.InputRow(label, change.row()) : null);
             }
         });
-        Meters meters = core.meters().of(label);
-        meters.gauge("rowsHeld", () -> rows.count);
-        stale = meters.count("rowsStale");
-        expired = meters.count("rowsExpired");
+        OperatorMetrics metrics = context.metrics().of(label);
+        metrics.gauge("rowsHeld", () -> rows.count);
+        stale = metrics.count("rowsStale");
+        expired = metrics.count("rowsExpired");
         keepUnderCap();
     }
 
-    static Home home(Core<?> core, TypeInformation<?> keyType, long cap) {
+    static Home home(OperatorContext<?> context, TypeInformation<?> keyType, long cap) {
         return new Home() {
             @Override
             public <V> CurrentRows<V> open(
-                    String label, TypeInformation<V> type, Rules rules, boolean expendable, Shelf.KeyVisitor onExpiry)
+                    String label, TypeInformation<V> type, FoldRules rules, boolean expendable, PagedState.KeyVisitor onExpiry)
                     throws Exception {
-                return new BroadcastRows<>(core, label, keyType, type, rules, cap, expendable, onExpiry);
+                return new BroadcastRows<>(context, label, keyType, type, rules, cap, expendable, onExpiry);
             }
         };
     }
@@ -103,7 +103,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
     /** Gives a copy, as a result may carry the row to an operator that changes it. */
     @Override
     public @Nullable Found<V> read(Key key, long time) throws Exception {
-        Tuple2<Edit<V>, Long> stored = state.get(key);
+        Tuple2<KeyedChange<V>, Long> stored = state.get(key);
         if (stored == null || !stored.f0.isUpsert()) {
             return null;
         }
@@ -118,53 +118,53 @@ final class BroadcastRows<V> implements CurrentRows<V> {
     }
 
     @Override
-    public Outcome apply(Edit<V> edit, long time) throws Exception {
-        if (time == Times.START && edit.isUpsert() && !edit.snapshot() && rows.expiry.byEventTime()) {
-            throw TableStore.untimedRow(core.uid());
+    public Outcome apply(KeyedChange<V> change, long time) throws Exception {
+        if (time == Times.START && change.isUpsert() && !change.snapshot() && rows.expiry.byEventTime()) {
+            throw TableStore.untimedRow(context.uid());
         }
-        Tuple2<Edit<V>, Long> stored = state.get(edit.key());
-        Edit<V> kept = edit.isUpsert() ? edit.withValue(values.copy(edit.row())) : edit;
+        Tuple2<KeyedChange<V>, Long> stored = state.get(change.key());
+        KeyedChange<V> kept = change.isUpsert() ? change.withValue(values.copy(change.row())) : change;
         long since = time;
         if (stored != null) {
-            if (!rules.applies(edit.version(), edit.snapshot(), stored.f0.version(), stored.f0.snapshot())) {
+            if (!rules.applies(change.version(), change.snapshot(), stored.f0.version(), stored.f0.snapshot())) {
                 stale.add(0, 1);
                 return Outcome.NEITHER;
             }
-            kept = edit.version() == Change.NO_VERSION ? kept.withVersion(stored.f0.version()) : kept;
+            kept = change.version() == Change.NO_VERSION ? kept.withVersion(stored.f0.version()) : kept;
             since = Math.max(time, agingOf(stored.f0).expiry.timeOf(stored.f1));
-            remove(edit.key());
+            remove(change.key());
         }
         put(kept, agingOf(kept).expiry.stamp(since));
         keepUnderCap();
-        if (edit.isUpsert() == (stored != null && stored.f0.isUpsert())) {
+        if (change.isUpsert() == (stored != null && stored.f0.isUpsert())) {
             return Outcome.NEITHER;
         }
-        return edit.isUpsert() ? Outcome.ADDED : Outcome.REMOVED;
+        return change.isUpsert() ? Outcome.ADDED : Outcome.REMOVED;
     }
 
     @Override
-    public boolean expire(Chunk chunk) throws Exception {
-        return expire(rows, chunk) && expire(markers, chunk);
+    public boolean expire(WorkBudget budget) throws Exception {
+        return expire(rows, budget) && expire(markers, budget);
     }
 
-    private boolean expire(Aging aging, Chunk chunk) throws Exception {
-        long reached = core.time().reached();
+    private boolean expire(Aging aging, WorkBudget budget) throws Exception {
+        long reached = context.time().reached();
         if (aging.expiry.byEventTime() && reached <= Times.LOADED) {
             return true;
         }
         long dead = aging.expiry.deadThrough(reached);
         while (!aging.oldestFirst.isEmpty() && aging.oldestFirst.first().stamp() <= dead) {
-            if (chunk.isSpent()) {
+            if (budget.isSpent()) {
                 return false;
             }
-            chunk.visited();
+            budget.visited();
             Place due = aging.oldestFirst.first();
-            Edit<V> edit = remove(due.key());
+            KeyedChange<V> change = remove(due.key());
             if (due.stamp() == Times.START) {
                 // A row without a time, such as one of a snapshot, starts its TTL with the first time that closes.
-                put(edit, reached);
-            } else if (edit.isUpsert()) {
-                put(edit.<V>withValue(null).withSnapshot(false), markers.expiry.stamp(reached));
+                put(change, reached);
+            } else if (change.isUpsert()) {
+                put(change.<V>withValue(null).withSnapshot(false), markers.expiry.stamp(reached));
                 expired.add(0, 1);
                 onExpiry.visit(due.key());
             }
@@ -173,15 +173,15 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         return true;
     }
 
-    private void put(Edit<V> edit, long stamp) throws Exception {
-        if (edit.isUpsert() || edit.version() != Change.NO_VERSION) {
-            state.put(edit.key(), Tuple2.of(edit, stamp));
-            agingOf(edit).add(edit.key(), stamp);
+    private void put(KeyedChange<V> change, long stamp) throws Exception {
+        if (change.isUpsert() || change.version() != Change.NO_VERSION) {
+            state.put(change.key(), Tuple2.of(change, stamp));
+            agingOf(change).add(change.key(), stamp);
         }
     }
 
-    private Edit<V> remove(Key key) throws Exception {
-        Tuple2<Edit<V>, Long> stored = state.get(key);
+    private KeyedChange<V> remove(Key key) throws Exception {
+        Tuple2<KeyedChange<V>, Long> stored = state.get(key);
         state.remove(key);
         agingOf(stored.f0).remove(key, stored.f1);
         return stored.f0;
@@ -196,7 +196,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
             }
             if (!expendable) {
                 String deletes = markers.count == 0 ? "" : ", counting " + markers.count + " deletes that it remembers";
-                throw new JobStoppedException("The broadcast table of \"" + core.uid() + "\" has outgrown its cap of "
+                throw new JobStoppedException("The broadcast table of \"" + context.uid() + "\" has outgrown its cap of "
                         + cap + " rows" + deletes + ". Raise the cap and restore, or drop broadcast(…) and"
                         + " change the uid to partition the table");
             }
@@ -207,8 +207,8 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         }
     }
 
-    private Aging agingOf(Edit<V> edit) {
-        return edit.isUpsert() ? rows : markers;
+    private Aging agingOf(KeyedChange<V> change) {
+        return change.isUpsert() ? rows : markers;
     }
 
     private record Place(long stamp, Key key) {}
@@ -222,11 +222,11 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         private long count;
 
         Aging(String name, Retention retention) {
-            expiry = new Expiry(core, retention);
+            expiry = new Expiry(context, retention);
             restamps = expiry.restamps(expiry.takeOver(name));
         }
 
-        void restore(Key key, Tuple2<Edit<V>, Long> stored) {
+        void restore(Key key, Tuple2<KeyedChange<V>, Long> stored) {
             if (restamps) {
                 stored.f1 = expiry.stamp(Times.START);
             }

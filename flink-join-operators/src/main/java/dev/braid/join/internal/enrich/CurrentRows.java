@@ -1,10 +1,10 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +16,12 @@ interface CurrentRows<V> {
     @Nullable
     Found<V> read(Key key, long time) throws Exception;
 
-    Outcome apply(Edit<V> edit, long time) throws Exception;
+    Outcome apply(KeyedChange<V> change, long time) throws Exception;
 
     /** Returns whether nothing is due any more. */
-    boolean expire(Chunk chunk) throws Exception;
+    boolean expire(WorkBudget budget) throws Exception;
 
-    /** Whether an edit gave its key a row or took that away. */
+    /** Whether a change gave its key a row or took that away. */
     enum Outcome {
         ADDED,
         REMOVED,
@@ -36,7 +36,7 @@ interface CurrentRows<V> {
          * @param expendable whether old rows may go early for want of room
          */
         <V> CurrentRows<V> open(
-                String label, TypeInformation<V> type, Rules rules, boolean expendable, Shelf.KeyVisitor onExpiry)
+                String label, TypeInformation<V> type, FoldRules rules, boolean expendable, PagedState.KeyVisitor onExpiry)
                 throws Exception;
     }
 }

@@ -1,8 +1,8 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.Side;
-import dev.braid.table.spi.Rules;
+import dev.braid.join.internal.JoinSide;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.ttl.Retention;
 import dev.braid.engine.keys.Key;
 import java.io.Serializable;
@@ -11,11 +11,11 @@ import org.apache.flink.api.java.functions.KeySelector;
 
 /** What the builder of a temporal or a lookup join hands to its logic. */
 public record EnrichmentPlan<F, V, O>(
-        Side<F> facts,
+        JoinSide<F> facts,
         KeySelector<F, Key> keys,
         TypeInformation<?> keyType,
         TypeInformation<V> valueType,
-        Rules rules,
+        FoldRules rules,
         Retention rememberDeletes,
         Joining.Factory<F, V, O> joining,
         boolean emitsMisses,

@@ -3,7 +3,7 @@ package dev.braid.join.internal.enrich;
 import dev.braid.join.Joiner;
 import dev.braid.join.ReasonJoiner;
 import dev.braid.join.spi.JoinerCall;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.RichFunction;
@@ -17,8 +17,8 @@ public interface Joining<F, V, O> {
     O join(Key key, F fact, long factTime, Found<V> found, long resultTime) throws Exception;
 
     static <F, V, O> Factory<F, V, O> of(Joiner<F, V, O> joiner) {
-        return core -> {
-            var call = new JoinerCall<>(core, joiner);
+        return context -> {
+            var call = new JoinerCall<>(context, joiner);
             return (key, fact, factTime, found, resultTime) -> {
                 call.setMiss(found.miss());
                 return call.join(key, fact, factTime, found.row(), found.time(), resultTime);
@@ -27,11 +27,11 @@ public interface Joining<F, V, O> {
     }
 
     static <F, V, O> Factory<F, V, O> withReason(ReasonJoiner<F, V, O> joiner) {
-        return core -> {
-            core.adopt(joiner);
+        return context -> {
+            context.adopt(joiner);
             return (key, fact, factTime, found, resultTime) -> {
                 if (joiner instanceof RichFunction) {
-                    core.select(key);
+                    context.select(key);
                 }
                 return joiner.join(fact, found.row(), found.miss());
             };
@@ -41,6 +41,6 @@ public interface Joining<F, V, O> {
     /** Opens the joiner in a subtask. */
     @FunctionalInterface
     interface Factory<F, V, O> extends Serializable {
-        Joining<F, V, O> open(Core<O> core) throws Exception;
+        Joining<F, V, O> open(OperatorContext<O> context) throws Exception;
     }
 }

@@ -1,18 +1,18 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.internal.LateRows;
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Marks;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.InputTime;
-import dev.braid.engine.operator.Logic;
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
-import dev.braid.engine.index.Timeline;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.index.TimeIndex;
 import java.io.Serializable;
 import org.apache.flink.api.java.functions.KeySelector;
 
@@ -20,16 +20,16 @@ import org.apache.flink.api.java.functions.KeySelector;
  * The lookup join. Until the table has loaded, facts queue in order of arrival, in one tree for each key group. While
  * any is queued, later ones queue behind it, nothing expires, and no watermark goes out.
  */
-public final class LookupLogic<F, V, O> implements Logic {
+public final class LookupLogic<F, V, O> implements OperatorLogic {
     /** In place of a broadcast cap. */
     public static final long PARTITIONED = 0;
 
-    /** The one time under which the queue's timeline holds every fact. A fact's own time is its mark. */
+    /** The one time under which the queue's time index holds every fact. A fact's own time is its mark. */
     private static final long QUEUED = 0;
 
     private static final int LATE = 1;
 
-    private final Core<O> core;
+    private final OperatorContext<O> context;
     private final Settings settings;
     private final boolean broadcasts;
     private final KeySelector<F, Key> keys;
@@ -37,69 +37,69 @@ public final class LookupLogic<F, V, O> implements Logic {
     /** Stands in for the key of a fact that was not shuffled, which this subtask may not own. */
     private final Key anchor;
 
-    private final Shelf<F> facts;
-    private final Timeline<F> queue;
+    private final PagedState<F> facts;
+    private final TimeIndex<F> queue;
     private final LookupTable<V> table;
     private final Answers<F, V, O> answers;
     private final LateRows<F> late;
-    private final Column loadedGroups;
+    private final KeyGroupCounter loadedGroups;
     private boolean loaded;
 
     /** What the builder was told. The table has loaded once its watermark is at least {@code loadedAt}. */
     public record Settings(long broadcastCap, long loadedAt, boolean acceptsLate) implements Serializable {}
 
-    public LookupLogic(Core<O> core, EnrichmentPlan<F, V, O> plan, Settings settings) throws Exception {
-        this.core = core;
+    public LookupLogic(OperatorContext<O> context, EnrichmentPlan<F, V, O> plan, Settings settings) throws Exception {
+        this.context = context;
         this.settings = settings;
         this.broadcasts = settings.broadcastCap() != PARTITIONED;
         this.keys = plan.keys();
-        this.anchor = core.storage().groups().anchor(0, 0);
-        core.time().resumeAfterEnd();
+        this.anchor = context.storage().groups().anchor(0, 0);
+        context.time().resumeAfterEnd();
         if (broadcasts) {
-            core.withholdKeyedState();
+            context.withholdKeyedState();
             forgetTimeIfRescaled();
         }
-        facts = core.storage()
-                .shelf(EnrichmentPlan.FACT, core.serializer(plan.facts().type()));
-        queue = new Timeline<>(facts, 0);
+        facts = context.storage()
+                .pagedState(EnrichmentPlan.FACT, context.serializer(plan.facts().type()));
+        queue = new TimeIndex<>(facts, 0);
         table = new LookupTable<>(
                 broadcasts
-                        ? BroadcastRows.home(core, plan.keyType(), settings.broadcastCap())
-                        : PartitionedRows.home(core),
+                        ? BroadcastRows.home(context, plan.keyType(), settings.broadcastCap())
+                        : PartitionedRows.home(context),
                 plan);
-        answers = new Answers<>(core, plan);
-        late = new LateRows<>(core, plan.facts(), plan.late());
-        loadedGroups = core.storage().ledger().column("table.loaded", 0);
+        answers = new Answers<>(context, plan);
+        late = new LateRows<>(context, plan.facts(), plan.late());
+        loadedGroups = context.storage().counters().counter("table.loaded", 0);
         if (hasLoaded()) {
             finishLoading();
         }
-        core.waits().forOther(() -> loaded ? 0 : facts.rowsHeld(), "facts", this::stillLoading);
-        core.meters().of(EnrichmentPlan.FACT).held(facts);
-        core.meters().of(EnrichmentPlan.TABLE).gauge("loaded", () -> loaded ? 1 : 0);
+        context.waits().forOther(() -> loaded ? 0 : facts.rowsHeld(), "facts", this::stillLoading);
+        context.metrics().of(EnrichmentPlan.FACT).held(facts);
+        context.metrics().of(EnrichmentPlan.TABLE).gauge("loaded", () -> loaded ? 1 : 0);
     }
 
     @Override
-    public Inlet<?> inlet(int input) {
-        Inlet<F> ofFacts = this::acceptFact;
-        Inlet<Edit<V>> ofTable = (key, edit, time) -> {
-            if (!edit.isHistory()) {
-                table.apply(edit, time);
+    public RowReceiver<?> receiver(int input) {
+        RowReceiver<F> ofFacts = this::acceptFact;
+        RowReceiver<KeyedChange<V>> ofTable = (key, change, time) -> {
+            if (!change.isHistory()) {
+                table.apply(change, time);
             }
         };
         return input == 0 ? ofFacts : ofTable;
     }
 
     private void acceptFact(Key routedBy, F fact, long time) throws Exception {
-        int group = broadcasts ? 0 : core.storage().groups().of(routedBy);
-        boolean isLate = core.time().isLate(group, time);
+        int group = broadcasts ? 0 : context.storage().groups().of(routedBy);
+        boolean isLate = context.time().isLate(group, time);
         if (isLate) {
             if (!settings.acceptsLate()) {
-                late.report(group, fact, time, core.time().through(group));
+                late.report(group, fact, time, context.time().through(group));
                 return;
             }
             late.count(group);
         }
-        long stamp = isLate ? core.time().open(group, time) : time;
+        long stamp = isLate ? context.time().open(group, time) : time;
         Key home = broadcasts ? anchor : routedBy;
         if (loaded && queue.earliest() == Times.END) {
             Key key = broadcasts ? keys.getKey(fact) : routedBy;
@@ -110,22 +110,22 @@ public final class LookupLogic<F, V, O> implements Logic {
     }
 
     @Override
-    public boolean advance(Chunk chunk) throws Exception {
+    public boolean advance(WorkBudget budget) throws Exception {
         if (!loaded && hasLoaded()) {
             finishLoading();
         }
-        return !loaded || (queue.drain(QUEUED, chunk, this::answerQueued) && table.expire(chunk));
+        return !loaded || (queue.drain(QUEUED, budget, this::answerQueued) && table.expire(budget));
     }
 
     private long answerQueued(Cursor<F> queued) throws Exception {
         F fact = queued.row();
         Key key = keys.getKey(fact);
         Key home = broadcasts ? anchor : key;
-        int group = core.storage().groups().of(home);
+        int group = context.storage().groups().of(home);
         long time = Marks.unpack(queued.mark());
-        long stamp = queued.flags() == LATE ? core.time().open(group, time) : time;
+        long stamp = queued.flags() == LATE ? context.time().open(group, time) : time;
         answers.give(home, group, fact, time, table.find(key, time), stamp);
-        return Timeline.DONE;
+        return TimeIndex.DONE;
     }
 
     @Override
@@ -133,20 +133,20 @@ public final class LookupLogic<F, V, O> implements Logic {
         if (!loaded || queue.earliest() != Times.END) {
             return Times.START;
         }
-        return core.time().input(0).hasEnded() ? Times.END : core.time().through();
+        return context.time().input(0).hasEnded() ? Times.END : context.time().through();
     }
 
     /** A table that loaded in an earlier run is waited for only while its source says that it has a backlog. */
     private boolean hasLoaded() {
-        InputTime input = core.time().input(1);
+        InputTime input = context.time().input(1);
         return loadedGroups.min() == 1 ? !input.isCatchingUp() : input.hasReached(settings.loadedAt());
     }
 
     private void finishLoading() {
         loaded = true;
         loadedGroups.fill(1);
-        core.time().input(1).ignore();
-        core.time().update();
+        context.time().input(1).ignore();
+        context.time().update();
     }
 
     /**
@@ -155,10 +155,10 @@ public final class LookupLogic<F, V, O> implements Logic {
      */
     private void forgetTimeIfRescaled() {
         long range = (long) anchor.hashCode() << Integer.SIZE
-                | core.storage().groups().count();
-        Column stored = core.storage().ledger().column("broadcast.range", 0);
+                | context.storage().groups().count();
+        KeyGroupCounter stored = context.storage().counters().counter("broadcast.range", 0);
         if (stored.min() != range || stored.max() != range) {
-            core.time().forget();
+            context.time().forget();
         }
         stored.fill(range);
     }

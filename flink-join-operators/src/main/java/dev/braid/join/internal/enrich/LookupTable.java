@@ -1,11 +1,11 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.index.WorkBudget;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ final class LookupTable<V> {
     private final CurrentRows<Boolean> gone;
 
     LookupTable(CurrentRows.Home home, EnrichmentPlan<?, V, ?> plan) throws Exception {
-        Rules remembering = new Rules(plan.rememberDeletes(), false, Rules.NO_MARKERS, false);
+        FoldRules remembering = new FoldRules(plan.rememberDeletes(), false, FoldRules.NO_MARKERS, false);
         gone = home.open("gone", Types.BOOLEAN, remembering, true, key -> {});
         rows = home.open(EnrichmentPlan.TABLE, plan.valueType(), plan.rules(), false, key -> remember(key, true));
     }
@@ -37,18 +37,18 @@ final class LookupTable<V> {
         return Found.none(Boolean.TRUE.equals(trace.row()) ? Miss.TOO_OLD : Miss.DELETED);
     }
 
-    void apply(Edit<V> edit, long time) throws Exception {
-        CurrentRows.Outcome outcome = rows.apply(edit, time);
+    void apply(KeyedChange<V> change, long time) throws Exception {
+        CurrentRows.Outcome outcome = rows.apply(change, time);
         if (outcome != CurrentRows.Outcome.NEITHER) {
-            remember(edit.key(), outcome == CurrentRows.Outcome.ADDED ? null : edit.op() == Edit.Op.FORGET);
+            remember(change.key(), outcome == CurrentRows.Outcome.ADDED ? null : change.op() == KeyedChange.Op.FORGET);
         }
     }
 
-    boolean expire(Chunk chunk) throws Exception {
-        return rows.expire(chunk) && gone.expire(chunk);
+    boolean expire(WorkBudget budget) throws Exception {
+        return rows.expire(budget) && gone.expire(budget);
     }
 
     private void remember(Key key, @Nullable Boolean expired) throws Exception {
-        gone.apply(Edit.of(key, expired), Times.START);
+        gone.apply(KeyedChange.of(key, expired), Times.START);
     }
 }

@@ -1,15 +1,15 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Effect;
-import dev.braid.table.spi.Entries;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableEntries;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TableStore;
-import dev.braid.engine.operator.Core;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +22,16 @@ final class PartitionedRows<V> implements CurrentRows<V> {
         this.store = store;
     }
 
-    static Home home(Core<?> core) {
+    static Home home(OperatorContext<?> context) {
         return new Home() {
             /** Expendable rows are small, and mostly asked for in vain, which shared pages answer from the cache. */
             @Override
             public <V> CurrentRows<V> open(
-                    String label, TypeInformation<V> type, Rules rules, boolean expendable, Shelf.KeyVisitor onExpiry)
+                    String label, TypeInformation<V> type, FoldRules rules, boolean expendable, PagedState.KeyVisitor onExpiry)
                     throws Exception {
-                Entries.Placement placement = expendable ? Entries.Placement.SHARED : Entries.Placement.OWN;
+                TableEntries.Placement placement = expendable ? TableEntries.Placement.SHARED : TableEntries.Placement.OWN;
                 return new PartitionedRows<>(
-                        new TableStore<>(core, label, type, rules, placement, gone -> onExpiry.visit(gone.key()))
+                        new TableStore<>(context, label, type, rules, placement, gone -> onExpiry.visit(gone.key()))
                                 .ofInput(label));
             }
         };
@@ -47,16 +47,16 @@ final class PartitionedRows<V> implements CurrentRows<V> {
     }
 
     @Override
-    public Outcome apply(Edit<V> edit, long time) throws IOException {
-        Effect effect = store.accept(edit, edit.isUpsert() ? store.encode(edit.row()) : null, time);
-        if (effect == null || edit.isUpsert() == (effect.old() != null)) {
+    public Outcome apply(KeyedChange<V> change, long time) throws IOException {
+        TableEffect effect = store.accept(change, change.isUpsert() ? store.encode(change.row()) : null, time);
+        if (effect == null || change.isUpsert() == (effect.old() != null)) {
             return Outcome.NEITHER;
         }
-        return edit.isUpsert() ? Outcome.ADDED : Outcome.REMOVED;
+        return change.isUpsert() ? Outcome.ADDED : Outcome.REMOVED;
     }
 
     @Override
-    public boolean expire(Chunk chunk) throws Exception {
-        return store.expire(chunk);
+    public boolean expire(WorkBudget budget) throws Exception {
+        return store.expire(budget);
     }
 }

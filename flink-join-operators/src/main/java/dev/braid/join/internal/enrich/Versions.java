@@ -2,33 +2,33 @@ package dev.braid.join.internal.enrich;
 
 import dev.braid.join.Miss;
 import dev.braid.table.Change;
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Marks;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Core;
-import dev.braid.engine.operator.Meters;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.Shelf;
-import dev.braid.engine.index.Chunk;
-import dev.braid.engine.index.Timeline;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.index.TimeIndex;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
  * The history of a table: for each key a tree with one entry for each time at which its row changed. An entry without
- * a row is a delete or an expiry. Its first mark is the edit's version; its second, added to its time, gives the time
+ * a row is a delete or an expiry. Its first mark is the change's version; its second, added to its time, gives the time
  * from which it ages. What a fact finds follows from times alone, never from whether pruning has run.
  *
  * <p>A key with something to prune has one place in an index, which its tree's tag repeats.
  */
 final class Versions<V> {
     private static final int SNAPSHOT = 1;
-    /** The edit had no version, and the entry carries on that of the one before. */
+    /** The change had no version, and the entry carries on that of the one before. */
     private static final int INHERITS = 2;
     /** The row outlived a TTL, and was not deleted. */
     private static final int EXPIRED = 4;
@@ -39,31 +39,31 @@ final class Versions<V> {
 
     private static final long NEVER = Times.END;
 
-    private final Core<?> core;
-    private final Rules rules;
+    private final OperatorContext<?> context;
+    private final FoldRules rules;
     private final Ages ages;
-    private final Shelf<V> shelf;
-    private final Timeline<V> index;
-    private final Column stale;
-    private final Column pruned;
+    private final PagedState<V> state;
+    private final TimeIndex<V> index;
+    private final KeyGroupCounter stale;
+    private final KeyGroupCounter pruned;
 
-    Versions(Core<?> core, TypeInformation<V> type, Rules rules, Ages ages) throws Exception {
-        this.core = core;
+    Versions(OperatorContext<?> context, TypeInformation<V> type, FoldRules rules, Ages ages) throws Exception {
+        this.context = context;
         this.rules = rules;
         this.ages = ages;
-        shelf = core.storage()
-                .shelf(EnrichmentPlan.TABLE, core.serializer(type))
+        state = context.storage()
+                .pagedState(EnrichmentPlan.TABLE, context.serializer(type))
                 .holdingRowsOf(EnrichmentPlan.TABLE);
-        index = new Timeline<>(shelf, 0);
-        Meters meters = core.meters().of(EnrichmentPlan.TABLE);
-        meters.held(shelf);
-        stale = meters.count("rowsStale");
-        pruned = meters.count("rowsExpired");
+        index = new TimeIndex<>(state, 0);
+        OperatorMetrics metrics = context.metrics().of(EnrichmentPlan.TABLE);
+        metrics.held(state);
+        stale = metrics.count("rowsStale");
+        pruned = metrics.count("rowsExpired");
         // Under longer spans a key falls due early and moves on. Under shorter ones it needs an earlier place.
         boolean shorterTtl = shortens("table.ttl", ages.ttl());
         if (shortens("table.marked", ages.marked()) || shorterTtl) {
-            shelf.forEachKey(key -> {
-                try (Cursor<V> entries = shelf.open(key)) {
+            state.forEachKey(key -> {
+                try (Cursor<V> entries = state.open(key)) {
                     schedule(key, entries);
                 }
             });
@@ -71,7 +71,7 @@ final class Versions<V> {
     }
 
     Found<V> asOf(Key key, long time) throws IOException {
-        try (Cursor<V> entry = shelf.open(key)) {
+        try (Cursor<V> entry = state.open(key)) {
             if (!seekAsOf(entry, time)) {
                 return Found.none(Miss.NO_VERSION_YET);
             }
@@ -95,7 +95,7 @@ final class Versions<V> {
 
     /** The time of the key's oldest version, if that is after the given time and earlier ones may be missing. */
     OptionalLong unknownUntil(Key key, long time) throws IOException {
-        try (Cursor<V> oldest = shelf.open(key)) {
+        try (Cursor<V> oldest = state.open(key)) {
             return oldest.first() && oldest.order() > time && has(oldest, AFTER_GAP)
                     ? OptionalLong.of(oldest.order())
                     : OptionalLong.empty();
@@ -103,28 +103,28 @@ final class Versions<V> {
     }
 
     /**
-     * Records an edit that came when the table's time was closed through {@code closed}.
+     * Records a change that came when the table's time was closed through {@code closed}.
      *
      * @return whether it is late
      */
-    boolean add(Edit<V> given, long time, long closed) throws IOException {
-        Edit<V> edit = rules.forHistory(given);
+    boolean add(KeyedChange<V> given, long time, long closed) throws IOException {
+        KeyedChange<V> change = rules.forHistory(given);
         long from;
-        try (Cursor<V> entries = shelf.open(edit.key())) {
-            if (edit.snapshot()) {
-                from = addSnapshot(entries, edit, time, closed);
+        try (Cursor<V> entries = state.open(change.key())) {
+            if (change.snapshot()) {
+                from = addSnapshot(entries, change, time, closed);
             } else if (time != Times.START) {
                 // History comes in order, but a savepoint may hold versions that were emitted ahead of their time.
-                from = edit.isHistory() && seekAsOf(entries, Times.END) ? Math.max(time, entries.order()) : time;
-                put(entries, edit, from, time);
-            } else if (seekAsOf(entries, Times.END) && !entries.hasRow() && edit.version() == Change.NO_VERSION) {
+                from = change.isHistory() && seekAsOf(entries, Times.END) ? Math.max(time, entries.order()) : time;
+                put(entries, change, from, time);
+            } else if (seekAsOf(entries, Times.END) && !entries.hasRow() && change.version() == Change.NO_VERSION) {
                 // A tombstone that follows its delete.
                 return false;
             } else {
                 from = afterNewest(entries, closed);
-                put(entries, edit, from, from > Times.LOADED ? from : Times.START);
+                put(entries, change, from, from > Times.LOADED ? from : Times.START);
             }
-            schedule(edit.key(), entries);
+            schedule(change.key(), entries);
         }
         return from <= closed && closed > Times.LOADED;
     }
@@ -133,74 +133,74 @@ final class Versions<V> {
      * A snapshot row holds from the start of time. One that is taken again after streamed changes would lie hidden
      * under them, so it also holds from its own time. Returns the time from which it tells something new.
      */
-    private long addSnapshot(Cursor<V> entries, Edit<V> edit, long time, long closed) throws IOException {
+    private long addSnapshot(Cursor<V> entries, KeyedChange<V> change, long time, long closed) throws IOException {
         long own = time == Times.START ? afterNewest(entries, closed) : time;
-        boolean followsChanges = seekAsOf(entries, own) && entries.order() != Times.START && !bars(entries, edit);
+        boolean followsChanges = seekAsOf(entries, own) && entries.order() != Times.START && !bars(entries, change);
         if (!followsChanges || !entries.find(Times.START, Cursor.NO_ID)) {
-            put(entries, edit, Times.START, time);
+            put(entries, change, Times.START, time);
         }
         if (followsChanges) {
-            put(entries, edit, own, time);
+            put(entries, change, own, time);
         }
         return followsChanges ? own : Times.START;
     }
 
-    /** The date of an edit without a timestamp: it came after the key's newest version, and after what has closed. */
+    /** The date of a change without a timestamp: it came after the key's newest version, and after what has closed. */
     private long afterNewest(Cursor<V> entries, long closed) throws IOException {
         long newest = seekAsOf(entries, Times.END) ? Math.max(entries.order(), since(entries)) : Times.START;
         return Math.min(Times.plus(Math.max(newest, closed), 1), Times.END - 1);
     }
 
     /**
-     * Keeps a key's versions rising with time: an edit that the table would ignore is dropped, whichever came first.
+     * Keeps a key's versions rising with time: a change that the table would ignore is dropped, whichever came first.
      */
-    private void put(Cursor<V> entries, Edit<V> edit, long from, long since) throws IOException {
+    private void put(Cursor<V> entries, KeyedChange<V> change, long from, long since) throws IOException {
         boolean follows = seekAsOf(entries, from);
-        if (follows && bars(entries, edit)) {
-            stale.add(groupOf(edit.key()), 1);
+        if (follows && bars(entries, change)) {
+            stale.add(groupOf(change.key()), 1);
             return;
         }
-        boolean inherits = edit.version() == Change.NO_VERSION;
-        long version = inherits && follows ? version(entries) : edit.version();
-        int flags = (edit.snapshot() ? SNAPSHOT : 0)
+        boolean inherits = change.version() == Change.NO_VERSION;
+        long version = inherits && follows ? version(entries) : change.version();
+        int flags = (change.snapshot() ? SNAPSHOT : 0)
                 | (inherits ? INHERITS : 0)
-                | (edit.afterGap() ? AFTER_GAP : 0)
-                | (edit.op() == Edit.Op.FORGET ? EXPIRED : 0)
+                | (change.afterGap() ? AFTER_GAP : 0)
+                | (change.op() == KeyedChange.Op.FORGET ? EXPIRED : 0)
                 | (since == Times.START ? AGELESS : 0);
-        RowBytes row = edit.isUpsert() ? shelf.encode(edit.row()) : null;
+        RowBytes row = change.isUpsert() ? state.encode(change.row()) : null;
         entries.put(from, Cursor.NO_ID, flags, Marks.pack(version), since - from, 0, row);
 
         boolean more = !inherits && entries.seek(from + 1, Cursor.NO_ID);
         while (more
                 && !has(entries, INHERITS)
-                && !rules.applies(version(entries), has(entries, SNAPSHOT), version, edit.snapshot())) {
-            stale.add(groupOf(edit.key()), 1);
+                && !rules.applies(version(entries), has(entries, SNAPSHOT), version, change.snapshot())) {
+            stale.add(groupOf(change.key()), 1);
             more = entries.remove();
         }
     }
 
-    private boolean bars(Cursor<V> entry, Edit<V> edit) {
-        return !rules.applies(edit.version(), edit.snapshot(), version(entry), has(entry, SNAPSHOT));
+    private boolean bars(Cursor<V> entry, KeyedChange<V> change) {
+        return !rules.applies(change.version(), change.snapshot(), version(entry), has(entry, SNAPSHOT));
     }
 
     /** Frees what no fact after {@code through} can see, and returns whether nothing is due any more. */
-    boolean prune(long through, Chunk chunk) throws Exception {
-        return through <= Times.LOADED || index.drain(through, chunk, due -> prune(Key.of(due.id()), through, chunk));
+    boolean prune(long through, WorkBudget budget) throws Exception {
+        return through <= Times.LOADED || index.drain(through, budget, due -> prune(Key.of(due.id()), through, budget));
     }
 
-    private long prune(Key key, long through, Chunk chunk) throws IOException {
-        try (Cursor<V> entries = shelf.open(key)) {
+    private long prune(Key key, long through, WorkBudget budget) throws IOException {
+        try (Cursor<V> entries = state.open(key)) {
             long due = dueOf(entries);
-            // The first step is taken whatever the chunk says, so that every visit makes progress.
-            for (boolean may = true; may && due != NEVER && due <= through; may = !chunk.isSpent()) {
-                chunk.visited();
+            // The first step is taken whatever the budget says, so that every visit makes progress.
+            for (boolean may = true; may && due != NEVER && due <= through; may = !budget.isSpent()) {
+                budget.visited();
                 retireOldest(key, entries, through);
                 due = dueOf(entries);
             }
             if (entries.size() > 0) {
                 entries.setTag(due == NEVER ? 0 : Marks.pack(due));
             }
-            return due == NEVER ? Timeline.DONE : due;
+            return due == NEVER ? TimeIndex.DONE : due;
         }
     }
 
@@ -250,14 +250,14 @@ final class Versions<V> {
     }
 
     private boolean shortens(String name, long span) {
-        Column stored = core.storage().ledger().column(name, -1);
+        KeyGroupCounter stored = context.storage().counters().counter(name, -1);
         boolean shorter = span < stored.max();
         stored.fill(span);
         return shorter;
     }
 
     private int groupOf(Key key) {
-        return core.storage().groups().of(key);
+        return context.storage().groups().of(key);
     }
 
     /** No entry is at the end of time, so a bound that clamps there loses none. */

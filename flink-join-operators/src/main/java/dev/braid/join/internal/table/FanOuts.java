@@ -2,17 +2,17 @@ package dev.braid.join.internal.table;
 
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.Marks;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.Chunk;
-import dev.braid.engine.index.Timeline;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.index.TimeIndex;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
 
 /**
- * Answers every row that refers to a changed one. A few are answered at once. More are answered a chunk at a time from
+ * Answers every row that refers to a changed one. A few are answered at once. More are answered a budget at a time from
  * a checkpointed position, and if the row changes again meanwhile, one more pass follows, however often it does.
  */
 final class FanOuts<L> {
@@ -23,14 +23,14 @@ final class FanOuts<L> {
     private static final int AGAIN_UNTIMED = 4;
 
     private final Lane<?> lane;
-    private final Members<L> members;
+    private final RowsByRoute<L> members;
     private final Passes passes;
 
     /**
      * A route's pass, at the time of its change. The first mark is its position, and the second the time of the pass to
      * follow. The tag of the route's members is the time of its entry here.
      */
-    private final Timeline<Boolean> pending;
+    private final TimeIndex<Boolean> pending;
 
     /** Answers members from the referred row as it is now. */
     @FunctionalInterface
@@ -40,16 +40,16 @@ final class FanOuts<L> {
 
     @FunctionalInterface
     interface Pass {
-        void answer(Members.Member member) throws Exception;
+        void answer(RowsByRoute.Member member) throws Exception;
     }
 
     private record Pending(Key route, long time, int flags, long position, long again) {}
 
-    FanOuts(Lane<?> lane, Members<L> members, Passes passes) throws Exception {
+    FanOuts(Lane<?> lane, RowsByRoute<L> members, Passes passes) throws Exception {
         this.lane = lane;
         this.members = members;
         this.passes = passes;
-        this.pending = new Timeline<>(lane.shelf("fan-outs", Types.BOOLEAN), 0);
+        this.pending = new TimeIndex<>(lane.pagedState("fan-outs", Types.BOOLEAN), 0);
     }
 
     void start(Key route, long time) throws Exception {
@@ -57,14 +57,14 @@ final class FanOuts<L> {
         if (size > AT_ONCE) {
             defer(route, time);
         } else if (size > 0) {
-            run(route, time, FIRST, Chunk.unlimited());
+            run(route, time, FIRST, WorkBudget.unlimited());
         }
     }
 
     /** Returns whether no pass is left. */
-    boolean work(Chunk chunk) throws Exception {
+    boolean work(WorkBudget budget) throws Exception {
         for (int group = pending.earliestGroup(); group >= 0; group = pending.earliestGroup()) {
-            if (chunk.isSpent()) {
+            if (budget.isSpent()) {
                 return false;
             }
             lane.resume(group);
@@ -74,7 +74,7 @@ final class FanOuts<L> {
                 pass = new Pending(Key.of(at.id()), at.order(), at.flags(), at.mark(0), at.mark(1));
             }
             long next = run(
-                    pass.route(), (pass.flags() & UNTIMED) != 0 ? Times.START : pass.time(), pass.position(), chunk);
+                    pass.route(), (pass.flags() & UNTIMED) != 0 ? Times.START : pass.time(), pass.position(), budget);
             if (next == Times.END) {
                 finish(pass);
             } else {
@@ -109,7 +109,7 @@ final class FanOuts<L> {
             }
         }
         queue(route, from, untimed);
-        lane.core().advanceSoon();
+        lane.context().advanceSoon();
     }
 
     private void queue(Key route, long time, boolean untimed) throws IOException {
@@ -130,17 +130,17 @@ final class FanOuts<L> {
     }
 
     /** Returns the position to go on from, or {@code Times.END}. Members with one place are never parted. */
-    private long run(Key route, long time, long from, Chunk chunk) throws Exception {
+    private long run(Key route, long time, long from, WorkBudget budget) throws Exception {
         Pass pass = passes.over(route, time);
         try (Cursor<L> at = members.open(route)) {
             long last = from;
             for (boolean more = at.seek(from, Cursor.NO_ID); more; more = at.next()) {
-                if (chunk.isSpent() && at.order() != last) {
+                if (budget.isSpent() && at.order() != last) {
                     return at.order();
                 }
                 last = at.order();
-                chunk.visited();
-                pass.answer(Members.Member.at(at));
+                budget.visited();
+                pass.answer(RowsByRoute.Member.at(at));
             }
         }
         return Times.END;

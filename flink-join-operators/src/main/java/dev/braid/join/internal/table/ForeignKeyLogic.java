@@ -7,21 +7,21 @@ import dev.braid.join.Joiner;
 import dev.braid.join.JoinType;
 import dev.braid.join.internal.table.Matching.Timed;
 import dev.braid.table.spi.DistinctLogic;
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Effect;
-import dev.braid.table.spi.FedTable;
-import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Members;
+import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.RouterLogic;
-import dev.braid.table.spi.Rules;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TableLogic;
 import dev.braid.table.spi.TableStore;
-import dev.braid.table.spi.TableWiring;
+import dev.braid.table.spi.TableOperatorBuilder;
 import dev.braid.ttl.Retention;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Layout;
-import dev.braid.engine.index.Chunk;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.engine.index.WorkBudget;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
 public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     private static final String LEFT = "left";
 
-    private final Lane<Edit<O>> lane;
+    private final Lane<KeyedChange<O>> lane;
     private final JoinType type;
     private final Matching<L, R, O> matching;
-    private final Members<L> left;
+    private final RowsByRoute<L> left;
     private final TableStore<R> right;
     private final FanOuts<L> fanOuts;
 
@@ -48,28 +48,28 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
 
     /** The two tables, the foreign key between them, and how long a result's version outlasts it. */
     public record Link<L, K, R>(
-            FedTable<?, L> left, KeySelector<L, K> foreignKey, FedTable<K, R> right, Retention markers) {
+            ChangeFeedTable<?, L> left, KeySelector<L, K> foreignKey, ChangeFeedTable<K, R> right, Retention markers) {
         /** The key type is the left table's or, if the type has unmatched right rows, that of a {@link JoinedKey}. */
-        public <J, O> FedTable<J, O> wire(
+        public <J, O> ChangeFeedTable<J, O> wire(
                 String uid,
                 JoinType type,
                 Joiner<L, R, O> joiner,
                 TypeInformation<J> keyType,
                 TypeInformation<O> resultType) {
             var plan = new Plan<>(left.valueType(), TableSide.of("right", right), type, joiner);
-            Feed<L> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
-            Feed<O> answers = new TableWiring(uid, new Layout("foreign-key join", 2, type.name()), right.keyType())
+            ChangeFeed<L> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
+            ChangeFeed<O> answers = new TableOperatorBuilder(uid, new StateSignature("foreign-key join", 2, type.name()), right.keyType())
                     .input(LEFT, routed)
                     .input(plan.right().label(), right.feed())
                     .build(resultType, lane -> new ForeignKeyLogic<>(lane, plan));
             boolean forgets = left.rules().forgets()
                     || (type.emitsUnmatchedRight() && right.rules().forgets());
-            Rules rules = new Rules(Retention.forever(), forgets, markers, false);
-            return DistinctLogic.wire(FedTable.raw(uid + "-results", answers, keyType, resultType, rules));
+            FoldRules rules = new FoldRules(Retention.forever(), forgets, markers, false);
+            return DistinctLogic.wire(ChangeFeedTable.raw(uid + "-results", answers, keyType, resultType, rules));
         }
     }
 
-    private ForeignKeyLogic(Lane<Edit<O>> lane, Plan<L, R, O> plan) throws Exception {
+    private ForeignKeyLogic(Lane<KeyedChange<O>> lane, Plan<L, R, O> plan) throws Exception {
         super(lane);
         this.lane = lane;
         type = plan.type();
@@ -81,14 +81,14 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
     }
 
     @Override
-    public Inlet<?> inlet(int input) {
-        Inlet<Edit<L>> ofLeft = this::leftChanged;
+    public RowReceiver<?> receiver(int input) {
+        RowReceiver<KeyedChange<L>> ofLeft = this::leftChanged;
         return input == 0 ? ofLeft : Changed.inlet(right, this::rightChanged);
     }
 
     @Override
-    public boolean work(Chunk chunk) throws Exception {
-        return fanOuts.work(chunk);
+    public boolean work(WorkBudget budget) throws Exception {
+        return fanOuts.work(budget);
     }
 
     @Override
@@ -96,33 +96,33 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
         return fanOuts.earliest();
     }
 
-    private void leftChanged(Key route, Edit<L> edit, long time) throws Exception {
+    private void leftChanged(Key route, KeyedChange<L> change, long time) throws Exception {
         Timed<R> partner = null;
         if (!route.isNull()) {
-            Members.Swap swap = left.apply(edit, time);
+            RowsByRoute.Swap swap = left.apply(change, time);
             if (swap.changesNothing()) {
                 return;
             }
             boolean firstOrLast = swap.old() == null ? swap.size() == 1 : swap.size() == 0;
-            boolean turnsPartner = type.emitsUnmatchedRight() && firstOrLast && edit.op() != Edit.Op.FORGET;
-            partner = edit.isUpsert() || turnsPartner ? Timed.read(right, route, time) : null;
+            boolean turnsPartner = type.emitsUnmatchedRight() && firstOrLast && change.op() != KeyedChange.Op.FORGET;
+            partner = change.isUpsert() || turnsPartner ? Timed.read(right, route, time) : null;
             if (turnsPartner && partner != null) {
-                answerUnmatched(route, swap.size() == 0 ? partner : null, time, edit.snapshot());
+                answerUnmatched(route, swap.size() == 0 ? partner : null, time, change.snapshot());
             }
         }
-        if (edit.op() == Edit.Op.FORGET) {
-            emit(route, Edit.<O>forget(resultKey(edit.key())).withVersion(edit.version()), time);
-        } else if (edit.op() != Edit.Op.LEAVE) {
-            Timed<L> row = Timed.of(edit, time);
-            answer(route, edit.key(), edit.version(), row, row == null ? null : partner, time, edit.snapshot());
+        if (change.op() == KeyedChange.Op.FORGET) {
+            emit(route, KeyedChange.<O>forget(resultKey(change.key())).withVersion(change.version()), time);
+        } else if (change.op() != KeyedChange.Op.LEAVE) {
+            Timed<L> row = Timed.of(change, time);
+            answer(route, change.key(), change.version(), row, row == null ? null : partner, time, change.snapshot());
         }
     }
 
-    private void rightChanged(Effect effect, @Nullable Timed<R> row) throws Exception {
+    private void rightChanged(TableEffect effect, @Nullable Timed<R> row) throws Exception {
         Key route = effect.key();
-        if (effect.op() == Edit.Op.FORGET) {
+        if (effect.op() == KeyedChange.Op.FORGET) {
             if (type.emitsUnmatchedRight() && left.size(route) == 0) {
-                emit(route, Edit.forget(JoinedKeyType.ofRight(route)), effect.time());
+                emit(route, KeyedChange.forget(JoinedKeyType.ofRight(route)), effect.time());
             }
             return;
         }
@@ -156,21 +156,21 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
             throws Exception {
         long time = Matching.timeOf(changed, row, partner);
         O result = matching.result(route, row, partner, time);
-        emit(route, Edit.of(resultKey(key), result).withVersion(version).withSnapshot(snapshot), time);
+        emit(route, KeyedChange.of(resultKey(key), result).withVersion(version).withSnapshot(snapshot), time);
     }
 
     /** Only this subtask speaks of a right row that nothing refers to, so these answers need no version. */
     private void answerUnmatched(Key route, @Nullable Timed<R> row, long changed, boolean snapshot) throws Exception {
         long time = Matching.timeOf(changed, null, row);
         O result = matching.result(route, null, row, time);
-        emit(route, Edit.of(JoinedKeyType.ofRight(route), result).withSnapshot(snapshot), time);
+        emit(route, KeyedChange.of(JoinedKeyType.ofRight(route), result).withSnapshot(snapshot), time);
     }
 
     private Key resultKey(Key leftKey) {
         return type.emitsUnmatchedRight() ? JoinedKeyType.ofLeft(leftKey) : leftKey;
     }
 
-    private void emit(Key route, Edit<O> answer, long time) {
+    private void emit(Key route, KeyedChange<O> answer, long time) {
         lane.emit(answer, lane.resultTime(lane.groups().of(route), time));
     }
 }

@@ -3,12 +3,12 @@ package dev.braid.join.internal.table;
 import dev.braid.join.Joiner;
 import dev.braid.join.JoinType;
 import dev.braid.join.spi.JoinerCall;
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.TableStore;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +17,14 @@ final class Matching<L, R, O> {
     private final Lane<?> lane;
     private final JoinType type;
     private final JoinerCall<L, R, O> joiner;
-    private final Column pairs;
-    private final Column unmatchedLeft;
-    private final Column unmatchedRight;
+    private final KeyGroupCounter pairs;
+    private final KeyGroupCounter unmatchedLeft;
+    private final KeyGroupCounter unmatchedRight;
 
     /** A decoded row and its event time, if it has one. */
     record Timed<V>(V row, long time) {
-        static <V> @Nullable Timed<V> of(Edit<V> edit, long time) {
-            return edit.isUpsert() ? new Timed<>(edit.row(), time) : null;
+        static <V> @Nullable Timed<V> of(KeyedChange<V> change, long time) {
+            return change.isUpsert() ? new Timed<>(change.row(), time) : null;
         }
 
         static <V> @Nullable Timed<V> read(TableStore<V> store, Key key, long time) throws IOException {
@@ -36,10 +36,10 @@ final class Matching<L, R, O> {
     Matching(Lane<?> lane, JoinType type, Joiner<L, R, O> joiner) throws Exception {
         this.lane = lane;
         this.type = type;
-        this.joiner = new JoinerCall<>(lane.core(), joiner);
-        pairs = lane.meters().count("pairs");
-        unmatchedLeft = lane.meters().of("left").count("rowsUnmatched");
-        unmatchedRight = lane.meters().of("right").count("rowsUnmatched");
+        this.joiner = new JoinerCall<>(lane.context(), joiner);
+        pairs = lane.metrics().count("pairs");
+        unmatchedLeft = lane.metrics().of("left").count("rowsUnmatched");
+        unmatchedRight = lane.metrics().of("right").count("rowsUnmatched");
     }
 
     /** The time of a result: that of the change behind it, unless one of its rows is later. */
@@ -52,7 +52,7 @@ final class Matching<L, R, O> {
         if (left == null && right == null) {
             return null;
         }
-        Column count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
+        KeyGroupCounter count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
         count.add(lane.groups().of(key), 1);
         boolean wanted = left == null
                 ? type.emitsUnmatchedRight()

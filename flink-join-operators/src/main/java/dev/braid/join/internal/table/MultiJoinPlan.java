@@ -1,11 +1,11 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.spi.FedTable;
-import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.RouterLogic;
-import dev.braid.table.spi.TableWiring;
+import dev.braid.table.spi.TableOperatorBuilder;
 import dev.braid.engine.keys.KeyCodec;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.state.StateSignature;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +29,8 @@ public record MultiJoinPlan<O>(
 
     /** An input while the job is built. Without a selector, its primary key is the join's. */
     public record Source<K, V>(
-            FedTable<?, V> table, @Nullable KeySelector<V, K> key, boolean required) {
-        private void wire(TableWiring join, String routerUid, String label, TypeInformation<K> keyType) {
+            ChangeFeedTable<?, V> table, @Nullable KeySelector<V, K> key, boolean required) {
+        private void wire(TableOperatorBuilder join, String routerUid, String label, TypeInformation<K> keyType) {
             join.input(label, RouterLogic.wire(routerUid, table, key, keyType));
         }
     }
@@ -43,7 +43,7 @@ public record MultiJoinPlan<O>(
     record Part(String label, TypeInformation<?> keyType, TypeInformation<?> type, boolean many, boolean required)
             implements Serializable {}
 
-    public static <K, T, O> FedTable<T, O> wire(
+    public static <K, T, O> ChangeFeedTable<T, O> wire(
             String uid,
             TypeInformation<K> keyType,
             List<Source<K, ?>> sources,
@@ -54,20 +54,20 @@ public record MultiJoinPlan<O>(
         List<Part> parts = new ArrayList<>();
         List<String> settings = new ArrayList<>();
         for (Source<K, ?> source : sources) {
-            FedTable<?, ?> table = source.table();
+            ChangeFeedTable<?, ?> table = source.table();
             boolean many = source.key() != null;
             parts.add(new Part("input" + parts.size(), table.keyType(), table.valueType(), many, source.required()));
             settings.add((source.required() ? "inner " : "left ") + table.uid() + (many ? " by selector" : ""));
         }
-        Layout layout = new Layout("multi-join", 2, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
-        TableWiring join = new TableWiring(uid, layout, keyType);
+        StateSignature signature = new StateSignature("multi-join", 2, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
+        TableOperatorBuilder join = new TableOperatorBuilder(uid, signature, keyType);
         for (int i = 0; i < sources.size(); i++) {
             sources.get(i).wire(join, uid + "-routes-" + i, parts.get(i).label(), keyType);
         }
         var env = sources.get(0).table().feed().stream().getExecutionEnvironment();
         KeyCodec<T> rowKeys = keyedByRow ? KeyCodec.of(resultKeyType, env) : null;
         var plan = new MultiJoinPlan<>(keyType, parts, rowKeys, selection, resultType);
-        Feed<O> edits = join.build(resultType, lane -> new MultiJoinLogic<>(lane, plan));
-        return FedTable.settled(uid, edits, resultKeyType, resultType, false);
+        ChangeFeed<O> edits = join.build(resultType, lane -> new MultiJoinLogic<>(lane, plan));
+        return ChangeFeedTable.settled(uid, edits, resultKeyType, resultType, false);
     }
 }

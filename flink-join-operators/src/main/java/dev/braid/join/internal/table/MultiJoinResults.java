@@ -1,11 +1,11 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.spi.Edit;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Lane;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
-import dev.braid.engine.state.Column;
+import dev.braid.engine.state.KeyGroupCounter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Emits what one changed row does to one combination of a multi-join. Old results are recomputed, never stored. */
 final class MultiJoinResults<O> {
-    private final Lane<Edit<O>> lane;
+    private final Lane<KeyedChange<O>> lane;
     private final MultiJoinPlan<O> plan;
     private final TypeSerializer<O> serializer;
     private final KeyCodec<?> joinKeys;
@@ -24,44 +24,44 @@ final class MultiJoinResults<O> {
     private final @Nullable KeyCodec<Row> rowKeys;
     private final DataOutputSerializer oldBytes = new DataOutputSerializer(256);
     private final DataOutputSerializer newBytes = new DataOutputSerializer(256);
-    private final Column computed;
+    private final KeyGroupCounter computed;
 
     /** What the changed input gives a combination: a row, or the nulls of a left input that has none. */
     record Filling(@Nullable Key key, @Nullable Object row) {
         static final Filling NULLS = new Filling(null, null);
     }
 
-    /** One edit of one input. A null filling means no combination at all. */
+    /** One change of one input. A null filling means no combination at all. */
     record Step(
             int input,
-            Edit<Object> edit,
+            KeyedChange<Object> change,
             long time,
             @Nullable Filling before,
             @Nullable Filling after) {}
 
     @SuppressWarnings("unchecked") // The builder made that codec from a row type.
-    MultiJoinResults(Lane<Edit<O>> lane, MultiJoinPlan<O> plan) throws Exception {
+    MultiJoinResults(Lane<KeyedChange<O>> lane, MultiJoinPlan<O> plan) throws Exception {
         this.lane = lane;
         this.plan = plan;
-        lane.core().adopt(plan.selection().function());
-        serializer = lane.core().serializer(plan.resultType());
-        joinKeys = new KeyCodec<>(lane.core().serializer(plan.keyType()));
-        plan.parts().forEach(part -> inputKeys.add(new KeyCodec<>(lane.core().serializer(part.keyType()))));
+        lane.context().adopt(plan.selection().function());
+        serializer = lane.context().serializer(plan.resultType());
+        joinKeys = new KeyCodec<>(lane.context().serializer(plan.keyType()));
+        plan.parts().forEach(part -> inputKeys.add(new KeyCodec<>(lane.context().serializer(part.keyType()))));
         rowKeys = (KeyCodec<Row>) plan.rowKeys();
-        computed = lane.meters().count("pairs");
+        computed = lane.metrics().count("pairs");
     }
 
     void emit(Step step, Combinations others) throws Exception {
         Filling before = step.before();
         Filling after = step.after();
-        Key route = step.edit().route();
+        Key route = step.change().route();
         int group = lane.groups().of(route);
         computed.add(group, after == null ? 0 : 1);
         long time = step.time() == Times.START
                 ? step.time()
                 : lane.resultTime(group, Math.max(step.time(), others.latestTime()));
 
-        lane.core().select(route);
+        lane.context().select(route);
         O old = before == null ? null : plan.selection().call().map(others.rowsWith(before.row()));
         Key oldKey = before == null || old == null ? null : keyOf(step, before, others);
         if (old != null && after != null) {
@@ -70,16 +70,16 @@ final class MultiJoinResults<O> {
         O now = after == null ? null : plan.selection().call().map(others.rowsWith(after.row()));
         Key newKey = after == null || now == null ? null : keyOf(step, after, others);
         if (oldKey != null && !oldKey.equals(newKey)) {
-            lane.emit(Edit.of(oldKey, null), time);
+            lane.emit(KeyedChange.of(oldKey, null), time);
         }
         if (newKey != null && now != null && !(newKey.equals(oldKey) && isAsBefore(now))) {
-            lane.emit(Edit.of(newKey, now), time);
+            lane.emit(KeyedChange.of(newKey, now), time);
         }
     }
 
     /** With the join's key in it, no two subtasks ever emit one result key, so a row can move without a race. */
     private Key keyOf(Step step, Filling filling, Combinations others) throws IOException {
-        Key route = step.edit().route();
+        Key route = step.change().route();
         if (rowKeys == null) {
             return route;
         }

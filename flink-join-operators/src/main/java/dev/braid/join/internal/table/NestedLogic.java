@@ -3,23 +3,23 @@ package dev.braid.join.internal.table;
 import dev.braid.join.Joiner;
 import dev.braid.join.JoinType;
 import dev.braid.join.internal.table.Matching.Timed;
-import dev.braid.table.spi.Edit;
-import dev.braid.table.spi.Effect;
-import dev.braid.table.spi.FedTable;
-import dev.braid.table.spi.Feed;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.Members;
-import dev.braid.table.spi.Results;
+import dev.braid.table.spi.RowsByRoute;
+import dev.braid.table.spi.ResultDeduplicator;
 import dev.braid.table.spi.RouterLogic;
 import dev.braid.table.spi.TableLogic;
 import dev.braid.table.spi.TableStore;
-import dev.braid.table.spi.TableWiring;
+import dev.braid.table.spi.TableOperatorBuilder;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.Layout;
+import dev.braid.engine.state.StateSignature;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -32,12 +32,12 @@ import org.jspecify.annotations.Nullable;
 public final class NestedLogic<P, C, O> extends TableLogic {
     private static final String CHILDREN = "right";
 
-    private final Lane<Edit<O>> lane;
+    private final Lane<KeyedChange<O>> lane;
     private final Plan<P, C, O> plan;
     private final Matching<P, List<C>, O> matching;
-    private final Results<O> results;
+    private final ResultDeduplicator<O> results;
     private final TableStore<P> parents;
-    private final Members<C> children;
+    private final RowsByRoute<C> children;
 
     private record Plan<P, C, O>(
             TableSide<P> parents,
@@ -51,8 +51,8 @@ public final class NestedLogic<P, C, O> extends TableLogic {
 
     /** The two tables, and what ties a child to its parent. */
     public record Family<K, P, C>(
-            FedTable<K, P> parents, FedTable<?, C> children, KeySelector<C, K> parentKey, int maxChildren) {
-        public <O> FedTable<K, O> wire(
+            ChangeFeedTable<K, P> parents, ChangeFeedTable<?, C> children, KeySelector<C, K> parentKey, int maxChildren) {
+        public <O> ChangeFeedTable<K, O> wire(
                 String uid, JoinType type, Joiner<P, List<C>, O> joiner, TypeInformation<O> resultType) {
             var plan = new Plan<>(
                     TableSide.of("left", parents),
@@ -62,12 +62,12 @@ public final class NestedLogic<P, C, O> extends TableLogic {
                     type,
                     joiner,
                     resultType);
-            Feed<C> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
-            Feed<O> edits = new TableWiring(uid, new Layout("nested join", 2, type.name()), parents.keyType())
+            ChangeFeed<C> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
+            ChangeFeed<O> edits = new TableOperatorBuilder(uid, new StateSignature("nested join", 2, type.name()), parents.keyType())
                     .input(plan.parents().label(), parents.feed())
                     .input(CHILDREN, routed)
                     .build(resultType, lane -> new NestedLogic<>(lane, plan));
-            return FedTable.settled(
+            return ChangeFeedTable.settled(
                     uid, edits, parents.keyType(), resultType, parents.rules().forgets());
         }
     }
@@ -81,36 +81,36 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         }
     }
 
-    private NestedLogic(Lane<Edit<O>> lane, Plan<P, C, O> plan) throws Exception {
+    private NestedLogic(Lane<KeyedChange<O>> lane, Plan<P, C, O> plan) throws Exception {
         super(lane);
         this.lane = lane;
         this.plan = plan;
         matching = new Matching<>(lane, plan.type(), plan.joiner());
-        results = Results.of(lane, plan.resultType());
+        results = ResultDeduplicator.of(lane, plan.resultType());
         var stored = plan.parents().openWithMembers(lane, CHILDREN, plan.children(), gone -> parentChanged(gone, null));
         children = stored.members();
         parents = storing(0, stored.table());
     }
 
     @Override
-    public Inlet<?> inlet(int input) {
-        Inlet<Edit<C>> ofChildren = this::childChanged;
+    public RowReceiver<?> receiver(int input) {
+        RowReceiver<KeyedChange<C>> ofChildren = this::childChanged;
         return input == 0 ? Changed.inlet(parents, this::parentChanged) : ofChildren;
     }
 
-    private void parentChanged(Effect effect, @Nullable Timed<P> parent) throws Exception {
+    private void parentChanged(TableEffect effect, @Nullable Timed<P> parent) throws Exception {
         if (parent != null) {
             answer(effect.key(), parent, effect.time(), effect.snapshot());
-        } else if (!results.put(effect.edit(null), effect.time()) && effect.deletesUnknown()) {
-            lane.emit(effect.edit(null), effect.time());
+        } else if (!results.put(effect.toChange(null), effect.time()) && effect.deletesUnknown()) {
+            lane.emit(effect.toChange(null), effect.time());
         }
     }
 
-    private void childChanged(Key route, Edit<C> edit, long time) throws Exception {
-        if (!route.isNull() && !children.apply(edit, time).changesNothing()) {
+    private void childChanged(Key route, KeyedChange<C> change, long time) throws Exception {
+        if (!route.isNull() && !children.apply(change, time).changesNothing()) {
             Timed<P> parent = Timed.read(parents, route, time);
             if (parent != null) {
-                answer(route, parent, time, edit.snapshot());
+                answer(route, parent, time, change.snapshot());
             }
         }
     }
@@ -120,7 +120,7 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         long time = Matching.timeOf(changed, parent, family);
         boolean wanted = plan.type() == JoinType.LEFT || !family.row().isEmpty();
         O result = wanted ? matching.result(key, parent, family, time) : null;
-        results.put(Edit.of(key, result).withSnapshot(snapshot), time);
+        results.put(KeyedChange.of(key, result).withSnapshot(snapshot), time);
     }
 
     private Timed<List<C>> childrenOf(Key parent) throws IOException {
@@ -128,13 +128,13 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         long latest = Times.START;
         try (Cursor<C> at = children.open(parent)) {
             if (at.size() > plan.maxChildren()) {
-                throw new JobStoppedException("A parent in \"" + lane.core().uid() + "\" has " + at.size()
+                throw new JobStoppedException("A parent in \"" + lane.context().uid() + "\" has " + at.size()
                         + " children, and"
                         + " the limit is " + plan.maxChildren() + ". Every change to one rebuilds the whole list: raise"
                         + " maxChildren(…), or use onForeignKey(…) for a row for each child");
             }
             for (boolean more = at.first(); more; more = at.next()) {
-                Members.Member member = Members.Member.at(at);
+                RowsByRoute.Member member = RowsByRoute.Member.at(at);
                 found.add(new Child<>(member.key(), plan.childKeys().decode(member.key()), at.row()));
                 latest = Math.max(latest, member.time());
             }

@@ -9,7 +9,7 @@ import org.apache.flink.api.common.state.ListState;
 final class ExpiringList<T> extends ExpiringState<T> implements ListState<T> {
     private final ListState<Stamped<T>> stored;
 
-    ExpiringList(ListState<Stamped<T>> stored, Expiry<T> expiry) {
+    ExpiringList(ListState<Stamped<T>> stored, StateExpiry<T> expiry) {
         super(expiry);
         this.stored = stored;
     }
@@ -76,7 +76,7 @@ final class ExpiringList<T> extends ExpiringState<T> implements ListState<T> {
     }
 
     @Override
-    void sweep(Expiry<T>.Sweep sweep) throws Exception {
+    void sweep(StateExpiry<T>.Sweep sweep) throws Exception {
         List<Stamped<T>> rest = new ArrayList<>();
         boolean changed = false;
         for (Stamped<T> element : stored.get()) {

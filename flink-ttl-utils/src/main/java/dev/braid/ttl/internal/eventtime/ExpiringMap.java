@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class ExpiringMap<M, V> extends ExpiringState<Map.Entry<M, V>> implements MapState<M, V> {
     private final MapState<M, Stamped<V>> stored;
 
-    ExpiringMap(MapState<M, Stamped<V>> stored, Expiry<Map.Entry<M, V>> expiry) {
+    ExpiringMap(MapState<M, Stamped<V>> stored, StateExpiry<Map.Entry<M, V>> expiry) {
         super(expiry);
         this.stored = stored;
     }
@@ -118,7 +118,7 @@ final class ExpiringMap<M, V> extends ExpiringState<Map.Entry<M, V>> implements 
     }
 
     @Override
-    void sweep(Expiry<Map.Entry<M, V>>.Sweep sweep) throws Exception {
+    void sweep(StateExpiry<Map.Entry<M, V>>.Sweep sweep) throws Exception {
         for (Iterator<Map.Entry<M, Stamped<V>>> all = stored.iterator(); all.hasNext(); ) {
             Map.Entry<M, Stamped<V>> entry = all.next();
             Stamped<V> old = entry.getValue();

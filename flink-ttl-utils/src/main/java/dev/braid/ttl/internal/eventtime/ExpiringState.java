@@ -2,14 +2,14 @@ package dev.braid.ttl.internal.eventtime;
 
 /** What the three kinds of state share. */
 abstract class ExpiringState<E> {
-    final Expiry<E> expiry;
+    final StateExpiry<E> expiry;
 
-    ExpiringState(Expiry<E> expiry) {
+    ExpiringState(StateExpiry<E> expiry) {
         this.expiry = expiry;
     }
 
     /** Shows every entry of the current key to the sweep, and stores what it keeps. */
-    abstract void sweep(Expiry<E>.Sweep sweep) throws Exception;
+    abstract void sweep(StateExpiry<E>.Sweep sweep) throws Exception;
 
     /** Reports every entry of the current key as displaced. */
     abstract void displaceAll(long now) throws Exception;
@@ -27,7 +27,7 @@ abstract class ExpiringState<E> {
     }
 
     final void onTimer() throws Exception {
-        Expiry<E>.Sweep sweep = expiry.sweep();
+        StateExpiry<E>.Sweep sweep = expiry.sweep();
         if (expiry.expires()) {
             sweep(sweep);
             sweep.finish();

@@ -111,7 +111,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
                 && service.numEventTimeTimers() == 0;
         Map<String, Long> now = new HashMap<>();
         for (Map.Entry<String, ExpiringState<?>> state : states.entrySet()) {
-            Expiry<?> expiry = state.getValue().expiry;
+            StateExpiry<?> expiry = state.getValue().expiry;
             now.put(state.getKey(), expiry.ttl());
             if (expiry.ttl() < before.getOrDefault(state.getKey(), Long.MAX_VALUE)
                     || (timersLost && expiry.expires())) {
@@ -121,7 +121,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
         record.update(List.of(now));
     }
 
-    private void sweepEveryKeySoon(String name, Expiry<?> expiry) throws Exception {
+    private void sweepEveryKeySoon(String name, StateExpiry<?> expiry) throws Exception {
         KeyedStateBackend<K> backend = operator.getKeyedStateBackend();
         try (Stream<K> keys = backend.getKeys(name, VoidNamespace.INSTANCE)) {
             for (Iterator<K> rest = keys.iterator(); rest.hasNext(); ) {
@@ -157,14 +157,14 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
 
     public <T> ValueState<T> value(
             String name, TypeInformation<T> type, Retention retention, @Nullable ExpiryCallback<K, T, O> onExpiry) {
-        Expiry<T> expiry = expiry(name, retention, 1, onExpiry);
+        StateExpiry<T> expiry = expiry(name, retention, 1, onExpiry);
         return declared(
                 name, new ExpiringValue<>(runtime.getState(new ValueStateDescriptor<>(name, stamped(type))), expiry));
     }
 
     public <T> ListState<T> list(
             String name, TypeInformation<T> type, Retention retention, @Nullable ExpiryCallback<K, T, O> onExpiry) {
-        Expiry<T> expiry = expiry(name, retention, slice(retention), onExpiry);
+        StateExpiry<T> expiry = expiry(name, retention, slice(retention), onExpiry);
         return declared(
                 name, new ExpiringList<>(runtime.getListState(new ListStateDescriptor<>(name, stamped(type))), expiry));
     }
@@ -175,7 +175,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
             TypeInformation<V> valueType,
             Retention retention,
             @Nullable ExpiryCallback<K, Map.Entry<M, V>, O> onExpiry) {
-        Expiry<Map.Entry<M, V>> expiry = expiry(name, retention, slice(retention), onExpiry);
+        StateExpiry<Map.Entry<M, V>> expiry = expiry(name, retention, slice(retention), onExpiry);
         MapStateDescriptor<M, Stamped<V>> descriptor =
                 new MapStateDescriptor<>(name, runtime.createSerializer(keyType), stamped(valueType));
         return declared(name, new ExpiringMap<>(runtime.getMapState(descriptor), expiry));
@@ -194,7 +194,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
         return Math.max(1, retention.ttl().toMillis() / SWEEPS_PER_TTL);
     }
 
-    private <E> Expiry<E> expiry(
+    private <E> StateExpiry<E> expiry(
             String name, Retention retention, long slice, @Nullable ExpiryCallback<K, E, O> onExpiry) {
         if (OPENING.get() != this) {
             throw new IllegalStateException(
@@ -210,7 +210,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
         ValueState<Long> timerTime = runtime.getState(new ValueStateDescriptor<>("braid.timer." + name, Types.LONG));
         Counter deleted =
                 runtime.getMetricGroup().addGroup("braid").addGroup(name).counter("entriesExpired");
-        return new Expiry<>(
+        return new StateExpiry<>(
                 name,
                 retention,
                 slice,
@@ -221,7 +221,7 @@ public final class ExpiringStates<K, O> implements Triggerable<K, String> {
                 onExpiry == null ? null : listener(onExpiry));
     }
 
-    private <E> Expiry.Listener<E> listener(ExpiryCallback<K, E, O> callback) {
+    private <E> StateExpiry.Listener<E> listener(ExpiryCallback<K, E, O> callback) {
         return (entry, refreshedAt, due) -> {
             // An entry is overdue only when its TTL was lowered across a savepoint.
             long timestamp = Math.max(due, Times.plus(clock.watermark(), 1));

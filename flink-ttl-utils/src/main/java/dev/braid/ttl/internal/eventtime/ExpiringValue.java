@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 final class ExpiringValue<T> extends ExpiringState<T> implements ValueState<T> {
     private final ValueState<Stamped<T>> stored;
 
-    ExpiringValue(ValueState<Stamped<T>> stored, Expiry<T> expiry) {
+    ExpiringValue(ValueState<Stamped<T>> stored, StateExpiry<T> expiry) {
         super(expiry);
         this.stored = stored;
     }
@@ -54,7 +54,7 @@ final class ExpiringValue<T> extends ExpiringState<T> implements ValueState<T> {
     }
 
     @Override
-    void sweep(Expiry<T>.Sweep sweep) throws Exception {
+    void sweep(StateExpiry<T>.Sweep sweep) throws Exception {
         Stamped<T> entry = stored.value();
         if (entry == null) {
             return;

@@ -5,5 +5,5 @@ public final class LedgerSerializer {
     private LedgerSerializer() {}
 
     /** Flink loads it by name. */
-    public static final class Snapshot extends dev.braid.engine.state.LedgerSerializer.Snapshot {}
+    public static final class Snapshot extends dev.braid.engine.state.CountersSerializer.Snapshot {}
 }

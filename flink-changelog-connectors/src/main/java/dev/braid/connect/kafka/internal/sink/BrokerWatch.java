@@ -2,7 +2,7 @@ package dev.braid.connect.kafka.internal.sink;
 
 import dev.braid.connect.kafka.spi.TransactionalSink;
 
-import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.engine.operator.Warnings;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -16,7 +16,7 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 final class BrokerWatch implements AutoCloseable {
     private static final long TICK_SECONDS = 5;
 
-    private final Target target;
+    private final OutputTopic target;
     private final String purpose;
     private final Warnings warnings;
     private final ScheduledExecutorService timer =

@@ -4,7 +4,7 @@ import dev.braid.connect.kafka.spi.SizeLimit;
 import dev.braid.connect.kafka.spi.TransactionalSink;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -88,7 +88,7 @@ public final class TransactionWriter<T>
 
     /** No restart mends a missing right or an old broker. */
     private static void explainRefusal(TransactionalSink<?> sink, Exception failure) {
-        Target target = sink.target();
+        OutputTopic target = sink.target();
         if (ExceptionUtils.findThrowable(failure, AuthorizationException.class).isPresent()) {
             throw new InputException(
                     target.cluster() + " denies this user what the output " + sink.uid() + " needs; allow Read, Write"

@@ -10,7 +10,7 @@ import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.plan.Relation;
-import dev.braid.view.sql.internal.plan.Source;
+import dev.braid.view.sql.internal.plan.SourceClause;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -35,11 +35,11 @@ public record JsonRows(List<Column> columns, List<Integer> key, boolean emptyIsN
         implements Serializable {
 
     public static JsonRows of(Relation relation) {
-        Source source = relation.source();
+        SourceClause source = relation.source();
         return new JsonRows(
                 relation.columns(),
                 relation.key(),
-                source != null && source.format() == Source.Format.DELIMITED,
+                source != null && source.format() == SourceClause.Format.DELIMITED,
                 source == null ? -1 : source.timeColumn(),
                 new TimeReader(ZoneOffset.UTC, source == null ? "" : source.timeFormat()));
     }

@@ -15,7 +15,7 @@ import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.parse.With;
 import dev.braid.view.sql.internal.plan.Relation;
-import dev.braid.view.sql.internal.plan.Source;
+import dev.braid.view.sql.internal.plan.SourceClause;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.StringWriter;
@@ -36,25 +36,25 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("serial") // The list is immutable.
 public record RecordFormat(
-        JsonRows json, List<Integer> valueColumns, boolean delimited, Source.KeyFormat keyFormat, char delimiter)
+        JsonRows json, List<Integer> valueColumns, boolean delimited, SourceClause.KeyFormat keyFormat, char delimiter)
         implements Serializable {
 
     public static RecordFormat of(Relation relation) {
         With with = relation.source() != null
                 ? relation.source().with()
                 : Objects.requireNonNull(relation.derived()).with();
-        Source.KeyFormat keyFormat = Source.keyFormat(with, relation.key().size());
+        SourceClause.KeyFormat keyFormat = SourceClause.keyFormat(with, relation.key().size());
         List<Integer> values = IntStream.range(0, relation.columns().size())
                 .filter(column ->
-                        keyFormat == Source.KeyFormat.NONE || !relation.key().contains(column))
+                        keyFormat == SourceClause.KeyFormat.NONE || !relation.key().contains(column))
                 .boxed()
                 .toList();
         return new RecordFormat(
                 JsonRows.of(relation),
                 values,
-                Source.format(with, "JSON", "DELIMITED") == Source.Format.DELIMITED,
+                SourceClause.format(with, "JSON", "DELIMITED") == SourceClause.Format.DELIMITED,
                 keyFormat,
-                Source.delimiter(with));
+                SourceClause.delimiter(with));
     }
 
     public record Events(RecordFormat format) implements RecordDecoder<SqlRow> {
@@ -93,7 +93,7 @@ public record RecordFormat(
     private SqlRow read(ConsumerRecord<byte[], byte[]> record) {
         @Nullable Object[] values = new Object[json.columns().size()];
         boolean keyed = record.key() != null
-                && keyFormat != Source.KeyFormat.NONE
+                && keyFormat != SourceClause.KeyFormat.NONE
                 && !json.key().isEmpty();
         if (record.value() != null && delimited) {
             readCells(record.value(), valueColumns, values);
@@ -111,9 +111,9 @@ public record RecordFormat(
 
     private void readKey(byte[] bytes, @Nullable Object[] values) {
         int first = json.key().get(0);
-        if (keyFormat == Source.KeyFormat.DELIMITED) {
+        if (keyFormat == SourceClause.KeyFormat.DELIMITED) {
             readCells(bytes, json.key(), values);
-        } else if (keyFormat == Source.KeyFormat.KAFKA) {
+        } else if (keyFormat == SourceClause.KeyFormat.KAFKA) {
             values[first] = readBinary(bytes, first);
         } else {
             Object key = JsonRecord.parse("{\"key\":" + text(bytes) + "}").get("key");
@@ -182,11 +182,11 @@ public record RecordFormat(
 
     public byte @Nullable [] writeKey(SqlRow row) {
         Object first = row.get(json.key().get(0));
-        if (keyFormat == Source.KeyFormat.NONE || (first == null && json.key().size() == 1)) {
+        if (keyFormat == SourceClause.KeyFormat.NONE || (first == null && json.key().size() == 1)) {
             return null;
-        } else if (keyFormat == Source.KeyFormat.DELIMITED) {
+        } else if (keyFormat == SourceClause.KeyFormat.DELIMITED) {
             return writeCells(row, json.key());
-        } else if (keyFormat == Source.KeyFormat.JSON) {
+        } else if (keyFormat == SourceClause.KeyFormat.JSON) {
             return Json.write(
                     json.key().size() > 1
                             ? json.write(row, json.key())

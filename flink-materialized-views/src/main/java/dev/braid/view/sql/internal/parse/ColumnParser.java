@@ -13,12 +13,12 @@ final class ColumnParser {
 
     private static final int MOST_COLUMNS = 16_384;
 
-    private final Cursor in;
+    private final TokenCursor in;
     private final boolean stream;
     private final List<Column> columns = new ArrayList<>();
     private final List<Token> keyNames = new ArrayList<>();
 
-    ColumnParser(Cursor in, boolean stream) {
+    ColumnParser(TokenCursor in, boolean stream) {
         this.in = in;
         this.stream = stream;
     }

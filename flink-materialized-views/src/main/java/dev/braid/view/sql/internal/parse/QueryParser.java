@@ -15,7 +15,7 @@ final class QueryParser {
     private static final int DEEPEST = 100;
 
     private final String script;
-    private final Cursor in;
+    private final TokenCursor in;
     private final Token first;
     private final List<Token> kept = new ArrayList<>();
     private final List<Query.Within> withins = new ArrayList<>();
@@ -24,13 +24,13 @@ final class QueryParser {
     private final Runs runs = new Runs();
     private Query.@Nullable Window window;
 
-    QueryParser(String script, Cursor in) {
+    QueryParser(String script, TokenCursor in) {
         this.script = script;
         this.in = in;
         this.first = in.peek();
     }
 
-    static boolean starts(Cursor in) {
+    static boolean starts(TokenCursor in) {
         return in.sees("SELECT") || in.sees("WITH") || in.sees("VALUES") || in.sees("(");
     }
 

@@ -12,11 +12,11 @@ import java.util.Map;
 /** Parses a script. Whatever the text, it returns statements or throws a {@link SqlException}. */
 public final class StatementParser {
     private final String script;
-    private final Cursor in;
+    private final TokenCursor in;
 
     private StatementParser(String script) {
         this.script = script;
-        this.in = new Cursor(Token.allOf(script));
+        this.in = new TokenCursor(Token.allOf(script));
     }
 
     public static List<Statement> parse(String script) {

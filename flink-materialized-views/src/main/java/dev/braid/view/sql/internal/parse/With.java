@@ -48,7 +48,7 @@ public record With(Map<String, Property> properties) {
             return null;
         }
         try {
-            Cursor words = new Cursor(Token.allOf(text(name, "")));
+            TokenCursor words = new TokenCursor(Token.allOf(text(name, "")));
             long span = words.span();
             if (!words.atStatementEnd()) {
                 throw words.peek().unexpected("nothing more");

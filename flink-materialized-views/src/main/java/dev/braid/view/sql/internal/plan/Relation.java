@@ -22,7 +22,7 @@ public record Relation(
         List<Column> columns,
         List<Integer> key,
         boolean timed,
-        @Nullable Source source,
+        @Nullable SourceClause source,
         @Nullable Derived derived) {
     static final String ROWTIME = "ROWTIME";
 

@@ -146,7 +146,7 @@ public record Script(
 
     private static Relation declare(Statement.Declare declared) {
         Token name = declared.name();
-        Source source = declared.with().properties().isEmpty() ? null : Source.of(declared);
+        SourceClause source = declared.with().properties().isEmpty() ? null : SourceClause.of(declared);
         boolean timed = declared.stream() && (source == null || source.path() == null || source.timeColumn() >= 0);
         if (timed && Column.indexOf(declared.columns(), Relation.ROWTIME) >= 0) {
             throw name.at().refuse("a stream already has the hidden column ROWTIME; give that column another name");
@@ -160,12 +160,12 @@ public record Script(
         with.allowOnly("a query's result", OUTPUT_PROPERTIES);
         with.count("PARTITIONS");
         with.count("REPLICAS");
-        Source.delimiter(with);
+        SourceClause.delimiter(with);
         if (derived.stream()) {
-            Source.format(with, "JSON", "DELIMITED");
-            Source.keyFormat(with, derived.query().partitionBy().size());
+            SourceClause.format(with, "JSON", "DELIMITED");
+            SourceClause.keyFormat(with, derived.query().partitionBy().size());
         } else {
-            Source.format(with, "JSON");
+            SourceClause.format(with, "JSON");
             with.choice("KEY_FORMAT", "JSON", "JSON");
         }
     }

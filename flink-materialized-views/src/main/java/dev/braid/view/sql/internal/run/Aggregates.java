@@ -33,7 +33,7 @@ final class Aggregates {
                     .uid(uid)
                     .aggregate(parts, (all, results) -> row(SqlRow.of(), calls, results, errors), SqlRow.TYPE);
         }
-        return rows.groupBy(new Rows.Picked(op.groups()), SqlRow.TYPE)
+        return rows.groupBy(new SqlRows.Picked(op.groups()), SqlRow.TYPE)
                 .uid(uid)
                 .aggregate(parts, (key, results) -> row(key, calls, results, errors), SqlRow.TYPE);
     }
@@ -42,10 +42,10 @@ final class Aggregates {
         Order<SqlRow> order =
                 op.order().stream().map(Aggregates::order).reduce(Order::then).orElse(Order.by(row -> true));
         ZGroups<SqlRow, SqlRow> groups =
-                rows.groupBy(new Rows.Picked(op.groups()), SqlRow.TYPE).uid(uid);
+                rows.groupBy(new SqlRows.Picked(op.groups()), SqlRow.TYPE).uid(uid);
         return op.numbered()
                 ? groups.ranked(
-                        op.limit(), order, (row, rank) -> Rows.concat(row, row.size(), SqlRow.of(rank), 1), SqlRow.TYPE)
+                        op.limit(), order, (row, rank) -> SqlRows.concat(row, row.size(), SqlRow.of(rank), 1), SqlRow.TYPE)
                 : groups.top(op.limit(), order);
     }
 
@@ -132,7 +132,7 @@ final class Aggregates {
                 return row.get(call.arguments().get(0));
             }
             List<@Nullable Object> values =
-                    new Rows.Picked(call.arguments()).getKey(row).values();
+                    new SqlRows.Picked(call.arguments()).getKey(row).values();
             return values.contains(null) ? null : values;
         }
     }

@@ -82,7 +82,7 @@ public final class Assembly {
             return sources.table(relation, uid + "-table");
         }
         DataStream<Change<SqlRow, SqlRow>> changes = read(relation, uid, owner.name())
-                .groupBy(new Rows.Picked(relation.key()), SqlRow.TYPE)
+                .groupBy(new SqlRows.Picked(relation.key()), SqlRow.TYPE)
                 .uid(uid + "-changes")
                 .toChanges();
         return ChangelogTable.fromChanges(changes).keepForever().uid(uid + "-table");
@@ -208,7 +208,7 @@ public final class Assembly {
 
         @Override
         public void processElement(SqlRow row, Context context, Collector<SqlRow> out) {
-            out.collect(Rows.concat(row, row.size(), SqlRow.of(context.timestamp()), 1));
+            out.collect(SqlRows.concat(row, row.size(), SqlRow.of(context.timestamp()), 1));
         }
     }
 }

@@ -23,7 +23,7 @@ record JoinOperators(Node node, String uid) {
     ZStream<SqlRow> inSteps(Op.Join op, ZStream<SqlRow> left, ZStream<SqlRow> right) {
         Pairing pairing = pairing(op.rest());
         ZJoin<SqlRow, SqlRow> join = left.join(right)
-                .on(new Rows.JoinKey(op.left()), new Rows.JoinKey(op.right()), SqlRow.TYPE)
+                .on(new SqlRows.JoinKey(op.left()), new SqlRows.JoinKey(op.right()), SqlRow.TYPE)
                 .returns(SqlRow.TYPE)
                 .uid(uid);
         if (op.rest() != null) {
@@ -45,8 +45,8 @@ record JoinOperators(Node node, String uid) {
         Pairing pairing = pairing(op.join().rest());
         IntervalJoin<SqlRow, SqlRow> join = IntervalJoin.of(left, right)
                 .on(
-                        new Rows.JoinKey(op.join().left()),
-                        new Rows.JoinKey(op.join().right()),
+                        new SqlRows.JoinKey(op.join().left()),
+                        new SqlRows.JoinKey(op.join().right()),
                         SqlRow.TYPE)
                 .between(Duration.ofMillis(-op.before()), Duration.ofMillis(op.after()))
                 .grace(Duration.ofMillis(op.grace()))
@@ -74,7 +74,7 @@ record JoinOperators(Node node, String uid) {
         boolean outer = op.outer();
         // A result with no columns at all stands for a fact that an inner join drops.
         DataStream<SqlRow> answers = LookupJoin.of(facts, table)
-                .on(new Rows.LookupKey(op.key()))
+                .on(new SqlRows.LookupKey(op.key()))
                 .acceptLate()
                 .uid(uid)
                 .left((fact, found) -> {
@@ -98,7 +98,7 @@ record JoinOperators(Node node, String uid) {
     private record Pairing(
             int leftWidth, int rightWidth, @Nullable Program condition) implements Serializable {
         SqlRow pair(@Nullable SqlRow left, @Nullable SqlRow right) {
-            return Rows.concat(left, leftWidth, right, rightWidth);
+            return SqlRows.concat(left, leftWidth, right, rightWidth);
         }
 
         boolean test(SqlRow left, SqlRow right) {

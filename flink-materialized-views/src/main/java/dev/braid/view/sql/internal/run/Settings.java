@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How a job reads what its script declares. */
-public record Settings(@Nullable KafkaCluster kafka, KafkaTimeSettings pacing, Set<Choice> choices) {
+public record Settings(@Nullable KafkaCluster kafka, KafkaTimeSettings timeSettings, Set<Choice> choices) {
     /** What the user has said of rows that cannot be used. */
     public enum Choice {
         DIVERT_UNREADABLE,
@@ -17,25 +17,25 @@ public record Settings(@Nullable KafkaCluster kafka, KafkaTimeSettings pacing, S
     }
 
     public Settings withKafka(KafkaCluster cluster) {
-        return new Settings(cluster, pacing, choices);
+        return new Settings(cluster, timeSettings, choices);
     }
 
     public Settings bounded() {
-        return new Settings(kafka, new KafkaTimeSettings(true, pacing.quietPeriod(), pacing.maxAhead()), choices);
+        return new Settings(kafka, new KafkaTimeSettings(true, timeSettings.quietPeriod(), timeSettings.maxAhead()), choices);
     }
 
     public Settings withQuietPeriod(Duration period) {
-        return new Settings(kafka, new KafkaTimeSettings(pacing.bounded(), period, pacing.maxAhead()), choices);
+        return new Settings(kafka, new KafkaTimeSettings(timeSettings.bounded(), period, timeSettings.maxAhead()), choices);
     }
 
     public Settings withMaxAhead(Duration span) {
-        return new Settings(kafka, new KafkaTimeSettings(pacing.bounded(), pacing.quietPeriod(), span), choices);
+        return new Settings(kafka, new KafkaTimeSettings(timeSettings.bounded(), timeSettings.quietPeriod(), span), choices);
     }
 
     public Settings with(Choice choice) {
         Set<Choice> more = EnumSet.of(choice);
         more.addAll(choices);
-        return new Settings(kafka, pacing, more);
+        return new Settings(kafka, timeSettings, more);
     }
 
     boolean has(Choice choice) {

@@ -23,7 +23,7 @@ import dev.braid.view.sql.internal.io.JsonRows;
 import dev.braid.view.sql.internal.io.RecordFormat;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
-import dev.braid.view.sql.internal.plan.Source;
+import dev.braid.view.sql.internal.plan.SourceClause;
 import dev.braid.view.step.DebeziumSteps;
 import dev.braid.view.step.StepClock;
 import java.time.Duration;
@@ -134,7 +134,7 @@ public final class Sources {
         if (supplied != null) {
             return Map.of(table, supplied);
         }
-        Source source = source(table);
+        SourceClause source = source(table);
         if (source.transactionTopic() != null) {
             return readTransactions(table, source, source.transactionTopic());
         }
@@ -143,7 +143,7 @@ public final class Sources {
         }
         String uid = table.uid("table");
         DataStream<Change<SqlRow, SqlRow>> upserts =
-                source.format() == Source.Format.DEBEZIUM ? table(table, uid).changes() : changes(table, uid);
+                source.format() == SourceClause.Format.DEBEZIUM ? table(table, uid).changes() : changes(table, uid);
         DataStream<Change<SqlRow, SqlRow>> stepped =
                 source.path() == null ? clock().stampTable(upserts) : clock().stamp(upserts);
         return Map.of(table, ZStream.fromChanges(stepped).uid(table.uid("rows")));
@@ -151,8 +151,8 @@ public final class Sources {
 
     /** The table change by change, outside any transaction. */
     ChangelogTable<SqlRow, SqlRow> table(Relation table, String uid) {
-        Source source = source(table);
-        if (source.format() != Source.Format.DEBEZIUM) {
+        SourceClause source = source(table);
+        if (source.format() != SourceClause.Format.DEBEZIUM) {
             return ChangelogTable.fromChanges(changes(table, uid)).keepForever().uid(uid);
         }
         DebeziumTable<SqlRow, SqlRow> described =
@@ -178,13 +178,13 @@ public final class Sources {
     }
 
     /** Every declared table of the database is read, so that the steps hold when a view is dropped. */
-    private Map<Relation, ZStream<SqlRow>> readTransactions(Relation first, Source source, String transactions) {
+    private Map<Relation, ZStream<SqlRow>> readTransactions(Relation first, SourceClause source, String transactions) {
         DebeziumSteps steps = source.path() != null
                 ? DebeziumSteps.fromDump(source.path(), transactions)
                 : DebeziumSteps.fromKafka(kafka(first), transactions);
         Map<Relation, DebeziumTable<SqlRow, SqlRow>> tables = new LinkedHashMap<>();
         for (Relation table : script.relations()) {
-            Source other = table.source();
+            SourceClause other = table.source();
             if (other != null
                     && transactions.equals(other.transactionTopic())
                     && Objects.equals(source.path(), other.path())) {
@@ -204,7 +204,7 @@ public final class Sources {
                 + (source.path() == null
                         ? ""
                         : "-" + tables.keySet().iterator().next().id());
-        DebeziumSteps.Tables read = (settings.pacing().bounded() ? steps.bounded() : steps).read(env, uid, clock());
+        DebeziumSteps.Tables read = (settings.timeSettings().bounded() ? steps.bounded() : steps).read(env, uid, clock());
         Map<Relation, ZStream<SqlRow>> rows = new LinkedHashMap<>();
         tables.forEach((table, described) -> rows.put(table, read.rows(described)));
         return rows;
@@ -233,11 +233,11 @@ public final class Sources {
 
     private <T> DataStream<T> file(
             Relation relation, String uid, TypeInformation<T> type, MapFunction<JsonRecord, T> read) {
-        Source source = source(relation);
+        SourceClause source = source(relation);
         String path = Objects.requireNonNull(source.path());
         FileInput<T> input = FileInput.of(path, type, read).name(relation.name());
         for (int i = 0; i < relation.columns().size(); i++) {
-            if (source.format() == Source.Format.DELIMITED || relation.key().contains(i)) {
+            if (source.format() == SourceClause.Format.DELIMITED || relation.key().contains(i)) {
                 input.require(relation.columns().get(i).name());
             }
         }
@@ -260,7 +260,7 @@ public final class Sources {
     }
 
     private <T> DataStream<T> topic(Relation relation, String uid, TypeInformation<T> type, RecordDecoder<T> decoder) {
-        Source source = source(relation);
+        SourceClause source = source(relation);
         String topic = Objects.requireNonNull(source.topic());
         if (source.with().has("PARTITIONS")) {
             TopicOutputs.create(kafka(relation), topic, source.with(), !relation.stream());
@@ -283,11 +283,11 @@ public final class Sources {
         return rows.rows();
     }
 
-    private void pace(KafkaInput<?> input, Source source) {
-        settings.pacing().apply(input, source.disorder() == null ? null : Duration.ofMillis(source.disorder()));
+    private void pace(KafkaInput<?> input, SourceClause source) {
+        settings.timeSettings().apply(input, source.disorder() == null ? null : Duration.ofMillis(source.disorder()));
     }
 
-    private static Source source(Relation relation) {
+    private static SourceClause source(Relation relation) {
         if (relation.source() == null) {
             throw relation.at()
                     .refuse("say where the rows of " + relation.name()

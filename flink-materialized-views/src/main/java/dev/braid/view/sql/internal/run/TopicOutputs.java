@@ -4,7 +4,7 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaOutput;
 import dev.braid.connect.kafka.spi.Brokers;
-import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.view.server.Served;
 import dev.braid.view.server.ViewTopic;
 import dev.braid.view.sql.SqlRow;
@@ -12,7 +12,7 @@ import dev.braid.view.sql.internal.io.RecordFormat;
 import dev.braid.view.sql.internal.parse.With;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
-import dev.braid.view.sql.internal.plan.Source;
+import dev.braid.view.sql.internal.plan.SourceClause;
 import java.util.Locale;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -30,7 +30,7 @@ public final class TopicOutputs {
     /** A result that was written to its own input would come round for ever. */
     public static void refuseLoop(Script script, Relation relation) {
         for (Relation input : script.withUpstream(relation).toList()) {
-            Source source = input.source();
+            SourceClause source = input.source();
             if (source != null && source.path() == null && topic(relation).equals(source.topic())) {
                 throw relation.at()
                         .refuse(relation.name() + " would be written to the topic " + source.topic()
@@ -71,7 +71,7 @@ public final class TopicOutputs {
         int partitions = with.has("PARTITIONS") ? with.count("PARTITIONS") : BROKER_DEFAULT;
         int replicas = with.has("REPLICAS") ? with.count("REPLICAS") : BROKER_DEFAULT;
         try {
-            new Target(kafka.properties(), topic, partitions, (short) replicas, compacted).prepare();
+            new OutputTopic(kafka.properties(), topic, partitions, (short) replicas, compacted).prepare();
         } catch (Brokers.Problem problem) {
             throw problem.fatal();
         }

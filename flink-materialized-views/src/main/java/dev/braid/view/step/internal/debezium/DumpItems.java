@@ -25,14 +25,14 @@ public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> 
     public record Line(List<Item> items) {}
 
     private final String transactionTopic;
-    private final List<Source<?, ?>> sources;
+    private final List<SteppedTable<?, ?>> sources;
 
     /** The dump's last snapshot row of these tables, or null if it has none. */
     private final @Nullable String lastRow;
 
     private transient @Nullable ItemParser parser;
 
-    private DumpItems(String transactionTopic, List<Source<?, ?>> sources, @Nullable String lastRow) {
+    private DumpItems(String transactionTopic, List<SteppedTable<?, ?>> sources, @Nullable String lastRow) {
         this.transactionTopic = transactionTopic;
         this.sources = List.copyOf(sources);
         this.lastRow = lastRow;
@@ -42,9 +42,9 @@ public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> 
             StreamExecutionEnvironment env,
             String path,
             String transactionTopic,
-            List<Source<?, ?>> sources,
+            List<SteppedTable<?, ?>> sources,
             String uid) {
-        Survey survey = new Survey(sources.stream().map(Source::topic).toList());
+        Survey survey = new Survey(sources.stream().map(SteppedTable::topic).toList());
         Dump.scan(path, survey);
         survey.check(path, transactionTopic);
         DumpItems parser =

@@ -16,14 +16,14 @@ public final class ItemDecoder implements StepDecoder<Item> {
     private static final long serialVersionUID = 1L;
 
     private final String transactionTopic;
-    private final List<Source<?, ?>> sources;
+    private final List<SteppedTable<?, ?>> sources;
     private transient @Nullable ItemParser parser;
     private transient @Nullable Map<String, Readers> readers;
 
     /** One pair for each topic, as each remembers one schema. */
     private record Readers(Envelope.Reader keys, Envelope.Reader values) {}
 
-    public ItemDecoder(String transactionTopic, List<Source<?, ?>> sources) {
+    public ItemDecoder(String transactionTopic, List<SteppedTable<?, ?>> sources) {
         this.transactionTopic = transactionTopic;
         this.sources = List.copyOf(sources);
     }

@@ -1,7 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.debezium.spi.Commit;
+import dev.braid.connect.debezium.spi.TransactionEnd;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.EventParser;
 import dev.braid.connect.debezium.spi.Message;
@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 /** Turns the records of the tables' topics and of the transaction topic into items. */
 final class ItemParser {
     private final String transactionTopic;
-    private final List<Source<?, ?>> sources;
+    private final List<SteppedTable<?, ?>> sources;
     private final Map<String, Table> tables = new HashMap<>();
     private boolean sawMarker;
     private long snapshotVersion = Change.NO_VERSION;
 
     /** {@code streamed} has each partition's latest streamed change. */
-    private record Table(Source<?, ?> source, EventParser parser, Map<Integer, ChangeEvent> streamed, Set<String> names) {}
+    private record Table(SteppedTable<?, ?> source, EventParser parser, Map<Integer, ChangeEvent> streamed, Set<String> names) {}
 
-    ItemParser(String transactionTopic, List<Source<?, ?>> sources) {
+    ItemParser(String transactionTopic, List<SteppedTable<?, ?>> sources) {
         this.transactionTopic = transactionTopic;
         this.sources = sources;
-        for (Source<?, ?> source : sources) {
+        for (SteppedTable<?, ?> source : sources) {
             EventParser parser = new EventParser(source.spec(), source.binding());
             tables.put(source.topic(), new Table(source, parser, new HashMap<>(), new HashSet<>()));
         }
@@ -72,7 +72,7 @@ final class ItemParser {
             throw new InputException("the transaction topic has several partitions, so the order of commits is lost;"
                     + " create it with one");
         }
-        Commit commit = Commit.of(message);
+        TransactionEnd commit = TransactionEnd.of(message);
         if (!sawMarker) {
             sawMarker = true;
             out.accept(Item.progress(Kind.WRITTEN, transactionTopic, 0, 0));

@@ -30,7 +30,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the gates when the snapshot is read: Debezium has written all of it, and every partition is read to end
+ * Tells the transaction buffers when the snapshot is read: Debezium has written all of it, and every partition is read to end
  * offsets taken after that. It is one subtask. Stamped tickets pass through, so that both outputs have the clock's
  * watermarks.
  */

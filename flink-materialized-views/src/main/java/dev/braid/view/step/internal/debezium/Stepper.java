@@ -6,7 +6,7 @@ import dev.braid.connect.debezium.spi.GapCount;
 import dev.braid.table.Change;
 import dev.braid.table.InOrder;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.view.step.StepClock;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -27,12 +27,12 @@ public final class Stepper {
     /** {@code ends} is null for a dump. */
     public Stepper(
             DataStream<Item> items,
-            List<Source<?, ?>> sources,
+            List<SteppedTable<?, ?>> sources,
             SnapshotWatch.@Nullable Ends ends,
             StepClock clock,
             String uid) {
         this.uid = uid;
-        List<String> topics = sources.stream().map(Source::topic).toList();
+        List<String> topics = sources.stream().map(SteppedTable::topic).toList();
         SingleOutputStreamOperator<Item.Marker> split =
                 named(items.transform("split", TypeInformation.of(Item.Marker.class), new Split(topics)), "-split");
         split.getTransformation()
@@ -40,7 +40,7 @@ public final class Stepper {
                         items.getParallelism(), items.getTransformation().isParallelismConfigured());
 
         DataStream<Ticket> sequenced = named(
-                        Ordered.keyBy(split, marker -> 0, Types.INT).process(new Sequencer(), Ticket.TYPE),
+                        OrderedShuffles.keyBy(split, marker -> 0, Types.INT).process(new Sequencer(), Ticket.TYPE),
                         "-sequencer")
                 .setParallelism(1);
         SingleOutputStreamOperator<Ticket> tickets = named(
@@ -54,7 +54,7 @@ public final class Stepper {
                 .map(source -> wholeRows(split, source))
                 .reduce(DataStream::union)
                 .orElseThrow();
-        // A ticket goes to its transaction's subtask and the snapshot's to all, so the gate sets their key itself.
+        // A ticket goes to its transaction's subtask and the snapshot's to all, so the transaction buffer sets their key itself.
         DataStream<Ticket> told = tickets.keyBy(Ticket::transaction, Types.STRING)
                 .union(tickets.getSideOutput(SnapshotWatch.READ).broadcast());
         gated = named(
@@ -69,7 +69,7 @@ public final class Stepper {
     }
 
     /** Versions follow commit order. Nothing is repeated. */
-    public <K, V> DataStream<Change<K, V>> changes(Source<K, V> source) {
+    public <K, V> DataStream<Change<K, V>> changes(SteppedTable<K, V> source) {
         String id = uid + "-" + source.topic();
         return InOrder.flatMap(
                 gated.getSideOutput(Split.rows(source.topic())),
@@ -79,7 +79,7 @@ public final class Stepper {
     }
 
     /** A marker counts both halves of a key change, so neither gives up on the other. */
-    private DataStream<Item.Row> wholeRows(SingleOutputStreamOperator<?> split, Source<?, ?> source) {
+    private DataStream<Item.Row> wholeRows(SingleOutputStreamOperator<?> split, SteppedTable<?, ?> source) {
         String topic = source.topic();
         String id = uid + "-" + topic;
         DataStream<ChangeEvent> whole = UnchangedColumnFiller.apply(split.getSideOutput(Split.rows(topic)), source.spec(), Times.END, id);
@@ -94,10 +94,10 @@ public final class Stepper {
     private static final class Bind<K, V> extends RichFlatMapFunction<ChangeEvent, Change<K, V>> {
         private static final long serialVersionUID = 1L;
 
-        private final Source<K, V> source;
+        private final SteppedTable<K, V> source;
         private transient GapCount gaps;
 
-        Bind(Source<K, V> source) {
+        Bind(SteppedTable<K, V> source) {
             this.source = source;
         }
 

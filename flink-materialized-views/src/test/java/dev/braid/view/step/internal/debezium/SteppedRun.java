@@ -40,7 +40,7 @@ final class SteppedRun implements AutoCloseable {
     final PipelineDriver job;
     private final Inlet<Tuple2<String, Item>> source = new Inlet<>("source", Types.TUPLE(Types.STRING, Item.TYPE));
     private final Outlet<Weighted<Account>> changes = new Outlet<>("changes");
-    private final List<Source<Integer, Account>> tables = List.of(table(Bank.ACCOUNTS), table(Bank.LINES));
+    private final List<SteppedTable<Integer, Account>> tables = List.of(table(Bank.ACCOUNTS), table(Bank.LINES));
     private final Map<TopicPartition, Long> positions = new HashMap<>();
     private final NavigableMap<Long, Map<Account, Long>> steps = new TreeMap<>();
     private ItemDecoder decoder = new ItemDecoder(Bank.MARKERS, List.copyOf(tables));
@@ -185,9 +185,9 @@ final class SteppedRun implements AutoCloseable {
         return tables.stream().anyMatch(table -> table.topic().equals(partition.topic()));
     }
 
-    private static Source<Integer, Account> table(String topic) {
+    private static SteppedTable<Integer, Account> table(String topic) {
         DebeziumTable<Integer, Account> table = DebeziumTable.of(topic, Integer.class, Account.class);
-        return new Source<>(Described.spec(table), Described.binding(table), null);
+        return new SteppedTable<>(Described.spec(table), Described.binding(table), null);
     }
 
     @Override

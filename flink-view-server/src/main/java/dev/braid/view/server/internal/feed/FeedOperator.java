@@ -16,10 +16,10 @@ final class FeedOperator extends StepOperator<Void> {
     private static final long TICK_MILLIS = 100;
 
     private final String feedId;
-    private transient Feed feed;
+    private transient EmbeddedFeed feed;
     private transient long attempt;
     private transient boolean checkpointed;
-    private transient NavigableMap<Long, Commit> byCheckpoint;
+    private transient NavigableMap<Long, ViewCommit> byCheckpoint;
 
     @SuppressWarnings("NullAway.Init") // Flink calls open first.
     FeedOperator(String name, Shape shape, String feedId) {
@@ -34,7 +34,7 @@ final class FeedOperator extends StepOperator<Void> {
         checkpointed =
                 CheckpointingOptions.isCheckpointingEnabled(getContainingTask().getJobConfiguration());
         byCheckpoint = new TreeMap<>();
-        feed = Feed.find(feedId, name);
+        feed = EmbeddedFeed.find(feedId, name);
         attempt = feed.takeOver();
         if (!feed.resume(attempt, lastCommit())) {
             restateAll();
@@ -53,7 +53,7 @@ final class FeedOperator extends StepOperator<Void> {
     }
 
     @Override
-    protected void seal(Commit commit) throws IOException {
+    protected void seal(ViewCommit commit) throws IOException {
         feed.seal(attempt, commit);
         if (!checkpointed) {
             feed.show(attempt, commit);
@@ -77,7 +77,7 @@ final class FeedOperator extends StepOperator<Void> {
     @Override
     public void notifyCheckpointComplete(long checkpointId) throws Exception {
         super.notifyCheckpointComplete(checkpointId);
-        Commit commit = byCheckpoint.get(checkpointId);
+        ViewCommit commit = byCheckpoint.get(checkpointId);
         byCheckpoint.headMap(checkpointId, true).clear();
         if (checkpointed && commit != null) {
             feed.show(attempt, commit);

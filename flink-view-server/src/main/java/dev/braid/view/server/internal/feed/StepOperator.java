@@ -2,9 +2,9 @@ package dev.braid.view.server.internal.feed;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.engine.operator.Ordered;
+import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.view.server.internal.schema.Entry;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.schema.Shape;
 import java.io.IOException;
 import java.util.List;
@@ -44,7 +44,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     private transient ListState<String> progress;
     private transient UnfinishedSteps open;
     private transient HeldRows rows;
-    private transient Commit last;
+    private transient ViewCommit last;
     private transient long closed;
     private transient boolean loaded;
     private transient boolean changed;
@@ -57,7 +57,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
 
     public final SingleOutputStreamOperator<O> attach(DataStream<Delta> deltas, String role, TypeInformation<O> type) {
         String uid = role + "-" + name.toLowerCase(Locale.ROOT);
-        return Ordered.keyBy(deltas, Delta::key, Types.STRING)
+        return OrderedShuffles.keyBy(deltas, Delta::key, Types.STRING)
                 .transform(uid, type, this)
                 .uid(uid)
                 .forceNonParallel();
@@ -67,25 +67,25 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     protected abstract void emit(long commit, long step, Entry entry) throws Exception;
 
     /** Every entry of the commit has been emitted. */
-    protected abstract void seal(Commit commit) throws Exception;
+    protected abstract void seal(ViewCommit commit) throws Exception;
 
     @Override
     public final void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         progress = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("braid.view.progress", Types.STRING));
-        last = Commit.NONE;
+        last = ViewCommit.NONE;
         long[] index = {};
         for (String saved : progress.get()) {
             JsonRecord json = JsonRecord.parse(saved);
-            Fields.requireFormat(Fields.number(json, "format"), "the saved state of " + name, FORMAT);
-            JsonRecord savedShape = Fields.nested(json, "shape");
+            JsonFields.requireFormat(JsonFields.number(json, "format"), "the saved state of " + name, FORMAT);
+            JsonRecord savedShape = JsonFields.nested(json, "shape");
             if (shape.kind() != Shape.Kind.STREAM && !savedShape.equals(shape.toJson())) {
                 throw new InputException(name + " was saved as " + savedShape + ", and is now " + shape.toJson()
                         + "; keep its columns, or start the job without its state");
             }
-            last = Commit.fromJson(Fields.nested(json, "commit"));
-            index = Fields.numbers(json, "open");
+            last = ViewCommit.fromJson(JsonFields.nested(json, "commit"));
+            index = JsonFields.numbers(json, "open");
         }
         closed = last.step();
         loaded = closed >= 0 || shape.kind() == Shape.Kind.STREAM;
@@ -148,13 +148,13 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
         changed = true;
     }
 
-    protected final Commit lastCommit() {
+    protected final ViewCommit lastCommit() {
         return last;
     }
 
     /** Makes the commit that is under way come after one that another run made. */
     protected final void continueAfter(long commit) {
-        last = new Commit(Math.max(last.number(), commit), last.step(), last.token());
+        last = new ViewCommit(Math.max(last.number(), commit), last.step(), last.token());
     }
 
     protected final boolean holds(String key) throws IOException {
@@ -182,7 +182,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
         commit(false);
         rows.flush();
-        progress.update(List.of(Fields.record(
+        progress.update(List.of(JsonFields.record(
                         Map.entry("format", FORMAT),
                         Map.entry("shape", shape.toJson()),
                         Map.entry("commit", last.toJson()),

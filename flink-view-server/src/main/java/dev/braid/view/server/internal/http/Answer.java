@@ -2,9 +2,9 @@ package dev.braid.view.server.internal.http;
 
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
-import dev.braid.view.server.internal.query.Query;
+import dev.braid.view.server.internal.query.ServedQuery;
 import dev.braid.view.server.internal.schema.Entry;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.KeyRange;
 import dev.braid.view.server.internal.store.Subscription;
@@ -29,13 +29,13 @@ final class Answer implements Subscription.Changes {
         STEPS
     }
 
-    private final Query query;
+    private final ServedQuery query;
     private final Reply reply;
     private final Form form;
     private long rowsLeft;
     private boolean stepHasRows;
 
-    Answer(Query query, boolean weights, Reply reply) {
+    Answer(ServedQuery query, boolean weights, Reply reply) {
         this.query = query;
         this.reply = reply;
         rowsLeft = query.limit();
@@ -106,7 +106,7 @@ final class Answer implements Subscription.Changes {
     public void endStep(long step) throws IOException {
         // The limit may have cut the step short.
         if (form == Form.STEPS && stepHasRows && wantsMore()) {
-            reply.add(Fields.record(Map.entry("step", step), Map.entry("closed", true)));
+            reply.add(JsonFields.record(Map.entry("step", step), Map.entry("closed", true)));
         }
         stepHasRows = false;
     }
@@ -128,7 +128,7 @@ final class Answer implements Subscription.Changes {
                 add(weighted);
             }
             case STEPS ->
-                add(Fields.record(Map.entry("step", step), Map.entry("weight", weight), Map.entry("row", cells)));
+                add(JsonFields.record(Map.entry("step", step), Map.entry("weight", weight), Map.entry("row", cells)));
         }
     }
 

@@ -51,22 +51,22 @@ final class BodyReader {
 
     /** Returns whether that is all. */
     private boolean takeWhatHasCome() {
-        for (Content.Chunk chunk = request.read(); chunk != null; chunk = request.read()) {
+        for (Content.Chunk budget = request.read(); budget != null; budget = request.read()) {
             try {
-                if (Content.Chunk.isFailure(chunk)) {
+                if (Content.Chunk.isFailure(budget)) {
                     throw incomplete();
                 }
-                int size = body.size() + chunk.remaining();
+                int size = body.size() + budget.remaining();
                 if (size > Endpoints.LARGEST_REQUEST) {
                     throw Endpoints.tooLarge();
                 }
                 allowance.receive(size);
-                body.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
-                if (chunk.isLast()) {
+                body.writeBytes(BufferUtil.toArray(budget.getByteBuffer()));
+                if (budget.isLast()) {
                     return true;
                 }
             } finally {
-                chunk.release();
+                budget.release();
             }
         }
         if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - request.getHeadersNanoTime()) > Listener.IDLE_MILLIS) {

@@ -4,7 +4,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.view.server.internal.Refusal;
 import dev.braid.view.server.internal.Refusal.Code;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.store.Catalog;
 import dev.braid.view.server.internal.store.ServedView;
 import dev.braid.view.server.internal.store.Version;
@@ -88,7 +88,7 @@ final class Endpoints extends Handler.Abstract {
             // It tells nothing of the data, and load balancers have no token.
             require("GET", request);
             boolean ready = catalog.isReady();
-            reply.only(ready ? 200 : 503, Fields.record(Map.entry("isHealthy", ready)));
+            reply.only(ready ? 200 : 503, JsonFields.record(Map.entry("isHealthy", ready)));
             return;
         }
         access.check(
@@ -129,7 +129,7 @@ final class Endpoints extends Handler.Abstract {
             fields.putAll(version.shape().toJson().fields());
             return JsonRecord.of(fields);
         } catch (Refusal notReady) {
-            return Fields.record(Map.entry("ready", false), Map.entry("reason", String.valueOf(notReady.getMessage())));
+            return JsonFields.record(Map.entry("ready", false), Map.entry("reason", String.valueOf(notReady.getMessage())));
         }
     }
 

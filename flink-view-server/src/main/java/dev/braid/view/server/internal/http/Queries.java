@@ -3,7 +3,7 @@ package dev.braid.view.server.internal.http;
 import dev.braid.connect.spi.Names;
 import dev.braid.view.server.internal.Refusal;
 import dev.braid.view.server.internal.Refusal.Code;
-import dev.braid.view.server.internal.query.Query;
+import dev.braid.view.server.internal.query.ServedQuery;
 import dev.braid.view.server.internal.query.Select;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.Catalog;
@@ -43,7 +43,7 @@ final class Queries {
     void run(QueryRequest request, Reply reply) throws IOException, InterruptedException {
         Select select = new Select(request.sql());
         ServedView view = catalog.find(select.view());
-        Query query;
+        ServedQuery query;
         try (Version version = await(view, request)) {
             query = select.bind(version.shape());
             if (!query.isPush()) {
@@ -79,7 +79,7 @@ final class Queries {
         }
     }
 
-    private void pull(ServedView view, Version version, Query query, Reply reply) throws IOException {
+    private void pull(ServedView view, Version version, ServedQuery query, Reply reply) throws IOException {
         if (query.shape().kind() == Shape.Kind.STREAM) {
             throw new Refusal(Code.BAD_STATEMENT, view.name() + " is a stream, and keeps no rows; add EMIT CHANGES");
         }
@@ -103,7 +103,7 @@ final class Queries {
         }
     }
 
-    private void push(ServedView view, Query query, QueryRequest request, Reply reply)
+    private void push(ServedView view, ServedQuery query, QueryRequest request, Reply reply)
             throws IOException, InterruptedException {
         if (!subscribers.tryAcquire()) {
             throw new Refusal(

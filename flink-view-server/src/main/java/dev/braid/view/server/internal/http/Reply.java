@@ -4,7 +4,7 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.spi.Json;
 import dev.braid.view.server.internal.Refusal;
 import dev.braid.view.server.internal.Refusal.Code;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.schema.JsonFields;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,7 +40,7 @@ final class Reply {
     }
 
     static JsonRecord error(int code, String message) {
-        return Fields.record(
+        return JsonFields.record(
                 Map.entry("@type", "generic_error"), Map.entry("error_code", code), Map.entry("message", message));
     }
 

@@ -5,7 +5,7 @@ import dev.braid.view.server.internal.query.Condition.Field;
 import dev.braid.view.server.internal.query.Condition.Operator;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.server.spi.SqlLexer.Token;
-import dev.braid.view.server.internal.schema.Column;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Domain;
 import dev.braid.view.server.internal.schema.Shape;
 import java.math.BigDecimal;
@@ -175,7 +175,7 @@ final class ConditionParser {
     }
 
     private String describe(Field field) {
-        Column column = shape.columns().get(field.position());
+        ServedColumn column = shape.columns().get(field.position());
         return "the " + column.sqlType() + " column " + column.name();
     }
 

@@ -62,7 +62,7 @@ public final class Select {
     }
 
     /** Reads the rest. Call it once. */
-    public Query bind(Shape shape) {
+    public ServedQuery bind(Shape shape) {
         List<Integer> positions = new ArrayList<>();
         List<String> names = new ArrayList<>();
         int[] copies = new int[shape.columns().size()];
@@ -100,7 +100,7 @@ public final class Select {
         if (tokens.peek().kind() != Kind.END) {
             throw tokens.expected("the end of the query");
         }
-        return new Query(shape, positions, names, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
+        return new ServedQuery(shape, positions, names, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
     }
 
     private List<Integer> resolve(Reference reference, Shape shape) {

@@ -43,7 +43,7 @@ public enum Domain {
         this.expected = expected;
     }
 
-    /** Of a {@link Column#wireType}. */
+    /** Of a {@link ServedColumn#wireType}. */
     static Domain of(String type) {
         return switch (type.split("[^A-Z]", 2)[0]) {
             case "INTEGER", "BIGINT", "DECIMAL", "DOUBLE" -> NUMBER;

@@ -43,9 +43,9 @@ public final class Records {
 
     private Records() {}
 
-    public static List<Column> columns(Class<? extends Record> type) {
+    public static List<ServedColumn> columns(Class<? extends Record> type) {
         return COMPONENTS.get(type).stream()
-                .map(component -> Column.of(component.getName(), sqlType(component)))
+                .map(component -> ServedColumn.of(component.getName(), sqlType(component)))
                 .toList();
     }
 

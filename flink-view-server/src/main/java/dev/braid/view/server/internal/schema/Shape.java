@@ -16,7 +16,7 @@ import java.util.zip.CRC32;
  *
  * @param key positions in {@code columns}; empty for a stream, and for a view that may hold duplicates
  */
-public record Shape(Kind kind, List<Column> columns, List<Integer> key) implements Serializable {
+public record Shape(Kind kind, List<ServedColumn> columns, List<Integer> key) implements Serializable {
     /** A view brings its own steps. For a table or a stream, each checkpoint ends one. */
     public enum Kind {
         VIEW,
@@ -25,21 +25,21 @@ public record Shape(Kind kind, List<Column> columns, List<Integer> key) implemen
     }
 
     public static Shape fromJson(JsonRecord json) {
-        List<String> names = Fields.texts(json, "columnNames");
-        List<String> types = Fields.texts(json, "columnTypes");
+        List<String> names = JsonFields.texts(json, "columnNames");
+        List<String> types = JsonFields.texts(json, "columnTypes");
         return new Shape(
-                Kind.valueOf(Fields.text(json, "kind").toUpperCase(Locale.ROOT)),
+                Kind.valueOf(JsonFields.text(json, "kind").toUpperCase(Locale.ROOT)),
                 IntStream.range(0, names.size())
-                        .mapToObj(i -> Column.of(names.get(i), types.get(i)))
+                        .mapToObj(i -> ServedColumn.of(names.get(i), types.get(i)))
                         .toList(),
-                Fields.texts(json, "key").stream().map(names::indexOf).toList());
+                JsonFields.texts(json, "key").stream().map(names::indexOf).toList());
     }
 
     public JsonRecord toJson() {
-        return Fields.record(
+        return JsonFields.record(
                 Map.entry("kind", kind.name().toLowerCase(Locale.ROOT)),
                 Map.entry("columnNames", names()),
-                Map.entry("columnTypes", columns.stream().map(Column::sqlType).toList()),
+                Map.entry("columnTypes", columns.stream().map(ServedColumn::sqlType).toList()),
                 Map.entry("key", key.stream().map(i -> columns.get(i).name()).toList()));
     }
 
@@ -57,7 +57,7 @@ public record Shape(Kind kind, List<Column> columns, List<Integer> key) implemen
     }
 
     public List<String> names() {
-        return columns.stream().map(Column::name).toList();
+        return columns.stream().map(ServedColumn::name).toList();
     }
 
     public boolean isKeyed() {

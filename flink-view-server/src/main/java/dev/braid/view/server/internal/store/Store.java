@@ -167,8 +167,8 @@ public final class Store implements AutoCloseable {
         }
         enter();
         try (WriteBatch edits = new WriteBatch()) {
-            for (Edit edit : batch.edits) {
-                edit.addTo(edits, this);
+            for (Edit change : batch.edits) {
+                change.addTo(edits, this);
             }
             db.write(writing, edits);
             batch.edits.clear();
@@ -222,7 +222,7 @@ public final class Store implements AutoCloseable {
         void addTo(WriteBatch batch, Store store) throws RocksDBException;
     }
 
-    /** Edits that are written together or not at all. */
+    /** Changes that are written together or not at all. */
     static final class Batch {
         private final List<Edit> edits = new ArrayList<>();
 

@@ -44,7 +44,7 @@ public final class Follower implements AutoCloseable {
     private void run() {
         while (!closed) {
             try (TopicAdmin admin = new TopicAdmin(address);
-                    TopicReader reader = new TopicReader(address)) {
+                    CommittedReader reader = new CommittedReader(address)) {
                 follow(admin, reader);
             } catch (InterruptException | InterruptedException e) {
                 return;
@@ -64,7 +64,7 @@ public final class Follower implements AutoCloseable {
         }
     }
 
-    private void follow(TopicAdmin admin, TopicReader reader) throws Exception {
+    private void follow(TopicAdmin admin, CommittedReader reader) throws Exception {
         TopicAdmin.Guarantees guarantees = admin.guarantees();
         Uuid topicId = admin.describe().topicId();
         Marker start = reader.lastMarker();

@@ -3,8 +3,8 @@ package dev.braid.view.server.internal.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.view.server.internal.feed.Commit;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.feed.ViewCommit;
+import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.schema.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitions how many the view is spread over; those added later stay empty, since a key must not move
  * @param wholeFrom by partition, an offset from which the topic holds the whole view; empty if that is the first
  */
-record Marker(String view, Shape shape, int partitions, Commit commit, List<Long> wholeFrom) {
+record Marker(String view, Shape shape, int partitions, ViewCommit commit, List<Long> wholeFrom) {
     /** Covers the marker and the {@link Stamp}. */
     static final int FORMAT = 1;
 
@@ -31,7 +31,7 @@ record Marker(String view, Shape shape, int partitions, Commit commit, List<Long
     private static final String WHOLE_FROM = "wholeFrom";
     private static final String KEY = "{\"braid.marker\":true}";
 
-    Marker(String view, Shape shape, int partitions, Commit commit) {
+    Marker(String view, Shape shape, int partitions, ViewCommit commit) {
         this(view, shape, partitions, commit, List.of());
     }
 
@@ -41,14 +41,14 @@ record Marker(String view, Shape shape, int partitions, Commit commit, List<Long
             return null;
         }
         JsonRecord json = JsonRecord.parse(new String(header.value(), UTF_8));
-        Fields.requireFormat(Fields.number(json, "format"), "the topic " + record.topic(), FORMAT);
+        JsonFields.requireFormat(JsonFields.number(json, "format"), "the topic " + record.topic(), FORMAT);
         return new Marker(
-                Fields.text(json, "view"),
-                Shape.fromJson(Fields.nested(json, "shape")),
-                (int) Fields.number(json, "partitions"),
-                Commit.fromJson(Fields.nested(json, "commit")),
+                JsonFields.text(json, "view"),
+                Shape.fromJson(JsonFields.nested(json, "shape")),
+                (int) JsonFields.number(json, "partitions"),
+                ViewCommit.fromJson(JsonFields.nested(json, "commit")),
                 json.has(WHOLE_FROM)
-                        ? Arrays.stream(Fields.numbers(json, WHOLE_FROM))
+                        ? Arrays.stream(JsonFields.numbers(json, WHOLE_FROM))
                                 .boxed()
                                 .toList()
                         : List.of());
@@ -68,7 +68,7 @@ record Marker(String view, Shape shape, int partitions, Commit commit, List<Long
     }
 
     Outgoing to(int partition) {
-        JsonRecord json = Fields.record(
+        JsonRecord json = JsonFields.record(
                 Map.entry("format", FORMAT),
                 Map.entry("view", view),
                 Map.entry("shape", shape.toJson()),

@@ -1,7 +1,7 @@
 package dev.braid.view.server.internal.topic;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.store.ServedView;
 import dev.braid.view.server.internal.store.ViewWriter;
 import java.io.IOException;
@@ -50,14 +50,14 @@ final class Replica {
         String saved = ViewWriter.bookmark(view);
         JsonRecord bookmark = saved == null ? null : JsonRecord.parse(saved);
         if (bookmark != null
-                && Fields.text(bookmark, "topicId").equals(this.topicId)
-                && Fields.text(bookmark, "fingerprint").equals(fingerprint)
-                && !mayHaveMissedDeletes(Fields.number(bookmark, "readAt"), nowMillis)) {
+                && JsonFields.text(bookmark, "topicId").equals(this.topicId)
+                && JsonFields.text(bookmark, "fingerprint").equals(fingerprint)
+                && !mayHaveMissedDeletes(JsonFields.number(bookmark, "readAt"), nowMillis)) {
             view.withdraw("the server is catching up with its topic");
-            writer = ViewWriter.resumed(view, start.shape(), Fields.number(bookmark, "mark"));
-            commits = Fields.numbers(bookmark, "commits");
-            steps = Fields.numbers(bookmark, "steps");
-            resumeAt = Fields.numbers(bookmark, "positions");
+            writer = ViewWriter.resumed(view, start.shape(), JsonFields.number(bookmark, "mark"));
+            commits = JsonFields.numbers(bookmark, "commits");
+            steps = JsonFields.numbers(bookmark, "steps");
+            resumeAt = JsonFields.numbers(bookmark, "positions");
         } else {
             writer = ViewWriter.afresh(view, start.shape(), "the server is rebuilding it from its topic");
             commits = new long[start.partitions()];
@@ -106,7 +106,7 @@ final class Replica {
         needsFloor = slow;
         lastRoundMillis = startMillis;
         // Saved first, so that nothing which has been folded in is read again.
-        writer.saveBookmark(Fields.record(
+        writer.saveBookmark(JsonFields.record(
                         Map.entry("topicId", topicId),
                         Map.entry("fingerprint", fingerprint),
                         Map.entry("readAt", startMillis),

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
 import dev.braid.view.server.internal.schema.Entry;
-import dev.braid.view.server.internal.schema.Fields;
+import dev.braid.view.server.internal.schema.JsonFields;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 
@@ -20,7 +20,7 @@ record Stamp(long commit, long step, long copies, String fingerprint) {
                     + "; give the view a topic of its own");
         }
         String[] parts = new String(header.value(), UTF_8).split(" ", -1);
-        Fields.requireFormat(Integer.parseInt(parts[0]), "the topic " + record.topic(), Marker.FORMAT);
+        JsonFields.requireFormat(Integer.parseInt(parts[0]), "the topic " + record.topic(), Marker.FORMAT);
         return new Stamp(Long.parseLong(parts[1]), Long.parseLong(parts[2]), Long.parseLong(parts[3]), parts[4]);
     }
 

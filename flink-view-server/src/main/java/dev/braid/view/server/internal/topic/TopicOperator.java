@@ -3,11 +3,11 @@ package dev.braid.view.server.internal.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.SizeLimit;
 import dev.braid.engine.report.Claims;
-import dev.braid.view.server.internal.feed.Commit;
+import dev.braid.view.server.internal.feed.ViewCommit;
 import dev.braid.view.server.internal.feed.StepOperator;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.Shape;
@@ -27,7 +27,7 @@ final class TopicOperator extends StepOperator<Outgoing> {
 
     private final Address address;
     private final String fingerprint;
-    private final Target target;
+    private final OutputTopic target;
     private final Oversized rule;
     private int partitions;
     private transient List<Long> wholeFrom;
@@ -37,7 +37,7 @@ final class TopicOperator extends StepOperator<Outgoing> {
     private transient boolean finished;
 
     @SuppressWarnings("NullAway.Init") // Flink calls open first.
-    TopicOperator(String name, Shape shape, Address address, int partitions, Target target, Oversized rule) {
+    TopicOperator(String name, Shape shape, Address address, int partitions, OutputTopic target, Oversized rule) {
         super(name, shape);
         this.address = address;
         this.partitions = partitions;
@@ -52,7 +52,7 @@ final class TopicOperator extends StepOperator<Outgoing> {
         markedAt = System.nanoTime();
         limit = new SizeLimit(target, target.await(true));
         oversized = rule.open(new Claims(getOperatorConfig(), getUserCodeClassloader()), getMetricGroup());
-        try (TopicReader reader = new TopicReader(address)) {
+        try (CommittedReader reader = new CommittedReader(address)) {
             Marker last = reader.lastMarker();
             if (last != null) {
                 if (!last.view().equalsIgnoreCase(name)) {
@@ -74,7 +74,7 @@ final class TopicOperator extends StepOperator<Outgoing> {
      * The topic is not where the job's state left it: the job is new or has gone back to a savepoint, the topic was
      * replaced or has lost records, or a transaction timed out. One commit makes the topic equal to the state again.
      */
-    private void reconcile(TopicReader reader, @Nullable Marker inTopic) throws Exception {
+    private void reconcile(CommittedReader reader, @Nullable Marker inTopic) throws Exception {
         if (inTopic == null) {
             // Rows without a marker: theirs was compacted away while no job ran.
             reader.start(partitions);
@@ -133,7 +133,7 @@ final class TopicOperator extends StepOperator<Outgoing> {
     }
 
     @Override
-    protected void seal(Commit commit) {
+    protected void seal(ViewCommit commit) {
         Marker marker = new Marker(name, shape, partitions, commit, wholeFrom);
         for (int partition = 0; partition < partitions; partition++) {
             send(marker.to(partition));

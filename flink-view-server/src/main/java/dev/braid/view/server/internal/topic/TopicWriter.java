@@ -3,7 +3,7 @@ package dev.braid.view.server.internal.topic;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.spi.Commits;
-import dev.braid.connect.kafka.spi.Target;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.TransactionalSink;
 import dev.braid.engine.report.Stops;
@@ -47,7 +47,7 @@ public final class TopicWriter {
         Stops.keepLastCheckpoint(deltas.getExecutionEnvironment());
         Wording wording = Wording.of(deltas.getExecutionEnvironment());
         String topic = address.topic();
-        Target target = new Target(settings, topic, 0, (short) 0, true);
+        OutputTopic target = new OutputTopic(settings, topic, 0, (short) 0, true);
         Oversized oversized = new Oversized(
                 topic,
                 wording,

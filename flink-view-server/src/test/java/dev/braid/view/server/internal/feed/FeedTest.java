@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.view.server.Shown;
-import dev.braid.view.server.internal.schema.Column;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.Catalog;
@@ -20,17 +20,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What an embedded server shows while its job restarts. Commit c ends step 10 c. */
 class FeedTest {
-    private static final Shape SHAPE = new Shape(Shape.Kind.VIEW, List.of(Column.of("n", "INT")), List.of(0));
+    private static final Shape SHAPE = new Shape(Shape.Kind.VIEW, List.of(ServedColumn.of("n", "INT")), List.of(0));
 
     private Catalog catalog;
     private ServedView view;
-    private Feed feed;
+    private EmbeddedFeed feed;
 
     @BeforeEach
     void open(@TempDir Path folder) throws IOException {
         catalog = new Catalog(new Store(folder), 1 << 20);
         view = catalog.add("v");
-        feed = new Feed(view, SHAPE);
+        feed = new EmbeddedFeed(view, SHAPE);
     }
 
     @AfterEach
@@ -42,8 +42,8 @@ class FeedTest {
     @Test
     void aRestoreShowsItsCheckpointWithoutANoticeAndAbandonsWhatFollowed() throws Exception {
         long first = feed.takeOver();
-        Commit completed = commit(first, 1, 5);
-        Commit abandoned = commit(first, 2, 6);
+        ViewCommit completed = commit(first, 1, 5);
+        ViewCommit abandoned = commit(first, 2, 6);
         assertThat(Shown.by(view)).contains("not ready");
 
         long second = feed.takeOver();
@@ -61,17 +61,17 @@ class FeedTest {
         feed.show(first, commit(first, 1, 5));
 
         long second = feed.takeOver();
-        assertThat(feed.resume(second, new Commit(1, 10, -1))).isFalse();
-        Commit restated = commit(second, 2, 6);
+        assertThat(feed.resume(second, new ViewCommit(1, 10, -1))).isFalse();
+        ViewCommit restated = commit(second, 2, 6);
         assertThat(Shown.by(view)).isEqualTo("v is not ready: it is being restored from the job's state");
 
         feed.show(second, restated);
         assertThat(Shown.by(view)).isEqualTo("20: 6");
     }
 
-    private Commit commit(long attempt, long number, int row) throws IOException {
+    private ViewCommit commit(long attempt, long number, int row) throws IOException {
         String json = "{\"n\":" + row + "}";
-        Commit commit = new Commit(number, 10 * number, attempt);
+        ViewCommit commit = new ViewCommit(number, 10 * number, attempt);
         feed.stage(attempt, number, commit.step(), new Entry(json, json, 1));
         feed.seal(attempt, commit);
         return commit;

@@ -3,7 +3,7 @@ package dev.braid.view.server.internal.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.view.server.internal.Refusal;
-import dev.braid.view.server.internal.schema.Column;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.KeyRange;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ class SelectTest {
             List.of("null", "-10", "-1.5", "-1", "0", "0.05", "1", "1.5", "10", "100");
     private static final List<String> TEXTS = List.of("null", "''", "'a'", "'aa'", "'b'", "'é'");
     private static final Shape SHAPE =
-            new Shape(Shape.Kind.VIEW, List.of(Column.of("n", "DECIMAL"), Column.of("t", "VARCHAR(5)")), List.of(0, 1));
+            new Shape(Shape.Kind.VIEW, List.of(ServedColumn.of("n", "DECIMAL"), ServedColumn.of("t", "VARCHAR(5)")), List.of(0, 1));
 
     private static List<String> rowsInOrder() {
         return NUMBERS.stream()
@@ -45,7 +45,7 @@ class SelectTest {
         List<byte[]> keys = rows.stream().map(SHAPE::storedKey).toList();
         for (int round = 0; round < 2_000; round++) {
             String sql = "SELECT * FROM v WHERE " + condition(random, 3);
-            Query query = new Select(sql).bind(SHAPE);
+            ServedQuery query = new Select(sql).bind(SHAPE);
             List<String> found = new ArrayList<>();
             for (KeyRange range : query.ranges()) {
                 for (int i = 0; i < rows.size(); i++) {

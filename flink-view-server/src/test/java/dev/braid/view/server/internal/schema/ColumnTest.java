@@ -12,15 +12,15 @@ class ColumnTest {
 
     @Test
     void spellingsOfOneTypeAreOneColumn() {
-        assertThat(Column.of("n", " decimal (10,2 )")).isEqualTo(Column.of("n", "DECIMAL(10, 2)"));
-        assertThat(Column.of("s", "text").domain()).isEqualTo(Domain.TEXT);
-        assertThat(Column.of("s", "text").wireType()).isEqualTo("STRING");
+        assertThat(ServedColumn.of("n", " decimal (10,2 )")).isEqualTo(ServedColumn.of("n", "DECIMAL(10, 2)"));
+        assertThat(ServedColumn.of("s", "text").domain()).isEqualTo(Domain.TEXT);
+        assertThat(ServedColumn.of("s", "text").wireType()).isEqualTo("STRING");
     }
 
     @Test
     void aMisspeltTypeIsRefused() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Column.of("n", "BIGNIT"))
+                .isThrownBy(() -> ServedColumn.of("n", "BIGNIT"))
                 .withMessageContaining("no type BIGNIT");
     }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.view.server.Shown;
-import dev.braid.view.server.internal.feed.Commit;
-import dev.braid.view.server.internal.schema.Column;
+import dev.braid.view.server.internal.feed.ViewCommit;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.Catalog;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The orders in which a topic of two partitions can reach a server. Commit c ends step 10 c. */
 class ReplicaTest {
     private static final Shape SHAPE =
-            new Shape(Shape.Kind.VIEW, List.of(Column.of("k", "INT"), Column.of("n", "INT")), List.of(0));
+            new Shape(Shape.Kind.VIEW, List.of(ServedColumn.of("k", "INT"), ServedColumn.of("n", "INT")), List.of(0));
     private static final long HOUR = 3_600_000;
 
     @TempDir
@@ -112,7 +112,7 @@ class ReplicaTest {
     }
 
     private static Marker marker(long commit) {
-        return new Marker("v", SHAPE, 2, new Commit(commit, 10 * commit, 0));
+        return new Marker("v", SHAPE, 2, new ViewCommit(commit, 10 * commit, 0));
     }
 
     private ReplicaTest row(long commit, int key, int value) throws IOException {

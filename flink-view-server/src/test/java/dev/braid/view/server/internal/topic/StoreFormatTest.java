@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.view.server.Shown;
-import dev.braid.view.server.internal.feed.Commit;
-import dev.braid.view.server.internal.schema.Column;
+import dev.braid.view.server.internal.feed.ViewCommit;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.Catalog;
@@ -28,15 +28,15 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class StoreFormatTest {
     private static final Path STORES = Path.of("src/test/resources/stores");
-    private static final List<Column> COLUMNS = List.of(
-            Column.of("text", "STRING"),
-            Column.of("number", "DECIMAL"),
-            Column.of("truth", "BOOLEAN"),
-            Column.of("day", "DATE"),
-            Column.of("time", "TIME"),
-            Column.of("at", "TIMESTAMP"),
-            Column.of("list", "INT ARRAY"),
-            Column.of("n", "INT"));
+    private static final List<ServedColumn> COLUMNS = List.of(
+            ServedColumn.of("text", "STRING"),
+            ServedColumn.of("number", "DECIMAL"),
+            ServedColumn.of("truth", "BOOLEAN"),
+            ServedColumn.of("day", "DATE"),
+            ServedColumn.of("time", "TIME"),
+            ServedColumn.of("at", "TIMESTAMP"),
+            ServedColumn.of("list", "INT ARRAY"),
+            ServedColumn.of("n", "INT"));
     private static final Shape SHAPE = new Shape(Shape.Kind.VIEW, COLUMNS, List.of(0, 1, 2, 3, 4, 5, 6));
 
     /** In key order. */
@@ -118,7 +118,7 @@ class StoreFormatTest {
     }
 
     private static Marker marker(long commit) {
-        return new Marker("v", SHAPE, 1, new Commit(commit, 10 * commit, 0));
+        return new Marker("v", SHAPE, 1, new ViewCommit(commit, 10 * commit, 0));
     }
 
     private static void send(Replica replica, long commit, Entry entry) throws IOException {

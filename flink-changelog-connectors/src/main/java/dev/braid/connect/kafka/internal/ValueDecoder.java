@@ -1,0 +1,38 @@
+package dev.braid.connect.kafka.internal;
+
+import dev.braid.connect.RowTime;
+import dev.braid.connect.kafka.RecordDecoder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each record's value as events. */
+public record ValueDecoder<T>(
+        DeserializationSchema<T> value, @Nullable RowTime<T> time) implements RecordDecoder<T> {
+    @Override
+    public void open(DeserializationSchema.InitializationContext context) throws Exception {
+        value.open(context);
+    }
+
+    @Override
+    public void decode(ConsumerRecord<byte[], byte[]> record, Output<T> out) throws Exception {
+        if (record.value() != null) {
+            for (T row : rows(value, record.value())) {
+                out.emit(row, time == null ? RecordDecoder.timestamp(record) : time.of(row));
+            }
+        }
+    }
+
+    /** Some of Flink's formats offer only the method with a collector. */
+    static <T> List<T> rows(DeserializationSchema<T> schema, byte[] bytes) throws IOException {
+        List<T> rows = new ArrayList<>(1);
+        schema.deserialize(bytes, new ListCollector<>(rows));
+        AvroLeftovers.requireNone(schema);
+        return rows;
+    }
+
+}

@@ -1,0 +1,210 @@
+package dev.braid.join.internal;
+
+import dev.braid.common.Times;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.KeyGroupCounters;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.index.Bookmark;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.index.TimedRows;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets checkpoints through while a row is paired with very many. A row that does not finish within one budget waits in
+ * state, and later rows of its key group queue behind it. Each is joined in its turn, under the closed time that it
+ * arrived at, and expiry and the watermark stay at that time too. So the results are those of joining it at once.
+ */
+final class PendingProbes {
+    /** Beyond this many waiting rows the join takes no input until it has caught up: that is its back pressure. */
+    private static final int MOST_WAITING = 1_000;
+
+    /** The place of the row at the head of each group's queue among its partners. */
+    final Bookmark bookmark;
+    /** What that row has learnt from its partners so far; zero when it starts. */
+    final KeyGroupCounter note;
+
+    private final OperatorContext<?> context;
+    private final List<Lane<?>> lanes = new ArrayList<>();
+    private final WorkBudget onArrival = new WorkBudget();
+    private final KeyGroupCounter waiting;
+    private final KeyGroupCounter sequence;
+    /** The closed time that the head of each queue arrived at, or the end of time if there is none. */
+    private final KeyGroupCounter headClosed;
+
+    private long waitingInAllGroups;
+    private int servedGroup;
+
+    /** Joins one side's rows. */
+    @FunctionalInterface
+    interface Joining<T> {
+        /** Returns false if it has spent the budget and set the bookmark; it is then called again for the same row. */
+        boolean join(Arrival<T> row, WorkBudget budget) throws Exception;
+    }
+
+    /** Frees the rows that a closed time has passed. */
+    @FunctionalInterface
+    interface Expiring {
+        /** Returns whether none is left; otherwise the budget is spent. */
+        boolean expire(long closed, WorkBudget budget) throws Exception;
+    }
+
+    /** A row that is on time and has a key, with its group's closed time when it came. */
+    record Arrival<T>(Key key, int group, T row, RowBytes bytes, long time, long closed) {}
+
+    PendingProbes(OperatorContext<?> context) {
+        this.context = context;
+        KeyGroupCounters counters = context.storage().counters();
+        bookmark = new Bookmark(counters, "backlog.bookmark");
+        note = counters.counter("backlog.note", 0);
+        waiting = counters.counter("backlog.rows", 0);
+        sequence = counters.counter("backlog.sequence", 0);
+        headClosed = counters.counter("backlog.closed", Times.END);
+        waitingInAllGroups = waiting.sum();
+        context.metrics().gauge("rowsWaiting", waiting::sum);
+    }
+
+    <T> Lane<T> lane(TimedRows<T> rows, Joining<T> joining) {
+        Lane<T> lane = new Lane<>(rows, joining);
+        lanes.add(lane);
+        return lane;
+    }
+
+    /** The closed time that expiry and the watermark may act on. */
+    long closed() {
+        long closed = context.time().through();
+        return waitingInAllGroups == 0 ? closed : Math.min(closed, headClosed.min());
+    }
+
+    /** Expires rows, then serves the groups in turn, and returns whether nothing is left of either. */
+    boolean advance(WorkBudget budget, Expiring expiring) throws Exception {
+        if (!expiring.expire(closed(), budget)) {
+            return false;
+        } else if (waitingInAllGroups == 0) {
+            return true;
+        }
+        while (waitingInAllGroups > 0 && !budget.isSpent()) {
+            serveNextGroup(budget);
+        }
+        // Even if no row waits now, closed time has moved on, and more may have expired.
+        return false;
+    }
+
+    private void serveNextGroup(WorkBudget budget) throws Exception {
+        do {
+            servedGroup = (servedGroup + 1) % context.storage().groups().count();
+        } while (waiting.get(servedGroup) == 0);
+        int group = servedGroup;
+        budget.visited();
+        if (head(group).lane().serve(group, budget)) {
+            waitingInAllGroups--;
+            waiting.add(group, -1);
+            if (waiting.get(group) == 0) {
+                sequence.set(group, 0);
+                headClosed.set(group, Times.END);
+            } else {
+                headClosed.set(group, head(group).closed());
+            }
+        }
+    }
+
+    private record Head(Lane<?> lane, long closed, long sequence) {}
+
+    private Head head(int group) throws IOException {
+        Head first = null;
+        for (Lane<?> lane : lanes) {
+            Head head = lane.head(group);
+            if (head != null && (first == null || head.sequence() < first.sequence())) {
+                first = head;
+            }
+        }
+        if (first == null) {
+            throw new IOException("A waiting row of \"" + context.uid() + "\" is missing from its state");
+        }
+        return first;
+    }
+
+    /**
+     * One side's rows. An entry's order is its closed time, its id a sequence number and the key, its mark its time.
+     */
+    final class Lane<T> {
+        private final TimedRows<T> rows;
+        private final Joining<T> joining;
+
+        private Lane(TimedRows<T> rows, Joining<T> joining) {
+            this.rows = rows;
+            this.joining = joining;
+        }
+
+        void accept(Key key, int group, T row, long time) throws Exception {
+            // Encoded first: once the row is part of a result, whatever is downstream may change it.
+            RowBytes bytes = rows.state().encode(row);
+            Arrival<T> arrival =
+                    new Arrival<>(key, group, row, bytes, time, context.time().through(group));
+            onArrival.begin();
+            if (waiting.get(group) == 0 && join(arrival, onArrival)) {
+                return;
+            }
+            enqueue(arrival);
+            context.advanceSoon();
+            while (waitingInAllGroups > MOST_WAITING) {
+                serveNextGroup(WorkBudget.unlimited());
+            }
+        }
+
+        private boolean join(Arrival<T> arrival, WorkBudget budget) throws Exception {
+            boolean done = joining.join(arrival, budget);
+            if (done) {
+                note.set(arrival.group(), 0);
+            }
+            return done;
+        }
+
+        private void enqueue(Arrival<T> arrival) throws IOException {
+            int group = arrival.group();
+            byte[] key = arrival.key().bytes();
+            byte[] id = ByteBuffer.allocate(Long.BYTES + key.length)
+                    .putLong(sequence.get(group))
+                    .put(key)
+                    .array();
+            try (Cursor<T> queue = rows.openQueue(group)) {
+                queue.put(arrival.closed(), id, 0, arrival.time(), arrival.bytes());
+            }
+            sequence.add(group, 1);
+            waiting.add(group, 1);
+            waitingInAllGroups++;
+            headClosed.set(group, Math.min(headClosed.get(group), arrival.closed()));
+        }
+
+        private @Nullable Head head(int group) throws IOException {
+            try (Cursor<T> queue = rows.openQueue(group)) {
+                return queue.first()
+                        ? new Head(
+                                this, queue.order(), ByteBuffer.wrap(queue.id()).getLong())
+                        : null;
+            }
+        }
+
+        /** Returns whether the first row is done with. */
+        private boolean serve(int group, WorkBudget budget) throws Exception {
+            try (Cursor<T> queue = rows.openQueue(group)) {
+                queue.first();
+                byte[] id = queue.id();
+                Key key = Key.of(Arrays.copyOfRange(id, Long.BYTES, id.length));
+                boolean done = join(
+                        new Arrival<>(key, group, queue.row(), queue.rowBytes(), queue.mark(), queue.order()), budget);
+                if (done) {
+                    queue.remove();
+                }
+                return done;
+            }
+        }
+    }
+}

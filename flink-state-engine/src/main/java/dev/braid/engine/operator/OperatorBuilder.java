@@ -1,0 +1,102 @@
+package dev.braid.engine.operator;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyTypeInfo;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.engine.report.Stops;
+import dev.braid.common.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
+import org.jspecify.annotations.Nullable;
+
+/** Adds an {@link OperatorLogic} to a job, as one keyed operator. */
+public final class OperatorBuilder {
+    private final String uid;
+    private final StateSignature signature;
+    private final KeyTypeInfo keyType;
+    private final InputKeys inputKeys;
+    private final List<OperatorSpec.InputSpec<?>> ports = new ArrayList<>();
+    private final List<DataStream<?>> streams = new ArrayList<>();
+
+    public OperatorBuilder(String uid, StateSignature signature, TypeInformation<?> userKeyType) {
+        this.uid = uid;
+        this.signature = signature;
+        this.keyType = new KeyTypeInfo(userKeyType);
+        this.inputKeys = new InputKeys(userKeyType);
+    }
+
+    /** Returns the uid that a builder was given, or says why it needs one. */
+    public static String requireUid(@Nullable String uid, String operator) {
+        if (uid == null || uid.isBlank()) {
+            throw new IllegalStateException("This " + operator + " has no uid. Call uid(\"a-stable-name\"): without"
+                    + " one its state is lost as soon as the job's graph changes");
+        }
+        return uid;
+    }
+
+    public <T> OperatorBuilder input(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
+        return add(label, stream.keyBy(keys, keyType), keys, grace);
+    }
+
+    /** An input whose rows mean something only in their order, such as a table's changes. */
+    public <T> OperatorBuilder orderedInput(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
+        return add(label, OrderedShuffles.keyBy(stream, keys, keyType), keys, grace);
+    }
+
+    /** An input that is already partitioned, perhaps to every subtask. Its rows come with a null key. */
+    public <T> OperatorBuilder unkeyedInput(String label, DataStream<T> partitioned) {
+        return unkeyedInput(label, partitioned, 0);
+    }
+
+    public <T> OperatorBuilder unkeyedInput(String label, DataStream<T> partitioned, long grace) {
+        return add(label, partitioned, row -> Key.ofNull(0), grace);
+    }
+
+    private <T> OperatorBuilder add(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
+        ports.add(new OperatorSpec.InputSpec<>(
+                label, keys, grace, Upstream.mayEndEarly(partitioned), CatchUp.isAnnouncedBy(partitioned)));
+        inputKeys.add(label, partitioned, keys);
+        streams.add(partitioned);
+        return this;
+    }
+
+    public <O> SingleOutputStreamOperator<O> build(TypeInformation<O> outputType, OperatorLogic.Factory<O> logic) {
+        StreamExecutionEnvironment env = streams.get(0).getExecutionEnvironment();
+        if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+            throw batchRefusal(uid);
+        }
+        Stops.keepLastCheckpoint(env);
+        var transformation = new KeyedMultipleInputTransformation<>(
+                signature.operator() + " " + uid,
+                new BraidOperatorFactory<>(new OperatorSpec<>(
+                        uid, signature, List.copyOf(ports), Wording.of(env), inputKeys.checkedOnRestore(logic))),
+                outputType,
+                env.getParallelism(),
+                keyType);
+        // Not chosen by the user, so a cluster may change it. Flink 2.0 has no constructor that says so.
+        transformation.setParallelism(env.getParallelism(), false);
+        for (int i = 0; i < streams.size(); i++) {
+            if (streams.get(i).getExecutionEnvironment() != env) {
+                throw new IllegalArgumentException("The inputs of \"" + uid + "\" belong to different environments");
+            }
+            transformation.addInput(
+                    streams.get(i).getTransformation(), ports.get(i).keys());
+        }
+        env.addOperator(transformation);
+        return new MultipleConnectedStreams(env).transform(transformation).uid(uid);
+    }
+
+    static RuntimeException batchRefusal(String uid) {
+        return new IllegalStateException("\"" + uid + "\" cannot run in BATCH mode, which keeps the state of one key"
+                + " at a time. Set execution.runtime-mode to STREAMING; bounded inputs run there too");
+    }
+}

@@ -1,0 +1,35 @@
+package dev.braid.engine.operator;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.index.WorkBudget;
+import java.io.Serializable;
+
+/** What one kind of operator does with rows and with the passing of time. Each subtask has its own instance. */
+public interface OperatorLogic {
+    /** The receiver of an input's rows. Inputs are numbered from zero in the order in which they were wired. */
+    RowReceiver<?> receiver(int input);
+
+    /**
+     * Does work that is due, such as expiry, until the budget is spent. What remains must follow from state alone,
+     * because rows and checkpoints come between turns.
+     *
+     * @return whether nothing is due any more
+     */
+    boolean advance(WorkBudget budget) throws Exception;
+
+    /** The greatest watermark that no result to come is at or before. Asked after each {@link #advance}. */
+    long watermark();
+
+    /** Receives one input. */
+    @FunctionalInterface
+    interface RowReceiver<T> {
+        /** A row without a timestamp has the time {@code Times.START}. */
+        void accept(Key key, T row, long time) throws Exception;
+    }
+
+    /** The description of an operator that travels to the cluster. */
+    @FunctionalInterface
+    interface Factory<O> extends Serializable {
+        OperatorLogic create(OperatorContext<O> context) throws Exception;
+    }
+}
