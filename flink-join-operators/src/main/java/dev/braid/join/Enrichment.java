@@ -1,11 +1,15 @@
 package dev.braid.join;
 
+import dev.braid.engine.state.StateSignature;
+import dev.braid.join.internal.enrich.LookupTable;
+import dev.braid.join.internal.functions.EnrichmentPlan;
+import dev.braid.join.internal.functions.Joining;
+import dev.braid.join.internal.host.HostBuilder;
+
 import dev.braid.join.spi.JoinKeys;
-import dev.braid.join.spi.JoinerCall;
+import dev.braid.join.spi.JoinerTypes;
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.JoinSide;
-import dev.braid.join.internal.enrich.EnrichmentPlan;
-import dev.braid.join.internal.enrich.Joining;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.ttl.Retention;
@@ -30,15 +34,15 @@ import org.jspecify.annotations.Nullable;
  * @param <S> the join's own class, so that calls chain in any order
  */
 public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
-    DataStream<F> facts;
+    final DataStream<F> facts;
     final ChangeFeedTable<K, V> table;
-    long grace;
+    private long grace;
     OnLate late = OnLate.STOP_UNLESS_READ;
     private final String kind;
     private @Nullable KeySelector<F, Key> keys;
     private @Nullable String uid;
     private @Nullable String name;
-    private Retention rememberDeletes = Retention.processingTime(Duration.ofDays(1));
+    private Duration rememberDeletes = LookupTable.REMEMBER_DELETES;
 
     Enrichment(String kind, DataStream<F> facts, ChangelogTable<K, V> table) {
         this.kind = kind;
@@ -63,8 +67,8 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
      * Miss#NO_VERSION_YET}. It is a day unless set, of event time in a temporal join and of the clock in a lookup.
      */
     public final S rememberDeletes(Duration duration) {
-        long millis = Times.positiveMillis(duration, "rememberDeletes");
-        rememberDeletes = millis > Long.MAX_VALUE / 2 ? Retention.forever() : Retention.processingTime(duration);
+        Times.positiveMillis(duration, "rememberDeletes");
+rememberDeletes = duration;
         return self();
     }
 
@@ -125,7 +129,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
 
     private <O> EnrichmentResult<F, O> join(Joiner<F, V, O> joiner, boolean emitsMisses) {
         UserCode.shippable(joiner, "joiner", facts);
-        TypeInformation<O> type = JoinerCall.resultType(joiner, facts.getType(), table.valueType(), kind);
+        TypeInformation<O> type = JoinerTypes.resultType(joiner, facts.getType(), table.valueType(), kind);
         return join(Joining.of(joiner), emitsMisses, type);
     }
 
@@ -134,24 +138,17 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
         if (keys == null) {
             throw new IllegalStateException("This " + kind + " has no key. Call on(key)");
         }
-        var plan = new EnrichmentPlan<>(
-                new JoinSide<>(EnrichmentPlan.FACT, facts.getType()),
-                keys,
-                table.keyType(),
-                table.valueType(),
-                table.rules(),
-                rememberDeletes,
-                joining,
-                emitsMisses,
-                late);
-        String id = OperatorBuilder.requireUid(uid, kind);
-        facts = Unions.keepingTime(facts, id + "-fact-union");
-        SingleOutputStreamOperator<O> output = wire(id, plan, type);
-        return new EnrichmentResult<>(name == null ? output : output.name(name), plan.facts());
+        var signature = new StateSignature(kind, 1, fixedSettings());
+        var host = new HostBuilder(OperatorBuilder.requireUid(uid, kind), signature, grace, late);
+        SingleOutputStreamOperator<O> output = build(host, keys, new EnrichmentPlan<>(joining, emitsMisses, rememberDeletes), type);
+        return new EnrichmentResult<>(name == null ? output : output.name(name), JoinSide.fact(facts));
     }
 
-    /** Adds the operator to the job. Its logic must not capture the builder. */
-    abstract <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type);
+    /** Adds the operator to the job. Its function must not capture the builder. */
+    abstract <O> SingleOutputStreamOperator<O> build(HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type);
+
+    /** See {@link StateSignature}. */
+    abstract String fixedSettings();
 
     @SuppressWarnings("unchecked") // Each subclass gives itself as S.
     final S self() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * l + upper}. Rows are held until no partner can come. A late row is in no result, and goes to its side's late output.
  */
 public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin<L, R>> {
-    private JoinBounds.@Nullable Interval bounds;
+    private @Nullable JoinBounds bounds;
     private boolean lowerExclusive;
     private boolean upperExclusive;
 
@@ -25,13 +25,7 @@ public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin
 
     /** How long after the left row the right one may be, both ends included. Either may be negative. Required. */
     public IntervalJoin<L, R> between(Duration lower, Duration upper) {
-        long from = Times.millis(lower, "lower bound");
-        long through = Times.millis(upper, "upper bound");
-        if (from > through) {
-            throw new IllegalArgumentException(
-                    "lower bound " + Times.span(from) + " is after upper bound " + Times.span(through) + "; swap them");
-        }
-        bounds = new JoinBounds.Interval(from, through);
+        bounds = JoinBounds.between(lower, upper);
         return this;
     }
 
@@ -46,16 +40,16 @@ public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin
     }
 
     @Override
-    JoinBounds reach() {
+    JoinBounds bounds() {
         if (bounds == null) {
             throw new IllegalStateException("This interval join has no bounds. Call between(lower, upper)");
         }
-        long lower = Times.plus(bounds.lower(), lowerExclusive ? 1 : 0);
-        long upper = Times.minus(bounds.upper(), upperExclusive ? 1 : 0);
+        long lower = Times.plus(bounds.firstPartner(0), lowerExclusive ? 1 : 0);
+        long upper = Times.minus(bounds.lastPartner(0), upperExclusive ? 1 : 0);
         if (lower > upper) {
-            throw new IllegalArgumentException("No time lies within " + bounds.describe()
+            throw new IllegalArgumentException("No time lies within " + bounds
                     + " once the exclusive ends are left out; widen the bounds");
         }
-        return new JoinBounds.Interval(lower, upper);
+        return JoinBounds.between(Duration.ofMillis(lower), Duration.ofMillis(upper));
     }
 }

@@ -17,7 +17,7 @@ public final class JoinResult<L, R, O> {
         this.right = right;
     }
 
-    /** The results. This is the join's operator, so it also sets parallelism and gives a joiner's side outputs. */
+    /** The results. This is the join's operator, so it also sets parallelism and gives the side outputs. */
     public SingleOutputStreamOperator<O> output() {
         return output;
     }

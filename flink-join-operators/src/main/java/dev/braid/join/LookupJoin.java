@@ -1,9 +1,16 @@
 package dev.braid.join;
 
+import dev.braid.join.internal.JoinSide;
+import dev.braid.join.internal.enrich.BroadcastLookupLogic;
+import dev.braid.join.internal.functions.EnrichmentPlan;
+import dev.braid.join.internal.functions.LookupJoinFunction;
+import dev.braid.join.internal.host.HostBuilder;
+import org.apache.flink.api.java.functions.KeySelector;
+
+import dev.braid.engine.keys.Key;
+
 import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.enrich.EnrichmentPlan;
 import dev.braid.join.internal.enrich.Loading;
-import dev.braid.join.internal.enrich.LookupLogic;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.common.Times;
@@ -29,13 +36,15 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F, K, V>> {
     private static final String KIND = "lookup join";
 
-    private long broadcastCap = LookupLogic.PARTITIONED;
+    /** Zero unless the table is broadcast. */
+    private long broadcastCap;
+
     private long loadedAt;
     private boolean acceptsLate;
 
     private LookupJoin(DataStream<F> facts, ChangelogTable<K, V> table) {
         super(KIND, facts, table);
-        loadedAt = Upstream.isBounded(this.table.keyedChanges()) ? Times.END : Loading.ANY_WATERMARK;
+        loadedAt = Loading.byDefault(this.table);
     }
 
     public static <F, K, V> LookupJoin<F, K, V> of(DataStream<F> facts, ChangelogTable<K, V> table) {
@@ -88,21 +97,23 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
     }
 
     @Override
-    <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+    <O> SingleOutputStreamOperator<O> build(HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
         if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
             throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
                     + " contradict each other; keep one");
         }
-        boolean partitioned = broadcastCap == LookupLogic.PARTITIONED;
-        OperatorBuilder wiring = new OperatorBuilder(id, new StateSignature(KIND, 1, partitioned ? "partitioned" : "broadcast"), table.keyType());
-        if (partitioned) {
-            wiring.input(EnrichmentPlan.FACT, facts, plan.keys(), grace)
-                    .orderedInput(EnrichmentPlan.TABLE, table.keyedChanges(), KeyedChange::key, 0);
-        } else {
-            wiring.unkeyedInput(EnrichmentPlan.FACT, facts, grace)
-                    .unkeyedInput(EnrichmentPlan.TABLE, table.keyedChanges().broadcast());
+        if (broadcastCap == 0) {
+            return host.ofLatest(facts, keys, table, new LookupJoinFunction<>(plan, loadedAt, acceptsLate), type);
         }
-        var settings = new LookupLogic.Settings(broadcastCap, loadedAt, acceptsLate);
-        return wiring.build(type, context -> new LookupLogic<>(context, plan, settings));
+        var settings = new BroadcastLookupLogic.Settings<>(JoinSide.fact(facts), keys, table.keyType(), table.valueType(), table.rules(), broadcastCap, loadedAt, late, acceptsLate);
+        return new OperatorBuilder(host.uid(), host.signature(), table.keyType())
+                .unkeyedInput(JoinSide.FACT, host.facts(facts), host.grace())
+                .unkeyedInput(JoinSide.TABLE, table.keyedChanges().broadcast())
+                .build(type, context -> new BroadcastLookupLogic<>(context, plan, settings));
+    }
+
+    @Override
+    String fixedSettings() {
+        return broadcastCap == 0 ? "partitioned" : "broadcast";
     }
 }

@@ -1,11 +1,12 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.HeldSide;
+import dev.braid.join.internal.functions.StreamJoinPlan;
+import dev.braid.join.internal.host.HostBuilder;
+
 import dev.braid.join.spi.JoinKeys;
-import dev.braid.join.spi.JoinerCall;
+import dev.braid.join.spi.JoinerTypes;
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.JoinSide;
-import dev.braid.join.internal.StreamJoinPlan;
 import dev.braid.common.Times;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.operator.Unions;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     final DataStream<L> left;
-    boolean oneToOne;
     private final DataStream<R> right;
     private final String kind;
     private @Nullable JoinKeys<L, R> keys;
@@ -35,8 +35,9 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     private @Nullable String uid;
     private @Nullable String name;
     private long grace;
+    private boolean oneToOne;
     private OnLate late = OnLate.STOP_UNLESS_READ;
-    private long maxRowsPerKey = HeldSide.NO_CAP;
+    private long maxRowsPerKey = StreamJoinPlan.NO_CAP;
     private Overflow overflow = Overflow.FAIL;
 
     StreamJoin(String kind, DataStream<L> left, DataStream<R> right) {
@@ -129,7 +130,7 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
 
     final <O> JoinResult<L, R, O> join(JoinType type, Joiner<L, R, O> joiner) {
         UserCode.shippable(joiner, "joiner", left);
-        return join(type, joiner, JoinerCall.resultType(joiner, left.getType(), right.getType(), kind));
+        return join(type, joiner, JoinerTypes.resultType(joiner, left.getType(), right.getType(), kind));
     }
 
     final <O> JoinResult<L, R, O> join(JoinType type, Joiner<L, R, O> joiner, TypeInformation<O> resultType) {
@@ -137,23 +138,14 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
             throw new IllegalStateException("This " + kind + " has no keys. Call on(leftKey, rightKey)");
         }
         String id = OperatorBuilder.requireUid(uid, kind);
-        var plan = new StreamJoinPlan<>(
-                new JoinSide<>("left", left.getType()),
-                new JoinSide<>("right", right.getType()),
-                type,
-                predicate,
-                joiner,
-                new HeldSide.Rules(late, maxRowsPerKey, overflow));
-        OperatorLogic.Factory<O> logic = logic(plan);
-        SingleOutputStreamOperator<O> output = new OperatorBuilder(id, new StateSignature(kind, 1, fixedSettings(type)), keys.type())
-                .input(plan.left().label(), Unions.keepingTime(left, id + "-left-union"), keys.left(), grace)
-                .input(plan.right().label(), Unions.keepingTime(right, id + "-right-union"), keys.right(), grace)
-                .build(resultType, logic);
-        return new JoinResult<>(name == null ? output : output.name(name), plan.left(), plan.right());
+        var function = function(new StreamJoinPlan<>(type, predicate, joiner, oneToOne, maxRowsPerKey, overflow));
+        SingleOutputStreamOperator<O> output = new HostBuilder(id, new StateSignature(kind, 1, fixedSettings(type)), grace, late)
+                .ofStreams(left, right, keys, function, resultType);
+        return new JoinResult<>(name == null ? output : output.name(name), JoinSide.left(left), JoinSide.right(right));
     }
 
     /** Checks the subclass's own settings, and must not capture the builder. */
-    abstract <O> OperatorLogic.Factory<O> logic(StreamJoinPlan<L, R, O> plan);
+    abstract <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan);
 
     /** See {@link StateSignature}. */
     abstract String fixedSettings(JoinType type);

@@ -1,6 +1,6 @@
 package dev.braid.join;
 
-import dev.braid.join.spi.JoinerCall;
+import dev.braid.join.spi.JoinerTypes;
 import dev.braid.join.internal.table.ForeignKeyLogic;
 import dev.braid.join.internal.table.NestedLogic;
 import dev.braid.join.internal.table.PrimaryKeyLogic;
@@ -70,7 +70,7 @@ public final class TableJoin<J, L, K, R> {
 
     private <B, O> TypeInformation<O> resultType(Joiner<L, B, O> joiner, TypeInformation<B> partnerType) {
         UserCode.shippable(joiner, "joiner", left.feed().stream());
-        return JoinerCall.resultType(joiner, left.valueType(), partnerType, KIND);
+        return JoinerTypes.resultType(joiner, left.valueType(), partnerType, KIND);
     }
 
     /** The types of a join by primary key. The result has that key. */

@@ -1,7 +1,14 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.enrich.EnrichmentPlan;
-import dev.braid.join.internal.enrich.TemporalLogic;
+import dev.braid.common.Wording;
+import dev.braid.join.internal.functions.EnrichmentPlan;
+import dev.braid.join.internal.functions.TemporalJoinFunction;
+import dev.braid.join.internal.host.HostBuilder;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.jspecify.annotations.Nullable;
+
+import dev.braid.engine.keys.Key;
+
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.TemporalReader;
@@ -27,17 +34,12 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoin<F, K, V>> {
     private static final String KIND = "temporal join";
 
-    private long maxAge = Long.MAX_VALUE;
+    private @Nullable Duration maxAge;
     private long history;
 
     private TemporalJoin(DataStream<F> facts, ChangelogTable<K, V> table) {
         super(KIND, facts, table);
-        Retention retention = this.table.rules().retention();
-        if (retention.clock() == Retention.Clock.PROCESSING_TIME || retention.refreshesOnAccess()) {
-            throw new IllegalArgumentException("Table \"" + this.table.uid() + "\" has the retention \"" + retention
-                    + "\", so what it held at an event time would depend on when the job ran. Give it keepForever() or"
-                    + " expireAfter(ttl), or use a LookupJoin");
-        }
+        HostBuilder.requireHistory(this.table, "a LookupJoin");
     }
 
     /** Facts and upserts need timestamps; snapshot rows and deletes do not. */
@@ -47,7 +49,8 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
 
     /** Takes a version that is more than this before the fact for a miss, {@link Miss#TOO_OLD}. */
     public TemporalJoin<F, K, V> maxAge(Duration age) {
-        maxAge = Times.nonNegativeMillis(age, "maxAge");
+        Times.nonNegativeMillis(age, "maxAge");
+maxAge = age;
         return this;
     }
 
@@ -58,14 +61,13 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     }
 
     @Override
-    <O> SingleOutputStreamOperator<O> wire(String id, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
-        long oldest = maxAge;
-        boolean derived = table.feed().isDerived();
-        var changes = table.feed().history(new TemporalReader(facts, grace, history));
-        // The operators that make a derived table have given its sources their grace already.
-        return new OperatorBuilder(id, new StateSignature(KIND, 1, ""), table.keyType())
-                .input(EnrichmentPlan.FACT, facts, plan.keys(), Times.plus(grace, history))
-                .orderedInput(EnrichmentPlan.TABLE, changes, KeyedChange::key, derived ? 0 : grace)
-                .build(type, context -> new TemporalLogic<>(context, plan, oldest, derived));
+    <O> SingleOutputStreamOperator<O> build(HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+        var function = new TemporalJoinFunction<K, F, V, O>(plan, maxAge, Wording.of(facts.getExecutionEnvironment()));
+        return host.ofHistory(facts, keys, table, history, function, type);
+    }
+
+    @Override
+    String fixedSettings() {
+        return "";
     }
 }

@@ -1,7 +1,8 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.BoundedJoinLogic;
-import dev.braid.join.internal.StreamJoinPlan;
+import dev.braid.join.internal.functions.BoundedJoinFunction;
+import dev.braid.join.internal.functions.StreamJoinPlan;
+
 import dev.braid.engine.operator.OperatorLogic;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -50,20 +51,17 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
     }
 
     /** The times of a left row's partners. */
-    abstract JoinBounds reach();
+    abstract JoinBounds bounds();
 
     @Override
-    final <O> OperatorLogic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
-        JoinBounds bounds = reach();
-        OutputTime time = outputTime;
-        boolean once = oneToOne;
-        return context -> new BoundedJoinLogic<>(context, plan, bounds, time, once);
-    }
+    final <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan) {
+return new BoundedJoinFunction<>(plan, bounds(), outputTime);
+}
 
     /** Bounds may change, but not under deadlines: narrower ones would date results before watermarks already sent. */
     @Override
     final String fixedSettings(JoinType type) {
         return "type " + type + ", output time " + outputTime
-                + (outputTime == OutputTime.DEADLINE ? ", " + reach().describe() : "");
+                + (outputTime == OutputTime.DEADLINE ? ", " + bounds() : "");
     }
 }

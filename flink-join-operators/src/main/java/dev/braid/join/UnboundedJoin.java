@@ -1,7 +1,8 @@
 package dev.braid.join;
 
-import dev.braid.join.internal.StreamJoinPlan;
-import dev.braid.join.internal.UnboundedJoinLogic;
+import dev.braid.join.internal.functions.StreamJoinPlan;
+import dev.braid.join.internal.functions.UnboundedJoinFunction;
+
 import dev.braid.ttl.Retention;
 import dev.braid.engine.operator.OperatorLogic;
 import java.time.Duration;
@@ -50,12 +51,9 @@ public final class UnboundedJoin<L, R> extends StreamJoin<L, R, UnboundedJoin<L,
     }
 
     @Override
-    <O> OperatorLogic.Factory<O> logic(StreamJoinPlan<L, R, O> plan) {
-        Retention ofLeft = chosen(leftRetention, "Left");
-        Retention ofRight = chosen(rightRetention, "Right");
-        boolean once = oneToOne;
-        return context -> new UnboundedJoinLogic<>(context, plan, ofLeft, ofRight, once);
-    }
+    <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan) {
+return new UnboundedJoinFunction<>(plan, chosen(leftRetention, "Left"), chosen(rightRetention, "Right"));
+}
 
     @Override
     String fixedSettings(JoinType type) {

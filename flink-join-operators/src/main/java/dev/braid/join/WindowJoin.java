@@ -34,10 +34,10 @@ public final class WindowJoin<L, R> extends TimeBoundedJoin<L, R, WindowJoin<L, 
     }
 
     @Override
-    JoinBounds reach() {
+    JoinBounds bounds() {
         if (size == 0) {
             throw new IllegalStateException("This window join has no size. Call size(duration)");
         }
-        return new JoinBounds.Window(size, Math.floorMod(offset, size));
+        return JoinBounds.window(Duration.ofMillis(size), Duration.ofMillis(offset));
     }
 }

@@ -19,8 +19,8 @@ import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 
 /**
- * Keyed state that expires by event time, for a function of your own. Attach the function with {@link #process}, and
- * declare its state in {@code open} through {@link #of}.
+ * Keyed state that expires by event time, for a function of your own. Attach the function with {@link #process} or
+ * with {@code CoProcessJoin}, and declare its state in {@code open} through {@link #of}.
  *
  * <p>An entry written at time {@code t} is seen by every row and timer up to {@code t + ttl}, and by none after. That
  * depends on their timestamps alone, so a replay of the same rows in the same order gives the same answers, however

@@ -5,7 +5,7 @@ import dev.braid.join.JoinType;
 import dev.braid.join.JoinPredicate;
 import dev.braid.join.Joiner;
 import dev.braid.join.spi.JoinKeys;
-import dev.braid.join.spi.JoinerCall;
+import dev.braid.join.spi.JoinerTypes;
 import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.view.internal.GroupKeys;
 import dev.braid.view.internal.PartitionedChanges;
@@ -108,7 +108,7 @@ public final class ZJoin<L, R> {
     }
 
     private <O> TypeInformation<O> inferred(Joiner<L, R, O> joiner) {
-        TypeInformation<O> type = JoinerCall.resultType(joiner, left.rowType(), right.rowType(), "view join");
+        TypeInformation<O> type = JoinerTypes.resultType(joiner, left.rowType(), right.rowType(), "view join");
         if (type instanceof MissingTypeInfo missing) {
             throw new InvalidTypesException(
                     "The type of the joiner's result cannot be inferred; state it with returns(type)",

@@ -40,13 +40,15 @@ public final class LateRows<T> {
         }
     }
 
-    /** For a late row that the join takes all the same. */
-    public void count(int group) {
-        count.add(group, 1);
-    }
-
-    public void report(int group, T row, long time, long closed) {
-        report(group, row, time, () -> "is late: time is closed through " + Times.instant(closed), () -> fewer(closed));
+    /** Takes a late row, and returns {@code accepted}: whether the join is to take it all the same. */
+    public boolean admits(boolean accepted, int group, T row, long time) {
+        if (accepted) {
+            count.add(group, 1);
+        } else {
+            long closed = context.time().through(group);
+            report(group, row, time, () -> "is late: time is closed through " + Times.instant(closed), () -> fewer(closed));
+        }
+        return accepted;
     }
 
     /** For a row that goes the way of late ones. {@code fault} continues a sentence about it, and advice follows. */

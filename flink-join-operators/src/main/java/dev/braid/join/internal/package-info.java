@@ -1,4 +1,4 @@
-/** The logic of each join, as it runs in a subtask. Nothing here is API. */
+/** What all joins share inside an operator: their sides, their late rows and their way out. */
 @NullMarked
 package dev.braid.join.internal;
 

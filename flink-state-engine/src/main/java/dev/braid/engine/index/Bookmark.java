@@ -55,7 +55,7 @@ public final class Bookmark {
         return asLong(row.id()) >= idLimit.get(group);
     }
 
-    void clear(int group) {
+    public void clear(int group) {
         order.set(group, 0);
         id.set(group, 0);
         idLimit.set(group, 0);

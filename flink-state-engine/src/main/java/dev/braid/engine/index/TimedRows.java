@@ -42,7 +42,7 @@ public final class TimedRows<T> {
 
     public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
         state = storage.pagedState(name, serializer)
-                .holdingRowsOf(name)
+                
                 .sharingSlot(PACKED_SLOT, at -> Key.of(at.id()))
                 .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued);
         groups = storage.groups();
@@ -94,7 +94,10 @@ public final class TimedRows<T> {
 
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
     public void scan(Key key, long from, long through, Visitor<T> visitor) throws Exception {
-        scan(key, from, through, WorkBudget.unlimited(), null, visitor);
+        int group = groups.of(key);
+ if (scanPacked(key, group, from, through, visitor)) {
+ scanPaged(key, group, from, through, visitor);
+ }
     }
 
     /**
@@ -102,10 +105,10 @@ public final class TimedRows<T> {
      *
      * @return whether the scan is complete; otherwise the bookmark is set for the next call
      */
-    public boolean scan(Key key, long from, long through, WorkBudget budget, @Nullable Bookmark mark, Visitor<T> visitor)
+    public boolean scan(Key key, long from, long through, WorkBudget budget, Bookmark mark, Visitor<T> visitor)
             throws Exception {
         int group = groups.of(key);
-        Bookmark resumed = mark != null && mark.isSet(group) ? mark : null;
+        Bookmark resumed = mark.isSet(group) ? mark : null;
         if (resumed == null && (!scanPacked(key, group, from, through, visitor) || pagedRows.get(group) == 0)) {
             return true;
         }
@@ -113,7 +116,7 @@ public final class TimedRows<T> {
             boolean more = resumed == null ? rows.seek(from, Cursor.NO_ID) : resumed.resume(group, from, rows);
             // The first row is visited whatever the budget says, so that every call makes progress.
             for (boolean may = true; more && rows.order() <= through; may = !budget.isSpent()) {
-                if (!may && mark != null) {
+                if (!may) {
                     mark.setAt(group, rows);
                     return false;
                 }
@@ -129,6 +132,55 @@ public final class TimedRows<T> {
             resumed.clear(group);
         }
         return true;
+    }
+
+    /** As {@link #scan(Key, long, long, Visitor)}, in order of time. */
+    public void scanInOrder(Key key, long from, long through, Visitor<T> visitor) throws Exception {
+        int group = groups.of(key);
+        long[] times = Arrays.copyOf(packedTimes, indexes[group].find(key, packedTimes));
+        long next = from;
+        for (long time : times) {
+            if (time >= from && time <= through) {
+                if ((next < time && !scanPaged(key, group, next, time - 1, visitor)) || !scanPacked(key, group, time, time, visitor)) {
+                    return;
+                }
+                next = time;
+            }
+        }
+        scanPaged(key, group, next, through, visitor);
+    }
+
+    /**
+     * For a key with at most one row: replaces that, with the mark that makes the sum of its time and its mark {@code
+     * time}, or adds it. Changing a packed row rewrites its whole page, which is cheap only while the cache holds every
+     * page. So once the cache is full, such a row moves to the key's own.
+     */
+    public void put(Key key, long time, RowBytes row) throws Exception {
+        int group = groups.of(key);
+        Visitor<T> replace = (same, old) -> {
+            old.replace(time - old.order(), 0, 0, row);
+            return Verdict.STOP;
+        };
+        boolean moves = state.storage().cache().isFull();
+        if (!scanPacked(key, group, Times.START, Times.END, moves ? (same, old) -> Verdict.REMOVE_AND_STOP : replace)) {
+            if (moves) {
+                page(key, time, 0, 0, row);
+            }
+        } else if (scanPaged(key, group, Times.START, Times.END, replace)) {
+            add(key, time, 0, 0, row);
+        }
+    }
+
+    /** Visits each key that has rows, perhaps more than once. It scans the whole state, so it is for a restore. */
+    public void forEachKey(PagedState.KeyVisitor visitor) throws Exception {
+        for (int group = 0; group < groups.count(); group++) {
+            try (Cursor<T> rows = packed.open(group)) {
+                for (boolean more = rows.first(); more; more = rows.next()) {
+                    visitor.visit(Key.of(rows.id()));
+                }
+            }
+        }
+        state.forEachKey(visitor);
     }
 
     /** Whether the key holds this many rows. Packed rows are read only when they could decide it. */
@@ -201,6 +253,23 @@ public final class TimedRows<T> {
         }
         pagedRows.add(group, -1);
         return row.remove();
+    }
+
+    /** Returns false if the visitor stopped. */
+    private boolean scanPaged(Key key, int group, long from, long through, Visitor<T> visitor) throws Exception {
+        if (pagedRows.get(group) == 0) {
+            return true;
+        }
+        try (Cursor<T> rows = state.open(key)) {
+            for (boolean more = rows.seek(from, Cursor.NO_ID); more && rows.order() <= through; ) {
+                Verdict verdict = visitor.visit(key, rows);
+                more = verdict.removes ? removePaged(key, group, rows) : !verdict.stops && rows.next();
+                if (verdict.stops) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /** Returns false if the visitor stopped. */

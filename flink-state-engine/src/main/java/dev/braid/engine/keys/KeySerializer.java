@@ -1,5 +1,7 @@
 package dev.braid.engine.keys;
 
+import dev.braid.common.JobStoppedException;
+
 import dev.braid.engine.types.ValueSerializer;
 import dev.braid.engine.types.WrapperSnapshot;
 import java.io.IOException;
@@ -18,6 +20,14 @@ public final class KeySerializer extends ValueSerializer<Key> {
 
     public KeySerializer(TypeSerializer<?> userSerializer) {
         this.userSerializer = userSerializer;
+    }
+
+    /** The refusal of keyed state that an operator of Flink's own has left under the uid of one of Braid's. */
+    public static JobStoppedException foreignState() {
+        return new JobStoppedException("Cannot restore: under this operator's uid the snapshot holds the state of one"
+                + " of Flink's own operators, such as connect().process(), and Braid stores keys and timers in"
+                + " another form. Keep that operator for this snapshot or, to start empty, give this one a new uid"
+                + " and restore with --allowNonRestoredState");
     }
 
     @Override
@@ -49,6 +59,12 @@ public final class KeySerializer extends ValueSerializer<Key> {
         @Override
         protected TypeSerializer<Key> restore(List<TypeSerializer<?>> nested) {
             return new KeySerializer(nested.get(0));
+        }
+
+        /** Throws, because Flink's own message would name only two serializers. */
+        @Override
+        protected TypeSerializerSchemaCompatibility<Key> whenForeign() {
+            throw foreignState();
         }
 
         @Override

@@ -1,5 +1,15 @@
 package dev.braid.engine.operator;
 
+import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.state.StateInitializationContextImpl;
+import org.apache.flink.streaming.api.operators.InternalTimeServiceManagerImpl;
+import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
+import dev.braid.engine.keys.KeySerializer;
+import java.util.OptionalLong;
+
 import dev.braid.engine.EngineOptions;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
@@ -47,7 +57,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         implements MultipleInputStreamOperator<O>, BoundedMultiInput, OperatorContext<O> {
     private final OperatorSpec<O> spec;
     private final MailboxExecutor mailbox;
-    private final IOManager ioManager;
+    private final Environment environment;
     private final List<OperatorInput<?>> inputs = new ArrayList<>();
     private final UserFunctions functions = new UserFunctions();
     private final WorkBudget budget = new WorkBudget();
@@ -61,7 +71,9 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     private GrowthMonitor growth;
     private WaitMonitor waits;
     private DueWorkScheduler scheduler;
+    private OperatorLogic logic;
     private boolean drained;
+    private boolean rowIsStamped;
     private long clock = Times.START;
     private long alarm = Times.END;
     private long lastFlushMillis;
@@ -70,7 +82,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         super(parameters, spec.ports().size());
         this.spec = spec;
         this.mailbox = parameters.getMailboxExecutor();
-        this.ioManager = parameters.getContainingTask().getEnvironment().getIOManager();
+        this.environment = parameters.getContainingTask().getEnvironment();
         spec.ports().forEach(port -> inputs.add(new OperatorInput<>(port, inputs.size() + 1)));
     }
 
@@ -93,6 +105,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         Configuration settings = new Configuration(
                 getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
         settings.addAll(getRuntimeContext().getJobConfiguration());
+        refuseFlinksTimers();
         storage = openStorage(settings);
         time = new ClosedTime(
                 inputs.stream().map(input -> input.progress).toList(), storage.counters(), Reopening.instant(settings));
@@ -109,7 +122,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         metrics.gauge("cacheBytes", storage.cache()::bytes);
         metrics.gauge("lastFlushMillis", () -> lastFlushMillis);
 
-        OperatorLogic logic = spec.logic().create(this);
+        logic = spec.logic().create(this);
         for (int i = 0; i < inputs.size(); i++) {
             inputs.get(i).connect(logic.receiver(i));
         }
@@ -131,12 +144,20 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         }
     }
 
+    /** Timers on the heap are restored apart from the backend, so its check of the keys has not seen them. */
+    private void refuseFlinksTimers() {
+        if (timeServiceManager instanceof InternalTimeServiceManagerImpl<?> timers
+                && timers.numEventTimeTimers() + timers.numProcessingTimeTimers() > 0) {
+            throw KeySerializer.foreignState();
+        }
+    }
+
     private Storage openStorage(Configuration settings) throws Exception {
         if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend<?>) {
             throw OperatorBuilder.batchRefusal(uid());
         }
         var backend = (CheckpointableKeyedStateBackend<Key>) this.<Key>getKeyedStateBackend();
-        File[] directories = ioManager.getSpillingDirectories();
+        File[] directories = environment.getIOManager().getSpillingDirectories();
         File directory = directories[getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % directories.length];
         PageCache cache = new PageCache(
                 settings.get(EngineOptions.CACHE_SIZE).getBytes(),
@@ -159,11 +180,11 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         lastFlushMillis = (System.nanoTime() - start) / 1_000_000;
     }
 
-    /** Flushes again for the test harnesses that skip the call above; in a job nothing is dirty by now. */
+    /** Flushes again, for what a function writes in its own snapshot, and for harnesses that skip the call above. */
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        functions.snapshot(context, getOperatorStateBackend());
         flush();
-        functions.snapshot(context);
     }
 
     private void flush() throws Exception {
@@ -267,8 +288,30 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     }
 
     @Override
+    public void adopt(Function function, KeyedStateStore keyedState) throws Exception {
+        var runtime = new StreamingRuntimeContext(
+                environment,
+                environment.getAccumulatorRegistry().getUserMap(),
+                getMetricGroup(),
+                getOperatorID(),
+                getProcessingTimeService(),
+                keyedState,
+                environment.getExternalResourceInfoProvider());
+        OptionalLong restored = stateContext.getRestoredCheckpointId();
+        functions.open(
+                function,
+                runtime,
+                new StateInitializationContextImpl(
+                        restored.isPresent() ? restored.getAsLong() : null,
+                        operatorState(),
+                        keyedState,
+                        List.of(),
+                        List.of()));
+    }
+
+    @Override
     public void select(Key key) {
-        setCurrentKey(key);
+        storage.select(key);
     }
 
     @Override
@@ -286,6 +329,28 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     public <X> void emit(OutputTag<X> tag, X row, long at) {
         budget.emitted();
         output.collect(tag, stamped(new StreamRecord<>(row), at));
+    }
+
+    @Override
+    public void emitRecord(StreamRecord<O> record) {
+        budget.emitted();
+        output.collect(record);
+    }
+
+    @Override
+    public <X> void emitRecord(OutputTag<X> tag, StreamRecord<X> record) {
+        budget.emitted();
+        output.collect(tag, record);
+    }
+
+    @Override
+    public boolean rowIsStamped() {
+        return rowIsStamped;
+    }
+
+    @Override
+    public ProcessingTimeService clockService() {
+        return getProcessingTimeService();
     }
 
     private static <X> StreamRecord<X> stamped(StreamRecord<X> record, long at) {
@@ -352,8 +417,9 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
                 throw Reopening.drained(uid(), wording());
             }
             Key key = keys.getKey(element.getValue());
+            rowIsStamped = element.hasTimestamp();
             rowsIn.add(storage.groups().of(key), 1);
-            inlet.accept(key, element.getValue(), element.hasTimestamp() ? element.getTimestamp() : Times.START);
+            inlet.accept(key, element.getValue(), rowIsStamped ? element.getTimestamp() : Times.START);
             growth.rowArrived();
         }
 
@@ -380,6 +446,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         private void progressed(boolean idle) throws Exception {
             progress.idle = idle;
             time.update();
+            logic.timeMoved();
             scheduler.now();
         }
 

@@ -78,6 +78,28 @@ public final class ClosedTime {
         return time == Times.START ? time : Math.max(time, Times.plus(Math.max(sent, stored.get(group)), 1));
     }
 
+    /** The last watermark that this run has sent. */
+    public long sent() {
+        return sent;
+    }
+
+    /**
+     * The watermark as Flink's operators combine it, forgotten at a restore: the least among the inputs that hold time
+     * or, with none of those, the greatest. Unlike Flink's it does not end while an idle input may still bring rows.
+     */
+    public long combinedWatermark() {
+        long least = Times.END;
+        long greatest = Times.START;
+        for (InputTime input : inputs) {
+            if (input.holdsTime()) {
+                least = Math.min(least, input.watermark);
+            } else if (!input.hasEnded()) {
+                greatest = Math.max(greatest, input.watermark);
+            }
+        }
+        return least != Times.END || ended ? least : greatest;
+    }
+
     public InputTime input(int index) {
         return inputs.get(index);
     }

@@ -1,5 +1,10 @@
 package dev.braid.engine.operator;
 
+import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Storage;
 import dev.braid.engine.report.Claims;
@@ -38,7 +43,10 @@ public interface OperatorContext<O> {
     /** Runs the life cycle of a user's function, if it is a rich or a checkpointed one, and returns it. */
     <F> F adopt(F function) throws Exception;
 
-    /** Makes a key current for a rich function's own keyed state. Any use of a paged state undoes it. */
+    /** As {@link #adopt(Object)}, for a function that is to find its keyed state in this store and not in Flink's. */
+    void adopt(Function function, KeyedStateStore keyedState) throws Exception;
+
+    /** Makes a key current for the keyed state that rich functions have in Flink's backend, until the next call. */
     void select(Key key);
 
     /** Makes a rich function's request for keyed state fail, as on any stream that is not keyed. */
@@ -48,6 +56,17 @@ public interface OperatorContext<O> {
     void emit(O result, long time);
 
     <X> void emit(OutputTag<X> output, X row, long time);
+
+    /** Sends a record as it is. Unlike {@link #emit}, it can give a result the timestamp {@code Times.START}. */
+    void emitRecord(StreamRecord<O> record);
+
+    <X> void emitRecord(OutputTag<X> output, StreamRecord<X> record);
+
+    /** Whether the row that is being received has a timestamp, be that {@code Times.START}. */
+    boolean rowIsStamped();
+
+    /** For callbacks at a time of the clock that are not part of {@link OperatorLogic#advance}. */
+    ProcessingTimeService clockService();
 
     /** Processing time, which never goes back within a run. */
     long clock();

@@ -17,6 +17,9 @@ public interface OperatorLogic {
      */
     boolean advance(WorkBudget budget) throws Exception;
 
+    /** Called as soon as an input's watermark or idleness has changed, before any further row. */
+    default void timeMoved() throws Exception {}
+
     /** The greatest watermark that no result to come is at or before. Asked after each {@link #advance}. */
     long watermark();
 

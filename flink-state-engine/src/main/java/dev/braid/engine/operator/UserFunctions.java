@@ -1,5 +1,11 @@
 package dev.braid.engine.operator;
 
+import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
+import org.apache.flink.runtime.state.OperatorStateBackend;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.runtime.state.StateInitializationContext;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.DefaultOpenContext;
@@ -15,7 +21,7 @@ import org.apache.flink.util.IOUtils;
 final class UserFunctions implements CheckpointListener {
     private final List<Object> functions = new ArrayList<>();
 
-    void open(Object function, RuntimeContext runtime, FunctionInitializationContext state) throws Exception {
+    void open(Object function, RuntimeContext runtime, StateInitializationContext state) throws Exception {
         if (functions.stream().anyMatch(opened -> opened == function)) {
             return;
         }
@@ -23,18 +29,18 @@ final class UserFunctions implements CheckpointListener {
         if (function instanceof RichFunction rich) {
             rich.setRuntimeContext(runtime);
         }
-        if (function instanceof CheckpointedFunction checkpointed) {
-            checkpointed.initializeState(state);
-        }
+        if (function instanceof Function any) {
+ StreamingFunctionUtils.restoreFunctionState(state, any);
+}
         if (function instanceof RichFunction rich) {
             rich.open(DefaultOpenContext.INSTANCE);
         }
     }
 
-    void snapshot(FunctionSnapshotContext context) throws Exception {
-        for (CheckpointedFunction function : all(CheckpointedFunction.class)) {
-            function.snapshotState(context);
-        }
+    void snapshot(StateSnapshotContext context, OperatorStateBackend backend) throws Exception {
+for (Function function : all(Function.class)) {
+StreamingFunctionUtils.snapshotFunctionState(context, backend, function);
+}
     }
 
     @Override

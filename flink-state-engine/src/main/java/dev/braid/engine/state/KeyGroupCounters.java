@@ -16,7 +16,8 @@ public final class KeyGroupCounters {
     private final KeyGroups groups;
     private final NumberedState<Map<String, Long>> state;
     private final List<Map<String, Long>> stored = new ArrayList<>();
-    private final Map<String, KeyGroupCounter> columns = new HashMap<>();
+    private final Map<String, KeyGroupCounter> declared = new HashMap<>();
+    private boolean keepsUndeclared;
 
     KeyGroupCounters(KeyGroups groups, NumberedState<Map<String, Long>> state) throws IOException {
         this.groups = groups;
@@ -29,23 +30,29 @@ public final class KeyGroupCounters {
 
     /** The name and the initial value are part of the stored format: a value equal to the initial one is left out. */
     public KeyGroupCounter counter(String name, long initial) {
-        KeyGroupCounter column = new KeyGroupCounter(groups.count(), initial);
+        KeyGroupCounter counter = new KeyGroupCounter(groups.count(), initial);
         for (int group = 0; group < groups.count(); group++) {
-            column.set(group, stored.get(group).getOrDefault(name, initial));
+            counter.set(group, stored.get(group).getOrDefault(name, initial));
         }
-        if (columns.put(name, column) != null) {
-            throw new IllegalStateException("Ledger column " + name + " is declared twice");
+        if (declared.put(name, counter) != null) {
+            throw new IllegalStateException("The counter " + name + " is declared twice");
         }
-        return column;
+        return counter;
+    }
+
+    /** For state that may be declared at any time, or in a later run: its counters stay stored until then. */
+    public void keepUndeclared() {
+        keepsUndeclared = true;
     }
 
     void flush() throws IOException {
         for (int group = 0; group < groups.count(); group++) {
-            Map<String, Long> entries = new TreeMap<>();
-            for (Map.Entry<String, KeyGroupCounter> column : columns.entrySet()) {
-                long value = column.getValue().get(group);
-                if (value != column.getValue().initial) {
-                    entries.put(column.getKey(), value);
+            Map<String, Long> entries = new TreeMap<>(keepsUndeclared ? stored.get(group) : Map.of());
+entries.keySet().removeAll(declared.keySet());
+            for (Map.Entry<String, KeyGroupCounter> counter : declared.entrySet()) {
+                long value = counter.getValue().get(group);
+                if (value != counter.getValue().initial) {
+                    entries.put(counter.getKey(), value);
                 }
             }
             if (!entries.equals(stored.get(group))) {

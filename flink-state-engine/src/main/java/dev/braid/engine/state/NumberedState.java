@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class NumberedState<V> {
     private final KeyedStateBackend<Key> backend;
     private final String name;
+    private final Runnable afterUse;
     private final InternalValueState<Key, Long, V> state;
 
     @SuppressWarnings("unchecked") // Every backend's value state is an InternalValueState.
-    NumberedState(KeyedStateBackend<Key> backend, String name, TypeSerializer<V> serializer) throws Exception {
+    NumberedState(KeyedStateBackend<Key> backend, String name, TypeSerializer<V> serializer, Runnable afterUse) throws Exception {
+ this.afterUse = afterUse;
         this.backend = backend;
         this.name = name;
         try {
@@ -44,17 +46,21 @@ final class NumberedState<V> {
     @Nullable
     V get(Key key, long number) throws IOException {
         select(key, number);
-        return state.value();
+        V value = state.value();
+afterUse.run();
+return value;
     }
 
     void put(Key key, long number, V value) throws IOException {
         select(key, number);
         state.update(value);
+afterUse.run();
     }
 
     void delete(Key key, long number) {
         select(key, number);
         state.clear();
+afterUse.run();
     }
 
     /** The caller may write meanwhile. RocksDB iterates over a snapshot; the heap backend's keys need a copy. */

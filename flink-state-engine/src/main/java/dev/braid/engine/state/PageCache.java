@@ -73,6 +73,11 @@ public final class PageCache {
         return limit;
     }
 
+    /** Whether it is about to evict, or has begun to. */
+    public boolean isFull() {
+        return bytes() > limit - limit / BATCHES;
+    }
+
     public long bytes() {
         return pageBytes + reservedBytes;
     }
@@ -130,7 +135,7 @@ public final class PageCache {
 
     /** Follows {@link #add} for a page over the array that {@link #readSpilled} gave. */
     void lodge(CachedPage page, byte[] bytes) {
-        if (page.level == 0 && bytes() > limit - limit / BATCHES && spill.reads() % GUESTS_TO_ONE_KEPT != 0) {
+        if (page.level == 0 && isFull() && spill.reads() % GUESTS_TO_ONE_KEPT != 0) {
             page.touched = false;
             guest = page;
             guestBytes = bytes;

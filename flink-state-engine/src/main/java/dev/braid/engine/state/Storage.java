@@ -1,5 +1,7 @@
 package dev.braid.engine.state;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
 import java.io.IOException;
@@ -22,12 +24,13 @@ public final class Storage {
     private final List<ThrowingRunnable<IOException>> beforeFlush = new ArrayList<>();
     private final KeyAudit audit = new KeyAudit(this);
     private int stores;
+    private @Nullable Key selected;
 
     public Storage(KeyedStateBackend<Key> backend, KeyGroups groups, PageCache cache, StateSignature signature) throws Exception {
         this.backend = backend;
         this.groups = groups;
         this.cache = cache;
-        this.counters = new KeyGroupCounters(groups, new NumberedState<>(backend, "braid.ledger", new CountersSerializer(signature)));
+        this.counters = new KeyGroupCounters(groups, state("ledger", new CountersSerializer(signature)));
     }
 
     /** The name is part of the stored format. The paged state takes the serializer for its own use. */
@@ -59,6 +62,18 @@ public final class Storage {
         return audit;
     }
 
+    /** Makes this the backend's current key whenever the engine is not reading or writing a page. */
+    public void select(Key key) {
+        selected = key;
+        reselect();
+    }
+
+    private void reselect() {
+        if (selected != null) {
+            backend.setCurrentKey(selected);
+        }
+    }
+
     /** For an owner that gathers entries on the heap before it puts them in paged state. */
     public void beforeFlush(ThrowingRunnable<IOException> putAll) {
         beforeFlush.add(putAll);
@@ -74,6 +89,6 @@ public final class Storage {
     }
 
     <V> NumberedState<V> state(String name, TypeSerializer<V> serializer) throws Exception {
-        return new NumberedState<>(backend, "braid." + name, serializer);
+        return new NumberedState<>(backend, "braid." + name, serializer, this::reselect);
     }
 }

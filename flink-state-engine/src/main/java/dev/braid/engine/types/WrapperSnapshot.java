@@ -35,6 +35,11 @@ public abstract class WrapperSnapshot<T> implements TypeSerializerSnapshot<T> {
 
     protected abstract TypeSerializer<T> restore(List<TypeSerializer<?>> nested);
 
+    /** The verdict when the old snapshot is of another serializer altogether. */
+    protected TypeSerializerSchemaCompatibility<T> whenForeign() {
+        return TypeSerializerSchemaCompatibility.incompatible();
+    }
+
     /** The verdict when every nested type can be read, and some have changed. */
     protected TypeSerializerSchemaCompatibility<T> whenNestedChanged() {
         return TypeSerializerSchemaCompatibility.compatibleAfterMigration();
@@ -70,9 +75,9 @@ public abstract class WrapperSnapshot<T> implements TypeSerializerSnapshot<T> {
 
     @Override
     public final TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(TypeSerializerSnapshot<T> old) {
-        if (!(old instanceof WrapperSnapshot<T> that)
-                || !that.formatName.equals(formatName)
-                || that.nested.size() != nested.size()) {
+        if (!(old instanceof WrapperSnapshot<T> that) || !that.formatName.equals(formatName)) {
+ return whenForeign();
+} else if (that.nested.size() != nested.size()) {
             return TypeSerializerSchemaCompatibility.incompatible();
         }
         boolean changed = false;

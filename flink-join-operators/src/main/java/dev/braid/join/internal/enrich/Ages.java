@@ -1,5 +1,8 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.table.spi.FoldRules;
+import dev.braid.ttl.Retention;
+
 import dev.braid.common.Times;
 
 /**
@@ -10,14 +13,14 @@ import dev.braid.common.Times;
  * @param remembered how long a miss names the delete or the expiry behind it
  * @param marked how long the trace of a removed row stays, which is also to stop older versions from reviving it
  */
-record Ages(long maxAge, long ttl, long remembered, long marked) {
-    static Ages of(EnrichmentPlan<?, ?, ?> plan, long maxAge) {
-        long remembered = plan.rememberDeletes().ttl().toMillis();
+public record Ages(long maxAge, long ttl, long remembered, long marked) {
+    public static Ages of(FoldRules rules, Retention rememberDeletes, long maxAge) {
+        long remembered = rememberDeletes.ttl().toMillis();
         return new Ages(
                 maxAge,
-                plan.rules().retention().ttl().toMillis(),
+                rules.retention().ttl().toMillis(),
                 remembered,
-                Math.max(remembered, plan.rules().historyMarkers().ttl().toMillis()));
+                Math.max(remembered, rules.historyMarkers().ttl().toMillis()));
     }
 
     /** The last time within a span that starts at {@code since}. */

@@ -1,5 +1,7 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.join.Found;
+
 import dev.braid.join.Miss;
 import dev.braid.table.Change;
 import dev.braid.table.spi.KeyedChange;

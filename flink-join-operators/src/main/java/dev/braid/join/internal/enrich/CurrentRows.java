@@ -1,5 +1,7 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.join.Found;
+
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.FoldRules;
 import dev.braid.engine.keys.Key;
@@ -9,7 +11,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a table has now, wherever they are kept. */
-interface CurrentRows<V> {
+public interface CurrentRows<V> {
     /**
      * Looks a row up for a fact of the given time. One that has outlived its TTL is a miss, and none at all is null.
      */

@@ -1,5 +1,8 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.engine.operator.Upstream;
+import dev.braid.table.spi.ChangeFeedTable;
+
 import dev.braid.common.Times;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
@@ -14,6 +17,11 @@ public final class Loading {
     public static final long ANY_WATERMARK = Times.START + 1;
 
     private Loading() {}
+
+    /** The watermark at which a table has loaded, unless the user names another. */
+    public static long byDefault(ChangeFeedTable<?, ?> table) {
+        return Upstream.isBounded(table.keyedChanges()) ? Times.END : ANY_WATERMARK;
+    }
 
     public static <T> WatermarkStrategy<T> signalledBy(FilterFunction<T> condition) {
         return context -> new Signal<>(condition);

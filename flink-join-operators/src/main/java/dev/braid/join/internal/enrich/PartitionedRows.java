@@ -1,5 +1,7 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.join.Found;
+
 import dev.braid.join.Miss;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.TableEffect;
@@ -15,14 +17,14 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of the subtask's own keys, in keyed state. */
-final class PartitionedRows<V> implements CurrentRows<V> {
+public final class PartitionedRows<V> implements CurrentRows<V> {
     private final TableStore<V> store;
 
     private PartitionedRows(TableStore<V> store) {
         this.store = store;
     }
 
-    static Home home(OperatorContext<?> context) {
+    public static Home home(OperatorContext<?> context) {
         return new Home() {
             /** Expendable rows are small, and mostly asked for in vain, which shared pages answer from the cache. */
             @Override

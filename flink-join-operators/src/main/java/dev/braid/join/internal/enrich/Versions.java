@@ -1,5 +1,9 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.table.spi.LateChanges;
+
+import dev.braid.join.Found;
+
 import dev.braid.join.Miss;
 import dev.braid.table.Change;
 import dev.braid.table.spi.KeyedChange;
@@ -26,7 +30,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  *
  * <p>A key with something to prune has one place in an index, which its tree's tag repeats.
  */
-final class Versions<V> {
+public final class Versions<V> {
     private static final int SNAPSHOT = 1;
     /** The change had no version, and the entry carries on that of the one before. */
     private static final int INHERITS = 2;
@@ -46,22 +50,27 @@ final class Versions<V> {
     private final TimeIndex<V> index;
     private final KeyGroupCounter stale;
     private final KeyGroupCounter pruned;
+    private final KeyGroupCounter late;
+    private final LateChanges lateChanges;
 
-    Versions(OperatorContext<?> context, TypeInformation<V> type, FoldRules rules, Ages ages) throws Exception {
+    /** The name is that of the state and of its metrics, and is the input's label if the rows are a table's. */
+    public Versions(OperatorContext<?> context, String name, TypeInformation<V> type, FoldRules rules, Ages ages) throws Exception {
         this.context = context;
         this.rules = rules;
         this.ages = ages;
         state = context.storage()
-                .pagedState(EnrichmentPlan.TABLE, context.serializer(type))
-                .holdingRowsOf(EnrichmentPlan.TABLE);
+                .pagedState(name, context.serializer(type))
+                .holdingRowsOf(name);
         index = new TimeIndex<>(state, 0);
-        OperatorMetrics metrics = context.metrics().of(EnrichmentPlan.TABLE);
+        OperatorMetrics metrics = context.metrics().of(name);
         metrics.held(state);
+        late = metrics.count("rowsLate");
+        lateChanges = new LateChanges(context);
         stale = metrics.count("rowsStale");
         pruned = metrics.count("rowsExpired");
         // Under longer spans a key falls due early and moves on. Under shorter ones it needs an earlier place.
-        boolean shorterTtl = shortens("table.ttl", ages.ttl());
-        if (shortens("table.marked", ages.marked()) || shorterTtl) {
+        boolean shorterTtl = shortens(name + ".ttl", ages.ttl());
+        if (shortens(name + ".marked", ages.marked()) || shorterTtl) {
             state.forEachKey(key -> {
                 try (Cursor<V> entries = state.open(key)) {
                     schedule(key, entries);
@@ -70,7 +79,7 @@ final class Versions<V> {
         }
     }
 
-    Found<V> asOf(Key key, long time) throws IOException {
+    public Found<V> asOf(Key key, long time) throws IOException {
         try (Cursor<V> entry = state.open(key)) {
             if (!seekAsOf(entry, time)) {
                 return Found.none(Miss.NO_VERSION_YET);
@@ -94,7 +103,7 @@ final class Versions<V> {
     }
 
     /** The time of the key's oldest version, if that is after the given time and earlier ones may be missing. */
-    OptionalLong unknownUntil(Key key, long time) throws IOException {
+    public OptionalLong unknownUntil(Key key, long time) throws IOException {
         try (Cursor<V> oldest = state.open(key)) {
             return oldest.first() && oldest.order() > time && has(oldest, AFTER_GAP)
                     ? OptionalLong.of(oldest.order())
@@ -102,12 +111,13 @@ final class Versions<V> {
         }
     }
 
-    /**
-     * Records a change that came when the table's time was closed through {@code closed}.
-     *
-     * @return whether it is late
-     */
-    boolean add(KeyedChange<V> given, long time, long closed) throws IOException {
+    /** Records a change that came when the table's time was closed through {@code closed}. A late one is reported. */
+    public void add(KeyedChange<V> given, long time, long closed) throws IOException {
+        if (time == Times.END || (time == Times.START && given.isUpsert() && !given.snapshot())) {
+            throw new IllegalStateException("A table row of \"" + context.uid() + "\" has no timestamp. Give the table's"
+                    + " input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot row, or use a"
+                    + " LookupJoin");
+        }
         KeyedChange<V> change = rules.forHistory(given);
         long from;
         try (Cursor<V> entries = state.open(change.key())) {
@@ -119,14 +129,17 @@ final class Versions<V> {
                 put(entries, change, from, time);
             } else if (seekAsOf(entries, Times.END) && !entries.hasRow() && change.version() == Change.NO_VERSION) {
                 // A tombstone that follows its delete.
-                return false;
-            } else {
+                return;
+} else {
                 from = afterNewest(entries, closed);
                 put(entries, change, from, from > Times.LOADED ? from : Times.START);
             }
             schedule(change.key(), entries);
         }
-        return from <= closed && closed > Times.LOADED;
+        if (from <= closed && closed > Times.LOADED) {
+late.add(groupOf(change.key()), 1);
+lateChanges.report(closed);
+}
     }
 
     /**
@@ -184,7 +197,7 @@ final class Versions<V> {
     }
 
     /** Frees what no fact after {@code through} can see, and returns whether nothing is due any more. */
-    boolean prune(long through, WorkBudget budget) throws Exception {
+    public boolean prune(long through, WorkBudget budget) throws Exception {
         return through <= Times.LOADED || index.drain(through, budget, due -> prune(Key.of(due.id()), through, budget));
     }
 

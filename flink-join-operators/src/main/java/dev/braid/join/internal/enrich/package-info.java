@@ -1,4 +1,7 @@
-/** The operators that enrich a stream of facts from a table: the temporal join and the lookup join. */
+/**
+ * The tables that facts are looked up in: versions, current rows and broadcast rows. The broadcast lookup is here too,
+ * as its facts are not keyed.
+ */
 @NullMarked
 package dev.braid.join.internal.enrich;
 

@@ -1,8 +1,10 @@
 package dev.braid.join.internal.table;
 
+import dev.braid.join.internal.OperatorOutput;
+import dev.braid.join.internal.functions.JoinerCall;
+
 import dev.braid.join.Joiner;
 import dev.braid.join.JoinType;
-import dev.braid.join.spi.JoinerCall;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.TableStore;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Matching<L, R, O> {
     private final Lane<?> lane;
     private final JoinType type;
+    private final OperatorOutput<?> output;
     private final JoinerCall<L, R, O> joiner;
     private final KeyGroupCounter pairs;
     private final KeyGroupCounter unmatchedLeft;
@@ -36,7 +39,8 @@ final class Matching<L, R, O> {
     Matching(Lane<?> lane, JoinType type, Joiner<L, R, O> joiner) throws Exception {
         this.lane = lane;
         this.type = type;
-        this.joiner = new JoinerCall<>(lane.context(), joiner);
+        this.output = new OperatorOutput<>(lane.context());
+this.joiner = new JoinerCall<>(output, joiner);
         pairs = lane.metrics().count("pairs");
         unmatchedLeft = lane.metrics().of("left").count("rowsUnmatched");
         unmatchedRight = lane.metrics().of("right").count("rowsUnmatched");
@@ -53,15 +57,16 @@ final class Matching<L, R, O> {
             return null;
         }
         KeyGroupCounter count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
-        count.add(lane.groups().of(key), 1);
+        int group = lane.groups().of(key);
+count.add(group, 1);
         boolean wanted = left == null
                 ? type.emitsUnmatchedRight()
                 : right == null ? type.emitsUnmatchedLeft() : type != JoinType.ANTI;
         if (!wanted) {
             return null;
         }
-        return joiner.join(
-                key,
+        output.enter(key, group);
+return joiner.join(
                 left == null ? null : left.row(),
                 timeOf(left),
                 right == null ? null : right.row(),

@@ -19,9 +19,8 @@ final class CallClock {
     private long now = Times.START;
     private long watermark = Times.START;
 
-    void inRow(StreamRecord<?> row, RunnableWithException userCode) throws Exception {
-        boolean timed = row.hasTimestamp() && row.getTimestamp() != Times.START;
-        run(timed ? Call.TIMED : Call.ROW_WITHOUT_TIME, row.getTimestamp(), userCode);
+    void inRow(long time, RunnableWithException userCode) throws Exception {
+run(time == Times.START ? Call.ROW_WITHOUT_TIME : Call.TIMED, time, userCode);
     }
 
     void inTimer(long time, RunnableWithException userCode) throws Exception {
@@ -33,11 +32,14 @@ final class CallClock {
     }
 
     private void run(Call kind, long time, RunnableWithException userCode) throws Exception {
-        call = kind;
+        Call outer = call;
+long outerNow = now;
+call = kind;
         now = Math.max(time, watermark);
         userCode.run();
-        call = Call.NONE;
-        while (!afterCall.isEmpty()) {
+        call = outer;
+now = outerNow;
+while (outer == Call.NONE && !afterCall.isEmpty()) {
             afterCall.remove().run();
         }
     }

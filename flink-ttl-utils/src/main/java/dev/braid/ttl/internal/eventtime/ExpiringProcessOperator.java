@@ -1,5 +1,7 @@
 package dev.braid.ttl.internal.eventtime;
 
+import dev.braid.ttl.spi.EventTimeStates;
+
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -16,7 +18,10 @@ public final class ExpiringProcessOperator<K, I, O> extends KeyedProcessOperator
     private static final long serialVersionUID = 1L;
 
     @SuppressWarnings("NullAway.Init")
-    private transient ExpiringStates<K, O> states;
+    private transient FlinkExpiryHost<K, O> host;
+
+    @SuppressWarnings("NullAway.Init")
+    private transient EventTimeStates states;
 
     public ExpiringProcessOperator(KeyedProcessFunction<K, I, O> function) {
         super(function);
@@ -24,41 +29,43 @@ public final class ExpiringProcessOperator<K, I, O> extends KeyedProcessOperator
 
     @Override
     public void open() throws Exception {
-        states = new ExpiringStates<>(this, this, output);
-        states.open(super::open);
+        host = new FlinkExpiryHost<>(this, this, output);
+states = EventTimeStates.open(host, super::open);
     }
 
     @Override
     public void processElement(StreamRecord<I> row) throws Exception {
-        states.clock.inRow(row, () -> super.processElement(row));
+        states.inRow(FlinkExpiryHost.timeOf(row), () -> super.processElement(row));
     }
 
     @Override
     public void onEventTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
-        states.clock.inTimer(timer.getTimestamp(), () -> super.onEventTime(timer));
+        states.inTimer(timer.getTimestamp(), () -> super.onEventTime(timer));
     }
 
     @Override
     public void onProcessingTime(InternalTimer<K, VoidNamespace> timer) throws Exception {
-        states.clock.inProcessingTimer(() -> super.onProcessingTime(timer));
+        states.inProcessingTimer(() -> super.onProcessingTime(timer));
     }
 
     @Override
     public OperatorSnapshotFutures snapshotState(
             long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory factory)
             throws Exception {
-        states.heapTimers.beforeSnapshot(options);
+        host.heapTimers.beforeSnapshot(options);
         return super.snapshotState(checkpointId, timestamp, options, factory);
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        states.heapTimers.snapshot(context, getTimeServiceManager().orElseThrow());
+        host.heapTimers.snapshot(context, getTimeServiceManager().orElseThrow());
         super.snapshotState(context);
     }
 
     @Override
     public void processWatermark(Watermark mark) throws Exception {
-        states.advance(mark.getTimestamp(), () -> super.processWatermark(mark));
+        host.fireUserTimers(mark.getTimestamp());
+super.processWatermark(mark);
+states.passed(mark.getTimestamp());
     }
 }

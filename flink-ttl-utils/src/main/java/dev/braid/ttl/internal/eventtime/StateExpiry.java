@@ -1,5 +1,8 @@
 package dev.braid.ttl.internal.eventtime;
 
+import dev.braid.ttl.spi.ExpiryHost;
+import java.util.function.LongSupplier;
+
 import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
 import java.io.IOException;
@@ -30,7 +33,8 @@ final class StateExpiry<E> {
     private final long ttl;
     private final long slice;
     private final CallClock clock;
-    private final InternalTimerService<String> timers;
+    private final ExpiryHost.Timers timers;
+    private final LongSupplier firingWatermark;
     private final ValueState<Long> timerTime;
     private final @Nullable Listener<E> listener;
     private final Counter deleted;
@@ -41,7 +45,7 @@ final class StateExpiry<E> {
             Retention retention,
             long slice,
             CallClock clock,
-            InternalTimerService<String> timers,
+            ExpiryHost.Timers timers, LongSupplier firingWatermark,
             ValueState<Long> timerTime,
             Counter deleted,
             @Nullable Listener<E> listener) {
@@ -51,6 +55,7 @@ final class StateExpiry<E> {
         this.slice = slice;
         this.clock = clock;
         this.timers = timers;
+this.firingWatermark = firingWatermark;
         this.timerTime = timerTime;
         this.deleted = deleted;
         this.listener = listener;
@@ -107,13 +112,13 @@ final class StateExpiry<E> {
     void sweepAtNextWatermark() throws IOException {
         sweepBy(NEXT_WATERMARK);
         // The recorded timer may be gone, if it fired in a run that did not declare this state.
-        timers.registerEventTimeTimer(name, NEXT_WATERMARK);
+        timers.register(NEXT_WATERMARK);
     }
 
     /** Starts the sweep for the timer that has just fired. */
     Sweep sweep() {
         timerTime.clear();
-        return new Sweep(timers.currentWatermark());
+        return new Sweep(firingWatermark.getAsLong());
     }
 
     private void sweepBy(long time) throws IOException {
@@ -122,9 +127,9 @@ final class StateExpiry<E> {
             if (current <= time) {
                 return;
             }
-            timers.deleteEventTimeTimer(name, current);
+            timers.delete(current);
         }
-        timers.registerEventTimeTimer(name, time);
+        timers.register(time);
         timerTime.update(time);
     }
 

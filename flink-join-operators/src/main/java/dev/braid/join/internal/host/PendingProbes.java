@@ -1,21 +1,21 @@
-package dev.braid.join.internal;
+package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
-import dev.braid.engine.operator.OperatorContext;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.KeyGroupCounters;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.index.Bookmark;
-import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.index.TimedRows;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.KeyGroupCounters;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
 
 /**
  * Lets checkpoints through while a row is paired with very many. A row that does not finish within one budget waits in
@@ -29,10 +29,10 @@ final class PendingProbes {
     /** The place of the row at the head of each group's queue among its partners. */
     final Bookmark bookmark;
     /** What that row has learnt from its partners so far; zero when it starts. */
-    final KeyGroupCounter note;
+    private final KeyGroupCounter note;
 
     private final OperatorContext<?> context;
-    private final List<Lane<?>> lanes = new ArrayList<>();
+    private final List<Queue<?>> queues = new ArrayList<>();
     private final WorkBudget onArrival = new WorkBudget();
     private final KeyGroupCounter waiting;
     private final KeyGroupCounter sequence;
@@ -44,20 +44,18 @@ final class PendingProbes {
 
     /** Joins one side's rows. */
     @FunctionalInterface
-    interface Joining<T> {
+    interface Prober<T> {
         /** Returns false if it has spent the budget and set the bookmark; it is then called again for the same row. */
         boolean join(Arrival<T> row, WorkBudget budget) throws Exception;
     }
 
-    /** Frees the rows that a closed time has passed. */
+    /** Frees the rows that {@link #closed} has passed. */
     @FunctionalInterface
     interface Expiring {
         /** Returns whether none is left; otherwise the budget is spent. */
-        boolean expire(long closed, WorkBudget budget) throws Exception;
+        boolean expire(WorkBudget budget) throws Exception;
     }
 
-    /** A row that is on time and has a key, with its group's closed time when it came. */
-    record Arrival<T>(Key key, int group, T row, RowBytes bytes, long time, long closed) {}
 
     PendingProbes(OperatorContext<?> context) {
         this.context = context;
@@ -68,13 +66,31 @@ final class PendingProbes {
         sequence = counters.counter("backlog.sequence", 0);
         headClosed = counters.counter("backlog.closed", Times.END);
         waitingInAllGroups = waiting.sum();
-        context.metrics().gauge("rowsWaiting", waiting::sum);
     }
 
-    <T> Lane<T> lane(TimedRows<T> rows, Joining<T> joining) {
-        Lane<T> lane = new Lane<>(rows, joining);
-        lanes.add(lane);
-        return lane;
+    <T> Queue<T> queue(TimedRows<T> rows, Prober<T> prober) {
+        if (queues.isEmpty()) {
+            context.metrics().gauge("rowsWaiting", waiting::sum);
+        }
+        Queue<T> queue = new Queue<>(rows, prober);
+        queues.add(queue);
+        return queue;
+    }
+
+    /** Tells a call what its row had learnt, if it has paused before. */
+    void resume(Call call) {
+        call.resumed = bookmark.isSet(call.group);
+        call.note = call.resumed ? note.get(call.group) : 0;
+    }
+
+    /** Keeps what a paused call has learnt, or forgets the pause of one that is done. */
+    void suspend(Call call) {
+        if (call.paused) {
+            note.set(call.group, call.note);
+        } else if (call.resumed) {
+            note.set(call.group, 0);
+            bookmark.clear(call.group);
+        }
     }
 
     /** The closed time that expiry and the watermark may act on. */
@@ -85,7 +101,7 @@ final class PendingProbes {
 
     /** Expires rows, then serves the groups in turn, and returns whether nothing is left of either. */
     boolean advance(WorkBudget budget, Expiring expiring) throws Exception {
-        if (!expiring.expire(closed(), budget)) {
+        if (!expiring.expire(budget)) {
             return false;
         } else if (waitingInAllGroups == 0) {
             return true;
@@ -103,7 +119,7 @@ final class PendingProbes {
         } while (waiting.get(servedGroup) == 0);
         int group = servedGroup;
         budget.visited();
-        if (head(group).lane().serve(group, budget)) {
+        if (head(group).queue().serve(group, budget)) {
             waitingInAllGroups--;
             waiting.add(group, -1);
             if (waiting.get(group) == 0) {
@@ -115,18 +131,19 @@ final class PendingProbes {
         }
     }
 
-    private record Head(Lane<?> lane, long closed, long sequence) {}
+    private record Head(Queue<?> queue, long closed, long sequence) {}
 
     private Head head(int group) throws IOException {
         Head first = null;
-        for (Lane<?> lane : lanes) {
-            Head head = lane.head(group);
+        for (Queue<?> queue : queues) {
+            Head head = queue.head(group);
             if (head != null && (first == null || head.sequence() < first.sequence())) {
                 first = head;
             }
         }
         if (first == null) {
-            throw new IOException("A waiting row of \"" + context.uid() + "\" is missing from its state");
+            throw new IOException("\"" + context.uid() + "\" was restored with a paused row that it cannot find. If"
+ + " its function has lost a buffer, put that back until rowsWaiting is zero");
         }
         return first;
     }
@@ -134,22 +151,18 @@ final class PendingProbes {
     /**
      * One side's rows. An entry's order is its closed time, its id a sequence number and the key, its mark its time.
      */
-    final class Lane<T> {
+    final class Queue<T> {
         private final TimedRows<T> rows;
-        private final Joining<T> joining;
+        private final Prober<T> prober;
 
-        private Lane(TimedRows<T> rows, Joining<T> joining) {
+        private Queue(TimedRows<T> rows, Prober<T> prober) {
             this.rows = rows;
-            this.joining = joining;
+            this.prober = prober;
         }
 
-        void accept(Key key, int group, T row, long time) throws Exception {
-            // Encoded first: once the row is part of a result, whatever is downstream may change it.
-            RowBytes bytes = rows.state().encode(row);
-            Arrival<T> arrival =
-                    new Arrival<>(key, group, row, bytes, time, context.time().through(group));
-            onArrival.begin();
-            if (waiting.get(group) == 0 && join(arrival, onArrival)) {
+        void accept(Arrival<T> arrival) throws Exception {
+onArrival.begin();
+            if (waiting.get(arrival.group()) == 0 && prober.join(arrival, onArrival)) {
                 return;
             }
             enqueue(arrival);
@@ -159,13 +172,6 @@ final class PendingProbes {
             }
         }
 
-        private boolean join(Arrival<T> arrival, WorkBudget budget) throws Exception {
-            boolean done = joining.join(arrival, budget);
-            if (done) {
-                note.set(arrival.group(), 0);
-            }
-            return done;
-        }
 
         private void enqueue(Arrival<T> arrival) throws IOException {
             int group = arrival.group();
@@ -174,8 +180,8 @@ final class PendingProbes {
                     .putLong(sequence.get(group))
                     .put(key)
                     .array();
-            try (Cursor<T> queue = rows.openQueue(group)) {
-                queue.put(arrival.closed(), id, 0, arrival.time(), arrival.bytes());
+            try (Cursor<T> entries = rows.openQueue(group)) {
+                entries.put(arrival.closed(), id, 0, arrival.time(), arrival.bytes());
             }
             sequence.add(group, 1);
             waiting.add(group, 1);
@@ -184,24 +190,24 @@ final class PendingProbes {
         }
 
         private @Nullable Head head(int group) throws IOException {
-            try (Cursor<T> queue = rows.openQueue(group)) {
-                return queue.first()
+            try (Cursor<T> entries = rows.openQueue(group)) {
+                return entries.first()
                         ? new Head(
-                                this, queue.order(), ByteBuffer.wrap(queue.id()).getLong())
+                                this, entries.order(), ByteBuffer.wrap(entries.id()).getLong())
                         : null;
             }
         }
 
         /** Returns whether the first row is done with. */
         private boolean serve(int group, WorkBudget budget) throws Exception {
-            try (Cursor<T> queue = rows.openQueue(group)) {
-                queue.first();
-                byte[] id = queue.id();
+            try (Cursor<T> entries = rows.openQueue(group)) {
+                entries.first();
+                byte[] id = entries.id();
                 Key key = Key.of(Arrays.copyOfRange(id, Long.BYTES, id.length));
-                boolean done = join(
-                        new Arrival<>(key, group, queue.row(), queue.rowBytes(), queue.mark(), queue.order()), budget);
+                boolean done = prober.join(
+                        new Arrival<>(rows, key, group, entries.row(), entries.rowBytes(), entries.mark(), entries.order()), budget);
                 if (done) {
-                    queue.remove();
+                    entries.remove();
                 }
                 return done;
             }

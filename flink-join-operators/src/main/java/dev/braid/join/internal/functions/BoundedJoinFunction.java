@@ -1,0 +1,188 @@
+package dev.braid.join.internal.functions;
+
+import dev.braid.common.Times;
+import dev.braid.join.JoinBounds;
+import dev.braid.join.JoinInput;
+import dev.braid.join.JoinRuntime;
+import dev.braid.join.JoinType;
+import dev.braid.join.KeyedJoinFunction;
+import dev.braid.join.OutputTime;
+import dev.braid.join.RowBuffer;
+import org.apache.flink.util.Collector;
+
+import org.apache.flink.metrics.Counter;
+
+/**
+ * The interval join and the window join, which differ only in their bounds. An arriving row pairs with the other side's
+ * rows within its bounds, and is then held for as long as a partner can come. A row that has paired is marked, and one
+ * that expires unmarked is unmatched.
+ */
+@SuppressWarnings("NullAway.Init") // open() fills the fields.
+public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, L, R, O> {
+    private static final long serialVersionUID = 1L;
+
+    /** The note of a row that has found a partner. */
+    private static final long MATCHED = 1;
+
+    private final StreamJoinPlan<L, R, O> plan;
+    private final JoinBounds ofLeftRows;
+    private final OutputTime outputTime;
+    private transient Counter pairs;
+    private transient Half<L, R> left;
+    private transient Half<R, L> right;
+
+    public BoundedJoinFunction(StreamJoinPlan<L, R, O> plan, JoinBounds ofLeftRows, OutputTime outputTime) {
+        this.plan = plan;
+        this.ofLeftRows = ofLeftRows;
+        this.outputTime = outputTime;
+    }
+
+    @Override
+    protected void open(JoinRuntime<L, R, O> join) throws Exception {
+        JoinType type = plan.type();
+        boolean leftEnds = plan.oneToOne() || !type.emitsPairs();
+        var ofLeft = new Role(type.emitsUnmatchedLeft(), type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
+        var ofRight = new Role(type.emitsUnmatchedRight(), false, plan.oneToOne(), outputTime == OutputTime.RIGHT);
+        Pairing<L, R> pairing = Pairing.of(join, plan);
+        pairs = join.counter("pairs");
+        right = new Half<>("right", join.right(), ofRight, ofLeftRows.mirrored(), pairing.mirrored());
+        left = new Half<>("left", join.left(), ofLeft, ofLeftRows, pairing);
+    }
+
+    @Override
+    public void processElement1(L row, Context context, Collector<O> out) throws Exception {
+        left.arrive(row, join().time(), right);
+    }
+
+    @Override
+    public void processElement2(R row, Context context, Collector<O> out) throws Exception {
+        right.arrive(row, join().time(), left);
+    }
+
+    @Override
+    public void processKeyless1(L row, Collector<O> out) throws Exception {
+        left.settleUnmatched(row, join().time());
+    }
+
+    @Override
+    public void processKeyless2(R row, Collector<O> out) throws Exception {
+        right.settleUnmatched(row, join().time());
+    }
+
+    @Override
+    public long outputWatermark(long closed) {
+        return Math.min(left.watermark(closed), right.watermark(closed));
+    }
+
+    /**
+     * What a side's rows do.
+     *
+     * @param endsAtMatch its first partner settles a row, as on the left of a semi or anti join, or one to one
+     * @param datesPairs a pair takes this side's time
+     */
+    private record Role(boolean emitsUnmatched, boolean emitsMatched, boolean endsAtMatch, boolean datesPairs) {
+        boolean comesOutAlone() {
+            return emitsUnmatched || emitsMatched;
+        }
+    }
+
+    /** One side, with rows of type A and partners of type B. */
+    private final class Half<A, B> {
+        private final Role role;
+        private final JoinBounds bounds;
+        private final Pairing<A, B> pairing;
+        private final RowBuffer<A> rows;
+        private final Counter matched;
+        private final Counter unmatched;
+
+        Half(String side, JoinInput<A> input, Role role, JoinBounds bounds, Pairing<A, B> pairing) throws Exception {
+            this.role = role;
+            this.bounds = bounds;
+            this.pairing = pairing;
+            matched = join().counter(side + ".rowsMatched");
+            unmatched = join().counter(side + ".rowsUnmatched");
+            rows = role.comesOutAlone() ? input.buffer(bounds, this::settleUnmatched) : input.buffer(bounds);
+        }
+
+        void arrive(A row, long time, Half<B, A> other) throws Exception {
+            boolean waits = time > bounds.settledThrough(join().closedTime());
+            // A row that its first partner would settle needs room only once it has found none.
+            if (waits && !role.endsAtMatch && !join().isResumed() && plan.overflows(rows)) {
+                return;
+            }
+            if (!other.rows.scanOrPause(
+                    bounds.firstPartner(time), bounds.lastPartner(time), held -> meet(row, time, held, other))) {
+                return;
+            }
+            if (join().note() == MATCHED) {
+                settleMatched(row, time);
+                if (waits && !role.endsAtMatch) {
+                    rows.addCurrent(true);
+                }
+            } else if (!waits) {
+                settleUnmatched(row, time);
+            } else if (!role.endsAtMatch || !plan.overflows(rows)) {
+                rows.addCurrent(false);
+            }
+        }
+
+        /** Returns whether the row looks for more partners. */
+        private boolean meet(A row, long time, RowBuffer.Entry<B> held, Half<B, A> other) throws Exception {
+            B partner = held.row();
+            if (!pairing.matches(row, partner)) {
+                return true;
+            }
+            join().setNote(MATCHED);
+            long partnerTime = held.time();
+            if (plan.type().emitsPairs()) {
+                long stamp = role.datesPairs ? time : other.role.datesPairs ? partnerTime : Math.max(time, partnerTime);
+                pairs.inc();
+                pairing.emit(row, time, partner, partnerTime, stamp);
+            }
+            // Only a side that comes out alone is marked and counted: on another, a mark would rewrite a page in vain.
+            if (other.role.comesOutAlone() && !held.isMarked()) {
+                other.settleMatched(partner, partnerTime);
+                held.mark();
+            }
+            if (other.role.endsAtMatch) {
+                held.remove();
+            }
+            return !role.endsAtMatch;
+        }
+
+        private void settleMatched(A row, long time) throws Exception {
+            if (role.comesOutAlone()) {
+                matched.inc();
+            }
+            if (role.emitsMatched) {
+                pairing.emit(row, time, null, Times.START, stampAlone(time));
+            }
+        }
+
+        void settleUnmatched(A row, long time) throws Exception {
+            if (role.comesOutAlone()) {
+                unmatched.inc();
+            }
+            if (role.emitsUnmatched) {
+                pairing.emit(row, time, null, Times.START, stampAlone(time));
+            }
+        }
+
+        private long stampAlone(long time) {
+            return outputTime == OutputTime.DEADLINE
+                    ? Math.max(time, Math.min(bounds.lastPartner(time), Times.END - 1))
+                    : time;
+        }
+
+        /** A result may carry the time of any row that is not yet settled, or that is settled and yet to expire. */
+        long watermark(long closed) {
+            boolean atOwnTime = role.comesOutAlone() && outputTime != OutputTime.DEADLINE;
+            if (!atOwnTime && !(role.datesPairs && plan.type().emitsPairs())) {
+                return closed;
+            }
+            long settled = bounds.settledThrough(closed);
+            long oldest = rows.earliest();
+            return atOwnTime && oldest != Times.END ? Math.min(settled, oldest - 1) : settled;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.braid.join.internal.host;
+
+import dev.braid.common.Times;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.join.JoinBounds;
+import dev.braid.join.internal.JoinSide;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+
+/** A buffer whose rows lie in order of their time, and expire once their last partner's time has closed. */
+final class BoundedBuffer<T> extends HostedBuffer<T> {
+    private final JoinBounds bounds;
+    private final @Nullable ExpiryListener<T> listener;
+
+    /** Rows through this time are seen no more, even if clean-up has yet to come and a restore widens the bounds. */
+    private final KeyGroupCounter retired;
+
+    private long retiredInAllGroups = Times.START;
+    private long expiredThrough = Times.START;
+
+    BoundedBuffer(
+            HostedRuntime<?, ?, ?> runtime,
+            JoinSide<T> side,
+            String name,
+            JoinBounds bounds,
+            @Nullable ExpiryListener<T> listener)
+            throws Exception {
+        super(runtime, side, name, KINDS.get(0));
+        this.bounds = Objects.requireNonNull(bounds, "bounds");
+        this.listener = listener;
+        retired = context.time().stored(name + ".retired");
+        context.growth().watch(rows.state()::rowsHeld);
+    }
+
+    @Override
+    public long earliest() {
+        return rows.earliest();
+    }
+
+    @Override
+    long orderOf(long time) {
+        if (time == Times.START) {
+            throw runtime.refusal("a row without a timestamp is added to a buffer with bounds; use buffer(retention)");
+        }
+        return time;
+    }
+
+    @Override
+    long orderOfTouched(long time) {
+        return Times.START;
+    }
+
+    @Override
+    long firstOrder(Call call, long from) {
+        return Math.max(from, Times.plus(retired.get(call.group), 1));
+    }
+
+    @Override
+    long lastOrder(long through) {
+        return through;
+    }
+
+    @Override
+    long deadThrough(long closed) {
+        return bounds.settledThrough(closed);
+    }
+
+    @Override
+    long cleanThrough(long closed, boolean endSettles) {
+        expiredThrough = bounds.settledThrough(closed);
+        return hasListener() ? expiredThrough : Times.floor(expiredThrough, bounds.cleanUpInterval());
+    }
+
+    /** A listener must hear of a row that is settled as it is added, though no further watermark may come. */
+    @Override
+    void awaitExpiry(long order) {
+        if (hasListener() && order <= expiredThrough && order != Times.END) {
+            context.advanceSoon();
+        }
+    }
+
+    @Override
+    boolean hasListener() {
+        return listener != null;
+    }
+
+    @Override
+    void tellListener(Key key, Cursor<T> row, long closed) throws Exception {
+        ExpiryListener<T> told = listener;
+        if (told != null && row.flags() != MARKED) {
+            long time = row.order();
+            Call call = runtime.call(key, context.storage().groups().of(key), time, closed, deadline(time));
+            runtime.hosted.run(call, () -> told.expired(row.row(), time));
+        }
+    }
+
+    /** A buffer with a listener needs none of this: the watermark waits for each row that it holds. */
+    @Override
+    void retire(long closed) {
+        long through = Math.min(closed, bounds.settledThrough(closed));
+        if (!hasListener() && through > retiredInAllGroups) {
+            retiredInAllGroups = through;
+            retired.raise(through);
+        }
+    }
+
+    @Override
+    long watermark() {
+        return hasListener() && earliest() != Times.END ? Times.minus(deadline(earliest()), 1) : Times.END;
+    }
+
+    private long deadline(long time) {
+        return Math.max(time, Math.min(bounds.lastPartner(time), Times.END - 1));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.braid.join.internal.keyed;
+
+import dev.braid.common.Times;
+import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.RowBytes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.index.TimedRows.Verdict;
+
+/** Each element is an entry, so an append reads nothing. Its stamp is its time, and its mark orders the list. */
+final class HostedListState<T> extends PackedState<T> implements ListState<T> {
+    private static final String NO_NULLS = "A ListState cannot hold null";
+
+    private final KeyGroups groups;
+    private final KeyGroupCounter appended;
+
+    private record Element<T>(long place, long stamp, T value) {}
+
+    HostedListState(Parts parts, ListStateDescriptor<T> descriptor) throws Exception {
+        super(parts, descriptor.getElementSerializer());
+        groups = parts.context().storage().groups();
+        appended = parts.context().storage().counters().counter(parts.name() + ".appended", 0);
+    }
+
+    @Override
+    public List<T> get() throws Exception {
+        List<Element<T>> elements = new ArrayList<>();
+        rows.scan(key(), Times.START, Times.END, (same, entry) -> {
+            if (!ttl.isAlive(stampOf(entry))) {
+                return Verdict.REMOVE;
+            }
+            elements.add(new Element<>(entry.mark(), stampOf(entry), entry.row()));
+            return Verdict.KEEP;
+        });
+        elements.sort(Comparator.comparingLong(Element::place));
+        List<T> values = new ArrayList<>(elements.size());
+        boolean refreshes = false;
+        for (Element<T> element : elements) {
+            values.add(element.value());
+            refreshes |= ttl.isRefreshedByRead(element.stamp());
+        }
+        if (refreshes) {
+            update(values);
+        }
+        return values;
+    }
+
+    @Override
+    public void add(T value) throws IOException {
+        Key key = key();
+        RowBytes bytes = rows.state().encode(Objects.requireNonNull(value, NO_NULLS));
+        int group = groups.of(key);
+        appended.add(group, 1);
+        long now = ttl.now();
+        rows.add(key, now, 0, appended.get(group), bytes);
+        ttl.wakeFor(now);
+    }
+
+    @Override
+    public void addAll(List<T> values) throws IOException {
+        requireNoNulls(values);
+        for (T value : values) {
+            add(value);
+        }
+    }
+
+    @Override
+    public void update(List<T> values) throws Exception {
+        requireNoNulls(values);
+        clear(key());
+        addAll(values);
+    }
+
+    /** Before any change, so that a refused list leaves the old one whole. */
+    private static void requireNoNulls(List<?> values) {
+        values.forEach(value -> Objects.requireNonNull(value, NO_NULLS));
+    }
+
+    @Override
+    long stampOf(Cursor<T> entry) {
+        return entry.order();
+    }
+
+    @Override
+    long markAfterMove(Cursor<T> entry) {
+        return entry.mark();
+    }
+}
