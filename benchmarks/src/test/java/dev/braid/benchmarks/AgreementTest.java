@@ -2,8 +2,8 @@ package dev.braid.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.job.Checksum;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.workload.Engine;
@@ -28,7 +28,12 @@ class AgreementTest {
     private static final Duration LENGTH = Duration.ofSeconds(3);
 
     @ParameterizedTest
-    @CsvSource({"orders, 0, 60000, false", "orders-left, 0, 60000, true", "hot-keys, -50, 50, false"})
+    @CsvSource({
+        "orders, 0, 60000, false",
+        "orders-left, 0, 60000, true",
+        "own-function, 0, 60000, false",
+        "hot-keys, -50, 50, false"
+    })
     void enginesAgreeWithANestedLoop(String name, long lower, long upper, boolean outer, @TempDir Path directory)
             throws Exception {
         Workload workload = Workloads.named(name);

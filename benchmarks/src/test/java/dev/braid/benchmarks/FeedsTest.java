@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.workload.Workloads;
 import java.util.ArrayList;
 import java.util.HashMap;

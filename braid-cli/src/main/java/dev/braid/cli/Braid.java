@@ -1,8 +1,5 @@
 package dev.braid.cli;
 
-import java.util.ServiceLoader;
-
-import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.cli.join.JoinCommand;
 import dev.braid.cli.join.SizeCommand;
 import dev.braid.cli.run.Console;
@@ -11,6 +8,7 @@ import dev.braid.cli.run.Flink;
 import dev.braid.cli.run.Spans;
 import dev.braid.cli.serve.ServeCommand;
 import dev.braid.cli.sql.SqlCommand;
+import dev.braid.connect.kafka.KafkaCluster;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.DateTimeException;
@@ -18,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -76,8 +75,9 @@ public final class Braid {
                 .addSubcommand(new SqlCommand(console))
                 .addSubcommand(new SizeCommand(console))
                 .addSubcommand(new ServeCommand(console));
-ServiceLoader.load(Subcommand.class, Braid.class.getClassLoader()).forEach(found -> braid.addSubcommand(found.create(console)));
-return braid.registerConverter(KafkaCluster.class, Braid::kafka)
+        ServiceLoader.load(Subcommand.class, Braid.class.getClassLoader())
+                .forEach(found -> braid.addSubcommand(found.create(console)));
+        return braid.registerConverter(KafkaCluster.class, Braid::kafka)
                 .registerConverter(Duration.class, Spans::parse)
                 .registerConverter(ZoneId.class, Braid::zone)
                 .registerConverter(Instant.class, Braid::instant)

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.braid.cli.run.Spans;
-import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
+import dev.braid.ttl.Retention;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

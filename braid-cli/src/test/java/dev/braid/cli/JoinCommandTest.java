@@ -3,8 +3,8 @@ package dev.braid.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
+import dev.braid.connect.JsonRecord;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

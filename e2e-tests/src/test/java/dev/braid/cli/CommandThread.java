@@ -2,9 +2,9 @@ package dev.braid.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braid.cli.run.Console;
 import dev.braid.e2e.Await;
 import dev.braid.e2e.Job;
-import dev.braid.cli.run.Console;
 import java.io.ByteArrayOutputStream;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;

@@ -1,5 +1,6 @@
 package dev.braid.examples;
 
+import dev.braid.join.CoProcessJoin;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.TtlDescriptors;
 import java.time.Duration;
@@ -13,9 +14,9 @@ import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.util.Collector;
 
 /**
- * A join of your own to start from: a plain {@code KeyedCoProcessFunction} whose state has a TTL. It pairs each payment
- * with its order, whichever comes first. State that expires by the clock suits a live job; for results that a replay
- * repeats, use {@code EventTimeTtl} or one of Braid's joins.
+ * A join of your own to start from: a plain {@code KeyedCoProcessFunction} whose state has a TTL, on Braid's operator.
+ * It pairs each payment with its order, whichever comes first. State that expires by the clock suits a live job; for
+ * results that a replay repeats, see {@link FirstPayments}.
  */
 public final class CustomJoin {
     private static final Duration DISORDER = Duration.ofSeconds(5);
@@ -78,10 +79,11 @@ public final class CustomJoin {
         Retention retention = Retention.fromConfig(
                 topics.env().getConfiguration(), "receipts.retention", Retention.processingTime(Duration.ofDays(1)));
 
-        DataStream<Receipt> receipts = orders.keyBy(Order::id)
-                .connect(payments.keyBy(Payment::orderId))
+        DataStream<Receipt> receipts = CoProcessJoin.of(orders, payments)
+                .on(Order::id, Payment::orderId)
+                .uid("receipts")
                 .process(new Receipts(retention))
-                .uid("receipts");
+                .output();
 
         topics.write("receipts", Receipt.class, receipts);
     }

@@ -2,12 +2,12 @@ package dev.braid.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.cli.run.Console;
+import dev.braid.cli.run.Flink;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileOutput;
 import dev.braid.connect.file.FileRows;
-import dev.braid.cli.run.Console;
-import dev.braid.cli.run.Flink;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlJob;

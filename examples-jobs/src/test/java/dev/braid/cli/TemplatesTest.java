@@ -117,6 +117,25 @@ class TemplatesTest {
     }
 
     @Test
+    void firstPayments() throws IOException {
+        List<JsonRecord> payments = sample("payments");
+        List<String> expected = sample("orders").stream()
+                .map(order -> order.text("id") + " "
+                        + payments.stream()
+                                .filter(payment -> payment.text("order_id").equals(order.text("id"))
+                                        && within(time(order, "placed_at"), time(payment, "paid_at"), 15))
+                                .min(Comparator.comparing(payment -> time(payment, "paid_at")))
+                                .map(payment -> payment.text("cents"))
+                                .orElse("null"))
+                .toList();
+
+        assertThat(printed("first-payments"))
+                .map(row -> row.text("order.id") + " " + (row.get("first") == null ? null : row.text("first.cents")))
+                .anyMatch(line -> line.endsWith("null"))
+                .containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
     void anUnknownNameIsAnsweredWithTheKnownOnes() {
         Outcome.of(Path.of("."), "template unpaid").refused(2, "unpaid-orders", "custom-join");
     }

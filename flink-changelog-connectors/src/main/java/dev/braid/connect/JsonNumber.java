@@ -2,8 +2,8 @@ package dev.braid.connect;
 
 import dev.braid.connect.internal.JsonKeys;
 import dev.braid.connect.spi.Names;
-import dev.braid.table.spi.Decimals;
 import dev.braid.engine.keys.KeyedAs;
+import dev.braid.table.spi.Decimals;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 

@@ -2,8 +2,8 @@ package dev.braid.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.spi.Json;
 import dev.braid.connect.internal.JsonKeys;
+import dev.braid.connect.spi.Json;
 import dev.braid.connect.spi.Names;
 import dev.braid.engine.keys.KeyedAs;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package dev.braid.connect;
 
 import dev.braid.connect.spi.TimeReader;
-import java.time.ZoneId;
-
 import java.io.Serializable;
+import java.time.ZoneId;
 
 /** Takes a row's event time from its contents. If it throws, the row's record is unreadable. */
 @FunctionalInterface

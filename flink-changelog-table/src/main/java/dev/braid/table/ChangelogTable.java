@@ -1,7 +1,7 @@
 package dev.braid.table;
 
-import dev.braid.table.spi.ChangeType;
 import dev.braid.engine.operator.UserCode;
+import dev.braid.table.spi.ChangeType;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,16 +1,16 @@
 package dev.braid.table;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.KeyedChangeType;
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.internal.Ingest;
-import dev.braid.table.spi.PendingTable;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.table.internal.StoredTableLogic;
-import dev.braid.ttl.Retention;
+import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.operator.StatelessFunction;
 import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.keys.KeyCodec;
+import dev.braid.table.internal.Ingest;
+import dev.braid.table.internal.StoredTableLogic;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
+import dev.braid.table.spi.PendingTable;
+import dev.braid.ttl.Retention;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.FilterFunction;
@@ -142,7 +142,8 @@ public final class TableBuilder<K, V> {
         return new PendingTable<>("table", valueType, (uid, type) -> {
             KeyCodec<K> keys = KeyCodec.of(keyType, input.stream().getExecutionEnvironment());
             KeySelector<V, K> key = keyOfRow;
-            KeyedChangeType<V> editType = new KeyedChangeType<>(type, key == null ? null : row -> keys.encode(key.getKey(row)));
+            KeyedChangeType<V> editType =
+                    new KeyedChangeType<>(type, key == null ? null : row -> keys.encode(key.getKey(row)));
             var ingest = new Ingest<>(uid, keys, deleteWhen, versionOf, keepsVersions, acceptsTruncates);
             ChangeFeedTable<K, V> table = ChangeFeedTable.raw(uid, input.edits(ingest, editType), keyType, type, rules);
             return stores ? StoredTableLogic.wire(table, merger) : table;

@@ -1,9 +1,9 @@
 package dev.braid.table;
 
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.internal.RetractLogic;
-import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.table.internal.RetractLogic;
+import dev.braid.table.spi.ChangeFeedTable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -34,6 +34,7 @@ public final class TableRows {
     /** Gives what {@code fromChangelogStream} reads: all four kinds of row. It stores the table, under the uid. */
     public static DataStream<Row> toChangelog(ChangelogTable<?, Row> table, String uid) {
         return RetractLogic.wire(
-                ChangeFeedTable.of(table).refuseForgetting("a changelog of rows"), OperatorBuilder.requireUid(uid, "changelog"));
+                ChangeFeedTable.of(table).refuseForgetting("a changelog of rows"),
+                OperatorBuilder.requireUid(uid, "changelog"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.braid.join;
 
 import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.state.StateSignature;
@@ -16,8 +17,6 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
 
 /**
  * Runs a {@link KeyedJoinFunction} on a stream of facts and a table, as {@link TemporalJoin} and {@link LookupJoin} run

@@ -1,23 +1,20 @@
 package dev.braid.join;
 
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.join.internal.JoinSide;
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.enrich.LookupTable;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.Joining;
 import dev.braid.join.internal.host.HostBuilder;
-
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerTypes;
-import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.JoinSide;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.ttl.Retention;
-import dev.braid.common.Times;
-import dev.braid.engine.operator.Unions;
-import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.operator.OperatorBuilder;
-import dev.braid.engine.keys.Key;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -68,7 +65,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
      */
     public final S rememberDeletes(Duration duration) {
         Times.positiveMillis(duration, "rememberDeletes");
-rememberDeletes = duration;
+        rememberDeletes = duration;
         return self();
     }
 
@@ -140,12 +137,14 @@ rememberDeletes = duration;
         }
         var signature = new StateSignature(kind, 1, fixedSettings());
         var host = new HostBuilder(OperatorBuilder.requireUid(uid, kind), signature, grace, late);
-        SingleOutputStreamOperator<O> output = build(host, keys, new EnrichmentPlan<>(joining, emitsMisses, rememberDeletes), type);
+        SingleOutputStreamOperator<O> output =
+                build(host, keys, new EnrichmentPlan<>(joining, emitsMisses, rememberDeletes), type);
         return new EnrichmentResult<>(name == null ? output : output.name(name), JoinSide.fact(facts));
     }
 
     /** Adds the operator to the job. Its function must not capture the builder. */
-    abstract <O> SingleOutputStreamOperator<O> build(HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type);
+    abstract <O> SingleOutputStreamOperator<O> build(
+            HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type);
 
     /** See {@link StateSignature}. */
     abstract String fixedSettings();

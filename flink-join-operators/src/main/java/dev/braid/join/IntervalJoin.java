@@ -47,8 +47,8 @@ public final class IntervalJoin<L, R> extends TimeBoundedJoin<L, R, IntervalJoin
         long lower = Times.plus(bounds.firstPartner(0), lowerExclusive ? 1 : 0);
         long upper = Times.minus(bounds.lastPartner(0), upperExclusive ? 1 : 0);
         if (lower > upper) {
-            throw new IllegalArgumentException("No time lies within " + bounds
-                    + " once the exclusive ends are left out; widen the bounds");
+            throw new IllegalArgumentException(
+                    "No time lies within " + bounds + " once the exclusive ends are left out; widen the bounds");
         }
         return JoinBounds.between(Duration.ofMillis(lower), Duration.ofMillis(upper));
     }

@@ -1,9 +1,8 @@
 package dev.braid.join;
 
 import dev.braid.common.Times;
-import org.apache.flink.util.OutputTag;
-
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.util.OutputTag;
 
 /** Where the results and the counts of a {@link KeyedJoinFunction} go. Braid alone implements it. */
 public interface JoinOutput<O> {

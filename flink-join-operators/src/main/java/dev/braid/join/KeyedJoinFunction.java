@@ -88,7 +88,8 @@ public abstract class KeyedJoinFunction<K, L, R, O> extends KeyedCoProcessFuncti
 
     private JobStoppedException keyless(@Nullable Object row, String method) {
         return new JobStoppedException("The key of the row " + JobStoppedException.quote(row) + " is null or has a"
-                + " null part, so it can match nothing. Override " + method + " in " + getClass().getName()
+                + " null part, so it can match nothing. Override " + method + " in "
+                + getClass().getName()
                 + " to say what becomes of such rows");
     }
 }

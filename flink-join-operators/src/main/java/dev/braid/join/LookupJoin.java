@@ -1,27 +1,22 @@
 package dev.braid.join;
 
+import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.join.internal.JoinSide;
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.enrich.BroadcastLookupLogic;
+import dev.braid.join.internal.enrich.Loading;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.LookupJoinFunction;
 import dev.braid.join.internal.host.HostBuilder;
-import org.apache.flink.api.java.functions.KeySelector;
-
-import dev.braid.engine.keys.Key;
-
-import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.enrich.Loading;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.common.Times;
-import dev.braid.engine.operator.Upstream;
-import dev.braid.engine.operator.OperatorBuilder;
-import dev.braid.engine.state.StateSignature;
 import java.time.Instant;
 import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
@@ -97,7 +92,8 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
     }
 
     @Override
-    <O> SingleOutputStreamOperator<O> build(HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+    <O> SingleOutputStreamOperator<O> build(
+            HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
         if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
             throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
                     + " contradict each other; keep one");
@@ -105,7 +101,16 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
         if (broadcastCap == 0) {
             return host.ofLatest(facts, keys, table, new LookupJoinFunction<>(plan, loadedAt, acceptsLate), type);
         }
-        var settings = new BroadcastLookupLogic.Settings<>(JoinSide.fact(facts), keys, table.keyType(), table.valueType(), table.rules(), broadcastCap, loadedAt, late, acceptsLate);
+        var settings = new BroadcastLookupLogic.Settings<>(
+                JoinSide.fact(facts),
+                keys,
+                table.keyType(),
+                table.valueType(),
+                table.rules(),
+                broadcastCap,
+                loadedAt,
+                late,
+                acceptsLate);
         return new OperatorBuilder(host.uid(), host.signature(), table.keyType())
                 .unkeyedInput(JoinSide.FACT, host.facts(facts), host.grace())
                 .unkeyedInput(JoinSide.TABLE, table.keyedChanges().broadcast())

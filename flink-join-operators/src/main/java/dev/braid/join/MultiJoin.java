@@ -1,11 +1,11 @@
 package dev.braid.join;
 
+import dev.braid.engine.operator.UserCode;
 import dev.braid.join.internal.table.MultiJoinPlan;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
 import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.table.spi.PendingTable;
-import dev.braid.engine.operator.UserCode;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

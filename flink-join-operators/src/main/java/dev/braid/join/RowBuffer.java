@@ -82,7 +82,10 @@ public interface RowBuffer<T> {
         boolean visit(Entry<T> entry) throws Exception;
     }
 
-    /** Runs under the row's key. It emits through {@link JoinRuntime#emit(Object)}. */
+    /**
+     * Runs under the row's key, and emits through {@link JoinRuntime#emit(Object)}. It may scan the other input's
+     * buffer unless that has a listener too, and finds the rows that were held when its own was due.
+     */
     @FunctionalInterface
     interface ExpiryListener<T> {
         void expired(T row, long time) throws Exception;

@@ -1,18 +1,15 @@
 package dev.braid.join;
 
+import dev.braid.common.Times;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.join.internal.JoinSide;
+import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.functions.StreamJoinPlan;
 import dev.braid.join.internal.host.HostBuilder;
-
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerTypes;
-import dev.braid.join.internal.OnLate;
-import dev.braid.join.internal.JoinSide;
-import dev.braid.common.Times;
-import dev.braid.engine.operator.OperatorLogic;
-import dev.braid.engine.operator.Unions;
-import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.operator.OperatorBuilder;
-import dev.braid.engine.state.StateSignature;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -139,7 +136,8 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         }
         String id = OperatorBuilder.requireUid(uid, kind);
         var function = function(new StreamJoinPlan<>(type, predicate, joiner, oneToOne, maxRowsPerKey, overflow));
-        SingleOutputStreamOperator<O> output = new HostBuilder(id, new StateSignature(kind, 1, fixedSettings(type)), grace, late)
+        SingleOutputStreamOperator<O> output = new HostBuilder(
+                        id, new StateSignature(kind, 1, fixedSettings(type)), grace, late)
                 .ofStreams(left, right, keys, function, resultType);
         return new JoinResult<>(name == null ? output : output.name(name), JoinSide.left(left), JoinSide.right(right));
     }

@@ -1,15 +1,15 @@
 package dev.braid.join;
 
-import dev.braid.join.spi.JoinerTypes;
+import dev.braid.engine.operator.UserCode;
 import dev.braid.join.internal.table.ForeignKeyLogic;
 import dev.braid.join.internal.table.NestedLogic;
 import dev.braid.join.internal.table.PrimaryKeyLogic;
+import dev.braid.join.spi.JoinerTypes;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
 import dev.braid.table.spi.ChangeFeedTable;
 import dev.braid.table.spi.PendingTable;
 import dev.braid.ttl.Retention;
-import dev.braid.engine.operator.UserCode;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

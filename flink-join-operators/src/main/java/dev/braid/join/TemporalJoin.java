@@ -1,25 +1,18 @@
 package dev.braid.join;
 
+import dev.braid.common.Times;
 import dev.braid.common.Wording;
+import dev.braid.engine.keys.Key;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.TemporalJoinFunction;
 import dev.braid.join.internal.host.HostBuilder;
-import org.apache.flink.api.java.functions.KeySelector;
-import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
-
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.TemporalReader;
-import dev.braid.ttl.Retention;
-import dev.braid.common.Times;
-import dev.braid.engine.operator.OperatorBuilder;
-import dev.braid.engine.state.StateSignature;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs a fact with the newest version of its key at or before its time. Of equal times the greater version wins if
@@ -50,7 +43,7 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     /** Takes a version that is more than this before the fact for a miss, {@link Miss#TOO_OLD}. */
     public TemporalJoin<F, K, V> maxAge(Duration age) {
         Times.nonNegativeMillis(age, "maxAge");
-maxAge = age;
+        maxAge = age;
         return this;
     }
 
@@ -61,7 +54,8 @@ maxAge = age;
     }
 
     @Override
-    <O> SingleOutputStreamOperator<O> build(HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+    <O> SingleOutputStreamOperator<O> build(
+            HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
         var function = new TemporalJoinFunction<K, F, V, O>(plan, maxAge, Wording.of(facts.getExecutionEnvironment()));
         return host.ofHistory(facts, keys, table, history, function, type);
     }

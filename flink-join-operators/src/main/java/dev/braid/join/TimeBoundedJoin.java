@@ -2,8 +2,6 @@ package dev.braid.join;
 
 import dev.braid.join.internal.functions.BoundedJoinFunction;
 import dev.braid.join.internal.functions.StreamJoinPlan;
-
-import dev.braid.engine.operator.OperatorLogic;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +53,8 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
 
     @Override
     final <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan) {
-return new BoundedJoinFunction<>(plan, bounds(), outputTime);
-}
+        return new BoundedJoinFunction<>(plan, bounds(), outputTime);
+    }
 
     /** Bounds may change, but not under deadlines: narrower ones would date results before watermarks already sent. */
     @Override

@@ -2,9 +2,7 @@ package dev.braid.join;
 
 import dev.braid.join.internal.functions.StreamJoinPlan;
 import dev.braid.join.internal.functions.UnboundedJoinFunction;
-
 import dev.braid.ttl.Retention;
-import dev.braid.engine.operator.OperatorLogic;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -52,8 +50,8 @@ public final class UnboundedJoin<L, R> extends StreamJoin<L, R, UnboundedJoin<L,
 
     @Override
     <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan) {
-return new UnboundedJoinFunction<>(plan, chosen(leftRetention, "Left"), chosen(rightRetention, "Right"));
-}
+        return new UnboundedJoinFunction<>(plan, chosen(leftRetention, "Left"), chosen(rightRetention, "Right"));
+    }
 
     @Override
     String fixedSettings(JoinType type) {

@@ -4,13 +4,13 @@ import static dev.braid.join.Words.STEADY;
 import static dev.braid.join.Words.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.ChangelogTable;
-import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Retention;
 import java.util.ArrayList;
 import java.util.EnumSet;

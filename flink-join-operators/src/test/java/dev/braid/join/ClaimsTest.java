@@ -7,14 +7,14 @@ import static dev.braid.join.Words.interval;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Wording;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.ChangelogTable;
-import dev.braid.common.JobStoppedException;
-import dev.braid.common.Wording;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;

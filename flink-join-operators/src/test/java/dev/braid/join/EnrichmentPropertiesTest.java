@@ -2,6 +2,7 @@ package dev.braid.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.common.Times;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
@@ -13,7 +14,6 @@ import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
 import dev.braid.ttl.BraidOptions;
 import dev.braid.ttl.Retention;
-import dev.braid.common.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

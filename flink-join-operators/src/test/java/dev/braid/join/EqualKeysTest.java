@@ -6,11 +6,11 @@ import static dev.braid.join.Words.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braid.join.testing.DriverOptions;
-import dev.braid.join.testing.JoinDriver;
 import dev.braid.engine.keys.CommonKeyType;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeyParts;
+import dev.braid.join.testing.DriverOptions;
+import dev.braid.join.testing.JoinDriver;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.CharBuffer;

@@ -3,6 +3,7 @@ package dev.braid.join;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.engine.keys.KeyParts;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
@@ -11,7 +12,6 @@ import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.engine.keys.KeyParts;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;

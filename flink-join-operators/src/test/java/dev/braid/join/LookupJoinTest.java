@@ -13,6 +13,7 @@ import static dev.braid.join.Words.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.Times;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.PipelineDriver;
@@ -20,7 +21,6 @@ import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.OnExpiry;
 import dev.braid.ttl.Retention;
-import dev.braid.common.Times;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,13 +8,13 @@ import static dev.braid.join.Words.interval;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.ttl.BraidOptions;
-import dev.braid.common.JobStoppedException;
 import dev.braid.ttl.Watermarks;
 import java.time.Instant;
 import java.util.List;

@@ -1,10 +1,9 @@
 package dev.braid.common;
 
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.runtime.throwable.ThrowableAnnotation;
 import org.apache.flink.runtime.throwable.ThrowableType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The job has stopped so as not to lose a row or give a wrong result. The message names the row, the cause and the

@@ -1,11 +1,9 @@
 package dev.braid.ttl;
 
 import dev.braid.engine.EngineOptions;
-
 import dev.braid.engine.keys.KeyParts;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
 
 /** Settings that Braid's operators read from the job's configuration. Sizes may change across a restore. */

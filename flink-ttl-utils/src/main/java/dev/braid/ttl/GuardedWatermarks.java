@@ -1,10 +1,8 @@
 package dev.braid.ttl;
 
 import dev.braid.common.JobStoppedException;
-
 import dev.braid.common.Times;
 import dev.braid.engine.operator.Warnings;
-import dev.braid.engine.report.Stops;
 import java.time.Duration;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
@@ -81,7 +79,8 @@ public final class GuardedWatermarks<T> implements WatermarkStrategy<T> {
                 warnings.warn("ahead", () -> describe(time) + "; " + passed + " so far have been let through");
             } else {
                 throw new JobStoppedException("The job has stopped because " + describe(time) + ". The row is "
-                        + JobStoppedException.quote(row) + ". Resume it with letThrough() on the guarded watermarks to pass such"
+                        + JobStoppedException.quote(row)
+                        + ". Resume it with letThrough() on the guarded watermarks to pass such"
                         + " rows on, or with maxAhead(…) if their times are right");
             }
         }

@@ -1,10 +1,9 @@
 package dev.braid.ttl;
 
-import dev.braid.common.JobStoppedException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.JobStoppedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

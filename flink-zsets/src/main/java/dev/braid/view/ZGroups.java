@@ -1,7 +1,7 @@
 package dev.braid.view;
 
-import dev.braid.table.Change;
 import dev.braid.engine.operator.UserCode;
+import dev.braid.table.Change;
 import dev.braid.view.internal.Accumulation;
 import dev.braid.view.internal.Finisher;
 import dev.braid.view.internal.GroupKeys;

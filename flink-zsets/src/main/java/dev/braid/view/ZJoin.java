@@ -1,12 +1,11 @@
 package dev.braid.view;
 
-import dev.braid.join.JoinType;
-
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.join.JoinPredicate;
+import dev.braid.join.JoinType;
 import dev.braid.join.Joiner;
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerTypes;
-import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.view.internal.GroupKeys;
 import dev.braid.view.internal.PartitionedChanges;
 import org.apache.flink.api.common.functions.InvalidTypesException;

@@ -1,9 +1,9 @@
 package dev.braid.view;
 
-import dev.braid.table.Change;
 import dev.braid.common.OperatorIds;
-import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.table.Change;
 import dev.braid.view.internal.Constants;
 import dev.braid.view.internal.GroupKeys;
 import dev.braid.view.internal.PartitionedChanges;

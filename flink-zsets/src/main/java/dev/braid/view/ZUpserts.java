@@ -1,9 +1,9 @@
 package dev.braid.view;
 
+import dev.braid.engine.operator.UserCode;
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
 import dev.braid.table.spi.ChangeType;
-import dev.braid.engine.operator.UserCode;
 import dev.braid.view.internal.PartitionedChanges;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;

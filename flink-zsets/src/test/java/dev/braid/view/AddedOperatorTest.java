@@ -3,12 +3,12 @@ package dev.braid.view;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
-import dev.braid.common.JobStoppedException;
 import dev.braid.view.step.StepClock;
 import java.util.List;
 import java.util.function.BiConsumer;

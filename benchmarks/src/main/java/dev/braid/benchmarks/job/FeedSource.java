@@ -1,7 +1,7 @@
 package dev.braid.benchmarks.job;
 
-import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
+import dev.braid.benchmarks.feed.FeedRow;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

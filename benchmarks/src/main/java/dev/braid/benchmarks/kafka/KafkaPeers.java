@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.benchmarks.Fork;
 import dev.braid.benchmarks.Task;
-import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.Feed;
+import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.OrdersFeed;
 import dev.braid.benchmarks.job.Checksum;
 import dev.braid.benchmarks.job.Pair;

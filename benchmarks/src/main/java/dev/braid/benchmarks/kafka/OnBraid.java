@@ -49,7 +49,8 @@ record OnBraid(String address, Timer.Span span) implements Task<Timer.Timed> {
     }
 
     private DataStream<FeedRow> read(StreamExecutionEnvironment env, String topic) {
-        RecordDecoder<FeedRow> decoder = (record, out) -> out.emit(KafkaPeers.decode(record.value()), record.timestamp());
+        RecordDecoder<FeedRow> decoder =
+                (record, out) -> out.emit(KafkaPeers.decode(record.value()), record.timestamp());
         return KafkaInput.decoded(KafkaCluster.at(address), List.of(topic), decoder, Types.POJO(FeedRow.class))
                 .disorder(KafkaPeers.DISORDER)
                 .alignWith("orders", KafkaPeers.WINDOW)

@@ -1,8 +1,8 @@
 package dev.braid.benchmarks.soak;
 
 import dev.braid.benchmarks.feed.FeedRow;
-import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.JoinWiring;
+import dev.braid.benchmarks.job.Pair;
 import dev.braid.ttl.EventTimeTtl;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.TtlDescriptors;

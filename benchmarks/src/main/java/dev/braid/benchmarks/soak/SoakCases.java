@@ -2,9 +2,9 @@ package dev.braid.benchmarks.soak;
 
 import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.FreshKeysFeed;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
-import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.join.Enrichment;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
@@ -128,7 +128,8 @@ public final class SoakCases {
                 .output());
     }
 
-    private static <S extends Enrichment<FeedRow, Long, FeedRow, S>> DataStream<Pair> enriched(S join, Duration markers) {
+    private static <S extends Enrichment<FeedRow, Long, FeedRow, S>> DataStream<Pair> enriched(
+            S join, Duration markers) {
         return join.on(fact -> fact.joinKey)
                 .rememberDeletes(markers)
                 .uid("join")

@@ -2,9 +2,9 @@ package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.FourTablesFeed.Part;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
-import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;

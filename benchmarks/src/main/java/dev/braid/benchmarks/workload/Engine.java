@@ -5,7 +5,7 @@ import java.util.Locale;
 /** A way to run a workload. */
 public enum Engine {
     BRAID,
-    /** Flink's {@code intervalJoin}. */
+    /** Flink's {@code intervalJoin}, or its {@code connect().process()} for a function of the user's. */
     DATASTREAM,
     /** Flink SQL. */
     SQL,

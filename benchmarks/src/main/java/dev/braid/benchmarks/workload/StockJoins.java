@@ -2,9 +2,9 @@ package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.feed.FourTablesFeed.Part;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallyTableFactory;
-import dev.braid.benchmarks.job.JoinWiring;
 import java.time.Duration;
 import java.util.Locale;
 import org.apache.flink.api.common.typeinfo.Types;

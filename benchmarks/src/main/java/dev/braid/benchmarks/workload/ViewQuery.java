@@ -1,9 +1,9 @@
 package dev.braid.benchmarks.workload;
 
 import dev.braid.benchmarks.feed.FeedRow;
+import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
-import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.view.sql.SqlJob;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.SqlScript;

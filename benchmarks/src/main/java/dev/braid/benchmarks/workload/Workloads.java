@@ -25,6 +25,7 @@ public final class Workloads {
                     Stream.of(
                             orders(),
                             ordersLeft(),
+                            ownFunction(),
                             bigState(),
                             withoutSpill(bigState()),
                             hotKeys(),
@@ -72,6 +73,18 @@ public final class Workloads {
                         Engine.SQL, StockJoins.sqlIntervalJoin("LEFT", Duration.ZERO, MINUTE)),
                 Engine.SQL,
                 List.of(Target.replay(10, 15)));
+    }
+
+    private static Workload ownFunction() {
+        return new Workload(
+                "own-function",
+                () -> new OrdersFeed(MINUTE),
+                Duration.ofSeconds(90),
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                Map.of(Engine.BRAID, OwnFunction.onBraid(MINUTE), Engine.DATASTREAM, OwnFunction.onFlink(MINUTE)),
+                Engine.DATASTREAM,
+                List.of(Target.replayAt(1)));
     }
 
     private static Workload bigState() {
@@ -134,7 +147,8 @@ public final class Workloads {
                 BraidJoins.inner(bound.negated(), bound.minusMillis(1)));
     }
 
-    private static Workload braidAlone(String name, SerializableSupplier<Feed> feed, Duration disorder, JoinWiring join) {
+    private static Workload braidAlone(
+            String name, SerializableSupplier<Feed> feed, Duration disorder, JoinWiring join) {
         return new Workload(
                 name,
                 feed,

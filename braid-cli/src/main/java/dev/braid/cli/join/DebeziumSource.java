@@ -1,24 +1,23 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.debezium.DebeziumDump;
-import java.util.stream.Collectors;
-
-import dev.braid.connect.InputException;
-import dev.braid.connect.JsonRecord;
-import dev.braid.connect.RowTime;
-import dev.braid.connect.debezium.DebeziumRows;
-import dev.braid.connect.debezium.DebeziumTable;
-import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.cli.run.Counted;
 import dev.braid.cli.run.Failure;
 import dev.braid.cli.run.KafkaAddresses;
+import dev.braid.connect.InputException;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.DebeziumDump;
+import dev.braid.connect.debezium.DebeziumRows;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.table.Change;
-import dev.braid.table.TableBuilder;
 import dev.braid.table.InOrder;
+import dev.braid.table.TableBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -74,7 +73,8 @@ final class DebeziumSource implements JoinSource {
         Set<String> topics = new DebeziumDump(side.location()).tableTopics();
         if (topics.size() > 1) {
             throw new Failure(side.location() + " holds several tables; pick one with --" + side.name() + "-topic: "
-                    + topics.stream().limit(MOST_LISTED).collect(Collectors.joining(", ")) + (topics.size() > MOST_LISTED ? " and more" : ""));
+                    + topics.stream().limit(MOST_LISTED).collect(Collectors.joining(", "))
+                    + (topics.size() > MOST_LISTED ? " and more" : ""));
         }
         return topics.stream().findAny().orElse(side.name());
     }
@@ -106,7 +106,9 @@ final class DebeziumSource implements JoinSource {
 
     @Override
     public Optional<String> checksum() {
-        return side.isKafka() ? Optional.empty() : Optional.of(Long.toHexString(new DebeziumDump(side.location()).fingerprint()));
+        return side.isKafka()
+                ? Optional.empty()
+                : Optional.of(Long.toHexString(new DebeziumDump(side.location()).fingerprint()));
     }
 
     @Override

@@ -1,13 +1,12 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Result;
 import dev.braid.cli.run.Spans;
+import dev.braid.connect.JsonRecord;
 import dev.braid.join.Enrichment;
 import dev.braid.join.EnrichmentResult;
+import dev.braid.join.JoinType;
 import dev.braid.table.ChangelogTable;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.debezium.DebeziumTable;
-import dev.braid.connect.file.FileInput;
 import dev.braid.cli.run.KafkaAddresses;
 import dev.braid.cli.run.Reports;
 import dev.braid.cli.run.RunOptions;
 import dev.braid.common.Times;
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.file.FileInput;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;

@@ -1,9 +1,9 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.JsonRecord;
-import dev.braid.connect.RowTime;
 import dev.braid.cli.run.KafkaOptions;
 import dev.braid.cli.run.Reports;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.RowTime;
 import java.time.Duration;
 import java.time.ZoneId;
 import org.apache.flink.streaming.api.datastream.DataStream;

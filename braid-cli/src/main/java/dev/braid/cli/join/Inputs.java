@@ -1,10 +1,10 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.JsonRecord;
-import dev.braid.connect.file.FileRows.Counts;
-import dev.braid.connect.LateReports;
 import dev.braid.cli.run.Counted;
 import dev.braid.cli.run.Reports;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.LateReports;
+import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
 import dev.braid.table.ChangelogTable;
@@ -77,10 +77,7 @@ final class Inputs {
 
     void reportLate(SideOptions side, DataStream<JsonRecord> rows) {
         String input = side.name();
-        reports()
-                .addLate(
-                        LateReports.of(rows, input, input + "-late", row -> row),
-                        side.counter(SideOptions.LATE));
+        reports().addLate(LateReports.of(rows, input, input + "-late", row -> row), side.counter(SideOptions.LATE));
     }
 
     Reports reports() {

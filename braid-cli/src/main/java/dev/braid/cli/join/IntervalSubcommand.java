@@ -1,13 +1,12 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Result;
 import dev.braid.cli.run.Spans;
-import dev.braid.join.IntervalJoin;
 import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.IntervalJoin;
+import dev.braid.join.JoinType;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -49,7 +48,8 @@ final class IntervalSubcommand extends JoinSubcommand {
 
     @Override
     DataStream<Result> join(Inputs inputs, JoinType type) {
-        return JoinTypes.results(type, 
+        return JoinTypes.results(
+                type,
                 JoinSubcommand.<IntervalJoin<JsonRecord, JsonRecord>>streams(inputs, IntervalJoin::of)
                         .between(between.lower(), between.upper()),
                 inputs);

@@ -1,16 +1,15 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Flink;
 import dev.braid.cli.run.PlannedJob;
 import dev.braid.cli.run.Result;
 import dev.braid.cli.run.RunOptions;
-import dev.braid.join.StreamJoin;
 import dev.braid.common.Times;
 import dev.braid.common.Wording;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
+import dev.braid.join.StreamJoin;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -121,7 +120,8 @@ abstract class JoinSubcommand implements Callable<Integer> {
             }
             DataStream<Result> results = join(inputs, type);
             flink.showProgress(inputs::counts);
-            PlannedJob.Output output = left.role() == SideOptions.Role.JOINED ? PlannedJob.Output.TABLE : PlannedJob.Output.EVENTS;
+            PlannedJob.Output output =
+                    left.role() == SideOptions.Role.JOINED ? PlannedJob.Output.TABLE : PlannedJob.Output.EVENTS;
             PlannedJob plan = new PlannedJob(spec.qualifiedName(), results, output, inputs.reports(), settings);
             runOptions.run(flink, console, plan).ifPresent(counters -> {
                 new Summary(console, inputs, counters).print(type);

@@ -1,9 +1,8 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Result;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
 import dev.braid.join.TimeBoundedJoin;
 import java.util.Arrays;
 import java.util.Locale;
@@ -54,8 +53,10 @@ final class JoinTypes {
             return Arrays.stream(JoinType.values())
                     .filter(type -> type.name().equalsIgnoreCase(text))
                     .findAny()
-                    .orElseThrow(() ->
-                            new TypeConversionException("'" + text + "' is not one of " + Arrays.stream(JoinType.values()).map(JoinTypes::text).toList()));
+                    .orElseThrow(() -> new TypeConversionException("'" + text + "' is not one of "
+                            + Arrays.stream(JoinType.values())
+                                    .map(JoinTypes::text)
+                                    .toList()));
         }
     }
 }

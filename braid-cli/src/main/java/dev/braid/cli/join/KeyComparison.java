@@ -1,7 +1,6 @@
 package dev.braid.cli.join;
 
 import dev.braid.common.JobStoppedException;
-
 import dev.braid.connect.JsonNumber;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -37,8 +36,8 @@ enum KeyComparison {
     }
 
     static String twoReadings(String untyped) {
-        return JobStoppedException.quote(untyped) + " may be a number or text, and the two match different keys. Give " + FLAG
-                + " numbers to compare it by value, or " + FLAG + " text to compare it as it is spelled";
+        return JobStoppedException.quote(untyped) + " may be a number or text, and the two match different keys. Give "
+                + FLAG + " numbers to compare it by value, or " + FLAG + " text to compare it as it is spelled";
     }
 
     /** In a run's stored settings. Those of a run from before the flag lack it, and that run compared text. */

@@ -1,7 +1,7 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
+import dev.braid.connect.JsonRecord;
 import dev.braid.join.LookupJoin;
 import dev.braid.table.ChangelogTable;
 import org.apache.flink.streaming.api.datastream.DataStream;

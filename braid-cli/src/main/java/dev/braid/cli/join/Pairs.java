@@ -1,10 +1,10 @@
 package dev.braid.cli.join;
 
+import dev.braid.common.Times;
 import dev.braid.connect.JsonRecord;
 import dev.braid.join.JoinContext;
 import dev.braid.join.Miss;
 import dev.braid.join.RichJoiner;
-import dev.braid.common.Times;
 import org.apache.flink.api.common.accumulators.Histogram;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;

@@ -15,7 +15,8 @@ import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A delimited or JSON file. As a table, each row replaces the last of its key: by time, and then by line. */
-record PlainFile(SideOptions side, FileRows files, FileInput<JsonRecord> input, boolean typedPartner) implements JoinSource {
+record PlainFile(SideOptions side, FileRows files, FileInput<JsonRecord> input, boolean typedPartner)
+        implements JoinSource {
 
     /** These files share one reader, which keeps them level in event time. */
     static List<JoinSource> read(InputSettings reading, String uid, List<SideOptions> sides) {

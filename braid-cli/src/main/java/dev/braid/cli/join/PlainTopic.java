@@ -1,7 +1,7 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.kafka.RecordDecoder;
-
+import dev.braid.cli.run.Counted;
+import dev.braid.cli.run.KafkaAddresses;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
 import dev.braid.connect.file.FileRows.Counts;
@@ -10,9 +10,8 @@ import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
+import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.UpsertDecoder;
-import dev.braid.cli.run.Counted;
-import dev.braid.cli.run.KafkaAddresses;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;

@@ -1,8 +1,8 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
 import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;

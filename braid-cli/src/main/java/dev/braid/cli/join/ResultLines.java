@@ -1,10 +1,9 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Result;
 import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
 import java.time.Instant;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.java.tuple.Tuple2;

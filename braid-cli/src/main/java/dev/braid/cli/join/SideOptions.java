@@ -1,8 +1,8 @@
 package dev.braid.cli.join;
 
-import dev.braid.connect.file.FileRows;
 import dev.braid.cli.run.Counted;
 import dev.braid.cli.run.KafkaAddresses;
+import dev.braid.connect.file.FileRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +51,8 @@ record SideOptions(
     }
 
     SideOptions as(Role newRole, List<String> newKey) {
-        return new SideOptions(name, location, debezium, topic, columnTypes, on, keys, time, timeFormat, newRole, newKey);
+        return new SideOptions(
+                name, location, debezium, topic, columnTypes, on, keys, time, timeFormat, newRole, newKey);
     }
 
     TextKey joinKey() {

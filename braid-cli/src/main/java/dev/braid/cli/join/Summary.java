@@ -1,14 +1,13 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
 import static dev.braid.cli.run.Reports.rowsWere;
 
-import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Counted;
 import dev.braid.cli.run.ReportOptions;
 import dev.braid.cli.run.Reports;
+import dev.braid.connect.file.FileRows.Counts;
+import dev.braid.join.JoinType;
 import dev.braid.join.Miss;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,15 +1,13 @@
 package dev.braid.cli.join;
 
-import dev.braid.table.InOrder;
-
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Result;
+import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
 import dev.braid.join.JoinedKey;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.common.Times;
+import dev.braid.table.InOrder;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.IntStream;

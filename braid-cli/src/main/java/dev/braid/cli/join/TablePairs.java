@@ -1,8 +1,7 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
 import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
 import dev.braid.join.Joiner;
 import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;

@@ -1,10 +1,9 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Result;
 import dev.braid.cli.run.Spans;
+import dev.braid.join.JoinType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

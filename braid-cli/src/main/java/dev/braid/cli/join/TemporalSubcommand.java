@@ -1,12 +1,11 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
+import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
 import dev.braid.join.TemporalJoin;
 import dev.braid.table.ChangelogTable;
-import dev.braid.common.Times;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.braid.cli.join;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.common.JobStoppedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,13 @@
 package dev.braid.cli.join;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Result;
 import dev.braid.cli.run.Spans;
+import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
+import dev.braid.join.JoinType;
 import dev.braid.join.UnboundedJoin;
 import dev.braid.ttl.Retention;
-import dev.braid.common.Times;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -49,7 +48,8 @@ final class UnboundedSubcommand extends JoinSubcommand {
         if (type != JoinType.INNER) {
             throw new IllegalArgumentException(
                     "an unbounded join is inner only: without a time bound a partner may always still come,"
-                            + " so no row is ever known to be unmatched; use braid join interval --type " + JoinTypes.text(type));
+                            + " so no row is ever known to be unmatched; use braid join interval --type "
+                            + JoinTypes.text(type));
         }
         return Map.of(
                 "--left-ttl", Times.span(required(leftTtl).toMillis()),

@@ -1,9 +1,8 @@
 package dev.braid.cli.run;
 
-import dev.braid.connect.file.FileInput;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braid.connect.file.FileInput;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

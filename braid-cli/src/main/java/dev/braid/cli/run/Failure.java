@@ -1,7 +1,7 @@
 package dev.braid.cli.run;
 
-import dev.braid.connect.InputException;
 import dev.braid.common.JobStoppedException;
+import dev.braid.connect.InputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;

@@ -1,7 +1,6 @@
 package dev.braid.cli.run;
 
 import dev.braid.connect.file.FileInput;
-
 import dev.braid.connect.file.FileOutput;
 import java.io.IOException;
 import java.util.Optional;

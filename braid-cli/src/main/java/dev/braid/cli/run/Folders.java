@@ -1,7 +1,6 @@
 package dev.braid.cli.run;
 
 import dev.braid.connect.file.FileInput;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,7 +1,6 @@
 package dev.braid.cli.run;
 
 import dev.braid.connect.file.FileInput;
-
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;

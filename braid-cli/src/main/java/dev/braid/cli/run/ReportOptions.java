@@ -1,7 +1,6 @@
 package dev.braid.cli.run;
 
 import dev.braid.connect.file.FileInput;
-
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

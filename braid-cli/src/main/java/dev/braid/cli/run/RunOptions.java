@@ -1,11 +1,10 @@
 package dev.braid.cli.run;
 
+import dev.braid.cli.run.Destination.Start;
+import dev.braid.common.Wording;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
-
-import dev.braid.cli.run.Destination.Start;
 import dev.braid.ttl.BraidOptions;
-import dev.braid.common.Wording;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

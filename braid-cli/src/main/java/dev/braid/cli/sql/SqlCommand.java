@@ -2,8 +2,6 @@ package dev.braid.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.file.FileRows.Counts;
-import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Counted;
 import dev.braid.cli.run.Failure;
@@ -14,6 +12,8 @@ import dev.braid.cli.run.Result;
 import dev.braid.cli.run.RunOptions;
 import dev.braid.cli.serve.ServerOptions;
 import dev.braid.common.Wording;
+import dev.braid.connect.file.FileRows.Counts;
+import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.view.server.ViewServer;
 import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.SqlJob;

@@ -1,9 +1,9 @@
 package dev.braid.cli.sql;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.cli.run.Result;
-import dev.braid.table.InOrder;
 import dev.braid.common.OperatorIds;
+import dev.braid.connect.JsonRecord;
+import dev.braid.table.InOrder;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlJob;

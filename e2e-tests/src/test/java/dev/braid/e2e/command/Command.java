@@ -2,9 +2,9 @@ package dev.braid.e2e.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.cli.Braid;
 import dev.braid.e2e.Await;
 import dev.braid.e2e.Programs;
-import dev.braid.cli.Braid;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

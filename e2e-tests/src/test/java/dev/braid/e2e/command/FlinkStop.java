@@ -1,8 +1,8 @@
 package dev.braid.e2e.command;
 
+import dev.braid.cli.Braid;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.Programs;
-import dev.braid.cli.Braid;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;

@@ -6,6 +6,7 @@ import static dev.braid.e2e.kafka.Topics.KAFKA;
 import static dev.braid.e2e.kafka.Topics.TEXT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.common.Times;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
@@ -16,7 +17,6 @@ import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.kafka.Topics.OpenTransaction;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.TemporalJoin;
-import dev.braid.common.Times;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

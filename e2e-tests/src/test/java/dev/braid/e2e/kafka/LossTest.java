@@ -7,6 +7,7 @@ import static dev.braid.e2e.kafka.Topics.TEXT;
 import static dev.braid.e2e.kafka.Topics.stopOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.common.Wording;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
@@ -15,7 +16,6 @@ import dev.braid.e2e.Collected;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.kafka.Topics.OpenTransaction;
-import dev.braid.common.Wording;
 import dev.braid.view.step.DebeziumSteps;
 import dev.braid.view.step.StepClock;
 import java.nio.file.Path;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.braid.common.Wording;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.JsonFormat;
@@ -19,7 +20,6 @@ import dev.braid.e2e.Collected.Arrival;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.Loopback;
-import dev.braid.common.Wording;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.URI;

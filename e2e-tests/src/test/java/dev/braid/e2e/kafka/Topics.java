@@ -2,13 +2,13 @@ package dev.braid.e2e.kafka;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.connect.InputException;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.e2e.Broker;
 import dev.braid.e2e.Job;
 import dev.braid.table.Change;
-import dev.braid.common.JobStoppedException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;

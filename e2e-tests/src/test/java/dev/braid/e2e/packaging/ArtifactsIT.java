@@ -45,17 +45,20 @@ class ArtifactsIT {
 
     @ParameterizedTest
     @CsvSource({
+        "flink-state-engine, dev/braid/common/JobStoppedException",
         "flink-ttl-utils, dev/braid/ttl/Retention",
         "flink-changelog-table, dev/braid/table/ChangelogTable",
         "flink-join-operators, dev/braid/join/IntervalJoin",
         "flink-changelog-connectors, dev/braid/connect/kafka/KafkaInput",
-        "flink-materialized-views, dev/braid/view/ZStream"
+        "flink-zsets, dev/braid/view/ZStream",
+        "flink-view-server, dev/braid/view/server/ViewServer",
+        "flink-materialized-views, dev/braid/view/sql/SqlScript"
     })
     void eachLibraryHasItsSourcesAndTheJavadocOfItsApi(String module, String type) throws Exception {
         assertThat(entries(Build.jar(module, "-sources"))).contains(type + ".java");
         assertThat(entries(Build.jar(module, "-javadoc")))
                 .contains(type + ".html")
-                .noneMatch(name -> name.contains("/internal/"));
+                .noneMatch(name -> name.matches(".*/(internal|spi|engine)/.*"));
     }
 
     @Test

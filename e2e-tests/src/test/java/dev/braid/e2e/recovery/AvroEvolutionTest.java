@@ -2,6 +2,7 @@ package dev.braid.e2e.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.engine.types.OpaqueTypeInfo;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
@@ -9,7 +10,6 @@ import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
-import dev.braid.engine.types.OpaqueTypeInfo;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;

@@ -1,10 +1,10 @@
 package dev.braid.e2e.recovery;
 
+import dev.braid.common.OperatorIds;
 import dev.braid.e2e.recovery.Transcript.Line;
 import dev.braid.table.ChangelogTable;
-import dev.braid.table.TableBuilder;
 import dev.braid.table.InOrder;
-import dev.braid.common.OperatorIds;
+import dev.braid.table.TableBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -22,7 +22,8 @@ record Pipeline(
         String name, Function<Inputs, DataStream<Line>> build, Function<List<Entry>, Map<String, String>> oracle) {
     static final TypeInformation<Line> LINE = TypeInformation.of(Line.class);
 
-    static final List<Pipeline> ALL = Stream.of(StreamPipelines.all(), TablePipelines.all(), ViewPipelines.all())
+    static final List<Pipeline> ALL = Stream.of(
+                    StreamPipelines.all(), FunctionPipelines.all(), TablePipelines.all(), ViewPipelines.all())
             .flatMap(List::stream)
             .toList();
 

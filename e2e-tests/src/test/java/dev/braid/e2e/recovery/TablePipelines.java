@@ -3,11 +3,11 @@ package dev.braid.e2e.recovery;
 import static dev.braid.e2e.recovery.Entry.CHILDREN;
 import static dev.braid.e2e.recovery.Entry.PARENTS;
 
+import dev.braid.common.OperatorIds;
 import dev.braid.join.MultiJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableRows;
-import dev.braid.common.OperatorIds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

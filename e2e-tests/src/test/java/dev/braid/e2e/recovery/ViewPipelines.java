@@ -3,8 +3,8 @@ package dev.braid.e2e.recovery;
 import static dev.braid.e2e.recovery.Entry.CHILDREN;
 import static dev.braid.e2e.recovery.Entry.PARENTS;
 
-import dev.braid.table.Change;
 import dev.braid.common.OperatorIds;
+import dev.braid.table.Change;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlJob;
 import dev.braid.view.sql.SqlRow;

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 class FlinkVersionsIT {
     private static final List<String> VERSIONS = List.of("2.0.0", "2.1.3", "2.2.1", "2.3.0");
     private static final List<String> MODULES =
-            List.of("flink-ttl-utils", "flink-changelog-table", "flink-join-operators");
+            List.of("flink-state-engine", "flink-ttl-utils", "flink-changelog-table", "flink-join-operators");
 
     @TempDir
     Path folder;
@@ -54,6 +54,7 @@ class FlinkVersionsIT {
                 "temporal o" + run + "+name" + before,
                 "lookup o" + run + "+name" + before,
                 "foreign-key o" + run + "+name" + before,
+                "own o" + before + "+p" + run,
                 "count " + (run + 1),
                 "expired p" + before);
     }

@@ -3,6 +3,7 @@ package dev.braid.e2e.versions;
 import dev.braid.e2e.Await;
 import dev.braid.e2e.Collected;
 import dev.braid.e2e.Loopback;
+import dev.braid.join.CoProcessJoin;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
 import dev.braid.join.TableJoin;
@@ -24,6 +25,7 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.FileSource;
@@ -34,6 +36,7 @@ import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
@@ -151,6 +154,11 @@ public final class SmokeJob {
                         .uid("count")
                         .changes()
                         .map(change -> "count " + change.value(), Types.STRING))
+                .union(CoProcessJoin.of(orders, only("payment", lines))
+                        .on(Line::key, Line::key)
+                        .uid("own")
+                        .process(new Own())
+                        .output())
                 .union(EventTimeTtl.process(only("payment", lines).keyBy(Line::key), new Expiring())
                         .uid("expiring"));
     }
@@ -173,6 +181,35 @@ public final class SmokeJob {
 
         @Override
         public void onPeriodicEmit(WatermarkOutput out) {}
+    }
+
+    /** Keeps an order, and answers its payment from a timer. */
+    private static final class Own extends KeyedCoProcessFunction<String, Line, Line, String> {
+        private static final long serialVersionUID = 1L;
+        private transient ValueState<String> pair;
+
+        @Override
+        public void open(OpenContext context) {
+            pair = getRuntimeContext().getState(new ValueStateDescriptor<>("pair", Types.STRING));
+        }
+
+        @Override
+        public void processElement1(Line order, Context context, Collector<String> out) throws Exception {
+            pair.update(order.value());
+        }
+
+        @Override
+        public void processElement2(Line payment, Context context, Collector<String> out) throws Exception {
+            if (pair.value() != null) {
+                pair.update(pair.value() + "+" + payment.value());
+                context.timerService().registerEventTimeTimer(payment.time());
+            }
+        }
+
+        @Override
+        public void onTimer(long time, OnTimerContext context, Collector<String> out) throws Exception {
+            out.collect("own " + pair.value());
+        }
     }
 
     private static final class Expiring extends KeyedProcessFunction<String, Line, String> {

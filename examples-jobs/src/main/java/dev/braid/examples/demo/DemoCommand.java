@@ -1,14 +1,13 @@
 package dev.braid.examples.demo;
 
 import dev.braid.cli.Subcommand;
-
+import dev.braid.cli.run.Console;
+import dev.braid.cli.run.Counted;
+import dev.braid.cli.run.Flink;
 import dev.braid.connect.file.FileRows.Counts;
 import dev.braid.examples.LateFlights;
 import dev.braid.examples.LateFlights.Tally;
 import dev.braid.examples.Topics;
-import dev.braid.cli.run.Console;
-import dev.braid.cli.run.Counted;
-import dev.braid.cli.run.Flink;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,19 +1,19 @@
 package dev.braid.examples.demo;
 
 import dev.braid.cli.Subcommand;
-
+import dev.braid.cli.run.Console;
+import dev.braid.cli.run.Flink;
+import dev.braid.cli.run.Scratch;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.ClickThroughRate;
 import dev.braid.examples.CustomJoin;
+import dev.braid.examples.FirstPayments;
 import dev.braid.examples.LateFlights;
 import dev.braid.examples.OrderDetails;
 import dev.braid.examples.PageViews;
 import dev.braid.examples.PricedPayments;
 import dev.braid.examples.Topics;
 import dev.braid.examples.UnpaidOrders;
-import dev.braid.cli.run.Console;
-import dev.braid.cli.run.Flink;
-import dev.braid.cli.run.Scratch;
 import dev.braid.view.server.ViewServer;
 import java.time.Duration;
 import java.util.Iterator;
@@ -38,12 +38,20 @@ import picocli.CommandLine.Spec;
         footer = {"", "Example, after braid broker:", "  braid template unpaid-orders --kafka localhost:9092"})
 public final class TemplateCommand implements Callable<Integer> {
     private static final SortedMap<String, Consumer<Topics>> JOBS = new TreeMap<>(Map.of(
-            "late-flights", LateFlights::define,
-            "click-through-rate", ClickThroughRate::define,
-            "unpaid-orders", UnpaidOrders::define,
-            "priced-payments", PricedPayments::define,
-            "order-details", OrderDetails::define,
-            "custom-join", CustomJoin::define));
+            "late-flights",
+            LateFlights::define,
+            "click-through-rate",
+            ClickThroughRate::define,
+            "unpaid-orders",
+            UnpaidOrders::define,
+            "priced-payments",
+            PricedPayments::define,
+            "order-details",
+            OrderDetails::define,
+            "custom-join",
+            CustomJoin::define,
+            "first-payments",
+            FirstPayments::define));
 
     private static final String SERVED = "page-views";
 

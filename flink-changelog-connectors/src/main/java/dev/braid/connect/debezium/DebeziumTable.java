@@ -6,15 +6,15 @@ import static dev.braid.connect.debezium.spi.Described.spec;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.internal.ChangeEventDecoder;
+import dev.braid.connect.debezium.internal.ColumnEncoding;
+import dev.braid.connect.debezium.internal.Gaps;
+import dev.braid.connect.debezium.internal.ToChanges;
 import dev.braid.connect.debezium.spi.Binding;
+import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.Description;
 import dev.braid.connect.debezium.spi.Dump;
-import dev.braid.connect.debezium.internal.ColumnEncoding;
-import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.connect.debezium.internal.ChangeEventDecoder;
-import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.debezium.spi.TableSpec;
-import dev.braid.connect.debezium.internal.ToChanges;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
 import dev.braid.connect.internal.RecordBinder;
@@ -177,7 +177,8 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
     public DebeziumRows<K, V> read(
             StreamExecutionEnvironment env, String uid, KafkaCluster kafka, Consumer<KafkaInput<?>> settings) {
         ChangeEventDecoder decoder = new ChangeEventDecoder(spec(this), binding(this));
-        KafkaInput<ChangeEvent> input = KafkaInput.decoded(kafka, List.of(spec(this).topic()), decoder, ChangeEvent.TYPE)
+        KafkaInput<ChangeEvent> input = KafkaInput.decoded(
+                        kafka, List.of(spec(this).topic()), decoder, ChangeEvent.TYPE)
                 .loadFirst()
                 .uid(uid + "-kafka");
         settings.accept(drops ? input.dropUnreadable() : input);
@@ -190,7 +191,8 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         return stream(topic.rows(), rejected, uid);
     }
 
-    private DebeziumRows<K, V> stream(DataStream<ChangeEvent> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
+    private DebeziumRows<K, V> stream(
+            DataStream<ChangeEvent> events, @Nullable DataStream<JsonRecord> rejected, String uid) {
         return new DebeziumRows<>(ToChanges.apply(events, spec(this), binding(this), uid), rejected);
     }
 

@@ -1,18 +1,16 @@
 package dev.braid.connect.file;
 
-import org.apache.flink.core.fs.Path;
-import dev.braid.connect.file.internal.Location;
-
-import dev.braid.connect.JsonRecord;
-import dev.braid.connect.file.internal.Conversion;
-import dev.braid.connect.file.internal.Request;
-import dev.braid.connect.file.internal.RowRouter;
-import dev.braid.connect.file.internal.RowPolicy;
-import dev.braid.connect.file.internal.FileSurvey;
-import dev.braid.connect.internal.RecordBinder;
-import dev.braid.connect.spi.TimeReader;
 import dev.braid.common.Times;
 import dev.braid.common.Wording;
+import dev.braid.connect.JsonRecord;
+import dev.braid.connect.file.internal.Conversion;
+import dev.braid.connect.file.internal.FileSurvey;
+import dev.braid.connect.file.internal.Location;
+import dev.braid.connect.file.internal.Request;
+import dev.braid.connect.file.internal.RowPolicy;
+import dev.braid.connect.file.internal.RowRouter;
+import dev.braid.connect.internal.RecordBinder;
+import dev.braid.connect.spi.TimeReader;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -20,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 

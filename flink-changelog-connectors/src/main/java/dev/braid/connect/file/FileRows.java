@@ -1,17 +1,17 @@
 package dev.braid.connect.file;
 
+import dev.braid.common.Wording;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.FileChecksums;
 import dev.braid.connect.file.internal.MergeFormat;
 import dev.braid.connect.file.internal.MergeWatermarks;
-import dev.braid.connect.file.internal.ReadPlan;
 import dev.braid.connect.file.internal.MergedRow;
 import dev.braid.connect.file.internal.MergedRow.Verdict;
+import dev.braid.connect.file.internal.ReadPlan;
 import dev.braid.connect.file.internal.RowRouter;
 import dev.braid.engine.report.Claims;
 import dev.braid.engine.report.Stops;
-import dev.braid.common.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,8 @@ public final class FileRows {
     private final List<ReadPlan> plans;
     private final SingleOutputStreamOperator<Void> routed;
 
-    private FileRows(String uid, List<FileInput<?>> inputs, List<ReadPlan> plans, SingleOutputStreamOperator<Void> routed) {
+    private FileRows(
+            String uid, List<FileInput<?>> inputs, List<ReadPlan> plans, SingleOutputStreamOperator<Void> routed) {
         this.uid = uid;
         this.inputs = inputs;
         this.plans = plans;

@@ -2,7 +2,6 @@ package dev.braid.connect.internal;
 
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
-import dev.braid.table.spi.Decimals;
 import dev.braid.engine.keys.KeyPart;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -1,10 +1,9 @@
 package dev.braid.connect.internal;
 
-import dev.braid.connect.spi.Names;
-import dev.braid.connect.spi.TimeReader;
-
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.spi.Names;
+import dev.braid.connect.spi.TimeReader;
 import dev.braid.table.spi.Decimals;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;

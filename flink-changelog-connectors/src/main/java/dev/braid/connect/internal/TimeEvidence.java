@@ -1,9 +1,8 @@
 package dev.braid.connect.internal;
 
+import dev.braid.connect.InputException;
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.TimeReader;
-
-import dev.braid.connect.InputException;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,6 @@ package dev.braid.connect.internal;
 
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.TimeReader;
-
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -1,19 +1,19 @@
 package dev.braid.connect.kafka;
 
+import dev.braid.common.Times;
+import dev.braid.common.Wording;
 import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.internal.DeadLetterRouter;
-import dev.braid.connect.kafka.internal.ValueDecoder;
-import dev.braid.connect.kafka.internal.TopicInputSpec;
 import dev.braid.connect.kafka.internal.Intake;
 import dev.braid.connect.kafka.internal.Pace;
-import dev.braid.connect.kafka.spi.StepDecoder;
 import dev.braid.connect.kafka.internal.TableDecoder;
+import dev.braid.connect.kafka.internal.TopicInputSpec;
 import dev.braid.connect.kafka.internal.TopicSource;
-import dev.braid.table.Change;
-import dev.braid.common.Times;
+import dev.braid.connect.kafka.internal.ValueDecoder;
+import dev.braid.connect.kafka.spi.StepDecoder;
 import dev.braid.engine.report.Claims;
 import dev.braid.engine.report.Stops;
-import dev.braid.common.Wording;
+import dev.braid.table.Change;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

@@ -1,18 +1,18 @@
 package dev.braid.connect.kafka;
 
+import dev.braid.common.Times;
+import dev.braid.common.Wording;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.kafka.spi.Commits;
 import dev.braid.connect.kafka.internal.Encoded;
 import dev.braid.connect.kafka.internal.RecordEncoder;
 import dev.braid.connect.kafka.internal.RecordEncoding;
+import dev.braid.connect.kafka.spi.Commits;
 import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.TransactionalSink;
-import dev.braid.table.Change;
-import dev.braid.common.Times;
 import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.engine.report.Stops;
-import dev.braid.common.Wording;
+import dev.braid.table.Change;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Properties;

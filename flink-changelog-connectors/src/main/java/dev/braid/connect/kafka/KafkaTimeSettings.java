@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param quietPeriod has no bearing on a bounded input
  */
-public record KafkaTimeSettings(boolean bounded, @Nullable Duration quietPeriod, @Nullable Duration maxAhead) {
+public record KafkaTimeSettings(
+        boolean bounded,
+        @Nullable Duration quietPeriod,
+        @Nullable Duration maxAhead) {
     /** Sets them on the input, and its disorder too unless that is null. */
     public void apply(KafkaInput<?> input, @Nullable Duration disorder) {
         if (disorder != null) {

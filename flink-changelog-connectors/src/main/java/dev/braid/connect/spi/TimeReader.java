@@ -1,9 +1,8 @@
 package dev.braid.connect.spi;
 
+import dev.braid.connect.InputException;
 import dev.braid.connect.internal.EpochUnit;
 import dev.braid.connect.internal.WrittenTime;
-
-import dev.braid.connect.InputException;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.DateTimeException;

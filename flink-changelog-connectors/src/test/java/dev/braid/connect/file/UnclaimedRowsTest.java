@@ -3,10 +3,10 @@ package dev.braid.connect.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileRows.Counts;
-import dev.braid.common.JobStoppedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,10 @@
 package dev.braid.connect.internal;
 
-import dev.braid.connect.spi.TimeReader;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.connect.InputException;
+import dev.braid.connect.spi.TimeReader;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

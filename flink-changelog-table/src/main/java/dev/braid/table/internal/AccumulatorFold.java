@@ -1,12 +1,11 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.RowsByRoute;
-
-import dev.braid.table.Aggregator;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.PagedState;
+import dev.braid.table.Aggregator;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.RowsByRoute;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 

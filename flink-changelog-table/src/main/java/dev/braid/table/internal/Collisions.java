@@ -1,19 +1,17 @@
 package dev.braid.table.internal;
 
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Times;
+import dev.braid.engine.index.TimeIndex;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.PagedState;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.Marks;
 import dev.braid.table.spi.RowsByRoute;
-
-import dev.braid.common.JobStoppedException;
-import dev.braid.common.Times;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.keys.KeyCodec;
-import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.PagedState;
-import dev.braid.engine.report.Stops;
-import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.index.TimeIndex;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
 

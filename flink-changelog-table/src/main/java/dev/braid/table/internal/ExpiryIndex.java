@@ -1,15 +1,14 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.TableEntries;
-import dev.braid.table.spi.Lane;
-
-import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.ttl.spi.Expiry;
+import dev.braid.engine.index.TimeIndex;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.index.TimeIndex;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableEntries;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.spi.Expiry;
 import java.io.IOException;
 import java.util.Objects;
 
@@ -27,7 +26,8 @@ public final class ExpiryIndex {
     private final long pausedUntil;
 
     /** With a pause, nothing expires by the clock for that long after the operator starts. */
-    public ExpiryIndex(Lane<?> lane, Retention retention, PagedState<Boolean> state, int slot, long pause) throws IOException {
+    public ExpiryIndex(Lane<?> lane, Retention retention, PagedState<Boolean> state, int slot, long pause)
+            throws IOException {
         this.lane = lane;
         this.expiry = new Expiry(lane.context(), retention);
         this.index = new TimeIndex<>(state, slot);

@@ -1,13 +1,12 @@
 package dev.braid.table.internal;
 
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.PagedState;
+import dev.braid.engine.state.RowBytes;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.SortKeys;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.state.PagedState;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

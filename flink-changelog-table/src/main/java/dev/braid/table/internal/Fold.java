@@ -1,9 +1,8 @@
 package dev.braid.table.internal;
 
+import dev.braid.engine.keys.Key;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.RowsByRoute;
-
-import dev.braid.engine.keys.Key;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

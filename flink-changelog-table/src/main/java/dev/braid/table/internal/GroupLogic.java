@@ -1,13 +1,12 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.RowsByRoute;
-import dev.braid.table.spi.ResultDeduplicator;
-import dev.braid.table.spi.TableLogic;
-
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.ResultDeduplicator;
+import dev.braid.table.spi.RowsByRoute;
+import dev.braid.table.spi.TableLogic;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** Keeps the routed rows of each group, and emits the group's result when a change to them alters it. */
@@ -20,7 +19,11 @@ final class GroupLogic<X, R> extends TableLogic {
     private final ResultDeduplicator<R> results;
     private final KeyGroupCounter withoutKey;
 
-    GroupLogic(Lane<KeyedChange<R>> lane, TypeInformation<X> partType, Fold.Factory<X, R> fold, TypeInformation<R> resultType)
+    GroupLogic(
+            Lane<KeyedChange<R>> lane,
+            TypeInformation<X> partType,
+            Fold.Factory<X, R> fold,
+            TypeInformation<R> resultType)
             throws Exception {
         super(lane);
         this.lane = lane;
@@ -42,7 +45,10 @@ final class GroupLogic<X, R> extends TableLogic {
         }
         RowsByRoute.Swap swap = members.apply(change, time);
         if (!swap.changesNothing()) {
-            results.put(KeyedChange.<R>of(group, fold.update(group, change.key(), swap)).withSnapshot(change.snapshot()), time);
+            results.put(
+                    KeyedChange.<R>of(group, fold.update(group, change.key(), swap))
+                            .withSnapshot(change.snapshot()),
+                    time);
         }
     }
 }

@@ -1,18 +1,17 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.ExactSums;
-import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.table.Aggregator;
+import dev.braid.table.GroupedTable;
+import dev.braid.table.UnnamedTable;
 import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.ExactSums;
 import dev.braid.table.spi.PendingTable;
 import dev.braid.table.spi.RouterLogic;
 import dev.braid.table.spi.SortKeys;
 import dev.braid.table.spi.TableOperatorBuilder;
-
-import dev.braid.table.Aggregator;
-import dev.braid.table.GroupedTable;
-import dev.braid.table.UnnamedTable;
-import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.state.StateSignature;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.functions.MapFunction;

@@ -1,11 +1,10 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.Lane;
-
 import dev.braid.common.Times;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
 
 /**
  * The lane in which a table operator makes its result's history. It goes in steps, each one change or one expiry, and

@@ -1,21 +1,20 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.LateChanges;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableStore;
-
-import dev.braid.table.Change;
-import dev.braid.table.internal.PendingChanges.Held;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.OperatorContext;
-import dev.braid.engine.operator.InputTime;
-import dev.braid.engine.operator.OperatorLogic;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.InputTime;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorLogic;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.table.Change;
+import dev.braid.table.internal.PendingChanges.Held;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.LateChanges;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableStore;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;

@@ -1,13 +1,12 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.ChangeFeed;
-import dev.braid.table.spi.TemporalReader;
-
-import dev.braid.ttl.Retention;
+import dev.braid.engine.keys.KeyTypeInfo;
 import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.engine.operator.Upstream;
-import dev.braid.engine.keys.KeyTypeInfo;
+import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.TemporalReader;
+import dev.braid.ttl.Retention;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;

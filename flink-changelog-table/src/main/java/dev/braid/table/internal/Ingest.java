@@ -1,12 +1,11 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.LazyRow;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.FoldRules;
-
-import dev.braid.table.Change;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
+import dev.braid.table.Change;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.LazyRow;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapFunction;

@@ -1,12 +1,11 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Lane;
-
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.PagedStateCopy;
+import dev.braid.table.spi.Lane;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -69,8 +68,8 @@ public final class LaneState {
 
     public <H, B> PagedState.Headed<H, B> headedShelf(
             String headName, TypeInformation<H> heads, String name, TypeInformation<B> body) throws Exception {
-        PagedState.Headed<H, B> both =
-                context.storage().headedState(name(headName), context.serializer(heads), name(name), context.serializer(body));
+        PagedState.Headed<H, B> both = context.storage()
+                .headedState(name(headName), context.serializer(heads), name(name), context.serializer(body));
         opened(headName, both.heads());
         opened(name, both.body());
         return both;

@@ -1,14 +1,13 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.TableLogic;
-
 import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableLogic;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.util.InstantiationUtil;
@@ -36,7 +35,8 @@ public final class Lanes<V> implements OperatorLogic {
 
     private boolean historyFirst;
 
-    public Lanes(OperatorContext<KeyedChange<V>> context, TableNode node, TableLogic.Factory<V> factory) throws Exception {
+    public Lanes(OperatorContext<KeyedChange<V>> context, TableNode node, TableLogic.Factory<V> factory)
+            throws Exception {
         ports = node.ports();
         stored = context.storage().counters().counter("lanes", LIVE);
         long before = stored.max();

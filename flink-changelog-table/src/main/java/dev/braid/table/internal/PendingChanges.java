@@ -1,17 +1,16 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.KeyedChangeType;
-import dev.braid.table.spi.Marks;
-
 import dev.braid.common.Times;
-import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.index.TimeIndex;
 import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.PagedStateCopy;
-import dev.braid.engine.index.TimeIndex;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
+import dev.braid.table.spi.Marks;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -169,7 +168,8 @@ final class PendingChanges {
     private static Held read(Cursor<KeyedChange<Row>> entry) throws IOException {
         int input = (int) entry.mark(1);
         KeyedChange<Row> stored = entry.row();
-        KeyedChange<?> change = stored.withValue(stored.isUpsert() ? stored.row().getField(input) : null);
+        KeyedChange<?> change =
+                stored.withValue(stored.isUpsert() ? stored.row().getField(input) : null);
         return new Held(input, change, entry.order(), Marks.unpack(entry.mark(0)), entry.flags() == LATE);
     }
 

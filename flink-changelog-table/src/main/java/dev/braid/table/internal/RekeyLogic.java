@@ -1,25 +1,24 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.table.OnCollision;
+import dev.braid.table.UnnamedTable;
 import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.PendingTable;
 import dev.braid.table.spi.ResultDeduplicator;
 import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.TableLogic;
 import dev.braid.table.spi.TableOperatorBuilder;
-
-import dev.braid.table.OnCollision;
-import dev.braid.table.UnnamedTable;
-import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.keys.KeyCodec;
-import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.StateSignature;
-import dev.braid.engine.index.WorkBudget;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -37,19 +36,26 @@ public final class RekeyLogic<V> extends TableLogic {
     private final KeyGroupCounter withoutKey;
 
     private RekeyLogic(
-            Lane<KeyedChange<V>> lane, TypeInformation<?> keyType, TypeInformation<V> type, @Nullable OnCollision<V> choice)
+            Lane<KeyedChange<V>> lane,
+            TypeInformation<?> keyType,
+            TypeInformation<V> type,
+            @Nullable OnCollision<V> choice)
             throws Exception {
         super(lane);
         this.lane = lane;
         this.choice = choice;
         members = new RowsByRoute<>(lane, LABEL, type);
         results = ResultDeduplicator.of(lane, type);
-        collisions = new Collisions<>(lane, members, new KeyCodec<>(lane.context().serializer(keyType)), choice == null);
+        collisions =
+                new Collisions<>(lane, members, new KeyCodec<>(lane.context().serializer(keyType)), choice == null);
         withoutKey = lane.metrics().of(LABEL).count("rowsWithoutKey");
     }
 
     public static <N, V> UnnamedTable<N, V> wire(
-            ChangeFeedTable<?, V> table, KeySelector<V, N> key, TypeInformation<N> keyType, @Nullable OnCollision<V> choice) {
+            ChangeFeedTable<?, V> table,
+            KeySelector<V, N> key,
+            TypeInformation<N> keyType,
+            @Nullable OnCollision<V> choice) {
         table.refuseForgetting("re-keying");
         UserCode.shippable(key, "key selector", table.feed().stream());
         Objects.requireNonNull(keyType, "keyType");

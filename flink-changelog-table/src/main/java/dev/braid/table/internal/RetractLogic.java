@@ -1,16 +1,15 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.TableEffect;
-import dev.braid.table.spi.TableEntries;
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableStore;
-
 import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableEntries;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableStore;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;

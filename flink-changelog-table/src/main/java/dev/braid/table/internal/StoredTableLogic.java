@@ -1,27 +1,26 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.InOrder;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.KeyedChangeType;
-import dev.braid.table.spi.TableEffect;
-import dev.braid.table.spi.TableEntries;
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.spi.ChangeFeed;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableStore;
-import dev.braid.table.spi.TableOperatorBuilder;
-
-import dev.braid.table.Change;
-import dev.braid.table.ValueMerger;
-import dev.braid.table.spi.TableEntries.Entry;
 import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.state.StateSignature;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.state.StateSignature;
+import dev.braid.table.Change;
+import dev.braid.table.InOrder;
+import dev.braid.table.ValueMerger;
+import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableEntries;
+import dev.braid.table.spi.TableEntries.Entry;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableOperatorBuilder;
+import dev.braid.table.spi.TableStore;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -43,7 +42,8 @@ public final class StoredTableLogic<V> extends TableLogic {
     private final KeyGroupCounter truncatedAt;
     private final KeyGroupCounter sweepFrom;
 
-    private StoredTableLogic(Lane<KeyedChange<V>> lane, TypeInformation<V> type, FoldRules rules, @Nullable ValueMerger<V> merger)
+    private StoredTableLogic(
+            Lane<KeyedChange<V>> lane, TypeInformation<V> type, FoldRules rules, @Nullable ValueMerger<V> merger)
             throws Exception {
         super(lane);
         this.lane = lane;
@@ -72,7 +72,8 @@ public final class StoredTableLogic<V> extends TableLogic {
                         out.collect(change);
                     }
                 });
-        ChangeFeed<V> edits = new TableOperatorBuilder(table.uid(), new StateSignature("stored table", 2, ""), table.keyType())
+        ChangeFeed<V> edits = new TableOperatorBuilder(
+                        table.uid(), new StateSignature("stored table", 2, ""), table.keyType())
                 .input(LABEL, table.feed())
                 .broadcastInput("truncates", table.feed().through(truncates, type))
                 .build(type, lane -> new StoredTableLogic<>(lane, type, rules, merger));
@@ -102,7 +103,8 @@ public final class StoredTableLogic<V> extends TableLogic {
             RowBytes before = stored == null || isTruncated(stored, least) ? null : stored.row();
             V old = before == null ? null : store.decode(before);
             lane.context().select(key);
-            change = change.withValue(Objects.requireNonNull(merger.merge(old, change.row()), "The merger returned null"));
+            change = change.withValue(
+                    Objects.requireNonNull(merger.merge(old, change.row()), "The merger returned null"));
         }
         TableEffect effect = store.accept(change, time);
         if (effect != null) {

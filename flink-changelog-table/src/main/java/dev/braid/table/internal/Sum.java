@@ -1,8 +1,7 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.ExactSums;
-
 import dev.braid.table.Aggregator;
+import dev.braid.table.spi.ExactSums;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.braid.table.internal;
 
 import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TemporalReader;
-
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +26,8 @@ public final class TableNode implements Serializable {
     private long grace;
 
     /** One input. Its rules are null unless it is a source table's. */
-    public record Port(TypeInformation<?> type, @Nullable FoldRules sourceRules, boolean broadcast) implements Serializable {
+    public record Port(TypeInformation<?> type, @Nullable FoldRules sourceRules, boolean broadcast)
+            implements Serializable {
         boolean isSource() {
             return sourceRules != null;
         }

@@ -1,7 +1,6 @@
 package dev.braid.table.spi;
 
 import dev.braid.table.internal.TableNode;
-
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;

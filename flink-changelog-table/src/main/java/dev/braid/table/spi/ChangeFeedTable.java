@@ -1,17 +1,16 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.InOrder;
-import dev.braid.table.internal.Grouping;
-import dev.braid.table.internal.RekeyLogic;
-
+import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.operator.StatelessFunction;
+import dev.braid.engine.operator.UserCode;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.GroupedTable;
+import dev.braid.table.InOrder;
 import dev.braid.table.OnCollision;
 import dev.braid.table.UnnamedTable;
-import dev.braid.engine.operator.StatelessFunction;
-import dev.braid.engine.operator.UserCode;
-import dev.braid.engine.keys.KeyCodec;
+import dev.braid.table.internal.Grouping;
+import dev.braid.table.internal.RekeyLogic;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.Function;
@@ -52,7 +51,11 @@ public final class ChangeFeedTable<K, V> implements ChangelogTable<K, V> {
 
     /** A table that a user's stream folds to. */
     public static <K, V> ChangeFeedTable<K, V> raw(
-            String uid, DataStream<KeyedChange<V>> changes, TypeInformation<K> keyType, TypeInformation<V> type, FoldRules rules) {
+            String uid,
+            DataStream<KeyedChange<V>> changes,
+            TypeInformation<K> keyType,
+            TypeInformation<V> type,
+            FoldRules rules) {
         return raw(uid, new ChangeFeed<>(changes, type, null, rules), keyType, type, rules);
     }
 
@@ -153,13 +156,16 @@ public final class ChangeFeedTable<K, V> implements ChangelogTable<K, V> {
     private <W> UnnamedTable<K, W> mapped(
             String kind, TypeInformation<W> inferred, Function called, MapFunction<V, @Nullable W> mapping) {
         StatelessFunction<KeyedChange<V>, KeyedChange<W>> mapper = new StatelessFunction<>(
-                (change, out) -> out.collect(change.withValue(change.isUpsert() ? mapping.map(change.row()) : null)), called);
+                (change, out) -> out.collect(change.withValue(change.isUpsert() ? mapping.map(change.row()) : null)),
+                called);
         return new PendingTable<>(
                 kind,
                 inferred,
                 (id, type) -> raw(
                         id,
-                        feed.through(InOrder.flatMap(feed.stream(), id + "-rows", new KeyedChangeType<>(type), mapper), type),
+                        feed.through(
+                                InOrder.flatMap(feed.stream(), id + "-rows", new KeyedChangeType<>(type), mapper),
+                                type),
                         keyType,
                         type,
                         rules));

@@ -1,9 +1,9 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.Change;
 import dev.braid.engine.types.OpaqueTypeInfo;
 import dev.braid.engine.types.ValueSerializer;
 import dev.braid.engine.types.WrapperSnapshot;
+import dev.braid.table.Change;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.serialization.SerializerConfig;

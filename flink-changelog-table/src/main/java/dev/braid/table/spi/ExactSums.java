@@ -1,7 +1,6 @@
 package dev.braid.table.spi;
 
 import dev.braid.common.JobStoppedException;
-import dev.braid.engine.report.Stops;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Map;
@@ -44,7 +43,8 @@ public final class ExactSums {
             kind = value.doubleValue() > 0 ? PLUS_INFINITY : MINUS_INFINITY;
         }
         if (weight > 0 && !Decimals.fits(amount)) {
-            throw new JobStoppedException("A sum or an average cannot take " + JobStoppedException.quote(Decimals.describe(amount))
+            throw new JobStoppedException("A sum or an average cannot take "
+                    + JobStoppedException.quote(Decimals.describe(amount))
                     + ": " + Decimals.LIMIT + ". Replace such values in the function that selects them, and restore"
                     + " the last checkpoint");
         }

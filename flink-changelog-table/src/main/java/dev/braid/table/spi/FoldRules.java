@@ -16,7 +16,8 @@ import java.time.Duration;
  * @param byWriting whether the user gave no order, so that the only versions are {@linkplain #versionOfWriting times of
  *     writing}
  */
-public record FoldRules(Retention retention, boolean forgets, Retention markers, boolean snapshotsYield, boolean byWriting)
+public record FoldRules(
+        Retention retention, boolean forgets, Retention markers, boolean snapshotsYield, boolean byWriting)
         implements Serializable {
     /** Changes without versions leave no markers. This frees those that a job's earlier settings left. */
     public static final Retention NO_MARKERS = Retention.processingTime(Duration.ofMillis(1));

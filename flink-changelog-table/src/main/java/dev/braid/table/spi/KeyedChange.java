@@ -1,7 +1,7 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.Change;
 import dev.braid.engine.keys.Key;
+import dev.braid.table.Change;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,8 @@ public record KeyedChange<V>(Op op, Key key, @Nullable LazyRow<V> lazyRow, long 
 
     /** An upsert or, without a value, a delete. */
     public static <V> KeyedChange<V> of(Key key, @Nullable V value) {
-        return new KeyedChange<>(value == null ? Op.DELETE : Op.UPSERT, key, LazyRow.of(value), Change.NO_VERSION, 0, key);
+        return new KeyedChange<>(
+                value == null ? Op.DELETE : Op.UPSERT, key, LazyRow.of(value), Change.NO_VERSION, 0, key);
     }
 
     public static <V> KeyedChange<V> forget(Key key) {
@@ -78,7 +79,8 @@ public record KeyedChange<V>(Op op, Key key, @Nullable LazyRow<V> lazyRow, long 
 
     /** The same change with another value. An upsert that is left without one becomes a delete. */
     public <W> KeyedChange<W> withValue(@Nullable W other) {
-        return new KeyedChange<>(isUpsert() && other == null ? Op.DELETE : op, key, LazyRow.of(other), version, flags, route);
+        return new KeyedChange<>(
+                isUpsert() && other == null ? Op.DELETE : op, key, LazyRow.of(other), version, flags, route);
     }
 
     public KeyedChange<V> withVersion(long other) {

@@ -1,6 +1,5 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.Change;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeySource;
 import dev.braid.engine.types.OpaqueTypeInfo;
@@ -8,6 +7,7 @@ import dev.braid.engine.types.RowSerializers;
 import dev.braid.engine.types.ValueSerializer;
 import dev.braid.engine.types.Varints;
 import dev.braid.engine.types.WrapperSnapshot;
+import dev.braid.table.Change;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -97,7 +97,8 @@ public final class KeyedChangeType<V> extends OpaqueTypeInfo<KeyedChange<V>> imp
             LazyRow<V> lazyRow = from.lazyRow();
             return lazyRow == null
                     ? from
-                    : new KeyedChange<>(from.op(), from.key(), lazyRow.copy(values), from.version(), from.flags(), from.route());
+                    : new KeyedChange<>(
+                            from.op(), from.key(), lazyRow.copy(values), from.version(), from.flags(), from.route());
         }
 
         @Override

@@ -1,12 +1,11 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.internal.LaneState;
-
+import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
-import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
+import dev.braid.table.internal.LaneState;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**

@@ -1,8 +1,8 @@
 package dev.braid.table.spi;
 
+import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
-import dev.braid.engine.operator.OperatorBuilder;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import org.apache.flink.api.common.functions.InvalidTypesException;
@@ -16,7 +16,9 @@ public final class PendingTable<K, V> implements UnnamedTable<K, V> {
     private TypeInformation<V> type;
 
     public PendingTable(
-            String kind, TypeInformation<V> inferred, BiFunction<String, TypeInformation<V>, ChangeFeedTable<K, V>> wiring) {
+            String kind,
+            TypeInformation<V> inferred,
+            BiFunction<String, TypeInformation<V>, ChangeFeedTable<K, V>> wiring) {
         this.kind = kind;
         this.type = inferred;
         this.wiring = wiring;

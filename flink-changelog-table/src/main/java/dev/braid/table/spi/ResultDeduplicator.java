@@ -24,7 +24,8 @@ public final class ResultDeduplicator<V> {
     private final DataOutputSerializer buffer = new DataOutputSerializer(256);
     private final MessageDigest sha = MessageDigest.getInstance("SHA-256");
 
-    public ResultDeduplicator(Lane<KeyedChange<V>> lane, String label, TypeInformation<V> type, FoldRules rules) throws Exception {
+    public ResultDeduplicator(Lane<KeyedChange<V>> lane, String label, TypeInformation<V> type, FoldRules rules)
+            throws Exception {
         this.lane = lane;
         this.serializer = lane.context().serializer(type);
         this.digests = new TableStore<>(

@@ -40,7 +40,9 @@ public final class RouterLogic<V, X> extends TableLogic {
             @Nullable MapFunction<V, X> part) implements Serializable {
         @SuppressWarnings("unchecked") // Without a part, X is V.
         KeyedChange<X> partOf(KeyedChange<V> change) throws Exception {
-            return part == null || !change.isUpsert() ? (KeyedChange<X>) change : change.withValue(part.map(change.row()));
+            return part == null || !change.isUpsert()
+                    ? (KeyedChange<X>) change
+                    : change.withValue(part.map(change.row()));
         }
 
         Key routeOf(KeyedChange<V> change) throws Exception {
@@ -59,7 +61,8 @@ public final class RouterLogic<V, X> extends TableLogic {
         }
     }
 
-    private RouterLogic(Lane<KeyedChange<X>> lane, FoldRules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
+    private RouterLogic(
+            Lane<KeyedChange<X>> lane, FoldRules rules, Routing<V, ?, X> routing, TypeInformation<?> routeType)
             throws Exception {
         super(lane);
         this.lane = lane;
@@ -129,7 +132,9 @@ public final class RouterLogic<V, X> extends TableLogic {
     private void send(KeyedChange.Op op, TableEffect effect, @Nullable LazyRow<X> part, Key route) {
         int group = lane.groups().of(effect.key());
         versions.add(group, 1);
-        lane.emit(new KeyedChange<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route), effect.time());
+        lane.emit(
+                new KeyedChange<>(op, effect.key(), part, versions.get(group), effect.snapshot(), route),
+                effect.time());
     }
 
     private static Key nowhere(Key primary) {

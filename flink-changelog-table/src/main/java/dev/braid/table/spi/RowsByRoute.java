@@ -2,8 +2,8 @@ package dev.braid.table.spi;
 
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.Change;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.RowBytes;
+import dev.braid.table.Change;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param snapshot whether the key has had nothing but snapshot rows
  * @param time the time for results: not before the key's last, and not under a watermark that has been sent
  */
-public record TableEffect(KeyedChange.Op op, Key key, @Nullable RowBytes old, boolean repeats, boolean snapshot, long time) {
+public record TableEffect(
+        KeyedChange.Op op, Key key, @Nullable RowBytes old, boolean repeats, boolean snapshot, long time) {
     /** The change that passes this on. */
     public <V> KeyedChange<V> toChange(@Nullable V value) {
         return new KeyedChange<>(op, key, LazyRow.of(value), Change.NO_VERSION, snapshot, key);

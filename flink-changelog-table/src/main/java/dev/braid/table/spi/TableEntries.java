@@ -5,8 +5,8 @@ import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.GroupTrees;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,8 +66,7 @@ public final class TableEntries<V> {
                 : new Place<>(state.open(key), state.holdsHeads() ? PagedState.HEAD : 0, Cursor.NO_ID);
     }
 
-    public @Nullable
-    Entry read(Key key) throws IOException {
+    public @Nullable Entry read(Key key) throws IOException {
         try (Place<V> place = at(key)) {
             return place.read();
         }

@@ -1,9 +1,9 @@
 package dev.braid.table.spi;
 
 import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.operator.ClosedTime;
 import dev.braid.engine.operator.OperatorLogic;
-import dev.braid.engine.index.WorkBudget;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;

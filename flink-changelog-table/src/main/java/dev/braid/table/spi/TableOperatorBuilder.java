@@ -1,12 +1,11 @@
 package dev.braid.table.spi;
 
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.state.StateSignature;
 import dev.braid.table.internal.IdleSource;
 import dev.braid.table.internal.Lanes;
 import dev.braid.table.internal.TableNode;
-
-import dev.braid.engine.operator.OperatorBuilder;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.StateSignature;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -47,7 +46,8 @@ public final class TableOperatorBuilder {
     }
 
     /** For an operator whose changes have a route that follows from their row. */
-    <V> ChangeFeed<V> build(TypeInformation<V> type, @Nullable KeySelector<V, Key> routeOfRow, TableLogic.Factory<V> logic) {
+    <V> ChangeFeed<V> build(
+            TypeInformation<V> type, @Nullable KeySelector<V, Key> routeOfRow, TableLogic.Factory<V> logic) {
         TableNode node = new TableNode(inputs.stream()
                 .map(input ->
                         new TableNode.Port(input.feed().type(), input.feed().sourceRules(), input.broadcast()))

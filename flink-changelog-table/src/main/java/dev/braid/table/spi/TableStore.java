@@ -1,18 +1,17 @@
 package dev.braid.table.spi;
 
-import dev.braid.table.internal.ExpiryIndex;
-
-import dev.braid.table.Change;
-import dev.braid.table.spi.TableEntries.Entry;
-import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
-import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.table.Change;
+import dev.braid.table.internal.ExpiryIndex;
+import dev.braid.table.spi.TableEntries.Entry;
+import dev.braid.ttl.Retention;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -163,8 +162,8 @@ public final class TableStore<V> {
         }
     }
 
-    private @Nullable TableEffect apply(TableEntries.Place<V> at, KeyedChange<?> change, @Nullable RowBytes row, long time)
-            throws IOException {
+    private @Nullable TableEffect apply(
+            TableEntries.Place<V> at, KeyedChange<?> change, @Nullable RowBytes row, long time) throws IOException {
         Key key = change.key();
         Entry old = at.read();
         if (old != null && !supersedes(change, old)) {
@@ -279,7 +278,8 @@ public final class TableStore<V> {
             replace(at, key, entry, forgets ? Entry.FORGOTTEN : 0, time, entry.version(), null);
         }
         expired.add(groupOf(key), 1);
-        onExpiry.accept(new TableEffect(forgets ? KeyedChange.Op.FORGET : KeyedChange.Op.DELETE, key, entry.row(), false, false, time));
+        onExpiry.accept(new TableEffect(
+                forgets ? KeyedChange.Op.FORGET : KeyedChange.Op.DELETE, key, entry.row(), false, false, time));
     }
 
     /** Rebuilds an index if its clock has changed since the savepoint. Stamps of the other clock start afresh. */

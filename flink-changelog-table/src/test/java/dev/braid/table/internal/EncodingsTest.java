@@ -1,11 +1,10 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.Marks;
-import dev.braid.table.spi.SortKeys;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.table.Change;
+import dev.braid.table.spi.Marks;
+import dev.braid.table.spi.SortKeys;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,11 +1,10 @@
 package dev.braid.table.internal;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.KeyedChangeType;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.engine.keys.Key;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
 import java.io.IOException;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

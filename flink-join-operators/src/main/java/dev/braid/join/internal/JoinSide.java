@@ -1,9 +1,8 @@
 package dev.braid.join.internal;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
-
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.util.OutputTag;
 
 /** One input of a join. The label names its state, its metrics and its side outputs. */

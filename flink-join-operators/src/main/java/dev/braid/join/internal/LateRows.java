@@ -5,7 +5,6 @@ import dev.braid.common.Times;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.Reopening;
 import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.report.Stops;
 import java.util.function.Supplier;
 import org.apache.flink.util.OutputTag;
 
@@ -35,8 +34,8 @@ public final class LateRows<T> {
 
     public void requireTime(long time) {
         if (time == Times.START || time == Times.END) {
-            throw new JobStoppedException("A " + side.label() + " row of \"" + context.uid() + "\" has no timestamp. Give"
-                    + " that input a WatermarkStrategy with a timestamp assigner");
+            throw new JobStoppedException("A " + side.label() + " row of \"" + context.uid()
+                    + "\" has no timestamp. Give" + " that input a WatermarkStrategy with a timestamp assigner");
         }
     }
 
@@ -46,7 +45,12 @@ public final class LateRows<T> {
             count.add(group, 1);
         } else {
             long closed = context.time().through(group);
-            report(group, row, time, () -> "is late: time is closed through " + Times.instant(closed), () -> fewer(closed));
+            report(
+                    group,
+                    row,
+                    time,
+                    () -> "is late: time is closed through " + Times.instant(closed),
+                    () -> fewer(closed));
         }
         return accepted;
     }
@@ -60,7 +64,8 @@ public final class LateRows<T> {
         }
         if (!isRead && policy != OnLate.DROP) {
             throw new JobStoppedException("In \"" + context.uid() + "\", " + what.get() + ". The row is "
-                    + JobStoppedException.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn() + ". "
+                    + JobStoppedException.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn()
+                    + ". "
                     + advice.get());
         }
         count.add(group, 1);
@@ -88,7 +93,8 @@ public final class LateRows<T> {
 
     private String fewer(long closed) {
         if (closed != Times.END && closed > Times.plus(context.clock(), FUTURE_MILLIS)) {
-            return "That time is in the future. If a wrong timestamp put it there, " + Reopening.remedy(context.wording());
+            return "That time is in the future. If a wrong timestamp put it there, "
+                    + Reopening.remedy(context.wording());
         }
         return "For fewer late rows, "
                 + context.wording()

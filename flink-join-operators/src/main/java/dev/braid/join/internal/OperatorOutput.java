@@ -2,16 +2,15 @@ package dev.braid.join.internal;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.join.JoinOutput;
 import org.apache.flink.api.common.functions.RichFunction;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.util.OutputTag;
-
-import dev.braid.engine.keys.Key;
-import org.apache.flink.metrics.Counter;
 
 /** A {@link JoinOutput} on any of Braid's operators. */
 public class OperatorOutput<O> implements JoinOutput<O> {

@@ -1,10 +1,10 @@
 package dev.braid.join.spi;
 
-import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.keys.CommonKeyType;
 import dev.braid.engine.keys.JoinKeySelector;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
+import dev.braid.engine.operator.UserCode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;

@@ -3,6 +3,7 @@ package dev.braid.join.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.join.LookupJoin;
 import dev.braid.join.TemporalJoin;
 import dev.braid.join.testing.DriverOptions;
@@ -13,7 +14,6 @@ import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
-import dev.braid.common.JobStoppedException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.OnCollision;
-import dev.braid.common.JobStoppedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.braid.view.sql;
 
+import dev.braid.common.Wording;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
-import dev.braid.common.Wording;
 import dev.braid.view.ZStream;
 import dev.braid.view.server.Columns;
 import dev.braid.view.server.Served;

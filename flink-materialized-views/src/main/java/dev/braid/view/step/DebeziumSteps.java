@@ -93,7 +93,11 @@ public final class DebeziumSteps {
     }
 
     private Stepper fromKafka(
-            StreamExecutionEnvironment env, KafkaCluster kafka, List<SteppedTable<?, ?>> all, StepClock clock, String uid) {
+            StreamExecutionEnvironment env,
+            KafkaCluster kafka,
+            List<SteppedTable<?, ?>> all,
+            StepClock clock,
+            String uid) {
         List<String> tables = all.stream().map(SteppedTable::topic).toList();
         List<String> topics = new ArrayList<>(tables);
         topics.add(transactionTopic);
@@ -109,7 +113,8 @@ public final class DebeziumSteps {
     }
 
     private <K, V> DebeziumSteps put(DebeziumTable<K, V> table, @Nullable String name) {
-        SteppedTable<K, V> source = new SteppedTable<>(Described.spec(table).withTime(null), Described.binding(table), name);
+        SteppedTable<K, V> source =
+                new SteppedTable<>(Described.spec(table).withTime(null), Described.binding(table), name);
         if (source.topic().equals(transactionTopic)
                 || sources.values().stream().anyMatch(other -> other.topic().equals(source.topic()))) {
             throw new IllegalArgumentException(

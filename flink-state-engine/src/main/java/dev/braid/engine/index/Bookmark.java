@@ -1,7 +1,7 @@
 package dev.braid.engine.index;
 
-import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.KeyGroupCounters;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -3,17 +3,16 @@ package dev.braid.engine.index;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
-import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.GroupTrees;
-import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.Storage;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places.
@@ -42,7 +41,6 @@ public final class TimedRows<T> {
 
     public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
         state = storage.pagedState(name, serializer)
-                
                 .sharingSlot(PACKED_SLOT, at -> Key.of(at.id()))
                 .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued);
         groups = storage.groups();
@@ -95,9 +93,9 @@ public final class TimedRows<T> {
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
     public void scan(Key key, long from, long through, Visitor<T> visitor) throws Exception {
         int group = groups.of(key);
- if (scanPacked(key, group, from, through, visitor)) {
- scanPaged(key, group, from, through, visitor);
- }
+        if (scanPacked(key, group, from, through, visitor)) {
+            scanPaged(key, group, from, through, visitor);
+        }
     }
 
     /**
@@ -141,7 +139,8 @@ public final class TimedRows<T> {
         long next = from;
         for (long time : times) {
             if (time >= from && time <= through) {
-                if ((next < time && !scanPaged(key, group, next, time - 1, visitor)) || !scanPacked(key, group, time, time, visitor)) {
+                if ((next < time && !scanPaged(key, group, next, time - 1, visitor))
+                        || !scanPacked(key, group, time, time, visitor)) {
                     return;
                 }
                 next = time;

@@ -1,15 +1,14 @@
 package dev.braid.engine.index;
 
 import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.Storage;
 import java.io.IOException;
 import java.util.Arrays;
-
 import org.apache.flink.api.common.typeutils.base.BooleanSerializer;
-import dev.braid.engine.keys.Key;
 
 /**
  * Timers of many keys, at most one for a key and a time. They lie in one tree for each key group, so a page is written

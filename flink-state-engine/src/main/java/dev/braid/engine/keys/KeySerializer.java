@@ -1,7 +1,6 @@
 package dev.braid.engine.keys;
 
 import dev.braid.common.JobStoppedException;
-
 import dev.braid.engine.types.ValueSerializer;
 import dev.braid.engine.types.WrapperSnapshot;
 import java.io.IOException;

@@ -1,50 +1,48 @@
 package dev.braid.engine.operator;
 
-import org.apache.flink.api.common.functions.Function;
-import org.apache.flink.api.common.state.KeyedStateStore;
-import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
-import org.apache.flink.runtime.execution.Environment;
-import org.apache.flink.runtime.state.StateInitializationContextImpl;
-import org.apache.flink.streaming.api.operators.InternalTimeServiceManagerImpl;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
-import dev.braid.engine.keys.KeySerializer;
-import java.util.OptionalLong;
-
-import dev.braid.engine.EngineOptions;
 import dev.braid.common.Times;
+import dev.braid.common.Wording;
+import dev.braid.engine.EngineOptions;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.keys.KeySerializer;
+import dev.braid.engine.report.Claims;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PageCache;
 import dev.braid.engine.state.Spill;
 import dev.braid.engine.state.Storage;
-import dev.braid.engine.report.Claims;
-import dev.braid.common.Wording;
-import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.types.RowSerializers;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
+import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.runtime.io.disk.iomanager.IOManager;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateInitializationContextImpl;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
 import org.apache.flink.streaming.api.operators.AbstractInput;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
 import org.apache.flink.streaming.api.operators.BoundedMultiInput;
 import org.apache.flink.streaming.api.operators.Input;
+import org.apache.flink.streaming.api.operators.InternalTimeServiceManagerImpl;
 import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.flink.streaming.api.operators.sorted.state.BatchExecutionKeyedStateBackend;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
 
@@ -168,8 +166,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
                                 ? 0
                                 : settings.get(EngineOptions.SPILL_SIZE).getBytes()));
         int maxParallelism = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
-        return new Storage(
-                backend, new KeyGroups(backend.getKeyGroupRange(), maxParallelism), cache, spec.signature());
+        return new Storage(backend, new KeyGroups(backend.getKeyGroupRange(), maxParallelism), cache, spec.signature());
     }
 
     @Override

@@ -21,7 +21,8 @@ final class DueWorkScheduler {
     private boolean stopped;
     private boolean idle;
 
-    DueWorkScheduler(OperatorLogic logic, ClosedTime time, WorkBudget budget, MailboxExecutor mailbox, Output<?> output) {
+    DueWorkScheduler(
+            OperatorLogic logic, ClosedTime time, WorkBudget budget, MailboxExecutor mailbox, Output<?> output) {
         this.logic = logic;
         this.time = time;
         this.budget = budget;

@@ -1,10 +1,10 @@
 package dev.braid.engine.operator;
 
+import dev.braid.common.Wording;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyTypeInfo;
-import dev.braid.engine.state.StateSignature;
 import dev.braid.engine.report.Stops;
-import dev.braid.common.Wording;
+import dev.braid.engine.state.StateSignature;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;

@@ -1,17 +1,16 @@
 package dev.braid.engine.operator;
 
+import dev.braid.common.Wording;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.report.Claims;
+import dev.braid.engine.state.Storage;
 import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.state.KeyedStateStore;
-import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Storage;
-import dev.braid.engine.report.Claims;
-import dev.braid.common.Wording;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.util.OutputTag;
 
 /** What the operator gives its {@link OperatorLogic}. */

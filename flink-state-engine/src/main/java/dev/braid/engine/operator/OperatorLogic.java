@@ -1,7 +1,7 @@
 package dev.braid.engine.operator;
 
-import dev.braid.engine.keys.Key;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import java.io.Serializable;
 
 /** What one kind of operator does with rows and with the passing of time. Each subtask has its own instance. */

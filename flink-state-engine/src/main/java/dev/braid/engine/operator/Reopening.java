@@ -1,10 +1,9 @@
 package dev.braid.engine.operator;
 
-import dev.braid.engine.EngineOptions;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
-import dev.braid.engine.report.Stops;
 import dev.braid.common.Wording;
+import dev.braid.engine.EngineOptions;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import org.apache.flink.configuration.ReadableConfig;

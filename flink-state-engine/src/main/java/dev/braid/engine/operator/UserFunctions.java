@@ -1,20 +1,16 @@
 package dev.braid.engine.operator;
 
-import org.apache.flink.api.common.functions.Function;
-import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
-import org.apache.flink.runtime.state.OperatorStateBackend;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.runtime.state.StateInitializationContext;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.DefaultOpenContext;
+import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.CheckpointListener;
-import org.apache.flink.runtime.state.FunctionInitializationContext;
-import org.apache.flink.runtime.state.FunctionSnapshotContext;
-import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.runtime.state.OperatorStateBackend;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
 import org.apache.flink.util.IOUtils;
 
 /** The life cycle that Flink gives an operator's one function, for the several that ours may have. */
@@ -30,17 +26,17 @@ final class UserFunctions implements CheckpointListener {
             rich.setRuntimeContext(runtime);
         }
         if (function instanceof Function any) {
- StreamingFunctionUtils.restoreFunctionState(state, any);
-}
+            StreamingFunctionUtils.restoreFunctionState(state, any);
+        }
         if (function instanceof RichFunction rich) {
             rich.open(DefaultOpenContext.INSTANCE);
         }
     }
 
     void snapshot(StateSnapshotContext context, OperatorStateBackend backend) throws Exception {
-for (Function function : all(Function.class)) {
-StreamingFunctionUtils.snapshotFunctionState(context, backend, function);
-}
+        for (Function function : all(Function.class)) {
+            StreamingFunctionUtils.snapshotFunctionState(context, backend, function);
+        }
     }
 
     @Override

@@ -1,10 +1,8 @@
 package dev.braid.engine.report;
 
-import java.util.Arrays;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /** What every stop for a row that would be lost has in common. */
 public final class Stops {
@@ -26,5 +24,4 @@ public final class Stops {
                     .setExternalizedCheckpointRetention(ExternalizedCheckpointRetention.DELETE_ON_CANCELLATION);
         }
     }
-
 }

@@ -48,7 +48,7 @@ public final class KeyGroupCounters {
     void flush() throws IOException {
         for (int group = 0; group < groups.count(); group++) {
             Map<String, Long> entries = new TreeMap<>(keepsUndeclared ? stored.get(group) : Map.of());
-entries.keySet().removeAll(declared.keySet());
+            entries.keySet().removeAll(declared.keySet());
             for (Map.Entry<String, KeyGroupCounter> counter : declared.entrySet()) {
                 long value = counter.getValue().get(group);
                 if (value != counter.getValue().initial) {

@@ -21,8 +21,9 @@ final class NumberedState<V> {
     private final InternalValueState<Key, Long, V> state;
 
     @SuppressWarnings("unchecked") // Every backend's value state is an InternalValueState.
-    NumberedState(KeyedStateBackend<Key> backend, String name, TypeSerializer<V> serializer, Runnable afterUse) throws Exception {
- this.afterUse = afterUse;
+    NumberedState(KeyedStateBackend<Key> backend, String name, TypeSerializer<V> serializer, Runnable afterUse)
+            throws Exception {
+        this.afterUse = afterUse;
         this.backend = backend;
         this.name = name;
         try {
@@ -47,20 +48,20 @@ final class NumberedState<V> {
     V get(Key key, long number) throws IOException {
         select(key, number);
         V value = state.value();
-afterUse.run();
-return value;
+        afterUse.run();
+        return value;
     }
 
     void put(Key key, long number, V value) throws IOException {
         select(key, number);
         state.update(value);
-afterUse.run();
+        afterUse.run();
     }
 
     void delete(Key key, long number) {
         select(key, number);
         state.clear();
-afterUse.run();
+        afterUse.run();
     }
 
     /** The caller may write meanwhile. RocksDB iterates over a snapshot; the heap backend's keys need a copy. */

@@ -122,8 +122,8 @@ final class PageFormat {
         int saving = 0;
         for (int word = 0; word < Math.min(best + 2, MOST_MASKS) && word * Long.BYTES < shared; word++) {
             int from = word * Long.BYTES;
-            long differences =
-                    ByteWords.of(data, start + from, length - from) ^ ByteWords.of(data, modelStart + from, shared - from);
+            long differences = ByteWords.of(data, start + from, length - from)
+                    ^ ByteWords.of(data, modelStart + from, shared - from);
             long topBits = (((differences & LOW_BITS) + LOW_BITS) | differences) & ~LOW_BITS;
             recipes[recipesEnd + word] = (byte) ((topBits * GATHER) >>> (Long.SIZE - Byte.SIZE));
             saving += Math.min(Long.BYTES, length - from) - Long.bitCount(topBits) - 1;

@@ -1,7 +1,5 @@
 package dev.braid.engine.state;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
 import java.io.IOException;
@@ -12,6 +10,7 @@ import org.apache.flink.api.java.typeutils.runtime.EitherSerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.types.Either;
 import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
 /** All the state of one subtask: its paged states, its counters and the cache in front of them. */
 public final class Storage {
@@ -26,7 +25,8 @@ public final class Storage {
     private int stores;
     private @Nullable Key selected;
 
-    public Storage(KeyedStateBackend<Key> backend, KeyGroups groups, PageCache cache, StateSignature signature) throws Exception {
+    public Storage(KeyedStateBackend<Key> backend, KeyGroups groups, PageCache cache, StateSignature signature)
+            throws Exception {
         this.backend = backend;
         this.groups = groups;
         this.cache = cache;

@@ -76,8 +76,8 @@ public abstract class WrapperSnapshot<T> implements TypeSerializerSnapshot<T> {
     @Override
     public final TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(TypeSerializerSnapshot<T> old) {
         if (!(old instanceof WrapperSnapshot<T> that) || !that.formatName.equals(formatName)) {
- return whenForeign();
-} else if (that.nested.size() != nested.size()) {
+            return whenForeign();
+        } else if (that.nested.size() != nested.size()) {
             return TypeSerializerSchemaCompatibility.incompatible();
         }
         boolean changed = false;

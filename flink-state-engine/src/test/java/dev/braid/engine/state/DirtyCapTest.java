@@ -46,7 +46,8 @@ class DirtyCapTest {
     void theCacheWritesPagesBackToMeetIt() throws Exception {
         var backend = HeapStorage.backend();
         PageCache cache = new PageCache(64 * MEGABYTE, 3_000, HeapStorage.spill(0), cap);
-        PagedState<byte[]> state = HeapStorage.open(backend, cache).pagedState("rows", BytePrimitiveArraySerializer.INSTANCE);
+        PagedState<byte[]> state =
+                HeapStorage.open(backend, cache).pagedState("rows", BytePrimitiveArraySerializer.INSTANCE);
         now += 1_000;
         cache.barrierArrived();
         for (int key = 0; key < 40; key++) {

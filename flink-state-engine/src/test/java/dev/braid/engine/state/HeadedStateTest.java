@@ -40,7 +40,8 @@ class HeadedStateTest {
                 set(shelves.body(), order, row);
             }
             try (Cursor<String> at = shelves.heads().open(KEY)) {
-                assertThat(at.find(PagedState.HEAD, Cursor.NO_ID) ? at.row() : null).isEqualTo(head);
+                assertThat(at.find(PagedState.HEAD, Cursor.NO_ID) ? at.row() : null)
+                        .isEqualTo(head);
             }
             try (Cursor<Integer> at = shelves.body().open(KEY)) {
                 List<Integer> rows = new ArrayList<>();

@@ -25,7 +25,8 @@ final class HeapStorage {
     }
 
     static Storage open(AbstractKeyedStateBackend<Key> backend, PageCache cache) throws Exception {
-        return new Storage(backend, new KeyGroups(backend.getKeyGroupRange(), 4), cache, new StateSignature("test", 1, ""));
+        return new Storage(
+                backend, new KeyGroups(backend.getKeyGroupRange(), 4), cache, new StateSignature("test", 1, ""));
     }
 
     static AbstractKeyedStateBackend<Key> backend() throws Exception {

@@ -107,7 +107,8 @@ class SpillTest {
     private static void changeAndReadAtRandom(Spill spill, Runnable halfway) throws Exception {
         Random random = new Random(20130208);
         PageCache cache = new PageCache(30_000, 400, spill);
-        PagedState<String> state = HeapStorage.open(HeapStorage.backend(), cache).pagedState("rows", StringSerializer.INSTANCE);
+        PagedState<String> state =
+                HeapStorage.open(HeapStorage.backend(), cache).pagedState("rows", StringSerializer.INSTANCE);
         TreeMap<Long, String> model = new TreeMap<>();
         for (int step = 0; step < 40_000; step++) {
             long order = random.nextInt(3_000);

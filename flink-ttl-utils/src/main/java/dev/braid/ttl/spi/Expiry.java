@@ -1,10 +1,9 @@
 package dev.braid.ttl.spi;
 
-import dev.braid.engine.operator.OperatorContext;
-
-import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.ttl.Retention;
 import java.util.List;
 
 /**

@@ -1,12 +1,11 @@
 package dev.braid.ttl.spi;
 
 import java.io.IOException;
+import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.RunnableWithException;
-
-import org.apache.flink.api.common.functions.Function;
 
 /** What event-time TTL needs from the operator that runs a user's function. */
 public interface ExpiryHost<K, O> {

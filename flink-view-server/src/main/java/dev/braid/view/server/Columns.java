@@ -2,8 +2,8 @@ package dev.braid.view.server;
 
 import dev.braid.connect.spi.Names;
 import dev.braid.view.server.internal.feed.JsonRowEncoder;
-import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Records;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Shape;
 import java.io.Serializable;
 import java.util.ArrayList;

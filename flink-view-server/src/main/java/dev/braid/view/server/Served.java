@@ -1,13 +1,13 @@
 package dev.braid.view.server;
 
+import dev.braid.common.Wording;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.InOrder;
-import dev.braid.common.Wording;
 import dev.braid.view.ZStream;
-import dev.braid.view.spi.Lineage;
 import dev.braid.view.server.internal.feed.Delta;
 import dev.braid.view.server.internal.feed.JsonRowEncoder;
 import dev.braid.view.server.internal.schema.Shape;
+import dev.braid.view.spi.Lineage;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.functions.MapFunction;

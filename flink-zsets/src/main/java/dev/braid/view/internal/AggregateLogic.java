@@ -1,11 +1,10 @@
 package dev.braid.view.internal;
 
 import dev.braid.common.JobStoppedException;
-import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.engine.report.Stops;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;

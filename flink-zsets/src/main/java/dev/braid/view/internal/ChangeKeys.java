@@ -1,10 +1,10 @@
 package dev.braid.view.internal;
 
-import dev.braid.table.Change;
 import dev.braid.common.JobStoppedException;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeySource;
+import dev.braid.table.Change;
 import java.io.IOException;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;

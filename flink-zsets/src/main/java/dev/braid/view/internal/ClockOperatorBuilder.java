@@ -1,9 +1,8 @@
 package dev.braid.view.internal;
 
-import dev.braid.view.spi.Lineage;
-
 import dev.braid.engine.operator.MultipleInputFactory;
 import dev.braid.engine.operator.OrderedShuffles;
+import dev.braid.view.spi.Lineage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Set;

@@ -16,7 +16,8 @@ final class ConsolidateLogic<T> extends StepLogic<Weighted<T>> {
     private final int next;
 
     /** A change counts {@code now} times in its own step and {@code next} times in the one after. */
-    ConsolidateLogic(OperatorContext<Weighted<T>> context, TypeInformation<T> rowType, int now, int next) throws Exception {
+    ConsolidateLogic(OperatorContext<Weighted<T>> context, TypeInformation<T> rowType, int now, int next)
+            throws Exception {
         super(context, List.of(rowType));
         this.now = now;
         this.next = next;

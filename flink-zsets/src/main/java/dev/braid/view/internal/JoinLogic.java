@@ -1,14 +1,13 @@
 package dev.braid.view.internal;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.join.JoinPredicate;
-import dev.braid.join.Joiner;
 import dev.braid.engine.operator.OperatorContext;
-import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyAudit;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.RowBytes;
+import dev.braid.join.JoinPredicate;
+import dev.braid.join.JoinType;
+import dev.braid.join.Joiner;
 import dev.braid.view.Weighted;
 import java.io.IOException;
 import java.util.List;
@@ -137,7 +136,8 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
             return arrival.weight;
         }
         if (arrival.side == LEFT) {
-            return bags.find(slice, arrival.prefix, arrival.bytes) && slice.rows().mark() + arrival.weight >= 0
+            return bags.find(slice, arrival.prefix, arrival.bytes)
+                            && slice.rows().mark() + arrival.weight >= 0
                     ? 0
                     : arrival.weight;
         }

@@ -1,11 +1,11 @@
 package dev.braid.view.internal;
 
 import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
-import dev.braid.table.spi.SortKeys;
 import dev.braid.engine.operator.OperatorContext;
+import dev.braid.table.spi.SortKeys;
 import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
 import java.math.BigDecimal;

@@ -1,26 +1,24 @@
 package dev.braid.view.internal;
 
-import dev.braid.join.JoinType;
-
-import dev.braid.view.spi.Lineage;
-
-import dev.braid.join.JoinPredicate;
-import dev.braid.join.Joiner;
-import dev.braid.table.Change;
-import dev.braid.table.ValueMerger;
-import dev.braid.table.spi.ChangeType;
-import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.common.OperatorIds;
-import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.keys.JoinKeySelector;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.RowHash;
+import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.join.JoinPredicate;
+import dev.braid.join.JoinType;
+import dev.braid.join.Joiner;
+import dev.braid.table.Change;
+import dev.braid.table.ValueMerger;
+import dev.braid.table.spi.ChangeType;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZGroups;
 import dev.braid.view.ZStream;
+import dev.braid.view.spi.Lineage;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -38,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keyType a restore refuses a change to it
  */
-public record PartitionedChanges<T>(ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, TypeInformation<?> keyType, String uid) {
+public record PartitionedChanges<T>(
+        ZStream<T> rows, KeySelector<Weighted<T>, Key> keys, TypeInformation<?> keyType, String uid) {
     private static final int FORMAT = 1;
 
     public PartitionedChanges {
@@ -48,7 +47,8 @@ public record PartitionedChanges<T>(ZStream<T> rows, KeySelector<Weighted<T>, Ke
     /** Equal rows meet. If they are to meet in lasting state too, the whole row is the key, and cannot evolve. */
     public static <T> PartitionedChanges<T> byRow(ZStream<T> rows, boolean lasting, String uid) {
         RowHash<T> hash = new RowHash<>(serializer(rows, rows.rowType()));
-        return new PartitionedChanges<>(rows, change -> hashKey(hash.of(change.row())), lasting ? rows.rowType() : Types.INT, uid);
+        return new PartitionedChanges<>(
+                rows, change -> hashKey(hash.of(change.row())), lasting ? rows.rowType() : Types.INT, uid);
     }
 
     static Key hashKey(int hash) {
@@ -76,7 +76,8 @@ public record PartitionedChanges<T>(ZStream<T> rows, KeySelector<Weighted<T>, Ke
             String uid) {
         KeySelector<Change<K, V>, Key> keys =
                 new ChangeKeys<>(uid, KeyCodec.of(type.keyType(), changes.getExecutionEnvironment()));
-        OperatorBuilder wiring = new OperatorBuilder(OperatorBuilder.requireUid(uid, "view input"), layout("view input", ""), type.keyType());
+        OperatorBuilder wiring = new OperatorBuilder(
+                OperatorBuilder.requireUid(uid, "view input"), layout("view input", ""), type.keyType());
         if (truncates) {
             wiring.input("input", only(changes, false), keys, StepLogic.GRACE)
                     .unkeyedInput("truncates", only(changes, true).broadcast(), StepLogic.GRACE);
@@ -116,7 +117,11 @@ public record PartitionedChanges<T>(ZStream<T> rows, KeySelector<Weighted<T>, Ke
 
     public <K> DataStream<Change<K, T>> toChanges(GroupKeys<T, K> groups, TypeInformation<K> type) {
         TypeInformation<T> rowType = rows.rowType();
-        return add("view changes", "", Change.type(type, rowType), context -> new ToChangesLogic<>(context, rowType, groups));
+        return add(
+                "view changes",
+                "",
+                Change.type(type, rowType),
+                context -> new ToChangesLogic<>(context, rowType, groups));
     }
 
     /** With {@code onlyKey}, that group has a result even when it has no rows. */
@@ -166,20 +171,25 @@ public record PartitionedChanges<T>(ZStream<T> rows, KeySelector<Weighted<T>, Ke
                 context -> new JoinLogic<>(context, kind, leftType, rightType, condition, joiner)));
     }
 
-    private <R> ZStream<R> build(String name, String settings, TypeInformation<R> type, OperatorLogic.Factory<Weighted<R>> of) {
+    private <R> ZStream<R> build(
+            String name, String settings, TypeInformation<R> type, OperatorLogic.Factory<Weighted<R>> of) {
         return ZStream.of(add(name, settings, Weighted.type(type), of));
     }
 
     private <O> SingleOutputStreamOperator<O> add(
             String name, String settings, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
-        OperatorBuilder wiring =
-                new OperatorBuilder(uid, layout(name, settings), keyType).input("input", rows.stream(), keys, StepLogic.GRACE);
+        OperatorBuilder wiring = new OperatorBuilder(uid, layout(name, settings), keyType)
+                .input("input", rows.stream(), keys, StepLogic.GRACE);
         return watched(wiring, uid, List.of(rows.stream()), type, logic);
     }
 
     /** Adds the operator as one that must have seen every step of its inputs. */
     private static <O> SingleOutputStreamOperator<O> watched(
-            OperatorBuilder wiring, String uid, List<DataStream<?>> inputs, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
+            OperatorBuilder wiring,
+            String uid,
+            List<DataStream<?>> inputs,
+            TypeInformation<O> type,
+            OperatorLogic.Factory<O> logic) {
         ReaderWatch watch = new ReaderWatch();
         SingleOutputStreamOperator<O> output = wiring.build(type, context -> {
             // Any one key has exactly one owner among the subtasks.

@@ -1,8 +1,7 @@
 package dev.braid.view.internal;
 
-import dev.braid.view.spi.Lineage;
-
 import dev.braid.common.JobStoppedException;
+import dev.braid.view.spi.Lineage;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;

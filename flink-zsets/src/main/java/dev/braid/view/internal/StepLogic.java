@@ -2,15 +2,15 @@ package dev.braid.view.internal;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
-import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyAudit;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.Storage;
-import dev.braid.engine.index.WorkBudget;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
@@ -89,8 +89,9 @@ abstract class StepLogic<O> implements OperatorLogic {
         }
         // The last step is closed by a watermark of its own, so that what follows knows which it was.
         long reached = context.time().reached();
-        watermark =
-                watermark < reached ? reached : Math.max(watermark, context.time().through());
+        watermark = watermark < reached
+                ? reached
+                : Math.max(watermark, context.time().through());
         return watermark >= context.time().through();
     }
 

@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.state.Cursor;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.state.Cursor;
 import java.io.IOException;
 
 /**

@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
-import dev.braid.table.spi.ExactSums;
 import dev.braid.common.JobStoppedException;
+import dev.braid.table.spi.ExactSums;
 import dev.braid.view.Aggregate;
 import java.io.Serializable;
 import java.math.BigDecimal;

@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
-import dev.braid.table.Change;
 import dev.braid.engine.operator.OperatorContext;
+import dev.braid.table.Change;
 import dev.braid.view.Weighted;
 import java.io.IOException;
 import java.util.List;
@@ -11,7 +11,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 final class ToChangesLogic<K, T> extends StepLogic<Change<K, T>> {
     private final GroupKeys<T, K> keys;
 
-    ToChangesLogic(OperatorContext<Change<K, T>> context, TypeInformation<T> rowType, GroupKeys<T, K> keys) throws Exception {
+    ToChangesLogic(OperatorContext<Change<K, T>> context, TypeInformation<T> rowType, GroupKeys<T, K> keys)
+            throws Exception {
         super(context, List.of(rowType));
         this.keys = keys;
     }

@@ -34,7 +34,11 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
     private final boolean insertsOnly;
     private final ZGroups.RankFunction<T, O> result;
 
-    TopLogic(OperatorContext<Weighted<O>> context, TypeInformation<T> rowType, Top<T> top, ZGroups.RankFunction<T, O> result)
+    TopLogic(
+            OperatorContext<Weighted<O>> context,
+            TypeInformation<T> rowType,
+            Top<T> top,
+            ZGroups.RankFunction<T, O> result)
             throws Exception {
         super(context, List.of(rowType));
         this.limit = top.limit();

@@ -1,13 +1,13 @@
 package dev.braid.view.internal;
 
+import dev.braid.common.JobStoppedException;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.RowBytes;
 import dev.braid.table.Change;
 import dev.braid.table.ValueMerger;
-import dev.braid.common.JobStoppedException;
-import dev.braid.engine.operator.OperatorContext;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.KeyGroupCounter;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.view.Weighted;
 import java.io.IOException;
 import java.util.List;
@@ -34,7 +34,8 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     private final KeyGroupCounter truncatedStep;
     private final KeyGroupCounter truncatedVersion;
 
-    UpsertLogic(OperatorContext<Weighted<V>> context, TypeInformation<V> rowType, @Nullable ValueMerger<V> merger) throws Exception {
+    UpsertLogic(OperatorContext<Weighted<V>> context, TypeInformation<V> rowType, @Nullable ValueMerger<V> merger)
+            throws Exception {
         super(context, List.of(rowType));
         this.merger = merger == null ? null : context.adopt(merger);
         this.truncatedStep = context.storage().counters().counter("truncatedStep", 0);
@@ -137,7 +138,8 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
     }
 
     private boolean isTruncated(StepSlice slice) {
-        long version = has(slice.due(), WRITTEN) ? Change.NO_VERSION : slice.due().mark();
+        long version =
+                has(slice.due(), WRITTEN) ? Change.NO_VERSION : slice.due().mark();
         return truncatedStep.get(slice.group()) == slice.step()
                 && (has(slice.due(), SNAPSHOT)
                         || (version != Change.NO_VERSION && version <= truncatedVersion.get(slice.group())));

@@ -15,7 +15,11 @@ final class WeightLogic<T> extends StepLogic<Weighted<T>> {
     /** Whether the key is a hash of the row. That hash is weak, so a checksum takes its place in ids. */
     private final boolean byRow;
 
-    WeightLogic(OperatorContext<Weighted<T>> context, TypeInformation<T> rowType, boolean byRow, ZStream.WeightFunction function)
+    WeightLogic(
+            OperatorContext<Weighted<T>> context,
+            TypeInformation<T> rowType,
+            boolean byRow,
+            ZStream.WeightFunction function)
             throws Exception {
         super(context, List.of(rowType));
         this.byRow = byRow;

@@ -2,8 +2,8 @@ package dev.braid.view.internal;
 
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -62,7 +62,8 @@ final class WeightedRows {
     }
 
     /** Adds a row that {@link #find} has just missed, and returns its id. */
-    byte[] insert(StepSlice slice, byte[] prefix, RowBytes row, int flags, long weight, long second) throws IOException {
+    byte[] insert(StepSlice slice, byte[] prefix, RowBytes row, int flags, long weight, long second)
+            throws IOException {
         byte[] id = Ids.numbered(prefix, slice.rows());
         slice.rows().put(StepSlice.ROWS, id, crowded ? flags | INDEXED : flags, weight, second, 0, row);
         if (crowded) {

@@ -1,9 +1,8 @@
 package dev.braid.view.spi;
 
-import dev.braid.view.internal.ReaderWatch;
-
-import dev.braid.engine.report.Stops;
 import dev.braid.common.Wording;
+import dev.braid.engine.report.Stops;
+import dev.braid.view.internal.ReaderWatch;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;

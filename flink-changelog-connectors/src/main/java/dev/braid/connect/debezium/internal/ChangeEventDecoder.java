@@ -1,15 +1,13 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.kafka.RecordDecoder;
-
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.spi.Binding;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.Envelope;
 import dev.braid.connect.debezium.spi.EventParser;
 import dev.braid.connect.debezium.spi.Message;
 import dev.braid.connect.debezium.spi.TableSpec;
-
-import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.internal.ChangePlacer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,8 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.debezium.spi.TableSpec;
-
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.spi.TableSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -70,7 +69,8 @@ public final class ColumnDecoder {
             throw new InputException("the column name " + Gaps.FIELD + " is reserved; exclude that column");
         }
         JsonRecord schema = field(struct, name);
-        return new Column(spec.wants(name), schema, schema == null ? spec.declared(name) : ColumnEncoding.ofSchema(schema));
+        return new Column(
+                spec.wants(name), schema, schema == null ? spec.declared(name) : ColumnEncoding.ofSchema(schema));
     }
 
     private static @Nullable Object decode(

@@ -87,7 +87,9 @@ public record ColumnEncoding(Kind kind, int digits) implements Serializable {
     static ColumnEncoding ofSchema(JsonRecord field) {
         return switch (Objects.requireNonNullElse(EnvelopeFields.text(field, "name"), "")) {
             case "org.apache.kafka.connect.data.Decimal" ->
-                new ColumnEncoding(Kind.BASE64, scale(EnvelopeFields.required(EnvelopeFields.object(field, "parameters"), "parameters")));
+                new ColumnEncoding(
+                        Kind.BASE64,
+                        scale(EnvelopeFields.required(EnvelopeFields.object(field, "parameters"), "parameters")));
             case "io.debezium.data.VariableScaleDecimal" -> new ColumnEncoding(Kind.DECIMAL, UNSTATED);
             case "io.debezium.time.Date", "org.apache.kafka.connect.data.Date" -> new ColumnEncoding(Kind.DATE, 0);
             case "io.debezium.time.Time", "org.apache.kafka.connect.data.Time" -> new ColumnEncoding(Kind.TIME, 3);
@@ -188,7 +190,8 @@ public record ColumnEncoding(Kind kind, int digits) implements Serializable {
     }
 
     private static int scale(JsonRecord holder) {
-        long scale = EnvelopeFields.whole(EnvelopeFields.required(holder.fields().get("scale"), "scale"), "scale");
+        long scale =
+                EnvelopeFields.whole(EnvelopeFields.required(holder.fields().get("scale"), "scale"), "scale");
         if (scale > GREATEST_SCALE || scale < -GREATEST_SCALE) {
             throw new InputException("a decimal cannot have the scale " + scale);
         }

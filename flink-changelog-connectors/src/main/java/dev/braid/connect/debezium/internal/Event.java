@@ -14,7 +14,8 @@ public record Event(
         boolean incomplete,
         boolean keyChange,
         @Nullable String transaction,
-        long order) implements ChangeEvent {
+        long order)
+        implements ChangeEvent {
     @Override
     public ChangeEvent withVersion(long newVersion) {
         return new Event(key, row, newVersion, time, snapshot, incomplete, keyChange, transaction, order);

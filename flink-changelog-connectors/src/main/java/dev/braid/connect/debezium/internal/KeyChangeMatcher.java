@@ -1,13 +1,11 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.debezium.internal.Relay.Parcel;
+import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.internal.Relay.Half;
-
+import dev.braid.connect.debezium.internal.Relay.Parcel;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.TableSpec;
-
-import dev.braid.connect.JsonRecord;
-import dev.braid.common.Times;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,7 +23,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.TimerService;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries large values from a row's old primary key to its new one. It is one subtask, so it can follow a row through
@@ -38,8 +35,6 @@ public final class KeyChangeMatcher extends KeyedProcessFunction<Integer, Relay.
     private static final long serialVersionUID = 1L;
     private static final JsonRecord NOTHING = JsonRecord.of(Map.of());
     private static final long TIMER_STEP = 60_000;
-
-
 
     private final TableSpec spec;
     private final long patience;

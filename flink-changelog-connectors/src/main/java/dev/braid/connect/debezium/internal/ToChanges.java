@@ -1,14 +1,13 @@
 package dev.braid.connect.debezium.internal;
 
+import dev.braid.common.Times;
+import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.spi.Binding;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.GapCount;
 import dev.braid.connect.debezium.spi.TableSpec;
 import dev.braid.connect.debezium.spi.UnchangedColumnFiller;
-
-import dev.braid.connect.InputException;
 import dev.braid.table.Change;
-import dev.braid.common.Times;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;

@@ -1,15 +1,14 @@
 package dev.braid.connect.debezium.spi;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.internal.Event;
+import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.jspecify.annotations.Nullable;
-
-import java.lang.reflect.Type;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
-import dev.braid.connect.debezium.internal.Event;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
 
 /** One change to one table, with its columns decoded. */
 @TypeInfo(ChangeEvent.StoredType.class)

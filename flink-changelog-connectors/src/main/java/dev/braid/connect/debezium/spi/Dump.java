@@ -3,11 +3,11 @@ package dev.braid.connect.debezium.spi;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.internal.Merge;
-import dev.braid.connect.file.internal.ReadPlan;
-import dev.braid.connect.file.internal.MergedRow;
-import dev.braid.connect.file.internal.Request;
 import dev.braid.connect.file.internal.FileSurvey;
+import dev.braid.connect.file.internal.Merge;
+import dev.braid.connect.file.internal.MergedRow;
+import dev.braid.connect.file.internal.ReadPlan;
+import dev.braid.connect.file.internal.Request;
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.TimeReader;
 import dev.braid.table.InOrder;
@@ -39,7 +39,10 @@ public final class Dump {
 
     public static DataStream<ChangeEvent> events(DataStream<Line> lines, String uid) {
         return InOrder.flatMap(
-                lines, uid + "-events", ChangeEvent.TYPE, (line, out) -> line.events().forEach(out::collect));
+                lines,
+                uid + "-events",
+                ChangeEvent.TYPE,
+                (line, out) -> line.events().forEach(out::collect));
     }
 
     /** A misspelt topic must not pass for an empty table. A file without records is let through. */

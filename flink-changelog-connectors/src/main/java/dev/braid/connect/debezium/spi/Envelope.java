@@ -1,11 +1,10 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.EnvelopeFields;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
 import dev.braid.connect.spi.Names;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

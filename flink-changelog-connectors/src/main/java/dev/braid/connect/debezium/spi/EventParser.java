@@ -1,18 +1,16 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.Event;
-
-import dev.braid.connect.debezium.internal.ColumnDecoder;
-import dev.braid.connect.debezium.internal.EnvelopeFields;
-import dev.braid.connect.debezium.internal.Gaps;
-import dev.braid.connect.debezium.internal.Positions;
-
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.internal.ColumnDecoder;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
+import dev.braid.connect.debezium.internal.Event;
+import dev.braid.connect.debezium.internal.Gaps;
+import dev.braid.connect.debezium.internal.Positions;
 import dev.braid.connect.spi.Names;
 import dev.braid.table.Change;
-import dev.braid.common.Times;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,7 +72,8 @@ public final class EventParser {
         switch (op) {
             case "c", "r", "u" -> {
                 JsonRecord after = EnvelopeFields.required(EnvelopeFields.object(value, "after"), "after");
-                JsonRecord row = rows.row(after, ColumnDecoder.field(message.value().schema(), "after"));
+                JsonRecord row =
+                        rows.row(after, ColumnDecoder.field(message.value().schema(), "after"));
                 JsonRecord key = recordKey(message);
                 if (key != null) {
                     return List.of(origin.event(key, row, message.keyChange()));

@@ -1,14 +1,11 @@
 package dev.braid.connect.debezium.spi;
 
 import dev.braid.common.JobStoppedException;
-
-import dev.braid.connect.debezium.internal.Gaps;
-
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.table.Change;
+import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.engine.operator.Warnings;
-import dev.braid.engine.report.Stops;
+import dev.braid.table.Change;
 import org.apache.flink.api.common.functions.RuntimeContext;
 
 /** Counts and logs the column values that could not be filled in. */

@@ -1,10 +1,9 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.EnvelopeFields;
-
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.common.Times;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +84,8 @@ public record Message(String topic, int partition, Envelope key, Envelope value,
     /** The table's name as transaction markers spell it for PostgreSQL and MySQL. */
     private static String collection(JsonRecord source) {
         String schema = EnvelopeFields.text(source, "schema");
-        return (schema == null ? EnvelopeFields.text(source, "db") : schema) + "." + EnvelopeFields.text(source, "table");
+        return (schema == null ? EnvelopeFields.text(source, "db") : schema) + "."
+                + EnvelopeFields.text(source, "table");
     }
 
     private static Envelope valueOf(JsonRecord line) {

@@ -1,11 +1,10 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.ColumnEncoding;
-import dev.braid.connect.debezium.internal.Gaps;
-
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.RowTime;
+import dev.braid.connect.debezium.internal.ColumnEncoding;
+import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.spi.Names;
 import java.io.Serializable;
 import java.util.HashMap;

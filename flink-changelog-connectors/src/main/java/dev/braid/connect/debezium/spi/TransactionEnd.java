@@ -1,12 +1,11 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.EnvelopeFields;
-import dev.braid.connect.debezium.internal.Positions;
-
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.internal.EnvelopeFields;
+import dev.braid.connect.debezium.internal.Positions;
 import dev.braid.table.Change;
-import dev.braid.common.Times;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +39,13 @@ public record TransactionEnd(String transaction, long position, long time, Map<S
             if (count < 0) {
                 throw new InputException("it has no event_count for one of its tables");
             }
-            counts.put(EnvelopeFields.required(EnvelopeFields.text(table, "data_collection"), "data_collection"), count);
+            counts.put(
+                    EnvelopeFields.required(EnvelopeFields.text(table, "data_collection"), "data_collection"), count);
         }
         return new TransactionEnd(
-                Positions.transaction(id), Positions.commit(id), EnvelopeFields.number(marker, "ts_ms", Times.START), counts);
+                Positions.transaction(id),
+                Positions.commit(id),
+                EnvelopeFields.number(marker, "ts_ms", Times.START),
+                counts);
     }
 }

@@ -1,16 +1,13 @@
 package dev.braid.connect.debezium.spi;
 
-import dev.braid.connect.debezium.internal.Relay;
-
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.internal.Backfill.Kept;
-
 import dev.braid.connect.debezium.internal.Gaps;
 import dev.braid.connect.debezium.internal.KeyChangeMatcher;
-
-import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.internal.Relay;
+import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.table.Change;
 import dev.braid.table.InOrder;
-import dev.braid.engine.operator.OrderedShuffles;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -25,7 +22,6 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.co.KeyedBroadcastProcessFunction;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Fills a row's gaps from the large values that its key last had. Only those values are kept, so a table of short
@@ -34,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A row whose primary key changes needs values that another subtask holds, and may change key again before they
  * arrive. Such rows go to the {@link KeyChangeMatcher} until they are whole again.
  */
-public final class UnchangedColumnFiller extends KeyedBroadcastProcessFunction<String, ChangeEvent, ChangeEvent, ChangeEvent> {
+public final class UnchangedColumnFiller
+        extends KeyedBroadcastProcessFunction<String, ChangeEvent, ChangeEvent, ChangeEvent> {
     private static final long serialVersionUID = 1L;
     private static final OutputTag<Relay.Parcel> MOVING =
             new OutputTag<>("moving", TypeInformation.of(Relay.Parcel.class));
@@ -43,7 +40,6 @@ public final class UnchangedColumnFiller extends KeyedBroadcastProcessFunction<S
     private static final MapStateDescriptor<String, Long> TRUNCATES =
             new MapStateDescriptor<>("braid.debezium.truncate.v1", Types.STRING, Types.LONG);
     private static final JsonRecord NOTHING = JsonRecord.of(Map.of());
-
 
     private final TableSpec spec;
     private transient ValueState<Kept> state;
@@ -57,15 +53,17 @@ public final class UnchangedColumnFiller extends KeyedBroadcastProcessFunction<S
      *
      * @param patience how long in event time half of a key change waits for the other
      */
-    public static DataStream<ChangeEvent> apply(DataStream<ChangeEvent> events, TableSpec spec, long patience, String uid) {
+    public static DataStream<ChangeEvent> apply(
+            DataStream<ChangeEvent> events, TableSpec spec, long patience, String uid) {
         if (spec.large() != null && spec.large().isEmpty()) {
             return events;
         }
-        DataStream<ChangeEvent> truncates = InOrder.flatMap(events, uid + "-truncates", ChangeEvent.TYPE, (event, out) -> {
-            if (event.truncates()) {
-                out.collect(event);
-            }
-        });
+        DataStream<ChangeEvent> truncates =
+                InOrder.flatMap(events, uid + "-truncates", ChangeEvent.TYPE, (event, out) -> {
+                    if (event.truncates()) {
+                        out.collect(event);
+                    }
+                });
         SingleOutputStreamOperator<ChangeEvent> filled = OrderedShuffles.keyBy(
                         events, event -> event.truncates() ? "" : event.keyText(), Types.STRING)
                 .connect(truncates.broadcast(TRUNCATES))
@@ -87,7 +85,8 @@ public final class UnchangedColumnFiller extends KeyedBroadcastProcessFunction<S
     }
 
     @Override
-    public void processElement(ChangeEvent event, ReadOnlyContext context, Collector<ChangeEvent> out) throws IOException {
+    public void processElement(ChangeEvent event, ReadOnlyContext context, Collector<ChangeEvent> out)
+            throws IOException {
         if (event.truncates()) {
             out.collect(event);
             return;
@@ -129,7 +128,8 @@ public final class UnchangedColumnFiller extends KeyedBroadcastProcessFunction<S
 
     /** A truncate may overtake changes that still need their values, so it frees those of the truncate before it. */
     @Override
-    public void processBroadcastElement(ChangeEvent truncate, Context context, Collector<ChangeEvent> out) throws Exception {
+    public void processBroadcastElement(ChangeEvent truncate, Context context, Collector<ChangeEvent> out)
+            throws Exception {
         BroadcastState<String, Long> last = context.getBroadcastState(TRUNCATES);
         Long floor = last.get("");
         if (floor != null && truncate.version() <= floor) {

@@ -1,8 +1,8 @@
 package dev.braid.connect.file.internal;
 
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.spi.TimeReader;
-import dev.braid.common.Times;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;

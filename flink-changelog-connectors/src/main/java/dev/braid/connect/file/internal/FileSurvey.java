@@ -1,9 +1,9 @@
 package dev.braid.connect.file.internal;
 
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.internal.TimeEvidence;
 import dev.braid.connect.spi.TimeReader;
-import dev.braid.common.Times;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

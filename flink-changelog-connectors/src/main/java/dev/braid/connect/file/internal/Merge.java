@@ -1,8 +1,8 @@
 package dev.braid.connect.file.internal;
 
+import dev.braid.common.Times;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.MergedRow.Verdict;
-import dev.braid.common.Times;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.connect.InputException;
 import dev.braid.common.Times;
+import dev.braid.connect.InputException;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,7 +123,8 @@ public final class MergeFormat implements BulkFormat<MergedRow, FileSourceSplit>
         private @Nullable MergedRow next() {
             MergedRow reading = merge.next();
             if (reading != null) {
-                greatest = reading.verdict() == MergedRow.Verdict.OUTLIER ? greatest : Math.max(greatest, reading.time());
+                greatest =
+                        reading.verdict() == MergedRow.Verdict.OUTLIER ? greatest : Math.max(greatest, reading.time());
             } else if (greatest != Times.START) {
                 reading = MergedRow.end(greatest);
                 greatest = Times.START;

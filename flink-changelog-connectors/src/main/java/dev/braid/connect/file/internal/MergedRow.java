@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.connect.JsonRecord;
 import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;

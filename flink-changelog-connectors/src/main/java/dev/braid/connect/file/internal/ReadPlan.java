@@ -2,8 +2,8 @@ package dev.braid.connect.file.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.spi.TimeReader;
 import dev.braid.common.Times;
+import dev.braid.connect.spi.TimeReader;
 import java.io.Serializable;
 import java.util.List;
 import java.util.UUID;
@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what late and rejected rows call the input
  */
-public record ReadPlan(String name, List<Part> parts, @Nullable String timeColumn, TimeReader times, RowPolicy policy)
+public record ReadPlan(
+        String name, List<Part> parts, @Nullable String timeColumn, TimeReader times, RowPolicy policy)
         implements Serializable {
 
     /**

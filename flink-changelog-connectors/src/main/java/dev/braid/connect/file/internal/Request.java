@@ -1,7 +1,7 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.connect.spi.TimeReader;
 import dev.braid.common.Wording;
+import dev.braid.connect.spi.TimeReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.braid.connect.file.internal;
 
-import dev.braid.connect.InputException;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Wording;
+import dev.braid.connect.InputException;
 import java.io.Serializable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.braid.connect.file.internal;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.file.internal.MergedRow.Verdict;
 import dev.braid.connect.spi.TimeReader;
-import dev.braid.common.JobStoppedException;
 import dev.braid.engine.report.Claims;
 import java.io.Serializable;
 import java.util.ArrayList;

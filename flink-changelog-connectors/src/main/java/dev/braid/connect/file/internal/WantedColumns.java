@@ -2,8 +2,8 @@ package dev.braid.connect.file.internal;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.spi.Names;
 import dev.braid.connect.internal.RecordBinder;
+import dev.braid.connect.spi.Names;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.common.Wording;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.engine.report.Claims;
-import dev.braid.common.Wording;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.types.Either;

@@ -2,11 +2,11 @@ package dev.braid.connect.kafka.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.InputException;
-import dev.braid.connect.spi.Names;
-import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.common.Times;
 import dev.braid.common.Wording;
+import dev.braid.connect.InputException;
+import dev.braid.connect.kafka.DeadLetter;
+import dev.braid.connect.spi.Names;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

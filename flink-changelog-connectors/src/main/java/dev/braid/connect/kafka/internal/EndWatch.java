@@ -1,8 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.spi.Brokers;
-
 import dev.braid.common.Times;
+import dev.braid.connect.kafka.spi.Brokers;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;

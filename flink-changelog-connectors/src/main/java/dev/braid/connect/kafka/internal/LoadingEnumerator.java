@@ -1,8 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.spi.Brokers;
-
 import dev.braid.common.Times;
+import dev.braid.connect.kafka.spi.Brokers;
 import dev.braid.engine.operator.Warnings;
 import java.io.IOException;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.internal.TimedSplit.History;
 import dev.braid.common.Times;
+import dev.braid.connect.kafka.internal.TimedSplit.History;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;

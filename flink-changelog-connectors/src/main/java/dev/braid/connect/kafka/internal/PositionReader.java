@@ -1,8 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.spi.Brokers;
-
 import dev.braid.common.JobStoppedException;
+import dev.braid.connect.kafka.spi.Brokers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

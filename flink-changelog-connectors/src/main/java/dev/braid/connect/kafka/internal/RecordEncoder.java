@@ -1,8 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.spi.OutputTopic;
-
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.SizeLimit;
 import dev.braid.engine.report.Claims;
@@ -26,7 +25,8 @@ import org.apache.kafka.clients.admin.Config;
  * Serializes rows ahead of the sink, and sets aside those that are too large. Each subtask makes sure of the topic
  * before its first row, or a broker that creates topics on demand would create this one with its own defaults.
  */
-public final class RecordEncoder<T> extends ProcessFunction<T, Encoded> implements CheckpointedFunction, Claims.Listener {
+public final class RecordEncoder<T> extends ProcessFunction<T, Encoded>
+        implements CheckpointedFunction, Claims.Listener {
     private static final long serialVersionUID = 1L;
 
     private final OutputTopic target;

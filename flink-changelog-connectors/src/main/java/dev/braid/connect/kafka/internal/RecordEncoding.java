@@ -36,7 +36,8 @@ public sealed interface RecordEncoding<T> extends Serializable {
     }
 
     /** Changes of a table. */
-    record Changes<K, V>(SerializationSchema<K> key, SerializationSchema<V> value) implements RecordEncoding<Change<K, V>> {
+    record Changes<K, V>(SerializationSchema<K> key, SerializationSchema<V> value)
+            implements RecordEncoding<Change<K, V>> {
         @Override
         public void open(SerializationSchema.InitializationContext context) throws Exception {
             key.open(context);

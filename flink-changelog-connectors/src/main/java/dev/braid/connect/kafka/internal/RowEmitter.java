@@ -1,15 +1,12 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.common.JobStoppedException;
-import dev.braid.connect.kafka.RecordDecoder;
-
-import dev.braid.connect.kafka.spi.StepDecoder;
-
-import dev.braid.connect.kafka.DeadLetter;
-import dev.braid.connect.kafka.internal.Decoding.Row;
 import dev.braid.common.Times;
+import dev.braid.connect.kafka.DeadLetter;
+import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.internal.Decoding.Row;
+import dev.braid.connect.kafka.spi.StepDecoder;
 import dev.braid.engine.operator.Warnings;
-import dev.braid.engine.report.Stops;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -145,7 +142,8 @@ final class RowEmitter<T, O> implements RecordEmitter<ConsumerRecord<byte[], byt
                 "decoder",
                 () -> "has waited since " + Times.instant(at.since) + " to decode the record at "
                         + Losses.place(at.partition.getTopicPartition()) + ", offset " + at.record.offset()
-                        + ", because a service that its deserializer needs does not answer: " + JobStoppedException.quote(outage)
+                        + ", because a service that its deserializer needs does not answer: "
+                        + JobStoppedException.quote(outage)
                         + ". It goes on when that is back; check the schema registry, its address and the login");
     }
 

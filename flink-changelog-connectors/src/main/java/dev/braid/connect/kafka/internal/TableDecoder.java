@@ -1,11 +1,9 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.RecordDecoder;
-
-import dev.braid.connect.kafka.UpsertDecoder;
-
 import dev.braid.connect.InputException;
 import dev.braid.connect.RowTime;
+import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.UpsertDecoder;
 import dev.braid.table.Change;
 import java.io.IOException;
 import java.util.List;
@@ -37,7 +35,6 @@ public record TableDecoder<K, V>(
             UpsertDecoder.emitTombstone(Change.delete(id), record, time != null, out);
         }
     }
-
 
     private static <T> T one(DeserializationSchema<T> schema, byte[] bytes, String part) throws IOException {
         List<T> rows = ValueDecoder.rows(schema, bytes);

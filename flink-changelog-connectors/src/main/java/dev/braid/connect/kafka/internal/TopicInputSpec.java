@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.engine.operator.Warnings;
 import dev.braid.common.Wording;
+import dev.braid.engine.operator.Warnings;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Properties;

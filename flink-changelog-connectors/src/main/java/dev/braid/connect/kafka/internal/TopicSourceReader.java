@@ -1,7 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.connect.kafka.spi.Brokers;
-
 import dev.braid.engine.operator.Warnings;
 import java.util.ArrayList;
 import java.util.HashSet;

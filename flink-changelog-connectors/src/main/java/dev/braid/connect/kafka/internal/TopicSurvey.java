@@ -1,7 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.connect.kafka.spi.Brokers;
-
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

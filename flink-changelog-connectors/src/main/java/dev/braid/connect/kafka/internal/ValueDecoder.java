@@ -34,5 +34,4 @@ public record ValueDecoder<T>(
         AvroLeftovers.requireNone(schema);
         return rows;
     }
-
 }

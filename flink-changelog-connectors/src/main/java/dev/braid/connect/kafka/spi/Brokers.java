@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.spi;
 
-import dev.braid.connect.InputException;
 import dev.braid.common.Times;
+import dev.braid.connect.InputException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -110,8 +110,8 @@ public final class Brokers implements AutoCloseable {
         return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
-    public Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel level)
-            throws Problem {
+    public Map<TopicPartition, Long> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel level) throws Problem {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
         partitions.forEach(partition -> wanted.put(partition, which));
         Map<TopicPartition, Long> offsets = new HashMap<>();

@@ -1,10 +1,9 @@
 package dev.braid.connect.kafka.spi;
 
-import dev.braid.connect.kafka.internal.AcceptedLosses;
-
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.common.Wording;
+import dev.braid.connect.kafka.internal.AcceptedLosses;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Serializable;

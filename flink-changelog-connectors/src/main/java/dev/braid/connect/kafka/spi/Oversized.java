@@ -2,12 +2,11 @@ package dev.braid.connect.kafka.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braid.common.JobStoppedException;
+import dev.braid.common.Wording;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.DeadLetter;
-import dev.braid.common.JobStoppedException;
 import dev.braid.engine.report.Claims;
-import dev.braid.engine.report.Stops;
-import dev.braid.common.Wording;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;

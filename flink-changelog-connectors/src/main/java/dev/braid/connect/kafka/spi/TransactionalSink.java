@@ -1,10 +1,9 @@
 package dev.braid.connect.kafka.spi;
 
+import dev.braid.common.Wording;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction;
 import dev.braid.connect.kafka.internal.sink.TransactionCommitter;
 import dev.braid.connect.kafka.internal.sink.TransactionWriter;
-
-import dev.braid.common.Wording;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

@@ -1,11 +1,5 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.connect.debezium.spi.Described;
-import dev.braid.connect.debezium.spi.Envelope;
-import dev.braid.connect.debezium.spi.EventParser;
-import dev.braid.connect.debezium.spi.Message;
-
 import static dev.braid.connect.debezium.internal.Records.change;
 import static dev.braid.connect.debezium.internal.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -16,6 +10,11 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.Described;
+import dev.braid.connect.debezium.spi.Envelope;
+import dev.braid.connect.debezium.spi.EventParser;
+import dev.braid.connect.debezium.spi.Message;
 import dev.braid.table.Change;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -110,7 +109,8 @@ class EventParserTest {
 
     @Test
     void anIncrementalSnapshotsRowAlwaysApplies() {
-        ChangeEvent event = parse(TABLE, change("r", 1, 3, "").replace("\"lsn\"", "\"snapshot\":\"incremental\",\"lsn\""))
+        ChangeEvent event = parse(
+                        TABLE, change("r", 1, 3, "").replace("\"lsn\"", "\"snapshot\":\"incremental\",\"lsn\""))
                 .get(0);
         assertThat(event.snapshot()).isFalse();
         assertThat(event.version()).isEqualTo(Change.NO_VERSION);

@@ -1,12 +1,11 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.connect.debezium.spi.Described;
-import dev.braid.connect.debezium.spi.Description;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.Described;
+import dev.braid.connect.debezium.spi.Description;
 import dev.braid.connect.kafka.RecordDecoder;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,9 @@
 package dev.braid.connect.debezium.internal;
 
-import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.connect.debezium.spi.Described;
-
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.connect.debezium.spi.Described;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;

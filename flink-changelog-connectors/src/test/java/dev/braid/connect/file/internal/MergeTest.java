@@ -59,7 +59,8 @@ class MergeTest {
         ReadPlan left = Samples.plan(write("left", jittered(700, 2)), 5L, false);
         MergeFormat format = new MergeFormat(List.of(left, Samples.plan(write("right", jittered(700, 3)), 5L, false)));
         List<RecordAndPosition<MergedRow>> all = drain(format.createReader(new Configuration(), null));
-        List<MergedRow> readings = all.stream().map(RecordAndPosition::getRecord).toList();
+        List<MergedRow> readings =
+                all.stream().map(RecordAndPosition::getRecord).toList();
         assertThat(readings).hasSize(1_401).anyMatch(reading -> reading.verdict() == Verdict.LATE);
         long greatest = readings.stream().mapToLong(MergedRow::time).max().orElseThrow();
         assertThat(readings).endsWith(MergedRow.end(greatest));

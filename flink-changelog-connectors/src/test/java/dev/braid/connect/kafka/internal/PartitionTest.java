@@ -2,8 +2,8 @@ package dev.braid.connect.kafka.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.connect.kafka.internal.Pace.Silence;
 import dev.braid.common.Times;
+import dev.braid.connect.kafka.internal.Pace.Silence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

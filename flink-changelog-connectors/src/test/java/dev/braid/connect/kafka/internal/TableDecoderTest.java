@@ -1,10 +1,9 @@
 package dev.braid.connect.kafka.internal;
 
-import dev.braid.connect.kafka.UpsertDecoder;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.kafka.UpsertDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

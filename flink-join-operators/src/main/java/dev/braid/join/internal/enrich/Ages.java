@@ -1,9 +1,8 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.common.Times;
 import dev.braid.table.spi.FoldRules;
 import dev.braid.ttl.Retention;
-
-import dev.braid.common.Times;
 
 /**
  * The spans of event time, in milliseconds, that limit a version. {@code Long.MAX_VALUE} is no limit.

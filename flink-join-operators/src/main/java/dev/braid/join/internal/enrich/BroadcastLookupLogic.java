@@ -1,6 +1,7 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.KeyGroupCounter;
@@ -16,8 +17,6 @@ import dev.braid.table.spi.KeyedChange;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
-
-import dev.braid.engine.keys.Key;
 
 /**
  * The lookup join on a broadcast table. Its facts are not shuffled, so it has no current key and is no function. Its
@@ -102,7 +101,8 @@ public final class BroadcastLookupLogic<F, V, O> implements OperatorLogic {
      * whose watermarks closed this subtask's time, and would be taken for late.
      */
     private void forgetTimeIfRescaled() {
-        long range = (long) anchor.hashCode() << Integer.SIZE | context.storage().groups().count();
+        long range = (long) anchor.hashCode() << Integer.SIZE
+                | context.storage().groups().count();
         KeyGroupCounter stored = context.storage().counters().counter("broadcast.range", 0);
         if (stored.min() != range || stored.max() != range) {
             context.time().forget();

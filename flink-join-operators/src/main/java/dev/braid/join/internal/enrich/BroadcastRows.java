@@ -1,25 +1,24 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.join.Found;
-
-import dev.braid.join.Miss;
-import dev.braid.table.Change;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.KeyedChangeType;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.table.spi.TableStore;
 import dev.braid.common.JobStoppedException;
-import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
-import dev.braid.engine.operator.OperatorContext;
-import dev.braid.ttl.spi.Expiry;
-import dev.braid.engine.operator.OperatorMetrics;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeySerializer;
-import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.state.KeyAudit;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.join.Found;
+import dev.braid.join.Miss;
+import dev.braid.table.Change;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.KeyedChangeType;
+import dev.braid.table.spi.TableStore;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.spi.Expiry;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
@@ -95,7 +94,11 @@ final class BroadcastRows<V> implements CurrentRows<V> {
         return new Home() {
             @Override
             public <V> CurrentRows<V> open(
-                    String label, TypeInformation<V> type, FoldRules rules, boolean expendable, PagedState.KeyVisitor onExpiry)
+                    String label,
+                    TypeInformation<V> type,
+                    FoldRules rules,
+                    boolean expendable,
+                    PagedState.KeyVisitor onExpiry)
                     throws Exception {
                 return new BroadcastRows<>(context, label, keyType, type, rules, cap, expendable, onExpiry);
             }
@@ -198,9 +201,10 @@ final class BroadcastRows<V> implements CurrentRows<V> {
             }
             if (!expendable) {
                 String deletes = markers.count == 0 ? "" : ", counting " + markers.count + " deletes that it remembers";
-                throw new JobStoppedException("The broadcast table of \"" + context.uid() + "\" has outgrown its cap of "
-                        + cap + " rows" + deletes + ". Raise the cap and restore, or drop broadcast(…) and"
-                        + " change the uid to partition the table");
+                throw new JobStoppedException(
+                        "The broadcast table of \"" + context.uid() + "\" has outgrown its cap of "
+                                + cap + " rows" + deletes + ". Raise the cap and restore, or drop broadcast(…) and"
+                                + " change the uid to partition the table");
             }
             remove(
                     rows.oldestFirst.isEmpty()

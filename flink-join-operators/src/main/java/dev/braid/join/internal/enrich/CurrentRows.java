@@ -1,12 +1,11 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.join.Found;
-
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.FoldRules;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.join.Found;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,11 @@ public interface CurrentRows<V> {
          * @param expendable whether old rows may go early for want of room
          */
         <V> CurrentRows<V> open(
-                String label, TypeInformation<V> type, FoldRules rules, boolean expendable, PagedState.KeyVisitor onExpiry)
+                String label,
+                TypeInformation<V> type,
+                FoldRules rules,
+                boolean expendable,
+                PagedState.KeyVisitor onExpiry)
                 throws Exception;
     }
 }

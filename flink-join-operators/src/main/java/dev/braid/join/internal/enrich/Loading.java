@@ -1,9 +1,8 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.common.Times;
 import dev.braid.engine.operator.Upstream;
 import dev.braid.table.spi.ChangeFeedTable;
-
-import dev.braid.common.Times;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;

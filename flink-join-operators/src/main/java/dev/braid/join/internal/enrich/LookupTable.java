@@ -1,18 +1,16 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.common.Times;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.join.Found;
+import dev.braid.join.Miss;
 import dev.braid.join.internal.JoinSide;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
 import dev.braid.ttl.Retention;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-
-import dev.braid.join.Found;
-
-import dev.braid.join.Miss;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.common.Times;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.index.WorkBudget;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +24,8 @@ public final class LookupTable<V> {
     /** True for a row that expired, false for one that was deleted. */
     private final CurrentRows<Boolean> gone;
 
-    public LookupTable(CurrentRows.Home home, TypeInformation<V> type, FoldRules ofRows, Retention rememberDeletes) throws Exception {
+    public LookupTable(CurrentRows.Home home, TypeInformation<V> type, FoldRules ofRows, Retention rememberDeletes)
+            throws Exception {
         FoldRules remembering = new FoldRules(rememberDeletes, false, FoldRules.NO_MARKERS, false);
         gone = home.open("gone", Types.BOOLEAN, remembering, true, key -> {});
         rows = home.open(JoinSide.TABLE, type, ofRows, false, key -> remember(key, true));

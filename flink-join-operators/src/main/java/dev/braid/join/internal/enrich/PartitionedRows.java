@@ -1,17 +1,16 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.state.PagedState;
 import dev.braid.join.Found;
-
 import dev.braid.join.Miss;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.TableEffect;
 import dev.braid.table.spi.TableEntries;
-import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.TableStore;
-import dev.braid.engine.operator.OperatorContext;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +28,14 @@ public final class PartitionedRows<V> implements CurrentRows<V> {
             /** Expendable rows are small, and mostly asked for in vain, which shared pages answer from the cache. */
             @Override
             public <V> CurrentRows<V> open(
-                    String label, TypeInformation<V> type, FoldRules rules, boolean expendable, PagedState.KeyVisitor onExpiry)
+                    String label,
+                    TypeInformation<V> type,
+                    FoldRules rules,
+                    boolean expendable,
+                    PagedState.KeyVisitor onExpiry)
                     throws Exception {
-                TableEntries.Placement placement = expendable ? TableEntries.Placement.SHARED : TableEntries.Placement.OWN;
+                TableEntries.Placement placement =
+                        expendable ? TableEntries.Placement.SHARED : TableEntries.Placement.OWN;
                 return new PartitionedRows<>(
                         new TableStore<>(context, label, type, rules, placement, gone -> onExpiry.visit(gone.key()))
                                 .ofInput(label));

@@ -1,24 +1,22 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.table.spi.LateChanges;
-
-import dev.braid.join.Found;
-
-import dev.braid.join.Miss;
-import dev.braid.table.Change;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.Marks;
-import dev.braid.table.spi.FoldRules;
 import dev.braid.common.Times;
+import dev.braid.engine.index.TimeIndex;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.index.TimeIndex;
+import dev.braid.engine.state.RowBytes;
+import dev.braid.join.Found;
+import dev.braid.join.Miss;
+import dev.braid.table.Change;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.LateChanges;
+import dev.braid.table.spi.Marks;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -54,13 +52,12 @@ public final class Versions<V> {
     private final LateChanges lateChanges;
 
     /** The name is that of the state and of its metrics, and is the input's label if the rows are a table's. */
-    public Versions(OperatorContext<?> context, String name, TypeInformation<V> type, FoldRules rules, Ages ages) throws Exception {
+    public Versions(OperatorContext<?> context, String name, TypeInformation<V> type, FoldRules rules, Ages ages)
+            throws Exception {
         this.context = context;
         this.rules = rules;
         this.ages = ages;
-        state = context.storage()
-                .pagedState(name, context.serializer(type))
-                .holdingRowsOf(name);
+        state = context.storage().pagedState(name, context.serializer(type)).holdingRowsOf(name);
         index = new TimeIndex<>(state, 0);
         OperatorMetrics metrics = context.metrics().of(name);
         metrics.held(state);
@@ -114,9 +111,10 @@ public final class Versions<V> {
     /** Records a change that came when the table's time was closed through {@code closed}. A late one is reported. */
     public void add(KeyedChange<V> given, long time, long closed) throws IOException {
         if (time == Times.END || (time == Times.START && given.isUpsert() && !given.snapshot())) {
-            throw new IllegalStateException("A table row of \"" + context.uid() + "\" has no timestamp. Give the table's"
-                    + " input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot row, or use a"
-                    + " LookupJoin");
+            throw new IllegalStateException(
+                    "A table row of \"" + context.uid() + "\" has no timestamp. Give the table's"
+                            + " input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot row, or use a"
+                            + " LookupJoin");
         }
         KeyedChange<V> change = rules.forHistory(given);
         long from;
@@ -130,16 +128,16 @@ public final class Versions<V> {
             } else if (seekAsOf(entries, Times.END) && !entries.hasRow() && change.version() == Change.NO_VERSION) {
                 // A tombstone that follows its delete.
                 return;
-} else {
+            } else {
                 from = afterNewest(entries, closed);
                 put(entries, change, from, from > Times.LOADED ? from : Times.START);
             }
             schedule(change.key(), entries);
         }
         if (from <= closed && closed > Times.LOADED) {
-late.add(groupOf(change.key()), 1);
-lateChanges.report(closed);
-}
+            late.add(groupOf(change.key()), 1);
+            lateChanges.report(closed);
+        }
     }
 
     /**

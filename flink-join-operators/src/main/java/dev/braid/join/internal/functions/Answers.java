@@ -6,7 +6,6 @@ import dev.braid.join.Miss;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
-
 import org.apache.flink.metrics.Counter;
 
 /** The way out for a fact: its match or miss is counted, and goes through the joiner if the join's type has it. */

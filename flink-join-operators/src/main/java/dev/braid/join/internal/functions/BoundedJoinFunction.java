@@ -8,9 +8,8 @@ import dev.braid.join.JoinType;
 import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.OutputTime;
 import dev.braid.join.RowBuffer;
-import org.apache.flink.util.Collector;
-
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.util.Collector;
 
 /**
  * The interval join and the window join, which differ only in their bounds. An arriving row pairs with the other side's
@@ -41,7 +40,8 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
     protected void open(JoinRuntime<L, R, O> join) throws Exception {
         JoinType type = plan.type();
         boolean leftEnds = plan.oneToOne() || !type.emitsPairs();
-        var ofLeft = new Role(type.emitsUnmatchedLeft(), type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
+        var ofLeft =
+                new Role(type.emitsUnmatchedLeft(), type == JoinType.SEMI, leftEnds, outputTime == OutputTime.LEFT);
         var ofRight = new Role(type.emitsUnmatchedRight(), false, plan.oneToOne(), outputTime == OutputTime.RIGHT);
         Pairing<L, R> pairing = Pairing.of(join, plan);
         pairs = join.counter("pairs");

@@ -6,9 +6,8 @@ import dev.braid.join.JoinRuntime;
 import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.RowBuffer;
 import dev.braid.ttl.Retention;
-import org.apache.flink.util.Collector;
-
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.util.Collector;
 
 /**
  * The unbounded join. An arriving row pairs with each of the other side's rows that is alive for it, and is then held

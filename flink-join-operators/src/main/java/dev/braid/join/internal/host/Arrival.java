@@ -1,9 +1,8 @@
 package dev.braid.join.internal.host;
 
 import dev.braid.engine.index.TimedRows;
-import dev.braid.engine.state.RowBytes;
-
 import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.RowBytes;
 
 /**
  * A row that has a key, with its bytes as it came and its group's closed time then.

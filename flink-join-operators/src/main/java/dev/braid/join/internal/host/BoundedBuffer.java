@@ -1,14 +1,13 @@
 package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.join.JoinBounds;
 import dev.braid.join.internal.JoinSide;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
 
 /** A buffer whose rows lie in order of their time, and expire once their last partner's time has closed. */
 final class BoundedBuffer<T> extends HostedBuffer<T> {
@@ -55,7 +54,14 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
 
     @Override
     long firstOrder(Call call, long from) {
-        return Math.max(from, Times.plus(retired.get(call.group), 1));
+        if (call.expiry && hasListener()) {
+            throw runtime.refusal(
+                    "an expiry listener scans a buffer that has a listener too, whose rows may have expired"
+                            + " first. Decide in a timer, which fires before any row of its time expires");
+        }
+        // One watermark may retire many times at once, and each listener sees the rows of its own.
+        long gone = call.expiry ? bounds.settledThrough(call.closed) : retired.get(call.group);
+        return Math.max(from, Times.plus(gone, 1));
     }
 
     @Override
@@ -88,11 +94,12 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
     }
 
     @Override
-    void tellListener(Key key, Cursor<T> row, long closed) throws Exception {
+    void tellListener(Key key, Cursor<T> row) throws Exception {
         ExpiryListener<T> told = listener;
         if (told != null && row.flags() != MARKED) {
             long time = row.order();
-            Call call = runtime.call(key, context.storage().groups().of(key), time, closed, deadline(time));
+            Call call = runtime.call(key, context.storage().groups().of(key), time, deadline(time) - 1, deadline(time));
+            call.expiry = true;
             runtime.hosted.run(call, () -> told.expired(row.row(), time));
         }
     }

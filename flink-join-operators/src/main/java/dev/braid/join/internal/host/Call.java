@@ -1,10 +1,9 @@
 package dev.braid.join.internal.host;
 
 import dev.braid.engine.index.WorkBudget;
-import org.jspecify.annotations.Nullable;
-
-import org.apache.flink.streaming.api.TimeDomain;
 import dev.braid.engine.keys.Key;
+import org.apache.flink.streaming.api.TimeDomain;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a function's code: for a row, a timer or an expiry. A new object costs less than reusing an old one. */
 final class Call {
@@ -30,6 +29,9 @@ final class Call {
 
     long closed;
     boolean late;
+
+    /** Whether it is for a row that expires. {@link #closed} is then the time just before that was due. */
+    boolean expiry;
 
     /** Null unless it is for a row of an input that has a buffer. */
     @Nullable

@@ -1,6 +1,7 @@
 package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.OperatorLogic;
@@ -23,10 +24,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
-import dev.braid.engine.keys.Key;
+import org.jspecify.annotations.Nullable;
 
 /** Adds a function to a job, on one operator. Braid's joins and users' differ only in the signature of their state. */
 public record HostBuilder(String uid, StateSignature signature, long grace, OnLate late) {
@@ -100,8 +99,10 @@ public record HostBuilder(String uid, StateSignature signature, long grace, OnLa
         // The operators that make a derived table have given its sources their grace already.
         OperatorBuilder builder = new OperatorBuilder(uid, signature, table.keyType())
                 .input(JoinSide.FACT, facts, keys, Times.plus(grace, factLag))
-                .orderedInput(JoinSide.TABLE, changes, KeyedChange::key, table.feed().isDerived() ? 0 : grace);
-        var plan = new TableInput.Plan<>(table.valueType(), table.rules(), true, table.feed().isDerived(), Times.END);
+                .orderedInput(
+                        JoinSide.TABLE, changes, KeyedChange::key, table.feed().isDerived() ? 0 : grace);
+        var plan = new TableInput.Plan<>(
+                table.valueType(), table.rules(), true, table.feed().isDerived(), Times.END);
         return builder.build(type, logic(function, table.keyType(), facts, keys, plan));
     }
 
@@ -127,7 +128,11 @@ public record HostBuilder(String uid, StateSignature signature, long grace, OnLa
     private <L, R> OperatorBuilder streams(DataStream<L> left, DataStream<R> right, JoinKeys<L, R> keys) {
         return new OperatorBuilder(uid, signature, keys.type())
                 .input(JoinSide.left(left).label(), Unions.keepingTime(left, uid + "-left-union"), keys.left(), grace)
-                .input(JoinSide.right(right).label(), Unions.keepingTime(right, uid + "-right-union"), keys.right(), grace);
+                .input(
+                        JoinSide.right(right).label(),
+                        Unions.keepingTime(right, uid + "-right-union"),
+                        keys.right(),
+                        grace);
     }
 
     private <K, F, V, O> OperatorLogic.Factory<O> logic(

@@ -3,9 +3,12 @@ package dev.braid.join.internal.host;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimedRows;
+import dev.braid.engine.index.TimedRows.Verdict;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.join.Overflow;
@@ -16,10 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.TimedRows.Verdict;
 
 /** What both kinds of {@link RowBuffer} share. A row's time is its entry's order plus its mark. */
 abstract class HostedBuffer<T> implements RowBuffer<T> {
@@ -85,7 +84,7 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
         return false;
     }
 
-    void tellListener(Key key, Cursor<T> row, long closed) throws Exception {}
+    void tellListener(Key key, Cursor<T> row) throws Exception {}
 
     /** Called with each closed time, before any buffer's rows expire. */
     void retire(long closed) {}
@@ -98,7 +97,7 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
     /** Returns whether nothing is due any more. */
     final boolean expire(long closed, boolean endSettles, WorkBudget budget) throws Exception {
         inUse = true;
-        boolean done = rows.expire(cleanThrough(closed, endSettles), budget, (key, row) -> expired(key, row, closed));
+        boolean done = rows.expire(cleanThrough(closed, endSettles), budget, this::expired);
         inUse = false;
         if (done) {
             awaitExpiry(rows.earliest());
@@ -106,9 +105,9 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
         return done;
     }
 
-    private void expired(Key key, Cursor<T> row, long closed) throws Exception {
+    private void expired(Key key, Cursor<T> row) throws Exception {
         expired.add(context.storage().groups().of(key), 1);
-        tellListener(key, row, closed);
+        tellListener(key, row);
     }
 
     @Override
@@ -196,7 +195,7 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
         if (dead != Times.START) {
             inUse = true;
             rows.scan(key, Times.START, dead, (same, row) -> {
-                expired(key, row, arrival.closed());
+                expired(key, row);
                 return Verdict.REMOVE;
             });
             inUse = false;
@@ -204,7 +203,10 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
                 return false;
             }
         }
-        setAside(arrival, "a key already holds " + maxRowsPerKey + " " + side.label() + " rows, its maxRowsPerKey", action);
+        setAside(
+                arrival,
+                "a key already holds " + maxRowsPerKey + " " + side.label() + " rows, its maxRowsPerKey",
+                action);
         return true;
     }
 

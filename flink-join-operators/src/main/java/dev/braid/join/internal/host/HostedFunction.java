@@ -2,6 +2,7 @@ package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.join.KeyedJoinFunction;
@@ -11,17 +12,15 @@ import dev.braid.ttl.spi.EventTimeStates;
 import dev.braid.ttl.spi.ExpiryHost;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.TimeDomain;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.RunnableWithException;
 import org.jspecify.annotations.Nullable;
-
-import org.apache.flink.streaming.api.TimeDomain;
-import dev.braid.engine.keys.Key;
-import org.apache.flink.api.common.functions.Function;
 
 /** A {@code KeyedCoProcessFunction} in one subtask, with its keyed state, its timers and its current call. */
 final class HostedFunction<K, L, R, O> {
@@ -140,7 +139,9 @@ final class HostedFunction<K, L, R, O> {
         timer.stampsResults = domain == TimeDomain.EVENT_TIME;
         timer.closed = timers.currentWatermark();
         if (function instanceof KeyedJoinFunction<?, ?, ?, ?>) {
-            timer.resultTime = timer.stampsResults ? Math.max(time, Times.plus(context.time().sent(), 1)) : Times.START;
+            timer.resultTime = timer.stampsResults
+                    ? Math.max(time, Times.plus(context.time().sent(), 1))
+                    : Times.START;
         }
         enter(timer);
         if (expiring == null) {

@@ -59,11 +59,13 @@ abstract class HostedInput<T> implements JoinInput<T> {
 
     /** It is never behind the operator's closed time, which moves on while this input is idle. */
     final long closedInAllGroups() {
-        return Math.max(Math.max(progress.closed(), storedInAllGroups), context.time().through());
+        return Math.max(
+                Math.max(progress.closed(), storedInAllGroups), context.time().through());
     }
 
     final long closed(int group) {
-        return Math.max(Math.max(progress.closed(), stored.get(group)), context.time().through(group));
+        return Math.max(
+                Math.max(progress.closed(), stored.get(group)), context.time().through(group));
     }
 
     @Override

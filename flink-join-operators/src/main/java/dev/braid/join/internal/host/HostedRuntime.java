@@ -3,6 +3,7 @@ package dev.braid.join.internal.host;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.join.JoinInput;
 import dev.braid.join.JoinRuntime;
@@ -17,8 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
 
 /** The {@link JoinRuntime} of one subtask, and a list of all that its function has declared. */
 final class HostedRuntime<L, R, O> extends OperatorOutput<O> implements JoinRuntime<L, R, O> {
@@ -88,7 +87,8 @@ final class HostedRuntime<L, R, O> extends OperatorOutput<O> implements JoinRunt
 
     void requireOpening(String call) {
         if (opened) {
-            throw refusal(call + " belongs in the function's open, since restored rows may be due before the first comes");
+            throw refusal(
+                    call + " belongs in the function's open, since restored rows may be due before the first comes");
         }
     }
 

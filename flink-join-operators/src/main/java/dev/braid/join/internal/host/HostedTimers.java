@@ -2,13 +2,12 @@ package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimerQueue;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
+import java.util.concurrent.ScheduledFuture;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.TimerService;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.ScheduledFuture;
-import dev.braid.engine.keys.Key;
 
 /**
  * A hosted function's timers. As on Flink's operator, all that are due fire in order of time, with no row or checkpoint

@@ -1,5 +1,6 @@
 package dev.braid.join.internal.host;
 
+import dev.braid.engine.keys.Key;
 import dev.braid.join.Found;
 import dev.braid.join.Miss;
 import dev.braid.join.TableChange;
@@ -9,8 +10,6 @@ import dev.braid.table.spi.KeyedChange;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.OptionalLong;
-
-import dev.braid.engine.keys.Key;
 
 /** {@link Versions} under the current key. */
 final class HostedVersions<V> implements VersionedRows<V> {

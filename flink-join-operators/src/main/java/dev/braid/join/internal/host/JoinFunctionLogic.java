@@ -86,8 +86,10 @@ final class JoinFunctionLogic<K, L, R, O> implements OperatorLogic {
         return true;
     }
 
+    /** Timers go first, so that each finds the rows that were held at its time. */
     private boolean expire(WorkBudget budget) throws Exception {
         long closed = closed();
+        hosted.advanceTo(closed);
         for (HostedBuffer<?> buffer : buffers) {
             buffer.retire(closed);
         }

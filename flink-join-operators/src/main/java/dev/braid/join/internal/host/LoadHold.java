@@ -3,6 +3,7 @@ package dev.braid.join.internal.host;
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimeIndex;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.InputTime;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.KeyGroupCounter;
@@ -12,8 +13,6 @@ import dev.braid.join.internal.enrich.Loading;
 import dev.braid.table.spi.Marks;
 import java.io.IOException;
 import org.apache.flink.api.java.functions.KeySelector;
-
-import dev.braid.engine.keys.Key;
 
 /**
  * Holds facts, the first input, until a table, the second, has loaded. They queue in order of arrival, in one tree for

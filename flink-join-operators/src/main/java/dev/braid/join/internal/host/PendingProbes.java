@@ -4,7 +4,9 @@ import dev.braid.common.Times;
 import dev.braid.engine.index.Bookmark;
 import dev.braid.engine.index.TimedRows;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.KeyGroupCounters;
 import java.io.IOException;
@@ -13,9 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
 
 /**
  * Lets checkpoints through while a row is paired with very many. A row that does not finish within one budget waits in
@@ -55,7 +54,6 @@ final class PendingProbes {
         /** Returns whether none is left; otherwise the budget is spent. */
         boolean expire(WorkBudget budget) throws Exception;
     }
-
 
     PendingProbes(OperatorContext<?> context) {
         this.context = context;
@@ -143,7 +141,7 @@ final class PendingProbes {
         }
         if (first == null) {
             throw new IOException("\"" + context.uid() + "\" was restored with a paused row that it cannot find. If"
- + " its function has lost a buffer, put that back until rowsWaiting is zero");
+                    + " its function has lost a buffer, put that back until rowsWaiting is zero");
         }
         return first;
     }
@@ -161,7 +159,7 @@ final class PendingProbes {
         }
 
         void accept(Arrival<T> arrival) throws Exception {
-onArrival.begin();
+            onArrival.begin();
             if (waiting.get(arrival.group()) == 0 && prober.join(arrival, onArrival)) {
                 return;
             }
@@ -171,7 +169,6 @@ onArrival.begin();
                 serveNextGroup(WorkBudget.unlimited());
             }
         }
-
 
         private void enqueue(Arrival<T> arrival) throws IOException {
             int group = arrival.group();
@@ -193,7 +190,9 @@ onArrival.begin();
             try (Cursor<T> entries = rows.openQueue(group)) {
                 return entries.first()
                         ? new Head(
-                                this, entries.order(), ByteBuffer.wrap(entries.id()).getLong())
+                                this,
+                                entries.order(),
+                                ByteBuffer.wrap(entries.id()).getLong())
                         : null;
             }
         }
@@ -205,7 +204,9 @@ onArrival.begin();
                 byte[] id = entries.id();
                 Key key = Key.of(Arrays.copyOfRange(id, Long.BYTES, id.length));
                 boolean done = prober.join(
-                        new Arrival<>(rows, key, group, entries.row(), entries.rowBytes(), entries.mark(), entries.order()), budget);
+                        new Arrival<>(
+                                rows, key, group, entries.row(), entries.rowBytes(), entries.mark(), entries.order()),
+                        budget);
                 if (done) {
                     entries.remove();
                 }

@@ -2,13 +2,12 @@ package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.join.internal.OperatorOutput;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
-
-import dev.braid.engine.keys.Key;
 
 /** Runs any {@code KeyedCoProcessFunction} as Flink's operator would: it gets every row, and Flink's watermark. */
 final class PlainFunctionLogic<K, L, R, O> implements OperatorLogic {

@@ -1,12 +1,11 @@
 package dev.braid.join.internal.host;
 
 import dev.braid.common.JobStoppedException;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeySource;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
 
 /** Keys as {@code keyBy} takes them: a null part is a value like any other, and a null key is an error. */
 record PlainKeySelector<T, K>(KeySelector<T, K> selector, KeyCodec<K> codec) implements KeySelector<T, Key>, KeySource {

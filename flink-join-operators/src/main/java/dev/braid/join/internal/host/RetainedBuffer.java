@@ -5,7 +5,6 @@ import dev.braid.common.Times;
 import dev.braid.join.internal.JoinSide;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.spi.Expiry;
-
 import org.apache.flink.streaming.api.TimeDomain;
 
 /**
@@ -58,10 +57,11 @@ final class RetainedBuffer<T> extends HostedBuffer<T> {
         return expiry.refreshesOnAccess() ? expiry.stamp(time) : Times.START;
     }
 
-    /** A stamp of event time is never before its row's time. A processing-time timer has no event time of its own. */
+    /** A stamp of event time is never before its row's time. Expiries and clock timers act at the first open time. */
     @Override
     long firstOrder(Call call, long from) {
-        long oldest = expiry.oldestAlive(call.domain == TimeDomain.PROCESSING_TIME ? call.closed : call.time);
+        boolean atClosedTime = call.expiry || call.domain == TimeDomain.PROCESSING_TIME;
+        long oldest = expiry.oldestAlive(atClosedTime ? Times.plus(call.closed, 1) : call.time);
         return expiry.byClock() ? oldest : Math.max(from, oldest);
     }
 

@@ -1,7 +1,6 @@
 package dev.braid.join.internal.host;
 
 import dev.braid.engine.index.WorkBudget;
-
 import dev.braid.engine.keys.Key;
 
 /** Keeps one input's rows in state until the other input is ready for them. */

@@ -2,13 +2,12 @@ package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimerQueue;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.Storage;
 import java.io.IOException;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.state.Storage;
-import dev.braid.engine.keys.Key;
 
 /** A {@link TimerQueue} that gets its state with its first timer, so a function that sets none pays nothing. */
 final class StoredTimers {

@@ -2,6 +2,7 @@ package dev.braid.join.internal.host;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.join.JoinBounds;
 import dev.braid.join.JoinInput;
@@ -20,8 +21,6 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
 
 /** The way from a stream to a join function: past the checks of time, and through any hold or queue. */
 final class StreamInput<T> extends HostedInput<T> {
@@ -82,7 +81,8 @@ final class StreamInput<T> extends HostedInput<T> {
             return;
         }
         // Encoded first: once the row is part of a result, whatever is downstream may change it.
-        var arrival = new Arrival<>(buffer.rows, key, group, row, buffer.rows.state().encode(row), time, closed);
+        var arrival =
+                new Arrival<>(buffer.rows, key, group, row, buffer.rows.state().encode(row), time, closed);
         if (queue != null) {
             queue.accept(arrival);
         } else {
@@ -177,7 +177,8 @@ final class StreamInput<T> extends HostedInput<T> {
         runtime.requireOpening("versions");
         FoldRules rules = FoldRules.settled(false);
         Ages ages = Ages.of(rules, LookupTable.remembering(LookupTable.REMEMBER_DELETES), Long.MAX_VALUE);
-        return new HostedVersions<>(this, new Versions<>(context, label + ".versions", plan.side().type(), rules, ages));
+        return new HostedVersions<>(
+                this, new Versions<>(context, label + ".versions", plan.side().type(), rules, ages));
     }
 
     @Override

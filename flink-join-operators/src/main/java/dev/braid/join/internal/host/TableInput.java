@@ -82,7 +82,8 @@ final class TableInput<V> extends HostedInput<TableChange<V>> {
 
     LatestRows<V> latest(Retention rememberDeletes) throws Exception {
         if (plan.readsHistory()) {
-            throw runtime.refusal("latestRowsOf needs changes as they come; build the join with ofLatest(facts, table)");
+            throw runtime.refusal(
+                    "latestRowsOf needs changes as they come; build the join with ofLatest(facts, table)");
         }
         var table = new LookupTable<>(PartitionedRows.home(context), plan.type(), plan.rules(), rememberDeletes);
         runtime.tables.add((watermark, budget) -> table.expire(budget));

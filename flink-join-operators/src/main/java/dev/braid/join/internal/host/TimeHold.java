@@ -3,13 +3,12 @@ package dev.braid.join.internal.host;
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimeIndex;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.PagedState;
 import dev.braid.join.internal.JoinSide;
 import java.io.IOException;
-
-import dev.braid.engine.keys.Key;
 
 /**
  * Holds each row until the other input's time is closed through its own. Rows wait in an index shared by all keys, so

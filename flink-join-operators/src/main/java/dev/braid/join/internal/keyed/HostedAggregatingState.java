@@ -1,10 +1,9 @@
 package dev.braid.join.internal.keyed;
 
 import org.apache.flink.api.common.functions.AggregateFunction;
+import org.apache.flink.api.common.state.AggregatingState;
 import org.apache.flink.api.common.state.AggregatingStateDescriptor;
 import org.jspecify.annotations.Nullable;
-
-import org.apache.flink.api.common.state.AggregatingState;
 
 final class HostedAggregatingState<I, A, O> extends SingleValue<A> implements AggregatingState<I, O> {
     private final AggregateFunction<I, A, O> function;

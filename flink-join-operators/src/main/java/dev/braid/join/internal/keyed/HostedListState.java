@@ -1,7 +1,10 @@
 package dev.braid.join.internal.keyed;
 
 import dev.braid.common.Times;
+import dev.braid.engine.index.TimedRows.Verdict;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
@@ -11,10 +14,6 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.TimedRows.Verdict;
 
 /** Each element is an entry, so an append reads nothing. Its stamp is its time, and its mark orders the list. */
 final class HostedListState<T> extends PackedState<T> implements ListState<T> {

@@ -1,8 +1,12 @@
 package dev.braid.join.internal.keyed;
 
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.keys.KeySerializer;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.state.Storage;
+import dev.braid.join.internal.keyed.MapEntries.Stored;
 import java.io.IOException;
 import java.util.AbstractMap;
 import java.util.Collections;
@@ -16,11 +20,6 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.join.internal.keyed.MapEntries.Stored;
-import dev.braid.engine.keys.KeySerializer;
-import dev.braid.engine.state.Storage;
-import dev.braid.engine.keys.Key;
 
 /** As on RocksDB, an iterator reads a batch at a time, so the map may change while one is open. */
 final class HostedMapState<M, V> extends HostedState implements MapState<M, V> {
@@ -225,10 +224,13 @@ final class HostedMapState<M, V> extends HostedState implements MapState<M, V> {
             this.id = entry.id();
         }
 
+        /** Under a TTL Flink hands out copies, so the map stays as it is. */
         @Override
         public V setValue(V value) {
             try {
-                write(owner, id, value);
+                if (!ttl.isOn()) {
+                    write(owner, id, value);
+                }
             } catch (IOException e) {
                 throw unchecked(e);
             }

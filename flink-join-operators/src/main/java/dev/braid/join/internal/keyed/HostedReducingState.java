@@ -1,10 +1,9 @@
 package dev.braid.join.internal.keyed;
 
 import org.apache.flink.api.common.functions.ReduceFunction;
+import org.apache.flink.api.common.state.ReducingState;
 import org.apache.flink.api.common.state.ReducingStateDescriptor;
 import org.jspecify.annotations.Nullable;
-
-import org.apache.flink.api.common.state.ReducingState;
 
 final class HostedReducingState<T> extends SingleValue<T> implements ReducingState<T> {
     private final ReduceFunction<T> function;

@@ -1,13 +1,12 @@
 package dev.braid.join.internal.keyed;
 
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.PagedState;
 import java.util.function.Supplier;
-import org.apache.flink.util.FlinkRuntimeException;
-
 import org.apache.flink.api.common.state.State;
-import dev.braid.engine.keys.Key;
+import org.apache.flink.util.FlinkRuntimeException;
 
 /** What the five kinds of state share. */
 abstract class HostedState implements State {

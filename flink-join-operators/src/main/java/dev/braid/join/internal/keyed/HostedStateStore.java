@@ -2,40 +2,39 @@ package dev.braid.join.internal.keyed;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
+import dev.braid.join.internal.keyed.HostedState.Parts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.flink.api.common.functions.SerializerFactory;
+import org.apache.flink.api.common.state.AggregatingState;
 import org.apache.flink.api.common.state.AggregatingStateDescriptor;
+import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ReducingState;
 import org.apache.flink.api.common.state.ReducingStateDescriptor;
+import org.apache.flink.api.common.state.State;
+import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.api.common.state.StateDescriptor.Type;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.java.typeutils.ListTypeInfo;
-import org.apache.flink.api.java.typeutils.MapTypeInfo;
-
-import org.apache.flink.api.common.state.State;
-import org.apache.flink.api.common.state.StateDescriptor;
-import org.apache.flink.api.common.state.StateDescriptor.Type;
-import org.apache.flink.api.common.state.KeyedStateStore;
-import org.apache.flink.api.common.state.ReducingState;
-import org.apache.flink.api.common.state.AggregatingState;
-import dev.braid.join.internal.keyed.HostedState.Parts;
-import org.apache.flink.util.function.FunctionWithException;
-import org.apache.flink.api.common.functions.SerializerFactory;
 import org.apache.flink.api.common.typeutils.base.ListSerializer;
 import org.apache.flink.api.common.typeutils.base.MapSerializer;
-import dev.braid.engine.keys.Key;
+import org.apache.flink.api.java.typeutils.ListTypeInfo;
+import org.apache.flink.api.java.typeutils.MapTypeInfo;
+import org.apache.flink.util.function.FunctionWithException;
 
 /** Gives a hosted function its keyed state. A state may be asked for at any time, and any number of times. */
 public final class HostedStateStore implements KeyedStateStore {
@@ -96,27 +95,32 @@ public final class HostedStateStore implements KeyedStateStore {
     }
 
     @Override
-    public <T> org.apache.flink.api.common.state.v2.ValueState<T> getValueState(org.apache.flink.api.common.state.v2.ValueStateDescriptor<T> descriptor) {
+    public <T> org.apache.flink.api.common.state.v2.ValueState<T> getValueState(
+            org.apache.flink.api.common.state.v2.ValueStateDescriptor<T> descriptor) {
         throw asynchronous(descriptor.getStateId());
     }
 
     @Override
-    public <T> org.apache.flink.api.common.state.v2.ListState<T> getListState(org.apache.flink.api.common.state.v2.ListStateDescriptor<T> descriptor) {
+    public <T> org.apache.flink.api.common.state.v2.ListState<T> getListState(
+            org.apache.flink.api.common.state.v2.ListStateDescriptor<T> descriptor) {
         throw asynchronous(descriptor.getStateId());
     }
 
     @Override
-    public <M, V> org.apache.flink.api.common.state.v2.MapState<M, V> getMapState(org.apache.flink.api.common.state.v2.MapStateDescriptor<M, V> descriptor) {
+    public <M, V> org.apache.flink.api.common.state.v2.MapState<M, V> getMapState(
+            org.apache.flink.api.common.state.v2.MapStateDescriptor<M, V> descriptor) {
         throw asynchronous(descriptor.getStateId());
     }
 
     @Override
-    public <T> org.apache.flink.api.common.state.v2.ReducingState<T> getReducingState(org.apache.flink.api.common.state.v2.ReducingStateDescriptor<T> descriptor) {
+    public <T> org.apache.flink.api.common.state.v2.ReducingState<T> getReducingState(
+            org.apache.flink.api.common.state.v2.ReducingStateDescriptor<T> descriptor) {
         throw asynchronous(descriptor.getStateId());
     }
 
     @Override
-    public <I, A, O> org.apache.flink.api.common.state.v2.AggregatingState<I, O> getAggregatingState(org.apache.flink.api.common.state.v2.AggregatingStateDescriptor<I, A, O> descriptor) {
+    public <I, A, O> org.apache.flink.api.common.state.v2.AggregatingState<I, O> getAggregatingState(
+            org.apache.flink.api.common.state.v2.AggregatingStateDescriptor<I, A, O> descriptor) {
         throw asynchronous(descriptor.getStateId());
     }
 

@@ -2,6 +2,8 @@ package dev.braid.join.internal.keyed;
 
 import dev.braid.engine.index.TimeIndex;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.table.spi.Marks;
@@ -11,9 +13,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
 
 /**
  * The maps of all keys, each a tree in the order of its serialized map keys, which is RocksDB's order. An entry's id is
@@ -55,9 +54,8 @@ final class MapEntries<V> {
         List<Stored> found = new ArrayList<>();
         try (Cursor<V> entries = state.open(key)) {
             // The least id after another is that one with a zero added.
-            boolean more = last == null
-                    ? entries.first()
-                    : entries.seek(orderOf(last), Arrays.copyOf(last, last.length + 1));
+            boolean more =
+                    last == null ? entries.first() : entries.seek(orderOf(last), Arrays.copyOf(last, last.length + 1));
             for (; more && found.size() < limit; more = entries.next()) {
                 if (ttl.isAlive(entries.mark())) {
                     found.add(copyOf(entries));

@@ -2,16 +2,15 @@ package dev.braid.join.internal.keyed;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimedRows;
+import dev.braid.engine.index.TimedRows.Verdict;
 import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.TimedRows.Verdict;
 
 /**
  * State whose entries are {@link TimedRows}, at the clock's time of their first write. The entries of many keys then

@@ -2,14 +2,13 @@ package dev.braid.join.internal.keyed;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.TimedRows;
+import dev.braid.engine.index.TimedRows.Verdict;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
-
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.TimedRows.Verdict;
 
 /** At most one value for each key. An entry's stamp is its time plus its mark. */
 abstract class SingleValue<T> extends PackedState<T> {

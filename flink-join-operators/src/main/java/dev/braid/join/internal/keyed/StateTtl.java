@@ -6,9 +6,8 @@ import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.spi.Expiry;
 import java.time.Duration;
-import org.apache.flink.api.common.state.StateTtlConfig;
-
 import java.time.temporal.ChronoUnit;
+import org.apache.flink.api.common.state.StateTtlConfig;
 
 /**
  * The TTL of one state, if it has any. Every entry carries the clock's time of its last write, so a TTL may change

@@ -1,9 +1,9 @@
 package dev.braid.join.internal.table;
 
+import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.TableEffect;
 import dev.braid.table.spi.TableStore;
-import dev.braid.engine.operator.OperatorLogic;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on a change to a stored table. */

@@ -1,8 +1,8 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.spi.RowsByRoute;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
+import dev.braid.table.spi.RowsByRoute;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +43,8 @@ final class Combinations {
                     place(input, following);
                     return true;
                 }
-                RowsByRoute.Member first = Objects.requireNonNull(inputs.get(input).after(key, null));
+                RowsByRoute.Member first =
+                        Objects.requireNonNull(inputs.get(input).after(key, null));
                 if (!first.key().equals(current.key())) {
                     place(input, first);
                 }

@@ -1,13 +1,13 @@
 package dev.braid.join.internal.table;
 
+import dev.braid.common.Times;
+import dev.braid.engine.index.TimeIndex;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.Marks;
 import dev.braid.table.spi.RowsByRoute;
-import dev.braid.common.Times;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.index.TimeIndex;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
 

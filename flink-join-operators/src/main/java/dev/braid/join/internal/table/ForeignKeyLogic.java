@@ -1,27 +1,25 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.join.testing.Inlet;
-
-import dev.braid.join.JoinedKey;
-import dev.braid.join.Joiner;
-import dev.braid.join.JoinType;
-import dev.braid.join.internal.table.Matching.Timed;
-import dev.braid.table.spi.DistinctLogic;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.TableEffect;
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.spi.ChangeFeed;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.RowsByRoute;
-import dev.braid.table.spi.RouterLogic;
-import dev.braid.table.spi.FoldRules;
-import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableStore;
-import dev.braid.table.spi.TableOperatorBuilder;
-import dev.braid.ttl.Retention;
+import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.StateSignature;
-import dev.braid.engine.index.WorkBudget;
+import dev.braid.join.JoinType;
+import dev.braid.join.JoinedKey;
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.table.Matching.Timed;
+import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.DistinctLogic;
+import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.RowsByRoute;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableOperatorBuilder;
+import dev.braid.table.spi.TableStore;
+import dev.braid.ttl.Retention;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -58,7 +56,8 @@ public final class ForeignKeyLogic<L, R, O> extends TableLogic {
                 TypeInformation<O> resultType) {
             var plan = new Plan<>(left.valueType(), TableSide.of("right", right), type, joiner);
             ChangeFeed<L> routed = RouterLogic.wire(uid + "-routes", left, foreignKey, right.keyType());
-            ChangeFeed<O> answers = new TableOperatorBuilder(uid, new StateSignature("foreign-key join", 2, type.name()), right.keyType())
+            ChangeFeed<O> answers = new TableOperatorBuilder(
+                            uid, new StateSignature("foreign-key join", 2, type.name()), right.keyType())
                     .input(LEFT, routed)
                     .input(plan.right().label(), right.feed())
                     .build(resultType, lane -> new ForeignKeyLogic<>(lane, plan));

@@ -1,12 +1,12 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.join.JoinedKey;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyPart;
 import dev.braid.engine.keys.KeyParts;
 import dev.braid.engine.types.OpaqueTypeInfo;
 import dev.braid.engine.types.ValueSerializer;
 import dev.braid.engine.types.WrapperSnapshot;
+import dev.braid.join.JoinedKey;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

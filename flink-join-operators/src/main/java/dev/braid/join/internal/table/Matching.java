@@ -1,16 +1,15 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.join.internal.OperatorOutput;
-import dev.braid.join.internal.functions.JoinerCall;
-
-import dev.braid.join.Joiner;
-import dev.braid.join.JoinType;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.TableStore;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.join.JoinType;
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.OperatorOutput;
+import dev.braid.join.internal.functions.JoinerCall;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.TableStore;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ final class Matching<L, R, O> {
         this.lane = lane;
         this.type = type;
         this.output = new OperatorOutput<>(lane.context());
-this.joiner = new JoinerCall<>(output, joiner);
+        this.joiner = new JoinerCall<>(output, joiner);
         pairs = lane.metrics().count("pairs");
         unmatchedLeft = lane.metrics().of("left").count("rowsUnmatched");
         unmatchedRight = lane.metrics().of("right").count("rowsUnmatched");
@@ -58,7 +57,7 @@ this.joiner = new JoinerCall<>(output, joiner);
         }
         KeyGroupCounter count = left == null ? unmatchedRight : right == null ? unmatchedLeft : pairs;
         int group = lane.groups().of(key);
-count.add(group, 1);
+        count.add(group, 1);
         boolean wanted = left == null
                 ? type.emitsUnmatchedRight()
                 : right == null ? type.emitsUnmatchedLeft() : type != JoinType.ANTI;
@@ -66,7 +65,7 @@ count.add(group, 1);
             return null;
         }
         output.enter(key, group);
-return joiner.join(
+        return joiner.join(
                 left == null ? null : left.row(),
                 timeOf(left),
                 right == null ? null : right.row(),

@@ -1,5 +1,11 @@
 package dev.braid.join.internal.table;
 
+import dev.braid.common.Times;
+import dev.braid.engine.index.TimeIndex;
+import dev.braid.engine.index.WorkBudget;
+import dev.braid.engine.keys.Key;
+import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.PagedState;
 import dev.braid.join.internal.table.MultiJoinResults.Filling;
 import dev.braid.join.internal.table.MultiJoinResults.Step;
 import dev.braid.table.spi.KeyedChange;
@@ -8,12 +14,6 @@ import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.Marks;
 import dev.braid.table.spi.RowsByRoute;
 import dev.braid.table.spi.TableLogic;
-import dev.braid.common.Times;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.state.Cursor;
-import dev.braid.engine.state.PagedState;
-import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.index.TimeIndex;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

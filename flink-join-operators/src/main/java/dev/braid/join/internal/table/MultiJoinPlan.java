@@ -1,11 +1,11 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.spi.ChangeFeed;
-import dev.braid.table.spi.RouterLogic;
-import dev.braid.table.spi.TableOperatorBuilder;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.TableOperatorBuilder;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,8 @@ public record MultiJoinPlan<O>(
             parts.add(new Part("input" + parts.size(), table.keyType(), table.valueType(), many, source.required()));
             settings.add((source.required() ? "inner " : "left ") + table.uid() + (many ? " by selector" : ""));
         }
-        StateSignature signature = new StateSignature("multi-join", 2, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
+        StateSignature signature =
+                new StateSignature("multi-join", 2, String.join(", ", settings) + (keyedByRow ? "" : "; per key"));
         TableOperatorBuilder join = new TableOperatorBuilder(uid, signature, keyType);
         for (int i = 0; i < sources.size(); i++) {
             sources.get(i).wire(join, uid + "-routes-" + i, parts.get(i).label(), keyType);

@@ -1,11 +1,11 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.Lane;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

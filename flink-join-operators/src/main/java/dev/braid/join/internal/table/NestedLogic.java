@@ -1,25 +1,25 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.join.Joiner;
-import dev.braid.join.JoinType;
-import dev.braid.join.internal.table.Matching.Timed;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.TableEffect;
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.spi.ChangeFeed;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.RowsByRoute;
-import dev.braid.table.spi.ResultDeduplicator;
-import dev.braid.table.spi.RouterLogic;
-import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableStore;
-import dev.braid.table.spi.TableOperatorBuilder;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.join.JoinType;
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.table.Matching.Timed;
+import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.ResultDeduplicator;
+import dev.braid.table.spi.RouterLogic;
+import dev.braid.table.spi.RowsByRoute;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableOperatorBuilder;
+import dev.braid.table.spi.TableStore;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -51,7 +51,10 @@ public final class NestedLogic<P, C, O> extends TableLogic {
 
     /** The two tables, and what ties a child to its parent. */
     public record Family<K, P, C>(
-            ChangeFeedTable<K, P> parents, ChangeFeedTable<?, C> children, KeySelector<C, K> parentKey, int maxChildren) {
+            ChangeFeedTable<K, P> parents,
+            ChangeFeedTable<?, C> children,
+            KeySelector<C, K> parentKey,
+            int maxChildren) {
         public <O> ChangeFeedTable<K, O> wire(
                 String uid, JoinType type, Joiner<P, List<C>, O> joiner, TypeInformation<O> resultType) {
             var plan = new Plan<>(
@@ -63,7 +66,8 @@ public final class NestedLogic<P, C, O> extends TableLogic {
                     joiner,
                     resultType);
             ChangeFeed<C> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
-            ChangeFeed<O> edits = new TableOperatorBuilder(uid, new StateSignature("nested join", 2, type.name()), parents.keyType())
+            ChangeFeed<O> edits = new TableOperatorBuilder(
+                            uid, new StateSignature("nested join", 2, type.name()), parents.keyType())
                     .input(plan.parents().label(), parents.feed())
                     .input(CHILDREN, routed)
                     .build(resultType, lane -> new NestedLogic<>(lane, plan));

@@ -1,19 +1,19 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.join.Joiner;
-import dev.braid.join.JoinType;
-import dev.braid.join.internal.table.Matching.Timed;
-import dev.braid.table.spi.KeyedChange;
-import dev.braid.table.spi.TableEffect;
-import dev.braid.table.spi.ChangeFeedTable;
-import dev.braid.table.spi.ChangeFeed;
-import dev.braid.table.spi.Lane;
-import dev.braid.table.spi.ResultDeduplicator;
-import dev.braid.table.spi.TableLogic;
-import dev.braid.table.spi.TableStore;
-import dev.braid.table.spi.TableOperatorBuilder;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.join.JoinType;
+import dev.braid.join.Joiner;
+import dev.braid.join.internal.table.Matching.Timed;
+import dev.braid.table.spi.ChangeFeed;
+import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.KeyedChange;
+import dev.braid.table.spi.Lane;
+import dev.braid.table.spi.ResultDeduplicator;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableLogic;
+import dev.braid.table.spi.TableOperatorBuilder;
+import dev.braid.table.spi.TableStore;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,8 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
             Joiner<L, R, O> joiner,
             TypeInformation<O> resultType) {
         var plan = new Plan<>(TableSide.of("left", left), TableSide.of("right", right), type, joiner, resultType);
-        ChangeFeed<O> edits = new TableOperatorBuilder(uid, new StateSignature("table join", 2, type.name()), left.keyType())
+        ChangeFeed<O> edits = new TableOperatorBuilder(
+                        uid, new StateSignature("table join", 2, type.name()), left.keyType())
                 .input(plan.left().label(), left.feed())
                 .input(plan.right().label(), right.feed())
                 .build(resultType, lane -> new PrimaryKeyLogic<>(lane, plan));

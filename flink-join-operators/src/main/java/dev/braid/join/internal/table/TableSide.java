@@ -1,13 +1,13 @@
 package dev.braid.join.internal.table;
 
-import dev.braid.table.spi.TableEffect;
-import dev.braid.table.spi.TableEntries;
+import dev.braid.engine.state.PagedState;
 import dev.braid.table.spi.ChangeFeedTable;
+import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.Lane;
 import dev.braid.table.spi.RowsByRoute;
-import dev.braid.table.spi.FoldRules;
+import dev.braid.table.spi.TableEffect;
+import dev.braid.table.spi.TableEntries;
 import dev.braid.table.spi.TableStore;
-import dev.braid.engine.state.PagedState;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
@@ -27,7 +27,8 @@ record TableSide<V>(String label, TypeInformation<V> type, FoldRules rules) impl
             throws Exception {
         PagedState.Headed<V, M> shelves = lane.headedShelf(label, type, memberLabel, memberType);
         return new Referred<>(
-                new TableStore<>(lane, label, shelves.heads(), rules, TableEntries.Placement.OWN, onExpiry).ofInput(label),
+                new TableStore<>(lane, label, shelves.heads(), rules, TableEntries.Placement.OWN, onExpiry)
+                        .ofInput(label),
                 new RowsByRoute<>(lane, memberLabel, shelves.body()));
     }
 

@@ -3,7 +3,6 @@ package dev.braid.ttl.internal.eventtime;
 import dev.braid.common.Times;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.function.RunnableWithException;
 
 /** The event time of the call that the user's function is in: that of its row or timer, or the watermark if later. */
@@ -20,7 +19,7 @@ final class CallClock {
     private long watermark = Times.START;
 
     void inRow(long time, RunnableWithException userCode) throws Exception {
-run(time == Times.START ? Call.ROW_WITHOUT_TIME : Call.TIMED, time, userCode);
+        run(time == Times.START ? Call.ROW_WITHOUT_TIME : Call.TIMED, time, userCode);
     }
 
     void inTimer(long time, RunnableWithException userCode) throws Exception {
@@ -33,13 +32,13 @@ run(time == Times.START ? Call.ROW_WITHOUT_TIME : Call.TIMED, time, userCode);
 
     private void run(Call kind, long time, RunnableWithException userCode) throws Exception {
         Call outer = call;
-long outerNow = now;
-call = kind;
+        long outerNow = now;
+        call = kind;
         now = Math.max(time, watermark);
         userCode.run();
         call = outer;
-now = outerNow;
-while (outer == Call.NONE && !afterCall.isEmpty()) {
+        now = outerNow;
+        while (outer == Call.NONE && !afterCall.isEmpty()) {
             afterCall.remove().run();
         }
     }

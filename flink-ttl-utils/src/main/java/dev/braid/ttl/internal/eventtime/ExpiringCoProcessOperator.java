@@ -1,7 +1,6 @@
 package dev.braid.ttl.internal.eventtime;
 
 import dev.braid.ttl.spi.EventTimeStates;
-
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -30,7 +29,7 @@ public final class ExpiringCoProcessOperator<K, A, B, O> extends KeyedCoProcessO
     @Override
     public void open() throws Exception {
         host = new FlinkExpiryHost<>(this, this, output);
-states = EventTimeStates.open(host, super::open);
+        states = EventTimeStates.open(host, super::open);
     }
 
     @Override
@@ -70,7 +69,7 @@ states = EventTimeStates.open(host, super::open);
     @Override
     public void processWatermark(Watermark mark) throws Exception {
         host.fireUserTimers(mark.getTimestamp());
-super.processWatermark(mark);
-states.passed(mark.getTimestamp());
+        super.processWatermark(mark);
+        states.passed(mark.getTimestamp());
     }
 }

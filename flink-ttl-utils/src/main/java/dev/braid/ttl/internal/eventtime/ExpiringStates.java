@@ -1,20 +1,15 @@
 package dev.braid.ttl.internal.eventtime;
 
-import dev.braid.ttl.spi.EventTimeStates;
-import dev.braid.ttl.spi.ExpiryHost;
-import java.util.Objects;
-import org.apache.flink.util.FlinkRuntimeException;
-
-import org.apache.flink.api.common.functions.Function;
-
+import dev.braid.common.Times;
 import dev.braid.ttl.ExpiryCallback;
 import dev.braid.ttl.Retention;
-import dev.braid.common.Times;
+import dev.braid.ttl.spi.EventTimeStates;
+import dev.braid.ttl.spi.ExpiryHost;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Objects;
+import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapState;
@@ -24,15 +19,8 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
-import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.InternalTimerService;
-import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
-import org.apache.flink.streaming.api.operators.Output;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
-import org.apache.flink.streaming.api.operators.Triggerable;
+import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.RunnableWithException;
 import org.jspecify.annotations.Nullable;
@@ -89,10 +77,10 @@ public final class ExpiringStates<K, O> implements EventTimeStates {
      */
     private void adoptChangedTtls() throws Exception {
         if (states.isEmpty() && !host.operatorState().getRegisteredStateNames().contains(TTLS)) {
-return;
-}
-ListState<Map<String, Long>> record = host.operatorState()
-                .getListState(new ListStateDescriptor<>(TTLS, Types.MAP(Types.STRING, Types.LONG)));
+            return;
+        }
+        ListState<Map<String, Long>> record =
+                host.operatorState().getListState(new ListStateDescriptor<>(TTLS, Types.MAP(Types.STRING, Types.LONG)));
         Map<String, Long> before = new HashMap<>();
         record.get().forEach(before::putAll);
         boolean timersLost = host.mayHaveLostTimers();
@@ -137,14 +125,17 @@ ListState<Map<String, Long>> record = host.operatorState()
             String name, TypeInformation<T> type, Retention retention, @Nullable ExpiryCallback<K, T, O> onExpiry) {
         StateExpiry<T> expiry = expiry(name, retention, 1, onExpiry);
         return declared(
-                name, new ExpiringValue<>(host.runtime().getState(new ValueStateDescriptor<>(name, stamped(type))), expiry));
+                name,
+                new ExpiringValue<>(host.runtime().getState(new ValueStateDescriptor<>(name, stamped(type))), expiry));
     }
 
     public <T> ListState<T> list(
             String name, TypeInformation<T> type, Retention retention, @Nullable ExpiryCallback<K, T, O> onExpiry) {
         StateExpiry<T> expiry = expiry(name, retention, slice(retention), onExpiry);
         return declared(
-                name, new ExpiringList<>(host.runtime().getListState(new ListStateDescriptor<>(name, stamped(type))), expiry));
+                name,
+                new ExpiringList<>(
+                        host.runtime().getListState(new ListStateDescriptor<>(name, stamped(type))), expiry));
     }
 
     public <M, V> MapState<M, V> map(
@@ -185,21 +176,26 @@ ListState<Map<String, Long>> record = host.operatorState()
             throw new IllegalArgumentException("State \"" + name + "\" is given the retention \"" + retention
                     + "\", but EventTimeTtl expires only by event time; use TtlDescriptors for it");
         }
-        ValueState<Long> timerTime = host.runtime().getState(new ValueStateDescriptor<>("braid.timer." + name, Types.LONG));
+        ValueState<Long> timerTime =
+                host.runtime().getState(new ValueStateDescriptor<>("braid.timer." + name, Types.LONG));
         Counter deleted =
                 host.runtime().getMetricGroup().addGroup("braid").addGroup(name).counter("entriesExpired");
         return new StateExpiry<>(
                 name,
                 retention,
                 slice,
-                clock, timers(name), host::firingWatermark, timerTime,
+                clock,
+                timers(name),
+                host::firingWatermark,
+                timerTime,
                 deleted,
                 onExpiry == null ? null : listener(onExpiry));
     }
 
     private ExpiryHost.Timers timers(String name) {
         try {
-            return host.timers(name, () -> Objects.requireNonNull(states.get(name)).onTimer());
+            return host.timers(
+                    name, () -> Objects.requireNonNull(states.get(name)).onTimer());
         } catch (Exception e) {
             throw new FlinkRuntimeException("Cannot open the timers of state \"" + name + "\"", e);
         }

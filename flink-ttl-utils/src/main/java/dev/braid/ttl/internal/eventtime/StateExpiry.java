@@ -1,14 +1,12 @@
 package dev.braid.ttl.internal.eventtime;
 
-import dev.braid.ttl.spi.ExpiryHost;
-import java.util.function.LongSupplier;
-
-import dev.braid.ttl.Retention;
 import dev.braid.common.Times;
+import dev.braid.ttl.Retention;
+import dev.braid.ttl.spi.ExpiryHost;
 import java.io.IOException;
+import java.util.function.LongSupplier;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +43,8 @@ final class StateExpiry<E> {
             Retention retention,
             long slice,
             CallClock clock,
-            ExpiryHost.Timers timers, LongSupplier firingWatermark,
+            ExpiryHost.Timers timers,
+            LongSupplier firingWatermark,
             ValueState<Long> timerTime,
             Counter deleted,
             @Nullable Listener<E> listener) {
@@ -55,7 +54,7 @@ final class StateExpiry<E> {
         this.slice = slice;
         this.clock = clock;
         this.timers = timers;
-this.firingWatermark = firingWatermark;
+        this.firingWatermark = firingWatermark;
         this.timerTime = timerTime;
         this.deleted = deleted;
         this.listener = listener;

@@ -1,7 +1,6 @@
 package dev.braid.view.server.spi;
 
 import java.util.function.IntPredicate;
-
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -68,7 +67,8 @@ public final class SqlLexer {
         char first = script.charAt(offset);
         if (first == '\'' || first == '"' || first == '`') {
             String text = quoted(first);
-            return new Token(first == '\'' ? Kind.STRING : Kind.QUOTED_NAME, text, start, offset, startLine, startColumn);
+            return new Token(
+                    first == '\'' ? Kind.STRING : Kind.QUOTED_NAME, text, start, offset, startLine, startColumn);
         }
         Kind kind = passes(WORD) ? Kind.WORD : passes(NUMBER) ? Kind.NUMBER : Kind.SYMBOL;
         if (kind == Kind.SYMBOL) {
@@ -78,7 +78,8 @@ public final class SqlLexer {
     }
 
     private boolean passes(Pattern pattern) {
-        boolean found = matcher.usePattern(pattern).region(offset, script.length()).lookingAt();
+        boolean found =
+                matcher.usePattern(pattern).region(offset, script.length()).lookingAt();
         if (found) {
             advanceWhile(next -> offset < matcher.end());
         }
@@ -137,5 +138,4 @@ public final class SqlLexer {
         }
         return passed;
     }
-
 }

@@ -1,8 +1,7 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.spi.TransactionalSink;
-
 import dev.braid.connect.kafka.spi.OutputTopic;
+import dev.braid.connect.kafka.spi.TransactionalSink;
 import dev.braid.engine.operator.Warnings;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

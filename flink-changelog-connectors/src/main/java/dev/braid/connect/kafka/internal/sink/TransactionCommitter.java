@@ -1,11 +1,10 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.spi.TransactionalSink;
-
+import dev.braid.common.JobStoppedException;
 import dev.braid.connect.kafka.internal.AcceptedLosses;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
 import dev.braid.connect.kafka.internal.sink.TransactionOutcomes.Outcome;
-import dev.braid.common.JobStoppedException;
+import dev.braid.connect.kafka.spi.TransactionalSink;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -28,7 +27,8 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
     private final long restoredCheckpoint;
     private final BrokerWatch watch;
 
-    public TransactionCommitter(TransactionalSink<?> sink, Committer<KafkaCommittable> committer, long restoredCheckpoint) {
+    public TransactionCommitter(
+            TransactionalSink<?> sink, Committer<KafkaCommittable> committer, long restoredCheckpoint) {
         this.sink = sink;
         this.committer = committer;
         this.restoredCheckpoint = restoredCheckpoint;

@@ -1,7 +1,7 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.spi.Brokers;
 import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
+import dev.braid.connect.kafka.spi.Brokers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

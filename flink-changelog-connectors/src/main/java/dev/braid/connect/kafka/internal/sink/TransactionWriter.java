@@ -1,11 +1,10 @@
 package dev.braid.connect.kafka.internal.sink;
 
+import dev.braid.connect.InputException;
+import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
+import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.SizeLimit;
 import dev.braid.connect.kafka.spi.TransactionalSink;
-
-import dev.braid.connect.InputException;
-import dev.braid.connect.kafka.spi.OutputTopic;
-import dev.braid.connect.kafka.internal.sink.PendingTransaction.Written;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.time.Duration;

@@ -1,8 +1,7 @@
 package dev.braid.connect.kafka.internal.sink;
 
-import dev.braid.connect.kafka.spi.TransactionalSink;
-
 import dev.braid.connect.kafka.spi.Brokers;
+import dev.braid.connect.kafka.spi.TransactionalSink;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

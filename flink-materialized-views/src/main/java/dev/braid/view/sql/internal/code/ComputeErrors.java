@@ -1,10 +1,8 @@
 package dev.braid.view.sql.internal.code;
 
 import dev.braid.common.JobStoppedException;
-
 import dev.braid.connect.InputException;
 import dev.braid.engine.operator.Warnings;
-import dev.braid.engine.report.Stops;
 import dev.braid.view.sql.SqlRow;
 import java.io.Serializable;
 import java.util.Objects;

@@ -6,9 +6,9 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.spi.Json;
 import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.UpsertDecoder;
+import dev.braid.connect.spi.Json;
 import dev.braid.table.Change;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
@@ -43,10 +43,11 @@ public record RecordFormat(
         With with = relation.source() != null
                 ? relation.source().with()
                 : Objects.requireNonNull(relation.derived()).with();
-        SourceClause.KeyFormat keyFormat = SourceClause.keyFormat(with, relation.key().size());
+        SourceClause.KeyFormat keyFormat =
+                SourceClause.keyFormat(with, relation.key().size());
         List<Integer> values = IntStream.range(0, relation.columns().size())
-                .filter(column ->
-                        keyFormat == SourceClause.KeyFormat.NONE || !relation.key().contains(column))
+                .filter(column -> keyFormat == SourceClause.KeyFormat.NONE
+                        || !relation.key().contains(column))
                 .boxed()
                 .toList();
         return new RecordFormat(
@@ -182,7 +183,8 @@ public record RecordFormat(
 
     public byte @Nullable [] writeKey(SqlRow row) {
         Object first = row.get(json.key().get(0));
-        if (keyFormat == SourceClause.KeyFormat.NONE || (first == null && json.key().size() == 1)) {
+        if (keyFormat == SourceClause.KeyFormat.NONE
+                || (first == null && json.key().size() == 1)) {
             return null;
         } else if (keyFormat == SourceClause.KeyFormat.DELIMITED) {
             return writeCells(row, json.key());

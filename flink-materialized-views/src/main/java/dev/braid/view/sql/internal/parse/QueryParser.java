@@ -1,8 +1,7 @@
 package dev.braid.view.sql.internal.parse;
 
-import dev.braid.view.server.spi.SqlLexer.Kind;
-
 import dev.braid.table.spi.Decimals;
+import dev.braid.view.server.spi.SqlLexer.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,7 +1,6 @@
 package dev.braid.view.sql.internal.parse;
 
 import dev.braid.view.server.spi.SqlLexer.Kind;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -1,7 +1,6 @@
 package dev.braid.view.sql.internal.parse;
 
 import dev.braid.view.server.spi.SqlLexer.Kind;
-
 import dev.braid.view.sql.SqlException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,10 +110,7 @@ public final class StatementParser {
 
     private Token value() {
         Token value = in.next();
-        if (value.kind() != Kind.STRING
-                && value.kind() != Kind.NUMBER
-                && !value.is("TRUE")
-                && !value.is("FALSE")) {
+        if (value.kind() != Kind.STRING && value.kind() != Kind.NUMBER && !value.is("TRUE") && !value.is("FALSE")) {
             throw value.unexpected("a value in single quotes");
         }
         return value;

@@ -1,15 +1,13 @@
 package dev.braid.view.sql.internal.parse;
 
+import dev.braid.connect.spi.Names;
 import dev.braid.view.server.spi.SqlLexer;
+import dev.braid.view.server.spi.SqlLexer.Kind;
+import dev.braid.view.sql.SqlException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-
-import dev.braid.view.server.spi.SqlLexer.Kind;
-
-import dev.braid.connect.spi.Names;
-import dev.braid.view.sql.SqlException;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /**
  * A word, name, literal or symbol of a script.
@@ -21,7 +19,8 @@ import java.util.Locale;
 public record Token(Kind kind, String text, int start, int end, Position at) {
     private static final int MOST_TOKENS = 1_000_000;
     private static final int LONGEST_NUMBER = 1_000;
-    private static final Pattern TOO_LONG = Pattern.compile("(?<!\\d)\\d{" + (LONGEST_NUMBER + 1) + "}|[eE][+-]?0*+\\d{5}");
+    private static final Pattern TOO_LONG =
+            Pattern.compile("(?<!\\d)\\d{" + (LONGEST_NUMBER + 1) + "}|[eE][+-]?0*+\\d{5}");
 
     /** All of a script's, of which the last is the end. */
     static List<Token> allOf(String script) {
@@ -35,8 +34,10 @@ public record Token(Kind kind, String text, int start, int end, Position at) {
                 return tokens;
             } else if (tokens.size() > MOST_TOKENS) {
                 throw at.refuse("a script may have " + MOST_TOKENS + " words, values and signs");
-            } else if (next.kind() == Kind.NUMBER && TOO_LONG.matcher(next.text()).find()) {
-                throw at.refuse("a number may have " + LONGEST_NUMBER + " digits on each side of its point, and 4 in its exponent");
+            } else if (next.kind() == Kind.NUMBER
+                    && TOO_LONG.matcher(next.text()).find()) {
+                throw at.refuse("a number may have " + LONGEST_NUMBER
+                        + " digits on each side of its point, and 4 in its exponent");
             }
         }
     }

@@ -1,10 +1,8 @@
 package dev.braid.view.sql.internal.parse;
 
-import java.util.regex.Pattern;
-
 import dev.braid.view.server.spi.SqlLexer.Kind;
-
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Reads tokens from left to right, and stays at the end once it is there. */
 final class TokenCursor {

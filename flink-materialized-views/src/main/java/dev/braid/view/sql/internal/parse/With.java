@@ -1,7 +1,5 @@
 package dev.braid.view.sql.internal.parse;
 
-import dev.braid.view.server.spi.SqlLexer.Kind;
-
 import dev.braid.view.sql.SqlException;
 import java.util.List;
 import java.util.Locale;

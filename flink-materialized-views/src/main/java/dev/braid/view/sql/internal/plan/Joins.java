@@ -1,8 +1,7 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.join.JoinType;
-
 import dev.braid.common.Times;
+import dev.braid.join.JoinType;
 import dev.braid.view.sql.internal.code.Printer;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;

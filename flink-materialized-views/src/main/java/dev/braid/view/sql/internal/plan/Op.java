@@ -1,7 +1,6 @@
 package dev.braid.view.sql.internal.plan;
 
 import dev.braid.join.JoinType;
-
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.ColumnType;
 import dev.braid.view.sql.internal.code.ComputeErrors;
@@ -52,7 +51,6 @@ public sealed interface Op {
         /** Its input runs on event time, and enters the steps here. */
         ENTER
     }
-
 
     /** One side's key. A null in a part matches nothing, unless {@code nullMatches} says so for that part. */
     @SuppressWarnings("serial") // The list is immutable.

@@ -45,7 +45,10 @@ final class Aggregates {
                 rows.groupBy(new SqlRows.Picked(op.groups()), SqlRow.TYPE).uid(uid);
         return op.numbered()
                 ? groups.ranked(
-                        op.limit(), order, (row, rank) -> SqlRows.concat(row, row.size(), SqlRow.of(rank), 1), SqlRow.TYPE)
+                        op.limit(),
+                        order,
+                        (row, rank) -> SqlRows.concat(row, row.size(), SqlRow.of(rank), 1),
+                        SqlRow.TYPE)
                 : groups.top(op.limit(), order);
     }
 

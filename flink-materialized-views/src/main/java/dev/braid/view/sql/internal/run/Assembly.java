@@ -1,10 +1,10 @@
 package dev.braid.view.sql.internal.run;
 
+import dev.braid.common.OperatorIds;
+import dev.braid.engine.operator.Unions;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.InOrder;
-import dev.braid.common.OperatorIds;
-import dev.braid.engine.operator.Unions;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.code.Program;

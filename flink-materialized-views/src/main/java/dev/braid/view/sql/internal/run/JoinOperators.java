@@ -1,11 +1,11 @@
 package dev.braid.view.sql.internal.run;
 
+import dev.braid.common.OperatorIds;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
 import dev.braid.join.LookupJoin;
 import dev.braid.table.ChangelogTable;
-import dev.braid.common.OperatorIds;
 import dev.braid.view.ZJoin;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;

@@ -21,15 +21,18 @@ public record Settings(@Nullable KafkaCluster kafka, KafkaTimeSettings timeSetti
     }
 
     public Settings bounded() {
-        return new Settings(kafka, new KafkaTimeSettings(true, timeSettings.quietPeriod(), timeSettings.maxAhead()), choices);
+        return new Settings(
+                kafka, new KafkaTimeSettings(true, timeSettings.quietPeriod(), timeSettings.maxAhead()), choices);
     }
 
     public Settings withQuietPeriod(Duration period) {
-        return new Settings(kafka, new KafkaTimeSettings(timeSettings.bounded(), period, timeSettings.maxAhead()), choices);
+        return new Settings(
+                kafka, new KafkaTimeSettings(timeSettings.bounded(), period, timeSettings.maxAhead()), choices);
     }
 
     public Settings withMaxAhead(Duration span) {
-        return new Settings(kafka, new KafkaTimeSettings(timeSettings.bounded(), timeSettings.quietPeriod(), span), choices);
+        return new Settings(
+                kafka, new KafkaTimeSettings(timeSettings.bounded(), timeSettings.quietPeriod(), span), choices);
     }
 
     public Settings with(Choice choice) {

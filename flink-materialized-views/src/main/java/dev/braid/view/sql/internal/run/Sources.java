@@ -1,21 +1,21 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.LateReports;
 import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
-import dev.braid.connect.LateReports;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaRows;
-import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.KafkaTimeSettings;
-import dev.braid.table.Change;
-import dev.braid.table.ChangelogTable;
+import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.engine.report.Claims;
 import dev.braid.engine.report.Stops;
+import dev.braid.table.Change;
+import dev.braid.table.ChangelogTable;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
@@ -142,8 +142,9 @@ public final class Sources {
             return Map.of(table, ZStream.inserts(clock().stamp(stream(table))));
         }
         String uid = table.uid("table");
-        DataStream<Change<SqlRow, SqlRow>> upserts =
-                source.format() == SourceClause.Format.DEBEZIUM ? table(table, uid).changes() : changes(table, uid);
+        DataStream<Change<SqlRow, SqlRow>> upserts = source.format() == SourceClause.Format.DEBEZIUM
+                ? table(table, uid).changes()
+                : changes(table, uid);
         DataStream<Change<SqlRow, SqlRow>> stepped =
                 source.path() == null ? clock().stampTable(upserts) : clock().stamp(upserts);
         return Map.of(table, ZStream.fromChanges(stepped).uid(table.uid("rows")));
@@ -204,7 +205,8 @@ public final class Sources {
                 + (source.path() == null
                         ? ""
                         : "-" + tables.keySet().iterator().next().id());
-        DebeziumSteps.Tables read = (settings.timeSettings().bounded() ? steps.bounded() : steps).read(env, uid, clock());
+        DebeziumSteps.Tables read =
+                (settings.timeSettings().bounded() ? steps.bounded() : steps).read(env, uid, clock());
         Map<Relation, ZStream<SqlRow>> rows = new LinkedHashMap<>();
         tables.forEach((table, described) -> rows.put(table, read.rows(described)));
         return rows;
@@ -237,7 +239,8 @@ public final class Sources {
         String path = Objects.requireNonNull(source.path());
         FileInput<T> input = FileInput.of(path, type, read).name(relation.name());
         for (int i = 0; i < relation.columns().size(); i++) {
-            if (source.format() == SourceClause.Format.DELIMITED || relation.key().contains(i)) {
+            if (source.format() == SourceClause.Format.DELIMITED
+                    || relation.key().contains(i)) {
                 input.require(relation.columns().get(i).name());
             }
         }

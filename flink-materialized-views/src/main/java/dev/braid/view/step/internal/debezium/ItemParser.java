@@ -1,10 +1,10 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.InputException;
-import dev.braid.connect.debezium.spi.TransactionEnd;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.EventParser;
 import dev.braid.connect.debezium.spi.Message;
+import dev.braid.connect.debezium.spi.TransactionEnd;
 import dev.braid.table.Change;
 import dev.braid.view.step.internal.debezium.Item.Progress.Kind;
 import java.util.HashMap;
@@ -24,7 +24,8 @@ final class ItemParser {
     private long snapshotVersion = Change.NO_VERSION;
 
     /** {@code streamed} has each partition's latest streamed change. */
-    private record Table(SteppedTable<?, ?> source, EventParser parser, Map<Integer, ChangeEvent> streamed, Set<String> names) {}
+    private record Table(
+            SteppedTable<?, ?> source, EventParser parser, Map<Integer, ChangeEvent> streamed, Set<String> names) {}
 
     ItemParser(String transactionTopic, List<SteppedTable<?, ?>> sources) {
         this.transactionTopic = transactionTopic;

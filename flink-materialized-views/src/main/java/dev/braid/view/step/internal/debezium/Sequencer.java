@@ -1,8 +1,8 @@
 package dev.braid.view.step.internal.debezium;
 
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.table.Change;
-import dev.braid.common.Times;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;

@@ -1,9 +1,9 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.InputException;
-import dev.braid.table.Change;
 import dev.braid.common.Times;
+import dev.braid.connect.InputException;
 import dev.braid.engine.operator.Warnings;
+import dev.braid.table.Change;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;

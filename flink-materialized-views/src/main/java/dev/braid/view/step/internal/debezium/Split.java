@@ -1,7 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.common.Times;
+import dev.braid.connect.debezium.spi.ChangeEvent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.connect.debezium.spi.UnchangedColumnFiller;
+import dev.braid.common.Times;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.GapCount;
+import dev.braid.connect.debezium.spi.UnchangedColumnFiller;
+import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.table.Change;
 import dev.braid.table.InOrder;
-import dev.braid.common.Times;
-import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.view.step.StepClock;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -54,7 +54,8 @@ public final class Stepper {
                 .map(source -> wholeRows(split, source))
                 .reduce(DataStream::union)
                 .orElseThrow();
-        // A ticket goes to its transaction's subtask and the snapshot's to all, so the transaction buffer sets their key itself.
+        // A ticket goes to its transaction's subtask and the snapshot's to all, so the transaction buffer sets their
+        // key itself.
         DataStream<Ticket> told = tickets.keyBy(Ticket::transaction, Types.STRING)
                 .union(tickets.getSideOutput(SnapshotWatch.READ).broadcast());
         gated = named(
@@ -82,7 +83,8 @@ public final class Stepper {
     private DataStream<Item.Row> wholeRows(SingleOutputStreamOperator<?> split, SteppedTable<?, ?> source) {
         String topic = source.topic();
         String id = uid + "-" + topic;
-        DataStream<ChangeEvent> whole = UnchangedColumnFiller.apply(split.getSideOutput(Split.rows(topic)), source.spec(), Times.END, id);
+        DataStream<ChangeEvent> whole =
+                UnchangedColumnFiller.apply(split.getSideOutput(Split.rows(topic)), source.spec(), Times.END, id);
         return InOrder.flatMap(
                 whole, id + "-rows", Item.Row.TYPE, (event, out) -> out.collect(new Item.Row(topic, event)));
     }

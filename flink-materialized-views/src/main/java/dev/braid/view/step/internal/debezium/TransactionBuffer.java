@@ -1,15 +1,12 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.common.JobStoppedException;
-
-import dev.braid.view.step.internal.debezium.Gate.Shared;
-
+import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.table.Change;
-import dev.braid.common.Times;
 import dev.braid.engine.operator.Warnings;
-import dev.braid.engine.report.Stops;
+import dev.braid.table.Change;
+import dev.braid.view.step.internal.debezium.Gate.Shared;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A row that is redelivered after its transaction has passed waits for a marker that never comes again. It is
  * dropped when commits have gone a day beyond it.
  */
-public final class TransactionBuffer extends AbstractStreamOperator<Void> implements TwoInputStreamOperator<Item.Row, Ticket, Void> {
+public final class TransactionBuffer extends AbstractStreamOperator<Void>
+        implements TwoInputStreamOperator<Item.Row, Ticket, Void> {
     static final String SECOND_SNAPSHOT = "it is a row of a second snapshot, which belongs to no transaction and so to"
             + " no step; send that snapshot to new topics, and start afresh from them";
 
@@ -53,7 +51,6 @@ public final class TransactionBuffer extends AbstractStreamOperator<Void> implem
     private static final long DAY_MILLIS = 86_400_000;
     private static final long MINUTE_MILLIS = 60_000;
     private static final int SWEEP_BATCH = 10_000;
-
 
     private final String name;
     private final Map<String, OutputTag<ChangeEvent>> outputs = new HashMap<>();

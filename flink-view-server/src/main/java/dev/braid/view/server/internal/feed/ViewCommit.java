@@ -16,7 +16,8 @@ public record ViewCommit(long number, long step, long token) {
     public static final ViewCommit NONE = new ViewCommit(0, -1, 0);
 
     public static ViewCommit fromJson(JsonRecord json) {
-        return new ViewCommit(JsonFields.number(json, "number"), JsonFields.number(json, "step"), JsonFields.number(json, "token"));
+        return new ViewCommit(
+                JsonFields.number(json, "number"), JsonFields.number(json, "step"), JsonFields.number(json, "token"));
     }
 
     public JsonRecord toJson() {

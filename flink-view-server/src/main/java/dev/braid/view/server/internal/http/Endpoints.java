@@ -129,7 +129,8 @@ final class Endpoints extends Handler.Abstract {
             fields.putAll(version.shape().toJson().fields());
             return JsonRecord.of(fields);
         } catch (Refusal notReady) {
-            return JsonFields.record(Map.entry("ready", false), Map.entry("reason", String.valueOf(notReady.getMessage())));
+            return JsonFields.record(
+                    Map.entry("ready", false), Map.entry("reason", String.valueOf(notReady.getMessage())));
         }
     }
 

@@ -3,11 +3,11 @@ package dev.braid.view.server.internal.query;
 import dev.braid.connect.JsonNumber;
 import dev.braid.view.server.internal.query.Condition.Field;
 import dev.braid.view.server.internal.query.Condition.Operator;
+import dev.braid.view.server.internal.schema.Domain;
+import dev.braid.view.server.internal.schema.ServedColumn;
+import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.server.spi.SqlLexer.Token;
-import dev.braid.view.server.internal.schema.ServedColumn;
-import dev.braid.view.server.internal.schema.Domain;
-import dev.braid.view.server.internal.schema.Shape;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -185,8 +185,9 @@ final class ConditionParser {
     }
 
     private Operator operator() {
-        Operator operator =
-                tokens.peek().kind() == Kind.SYMBOL ? OPERATORS.get(tokens.peek().text()) : null;
+        Operator operator = tokens.peek().kind() == Kind.SYMBOL
+                ? OPERATORS.get(tokens.peek().text())
+                : null;
         if (operator == null) {
             throw tokens.expected("a comparison");
         }

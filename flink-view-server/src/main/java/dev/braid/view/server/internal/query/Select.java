@@ -1,9 +1,9 @@
 package dev.braid.view.server.internal.query;
 
 import dev.braid.connect.spi.Names;
+import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.server.spi.SqlLexer.Token;
-import dev.braid.view.server.internal.schema.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -100,14 +100,14 @@ public final class Select {
         if (tokens.peek().kind() != Kind.END) {
             throw tokens.expected("the end of the query");
         }
-        return new ServedQuery(shape, positions, names, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
+        return new ServedQuery(
+                shape, positions, names, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
     }
 
     private List<Integer> resolve(Reference reference, Shape shape) {
         Token given = reference.qualifier();
         if (given != null && !given.text().equalsIgnoreCase(qualifier)) {
-            throw Tokens.refusal(
-                    given, Names.quoted(given.text()) + " is not the view, which is " + qualifier);
+            throw Tokens.refusal(given, Names.quoted(given.text()) + " is not the view, which is " + qualifier);
         }
         Token name = reference.name();
         if (name == null) {

@@ -1,17 +1,13 @@
 package dev.braid.view.server.internal.query;
 
-import dev.braid.view.server.spi.SqlLexer;
-
-import dev.braid.view.server.spi.SqlLexer.Kind;
-import dev.braid.view.server.spi.SqlLexer.Token;
-
 import dev.braid.connect.spi.Names;
 import dev.braid.view.server.internal.Refusal;
 import dev.braid.view.server.internal.Refusal.Code;
+import dev.braid.view.server.spi.SqlLexer;
+import dev.braid.view.server.spi.SqlLexer.Kind;
+import dev.braid.view.server.spi.SqlLexer.Token;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A query's text as a cursor over words, quoted names, literals and signs. */
 final class Tokens {

@@ -39,7 +39,9 @@ public record Shape(Kind kind, List<ServedColumn> columns, List<Integer> key) im
         return JsonFields.record(
                 Map.entry("kind", kind.name().toLowerCase(Locale.ROOT)),
                 Map.entry("columnNames", names()),
-                Map.entry("columnTypes", columns.stream().map(ServedColumn::sqlType).toList()),
+                Map.entry(
+                        "columnTypes",
+                        columns.stream().map(ServedColumn::sqlType).toList()),
                 Map.entry("key", key.stream().map(i -> columns.get(i).name()).toList()));
     }
 

@@ -1,5 +1,6 @@
 package dev.braid.view.server.internal.topic;
 
+import dev.braid.common.Wording;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.spi.Commits;
@@ -7,7 +8,6 @@ import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.TransactionalSink;
 import dev.braid.engine.report.Stops;
-import dev.braid.common.Wording;
 import dev.braid.view.server.internal.feed.Delta;
 import dev.braid.view.server.internal.schema.Shape;
 import java.util.Locale;

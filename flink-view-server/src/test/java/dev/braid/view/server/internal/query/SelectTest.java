@@ -16,8 +16,10 @@ class SelectTest {
     private static final List<String> NUMBERS =
             List.of("null", "-10", "-1.5", "-1", "0", "0.05", "1", "1.5", "10", "100");
     private static final List<String> TEXTS = List.of("null", "''", "'a'", "'aa'", "'b'", "'é'");
-    private static final Shape SHAPE =
-            new Shape(Shape.Kind.VIEW, List.of(ServedColumn.of("n", "DECIMAL"), ServedColumn.of("t", "VARCHAR(5)")), List.of(0, 1));
+    private static final Shape SHAPE = new Shape(
+            Shape.Kind.VIEW,
+            List.of(ServedColumn.of("n", "DECIMAL"), ServedColumn.of("t", "VARCHAR(5)")),
+            List.of(0, 1));
 
     private static List<String> rowsInOrder() {
         return NUMBERS.stream()

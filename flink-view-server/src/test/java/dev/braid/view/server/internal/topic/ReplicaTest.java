@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.view.server.Shown;
 import dev.braid.view.server.internal.feed.ViewCommit;
-import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Entry;
+import dev.braid.view.server.internal.schema.ServedColumn;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.Catalog;
 import dev.braid.view.server.internal.store.ServedView;
