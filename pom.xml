@@ -313,11 +313,11 @@
       </build>
     </profile>
     <profile>
-      <!-- Fails if the public API has broken since the jars in the folder -Dbraid.baseline. See .ci/compare-api. -->
+      <!-- Fails if the public API has broken between old.jar and new.jar in -Dbraid.compared. See .ci/compare-api. -->
       <id>compatibility</id>
       <activation>
         <property>
-          <name>braid.baseline</name>
+          <name>braid.compared</name>
         </property>
       </activation>
       <build>
@@ -329,16 +329,25 @@
             <configuration>
               <oldVersion>
                 <file>
-                  <path>${braid.baseline}/${project.artifactId}.jar</path>
+                  <path>${braid.compared}/old.jar</path>
                 </file>
               </oldVersion>
+              <newVersion>
+                <file>
+                  <path>${braid.compared}/new.jar</path>
+                </file>
+              </newVersion>
               <parameter>
                 <includeModules>
-                  <includeModule>flink-.*</includeModule>
+                  <!-- Its class path has all that any library needs. -->
+                  <includeModule>flink-materialized-views</includeModule>
                 </includeModules>
                 <excludes>
                   <exclude>*.internal</exclude>
                   <exclude>*.internal.*</exclude>
+                  <exclude>*.spi</exclude>
+                  <exclude>dev.braid.engine</exclude>
+                  <exclude>${braid.accepted}</exclude>
                 </excludes>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

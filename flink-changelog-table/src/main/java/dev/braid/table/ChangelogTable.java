@@ -52,8 +52,8 @@ public interface ChangelogTable<K, V> {
     <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper);
 
     /**
-     * The same rows under another key that is unique too. A row whose new key is null is left out. If two rows have
-     * one key, the job stops with a {@link dev.braid.common.JobStoppedException} that names them. A key may pass from one
+     * The same rows under another key that is unique too. A row whose new key is null is left out. If two rows have one
+     * key, the job stops with a {@link dev.braid.common.JobStoppedException} that names them. A key may pass from one
      * row to another, whichever change arrives first.
      */
     <N> UnnamedTable<N, V> rekey(KeySelector<V, N> key);

@@ -38,14 +38,14 @@ public final class TableBuilder<K, V> {
     private boolean acceptsTruncates;
 
     private record Input<T, K, V>(DataStream<T> stream, MapFunction<T, Change<K, V>> toChange) {
-        DataStream<KeyedChange<V>> edits(Ingest<K, V> ingest, KeyedChangeType<V> type) {
+        DataStream<KeyedChange<V>> keyedChanges(Ingest<K, V> ingest, KeyedChangeType<V> type) {
             MapFunction<T, Change<K, V>> change = toChange;
             return InOrder.flatMap(
                     stream,
                     ingest.uid() + "-rows",
                     type,
                     new StatelessFunction<T, KeyedChange<V>>(
-                            (row, out) -> out.collect(ingest.edit(change.map(row))),
+                            (row, out) -> out.collect(ingest.keyed(change.map(row))),
                             ingest.deleteWhen(),
                             ingest.versionOf()));
         }
@@ -142,10 +142,11 @@ public final class TableBuilder<K, V> {
         return new PendingTable<>("table", valueType, (uid, type) -> {
             KeyCodec<K> keys = KeyCodec.of(keyType, input.stream().getExecutionEnvironment());
             KeySelector<V, K> key = keyOfRow;
-            KeyedChangeType<V> editType =
+            KeyedChangeType<V> changeType =
                     new KeyedChangeType<>(type, key == null ? null : row -> keys.encode(key.getKey(row)));
             var ingest = new Ingest<>(uid, keys, deleteWhen, versionOf, keepsVersions, acceptsTruncates);
-            ChangeFeedTable<K, V> table = ChangeFeedTable.raw(uid, input.edits(ingest, editType), keyType, type, rules);
+            ChangeFeedTable<K, V> table =
+                    ChangeFeedTable.raw(uid, input.keyedChanges(ingest, changeType), keyType, type, rules);
             return stores ? StoredTableLogic.wire(table, merger) : table;
         });
     }

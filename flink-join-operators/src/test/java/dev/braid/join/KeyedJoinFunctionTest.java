@@ -27,7 +27,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a user's join function gets that Braid's own joins do not show. Left rows start with l, and right ones with r. */
+/**
+ * What a user's join function gets that Braid's own joins do not show. Left rows start with l, and right ones with r.
+ */
 class KeyedJoinFunctionTest {
     private static final JoinBounds WAIT = JoinBounds.between(ms(0), ms(50));
 

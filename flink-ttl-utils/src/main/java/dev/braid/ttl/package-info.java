@@ -3,4 +3,5 @@
 @NullMarked
 package dev.braid.ttl;
 
+import dev.braid.common.PublicApi;
 import org.jspecify.annotations.NullMarked;

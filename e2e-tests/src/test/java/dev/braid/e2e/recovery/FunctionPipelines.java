@@ -56,27 +56,40 @@ final class FunctionPipelines {
                 .output();
     }
 
+    /** Orders rows by time, and those of one time by id. */
+    private static long place(Entry entry) {
+        return (entry.time() + Entry.DISORDER) * 10_000 + entry.id();
+    }
+
     /** The newest right row of the entry's key that is before a time. */
     private static Entry newestBefore(List<Entry> all, Entry left, long time) {
         return Entry.of(all, RIGHT).stream()
                 .filter(right -> right.key().equals(left.key()) && right.time() < time)
-                .max(Comparator.comparingLong(Entry::time))
+                .max(Comparator.comparingLong(FunctionPipelines::place))
                 .orElse(null);
     }
 
     private static Stream<String> everyState(List<Entry> all) {
         Map<String, List<Entry>> earlier = new HashMap<>();
-        return Entry.of(all, LEFT).stream().map(left -> {
-            List<Entry> ofKey = earlier.computeIfAbsent(left.key(), key -> new ArrayList<>());
-            Long before = ofKey.isEmpty() ? null : ofKey.get(ofKey.size() - 1).time();
-            ofKey.add(left);
-            return Entry.pair(left, newestBefore(all, left, left.time() + DELAY)) + " after " + before + " "
-                    + ofKey.stream().mapToLong(Entry::time).sum() + "/" + ofKey.size();
-        });
+        return Entry.of(all, LEFT).stream()
+                .sorted(Comparator.comparingLong(FunctionPipelines::place))
+                .map(left -> {
+                    List<Entry> ofKey = earlier.computeIfAbsent(left.key(), key -> new ArrayList<>());
+                    Long before =
+                            ofKey.isEmpty() ? null : ofKey.get(ofKey.size() - 1).time();
+                    ofKey.add(left);
+                    return Entry.pair(left, newestBefore(all, left, left.time() + DELAY)) + " after " + before + " "
+                            + ofKey.stream().mapToLong(Entry::time).sum() + "/" + ofKey.size();
+                });
     }
 
     private static Stream<String> previous(List<Entry> all) {
-        return Entry.of(all, LEFT).stream().map(left -> Entry.pair(left, newestBefore(all, left, left.time() + 1)));
+        return Entry.of(all, LEFT).stream().map(left -> withTimeOf(left, newestBefore(all, left, left.time() + 1)));
+    }
+
+    /** Which of two versions of one time wins depends on their arrival, so only the time is shown. */
+    private static String withTimeOf(Entry left, Entry version) {
+        return left.id() + " as of " + (version == null ? null : version.time());
     }
 
     /** Answers each left row in a timer, from all five kinds of state. */
@@ -109,16 +122,21 @@ final class FunctionPipelines {
 
         @Override
         public void processElement2(Entry right, Context context, Collector<String> out) throws Exception {
-            rights.put(right.time(), right);
+            rights.put(place(right), right);
         }
 
         @Override
         public void onTimer(long time, OnTimerContext context, Collector<String> out) throws Exception {
             List<Entry> rest = new ArrayList<>();
             waiting.get().forEach(rest::add);
-            rest.sort(Comparator.comparingLong(Entry::time));
-            Entry left = rest.remove(0);
+            rest.sort(Comparator.comparingLong(FunctionPipelines::place));
+            while (!rest.isEmpty() && rest.get(0).time() + DELAY == time) {
+                answer(rest.remove(0), time, out);
+            }
             waiting.update(rest);
+        }
+
+        private void answer(Entry left, long time, Collector<String> out) throws Exception {
             Entry newest = null;
             for (Entry right : rights.values()) {
                 newest = right.time() < time ? right : newest;
@@ -167,14 +185,14 @@ final class FunctionPipelines {
             join.left().holdUntilClosed(join.right());
             versions = join.right().versions();
             lefts = join.left().buffer(JoinBounds.between(Duration.ZERO, Duration.ofMillis(DELAY)), (left, time) -> {
-                join.emit(pairs.get(time));
-                pairs.remove(time);
+                join.emit(pairs.get(place(left)));
+                pairs.remove(place(left));
             });
         }
 
         @Override
         public void processElement1(Entry left, Context context, Collector<String> out) throws Exception {
-            pairs.put(left.time(), Entry.pair(left, versions.asOf(left.time()).row()));
+            pairs.put(place(left), withTimeOf(left, versions.asOf(left.time()).row()));
             lefts.addCurrent(false);
         }
 

@@ -15,8 +15,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
- * Passes on a table's changes with their own watermark or, while the table is idle, with the least watermark of its other
- * inputs, which are the facts of temporal joins and bring no rows. It has no state.
+ * Passes on a table's changes with their own watermark or, while the table is idle, with the least watermark of its
+ * other inputs, which are the facts of temporal joins and bring no rows. It has no state.
  */
 @SuppressWarnings("serial") // Its factory is what is serialized.
 final class FactTimeOperator<T> extends AbstractStreamOperatorV2<T> implements MultipleInputStreamOperator<T> {
@@ -71,8 +71,8 @@ final class FactTimeOperator<T> extends AbstractStreamOperatorV2<T> implements M
         }
 
         @Override
-        public void processElement(StreamRecord<T> edit) {
-            output.collect(edit);
+        public void processElement(StreamRecord<T> change) {
+            output.collect(change);
         }
 
         @Override

@@ -107,10 +107,10 @@ public final class Grouping<G, V> implements GroupedTable<G, V> {
             Fold.Factory<X, R> fold) {
         return new PendingTable<>(kind, inferred, (uid, type) -> {
             ChangeFeed<X> routed = RouterLogic.wire(uid + "-routes", table, key, keyType, part, partType);
-            ChangeFeed<R> edits = new TableOperatorBuilder(uid, new StateSignature("grouping", 2, kind), keyType)
+            ChangeFeed<R> feed = new TableOperatorBuilder(uid, new StateSignature("grouping", 2, kind), keyType)
                     .input(GroupLogic.LABEL, routed)
                     .build(type, lane -> new GroupLogic<>(lane, partType, fold, type));
-            return ChangeFeedTable.settled(uid, edits, keyType, type, false);
+            return ChangeFeedTable.settled(uid, feed, keyType, type, false);
         });
     }
 

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a table operator in the order of time, so that its results are the history of its table. A change is held until
- * its time is closed. Expiries take their turns among the changes, and the work that one step leaves, such as a fan-out,
- * is finished before the next. Changes of a source table are dated as a temporal join would date them.
+ * its time is closed. Expiries take their turns among the changes, and the work that one step leaves, such as a
+ * fan-out, is finished before the next. Changes of a source table are dated as a temporal join would date them.
  */
 final class HistoryLogic<V> implements OperatorLogic {
     private final OperatorContext<KeyedChange<V>> context;
@@ -168,11 +168,11 @@ final class HistoryLogic<V> implements OperatorLogic {
             long turn = held.earliest();
             long expiry = logic.nextExpiry();
             completeThrough(Math.min(through, before(Math.min(turn, expiry))));
-            boolean editIsDue = group >= 0 && (turn <= through || idle);
-            if (expiry != Times.END && expiry <= (editIsDue ? turn : through)) {
+            boolean changeIsDue = group >= 0 && (turn <= through || idle);
+            if (expiry != Times.END && expiry <= (changeIsDue ? turn : through)) {
                 lane.reach(expiry - 1);
                 logic.expire(budget);
-            } else if (editIsDue) {
+            } else if (changeIsDue) {
                 release(group, turn, budget);
             } else {
                 lane.reach(closed);

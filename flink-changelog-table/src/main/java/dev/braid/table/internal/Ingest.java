@@ -25,7 +25,7 @@ public record Ingest<K, V>(
         boolean acceptsTruncates)
         implements Serializable {
 
-    public KeyedChange<V> edit(Change<K, V> change) throws Exception {
+    public KeyedChange<V> keyed(Change<K, V> change) throws Exception {
         long version = keepsVersions
                 ? change.version()
                 : versionOf == null ? FoldRules.versionOfWriting(change) : Change.NO_VERSION;

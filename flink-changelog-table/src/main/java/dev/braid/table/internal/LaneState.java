@@ -13,8 +13,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The paged states, columns and metrics of one {@link Lane}. An operator with one lane has only its main state. With two,
- * the history lane has a second set, which starts as a copy of the main one.
+ * The paged states, columns and metrics of one {@link Lane}. An operator with one lane has only its main state. With
+ * two, the history lane has a second set, which starts as a copy of the main one.
  */
 public final class LaneState {
     private static final String SECOND = "history";
@@ -24,7 +24,7 @@ public final class LaneState {
     private final OperatorMetrics metrics;
     private final boolean clears;
     private final @Nullable LaneState original;
-    private final Map<String, PagedState<?>> shelves = new HashMap<>();
+    private final Map<String, PagedState<?>> states = new HashMap<>();
     private final Map<String, KeyGroupCounter> columns = new HashMap<>();
 
     private LaneState(OperatorContext<?> context, boolean second, boolean clears, @Nullable LaneState original) {
@@ -62,11 +62,11 @@ public final class LaneState {
         return metrics;
     }
 
-    public <T> PagedState<T> shelf(String name, TypeInformation<T> type) throws Exception {
+    public <T> PagedState<T> pagedState(String name, TypeInformation<T> type) throws Exception {
         return opened(name, context.storage().pagedState(name(name), context.serializer(type)));
     }
 
-    public <H, B> PagedState.Headed<H, B> headedShelf(
+    public <H, B> PagedState.Headed<H, B> headedState(
             String headName, TypeInformation<H> heads, String name, TypeInformation<B> body) throws Exception {
         PagedState.Headed<H, B> both = context.storage()
                 .headedState(name(headName), context.serializer(heads), name(name), context.serializer(body));
@@ -89,12 +89,12 @@ public final class LaneState {
 
     @SuppressWarnings("unchecked") // Both lanes run the same logic, so a name has one type.
     private <T> PagedState<T> opened(String name, PagedState<T> state) throws Exception {
-        shelves.put(name, state);
+        states.put(name, state);
         if (clears) {
             PagedStateCopy.clear(state);
         }
         if (original != null) {
-            PagedStateCopy.copy((PagedState<T>) Objects.requireNonNull(original.shelves.get(name)), state);
+            PagedStateCopy.copy((PagedState<T>) Objects.requireNonNull(original.states.get(name)), state);
         }
         return state;
     }

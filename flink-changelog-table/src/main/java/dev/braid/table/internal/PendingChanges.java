@@ -30,9 +30,9 @@ final class PendingChanges {
     private final PagedState<KeyedChange<Row>> state;
 
     /** The marks are a change's own time and its input. */
-    private final TimeIndex<KeyedChange<Row>> edits;
+    private final TimeIndex<KeyedChange<Row>> byTurn;
 
-    private final PagedState<Boolean> spanShelf;
+    private final PagedState<Boolean> spanState;
 
     /** A {@link Span} for each key of a source table that has changes here. */
     private final GroupTrees<Boolean> spans;
@@ -54,9 +54,9 @@ final class PendingChanges {
         TypeInformation<Row> anyRow =
                 Types.ROW(ports.stream().map(TableNode.Port::type).toArray(TypeInformation<?>[]::new));
         state = context.storage().pagedState("held", context.serializer(KeyedChangeType.stored(anyRow)));
-        edits = new TimeIndex<>(state, 0);
-        spanShelf = context.storage().pagedState("held.keys", context.serializer(Types.BOOLEAN));
-        spans = new GroupTrees<>(spanShelf, 0);
+        byTurn = new TimeIndex<>(state, 0);
+        spanState = context.storage().pagedState("held.keys", context.serializer(Types.BOOLEAN));
+        spans = new GroupTrees<>(spanState, 0);
         context.metrics().of("held").held(state);
         context.growth().watch(state::rowsHeld);
         context.waits().forTime(state::rowsHeld, "changes that a temporal join needs in order");
@@ -66,7 +66,7 @@ final class PendingChanges {
         KeyedChange<?> change = held.change();
         Row row = new Row(ports.size());
         row.setField(held.input(), change.value());
-        edits.append(
+        byTurn.append(
                 change.route(),
                 held.turn(),
                 held.late() ? LATE : 0,
@@ -80,26 +80,26 @@ final class PendingChanges {
 
     /** The earliest turn, or {@code Times.END}. */
     long earliest() {
-        return edits.earliest();
+        return byTurn.earliest();
     }
 
     /** The group's last turn, or {@code Times.START}. */
     long latest(int group) throws IOException {
-        try (Cursor<KeyedChange<Row>> last = edits.open(group)) {
+        try (Cursor<KeyedChange<Row>> last = byTurn.open(group)) {
             return last.seekBefore(Times.END, Cursor.NO_ID) ? last.order() : Times.START;
         }
     }
 
     /** The key group that has the earliest turn, or -1. It makes {@link #earliest} exact. */
     int earliestGroup() throws IOException {
-        return edits.earliestGroup();
+        return byTurn.earliestGroup();
     }
 
     /** Removes and returns the group's first change, if it has the given turn. */
     @Nullable
     Held take(int group, long turn) throws IOException {
         Held held;
-        try (Cursor<KeyedChange<Row>> first = edits.open(group)) {
+        try (Cursor<KeyedChange<Row>> first = byTurn.open(group)) {
             if (!first.first() || first.order() != turn) {
                 return null;
             }
@@ -129,7 +129,7 @@ final class PendingChanges {
     /** Shows every change to the receiver, each key group's in order. */
     void forEach(ThrowingConsumer<Held, Exception> receiver) throws Exception {
         for (int group = 0; group < context.storage().groups().count(); group++) {
-            try (Cursor<KeyedChange<Row>> entry = edits.open(group)) {
+            try (Cursor<KeyedChange<Row>> entry = byTurn.open(group)) {
                 for (boolean more = entry.first(); more; more = entry.next()) {
                     receiver.accept(read(entry));
                 }
@@ -139,7 +139,7 @@ final class PendingChanges {
 
     void clear() throws Exception {
         PagedStateCopy.clear(state);
-        PagedStateCopy.clear(spanShelf);
+        PagedStateCopy.clear(spanState);
     }
 
     private void widenSpan(Held held) throws IOException {

@@ -63,10 +63,10 @@ public final class RekeyLogic<V> extends TableLogic {
             UserCode.requireSerializable(choice, "choice of rekey()");
         }
         return new PendingTable<>("rekey", table.valueType(), (uid, type) -> {
-            ChangeFeed<V> edits = new TableOperatorBuilder(uid, new StateSignature("grouping", 2, "rekey"), keyType)
+            ChangeFeed<V> feed = new TableOperatorBuilder(uid, new StateSignature("grouping", 2, "rekey"), keyType)
                     .input(LABEL, RouterLogic.wire(uid + "-routes", table, key, keyType))
                     .build(type, lane -> new RekeyLogic<>(lane, keyType, type, choice));
-            return ChangeFeedTable.settled(uid, edits, keyType, type, false);
+            return ChangeFeedTable.settled(uid, feed, keyType, type, false);
         });
     }
 

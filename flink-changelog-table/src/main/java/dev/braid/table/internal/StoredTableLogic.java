@@ -65,19 +65,19 @@ public final class StoredTableLogic<V> extends TableLogic {
     public static <K, V> ChangeFeedTable<K, V> wire(ChangeFeedTable<K, V> table, @Nullable ValueMerger<V> merger) {
         TypeInformation<V> type = table.valueType();
         FoldRules rules = table.rules();
-        KeyedChangeType<V> editType = new KeyedChangeType<>(type);
+        KeyedChangeType<V> changeType = new KeyedChangeType<>(type);
         DataStream<KeyedChange<V>> truncates =
-                InOrder.flatMap(table.feed().stream(), table.uid() + "-truncates", editType, (change, out) -> {
+                InOrder.flatMap(table.feed().stream(), table.uid() + "-truncates", changeType, (change, out) -> {
                     if (change.op() == KeyedChange.Op.TRUNCATE) {
                         out.collect(change);
                     }
                 });
-        ChangeFeed<V> edits = new TableOperatorBuilder(
+        ChangeFeed<V> feed = new TableOperatorBuilder(
                         table.uid(), new StateSignature("stored table", 2, ""), table.keyType())
                 .input(LABEL, table.feed())
                 .broadcastInput("truncates", table.feed().through(truncates, type))
                 .build(type, lane -> new StoredTableLogic<>(lane, type, rules, merger));
-        return ChangeFeedTable.settled(table.uid(), edits, table.keyType(), type, rules.forgets());
+        return ChangeFeedTable.settled(table.uid(), feed, table.keyType(), type, rules.forgets());
     }
 
     @Override

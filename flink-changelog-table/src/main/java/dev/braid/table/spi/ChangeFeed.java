@@ -17,7 +17,9 @@ public record ChangeFeed<V>(
         @Nullable TableNode origin,
         @Nullable FoldRules sourceRules) {
 
-    /** Whether it brings a temporal join {@linkplain KeyedChange#isHistory history}, among changes for other readers. */
+    /**
+     * Whether it brings a temporal join {@linkplain KeyedChange#isHistory history}, among changes for other readers.
+     */
     public boolean isDerived() {
         return origin != null;
     }

@@ -18,10 +18,10 @@ public final class DistinctLogic<V> extends TableLogic {
     public static <K, V> ChangeFeedTable<K, V> wire(ChangeFeedTable<K, V> table) {
         TypeInformation<V> type = table.valueType();
         FoldRules rules = table.rules();
-        ChangeFeed<V> edits = new TableOperatorBuilder(table.uid(), new StateSignature("table", 2, ""), table.keyType())
+        ChangeFeed<V> feed = new TableOperatorBuilder(table.uid(), new StateSignature("table", 2, ""), table.keyType())
                 .input(LABEL, table.feed())
                 .build(type, lane -> new DistinctLogic<>(lane, type, rules));
-        return ChangeFeedTable.settled(table.uid(), edits, table.keyType(), type, rules.forgets());
+        return ChangeFeedTable.settled(table.uid(), feed, table.keyType(), type, rules.forgets());
     }
 
     @Override

@@ -6,8 +6,8 @@ import java.io.Serializable;
 import java.time.Duration;
 
 /**
- * How a stream of changes folds to a table. They travel with the stream, and each operator that reads it applies them to
- * its own store, so a table costs no state of its own.
+ * How a stream of changes folds to a table. They travel with the stream, and each operator that reads it applies them
+ * to its own store, so a table costs no state of its own.
  *
  * @param forgets whether rows can vanish without a delete, here or upstream
  * @param markers how long the version of a removed row is remembered
@@ -44,8 +44,8 @@ public record FoldRules(
     }
 
     /**
-     * The change as a table's history takes it. Event times order that, and a time of writing only chooses among snapshot
-     * rows, which all hold from the start of time.
+     * The change as a table's history takes it. Event times order that, and a time of writing only chooses among
+     * snapshot rows, which all hold from the start of time.
      */
     public <V> KeyedChange<V> forHistory(KeyedChange<V> change) {
         return byWriting && !change.snapshot() && change.version() != Change.NO_VERSION

@@ -35,12 +35,12 @@ public class Lane<O> {
     }
 
     public final <T> PagedState<T> pagedState(String name, TypeInformation<T> type) throws Exception {
-        return state.shelf(name, type);
+        return state.pagedState(name, type);
     }
 
-    public final <H, B> PagedState.Headed<H, B> headedShelf(
+    public final <H, B> PagedState.Headed<H, B> headedState(
             String headName, TypeInformation<H> heads, String name, TypeInformation<B> body) throws Exception {
-        return state.headedShelf(headName, heads, name, body);
+        return state.headedState(headName, heads, name, body);
     }
 
     public final KeyGroupCounter counter(String name, long initial) {

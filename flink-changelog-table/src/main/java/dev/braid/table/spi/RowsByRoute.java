@@ -25,7 +25,9 @@ public final class RowsByRoute<V> {
         }
     }
 
-    /** The rows before and after a change, and how many the route has now. The new row is valid until the next change. */
+    /**
+     * The rows before and after a change, and how many the route has now. The new row is valid until the next change.
+     */
     public record Swap(@Nullable RowBytes old, @Nullable RowBytes now, long size) {
         public boolean changesNothing() {
             return old == null ? now == null : now != null && old.sameAs(now);

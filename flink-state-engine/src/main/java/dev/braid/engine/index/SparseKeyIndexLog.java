@@ -9,12 +9,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was added to the {@link SparseKeyIndex}s, in state, so that a restore need not read the rows to index them. A note
- * lists rows of one key group, and is due at the latest of their times. Each takes three bytes of print, and its time
- * as a varint difference from the one before.
+ * What was added to each {@link SparseKeyIndex}, in state, so that a restore need not read the rows to index them. A
+ * note lists rows of one key group, and is due at the latest of their times. Each takes three bytes of print, and its
+ * time as a varint difference from the one before.
  *
- * <p>Every packed row is in the log, and so are some that have gone. If as many are listed from the earliest row's
- * time on as there are rows, those are the rows.
+ * <p>Every packed row is in the log, and so are some that have gone. If as many are listed from the earliest row's time
+ * on as there are rows, those are the rows.
  */
 final class SparseKeyIndexLog<T> {
     private static final int NOTE_BYTES = 384;

@@ -17,10 +17,11 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 /**
  * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places.
  *
- * <p>The first few rows of a key are <em>packed</em>: they sit in a time index with the rows of other keys, found through
- * a sparse index on the heap. One write and one delete then serve a page of rows, and a probe that finds nothing reads
- * nothing. The rest, and all that the sparse index has no room for, are <em>paged</em> in the key's own tree. A second
- * time index has one entry for each such key, at the time that the tree's tag repeats, which no row of it is before.
+ * <p>The first few rows of a key are <em>packed</em>: they sit in a time index with the rows of other keys, found
+ * through a sparse index on the heap. One write and one delete then serve a page of rows, and a probe that finds
+ * nothing reads nothing. The rest, and all that the sparse index has no room for, are <em>paged</em> in the key's own
+ * tree. A second time index has one entry for each such key, at the time that the tree's tag repeats, which no row of
+ * it is before.
  */
 public final class TimedRows<T> {
     private static final int PACKED_SLOT = 0;

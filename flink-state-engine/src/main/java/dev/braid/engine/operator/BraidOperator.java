@@ -47,8 +47,8 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
 
 /**
- * The shell around an {@link OperatorLogic}, for any number of inputs. It uses none of Flink's event-time machinery, whose
- * combined watermark takes an ended input beside an idle one for the end of time, and forgets itself on restore.
+ * The shell around an {@link OperatorLogic}, for any number of inputs. It uses none of Flink's event-time machinery,
+ * whose combined watermark takes an ended input beside an idle one for the end of time, and forgets itself on restore.
  */
 @SuppressWarnings({"serial", "NullAway.Init"}) // Its factory is what is serialized, and open() fills the fields.
 final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
@@ -64,7 +64,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     private StateInitializationContext stateContext;
     private Storage storage;
     private ClosedTime time;
-    private OperatorMetrics metrics;
+    private OperatorMetrics operatorMetrics;
     private Warnings warnings;
     private GrowthMonitor growth;
     private WaitMonitor waits;
@@ -111,14 +111,14 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         warnings = new Warnings(spec.signature().operator() + " \"" + uid() + "\"", this::clock);
         growth = new GrowthMonitor(time, warnings, this::clock);
         waits = new WaitMonitor(time, warnings, wording());
-        metrics = new OperatorMetrics(getMetricGroup().addGroup("braid"), storage.counters(), "metric.");
-        metrics.gauge("closedTime", time::through);
-        metrics.gauge("watermarkGap", time::gap);
-        metrics.gauge("cacheHits", storage.cache()::hits);
-        metrics.gauge("cacheMisses", storage.cache()::misses);
-        metrics.gauge("spillReads", storage.cache().spill()::reads);
-        metrics.gauge("cacheBytes", storage.cache()::bytes);
-        metrics.gauge("lastFlushMillis", () -> lastFlushMillis);
+        operatorMetrics = new OperatorMetrics(getMetricGroup().addGroup("braid"), storage.counters(), "metric.");
+        operatorMetrics.gauge("closedTime", time::through);
+        operatorMetrics.gauge("watermarkGap", time::gap);
+        operatorMetrics.gauge("cacheHits", storage.cache()::hits);
+        operatorMetrics.gauge("cacheMisses", storage.cache()::misses);
+        operatorMetrics.gauge("spillReads", storage.cache().spill()::reads);
+        operatorMetrics.gauge("cacheBytes", storage.cache()::bytes);
+        operatorMetrics.gauge("lastFlushMillis", () -> lastFlushMillis);
 
         logic = spec.logic().create(this);
         for (int i = 0; i < inputs.size(); i++) {
@@ -245,7 +245,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public OperatorMetrics metrics() {
-        return metrics;
+        return operatorMetrics;
     }
 
     @Override
@@ -403,7 +403,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         @SuppressWarnings("unchecked") // A logic's receivers match the ports that it was wired to.
         void connect(OperatorLogic.RowReceiver<?> connected) {
             inlet = (OperatorLogic.RowReceiver<T>) connected;
-            OperatorMetrics own = metrics.of(progress.label);
+            OperatorMetrics own = operatorMetrics.of(progress.label);
             rowsIn = own.count("rowsIn");
             own.gauge("watermark", () -> progress.watermark);
         }

@@ -35,7 +35,7 @@ final class DueWorkScheduler {
             idle = false;
             output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
         }
-        if (!mailPending && !stopped && !runChunk()) {
+        if (!mailPending && !stopped && !runTurn()) {
             soon();
         }
     }
@@ -56,7 +56,7 @@ final class DueWorkScheduler {
     void finish() throws Exception {
         boolean done = false;
         while (!done) {
-            done = runChunk();
+            done = runTurn();
         }
         stop();
     }
@@ -65,7 +65,7 @@ final class DueWorkScheduler {
         stopped = true;
     }
 
-    private boolean runChunk() throws Exception {
+    private boolean runTurn() throws Exception {
         budget.begin();
         boolean done = logic.advance(budget);
         long watermark = logic.watermark();

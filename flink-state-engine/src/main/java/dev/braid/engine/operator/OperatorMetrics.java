@@ -7,7 +7,9 @@ import java.util.function.LongSupplier;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 
-/** The one way to name a metric. Counts live in the key groups' counters, so their sum over subtasks survives a rescale. */
+/**
+ * The one way to name a metric. Counts live in the key groups' counters, so their sum over subtasks survives a rescale.
+ */
 public final class OperatorMetrics {
     private final MetricGroup group;
     private final KeyGroupCounters counters;

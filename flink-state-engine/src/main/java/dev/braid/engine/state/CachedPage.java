@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A page in the cache. It is a link in the ring of all cached pages and, while dirty, in the ring of dirty ones.
  *
- * <p>Most of a row's cost is waiting for memory, once for each object on the way to it. So a cached page is its page, and
- * points straight at its cached children. A cached page's parent is always cached too.
+ * <p>Most of a row's cost is waiting for memory, once for each object on the way to it. So this class extends the page,
+ * and points straight at its cached children. A cached page's parent is always cached too.
  */
 final class CachedPage extends Page {
     private static final @Nullable CachedPage[] NO_CHILDREN = {};

@@ -12,7 +12,9 @@ import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** Writes a key group's counters. Its snapshot records the operator's layout, so a restore into another one fails. */
+/**
+ * Writes a key group's counters. Its snapshot records the operator's signature, so a restore into another one fails.
+ */
 public final class CountersSerializer extends ValueSerializer<Map<String, Long>> {
     private static final long serialVersionUID = 1L;
 

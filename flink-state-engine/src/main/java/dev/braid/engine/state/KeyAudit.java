@@ -133,7 +133,9 @@ public final class KeyAudit {
                 + " start it empty";
     }
 
-    /** One paged state's entries: those in the trees of users' keys, and those in the shared trees that it has declared. */
+    /**
+     * One paged state's entries: those in the trees of users' keys, and those in the shared trees that it has declared.
+     */
     static final class OfPagedState<T> implements Holder {
         final Map<Integer, Function<Cursor<T>, Key>> sharedKeys = new TreeMap<>();
         Function<T, @Nullable InputRow> rows = row -> null;

@@ -20,7 +20,7 @@ public final class PageCache {
     private final DirtyCap cap;
     private final DirtyPages dirty = new DirtyPages();
     private @Nullable CachedPage hand;
-    private int frames;
+    private int cachedPages;
 
     /**
      * The last leaf read from the spill into a full cache. Unless it is used again first, it gives its place and its
@@ -116,7 +116,7 @@ public final class PageCache {
             page.previous.next = page;
             hand.previous = page;
         }
-        frames++;
+        cachedPages++;
         reweigh(page);
     }
 
@@ -163,7 +163,7 @@ public final class PageCache {
         // Otherwise one stale reference, as from a spare cursor, would keep every cached page evicted after this one.
         page.previous = page;
         page.next = page;
-        frames--;
+        cachedPages--;
         pageBytes -= page.weight;
     }
 
@@ -180,7 +180,7 @@ public final class PageCache {
             dirty.writeOldest(Math.max(batch, 1));
         }
         // One turn clears the marks, so two without an eviction mean that all the rest is in use.
-        for (long steps = 2L * frames; bytes() > limit && steps > 0 && hand != null; steps--) {
+        for (long steps = 2L * cachedPages; bytes() > limit && steps > 0 && hand != null; steps--) {
             CachedPage page = hand;
             hand = page.next;
             if (page.touched) {
@@ -192,7 +192,7 @@ public final class PageCache {
                     dirty.write(page);
                 }
                 evict(page);
-                steps = 2L * frames + 1;
+                steps = 2L * cachedPages + 1;
             }
         }
     }

@@ -19,9 +19,9 @@ public final class PagedState<T> {
     private final KeyAudit.OfPagedState<T> audited = new KeyAudit.OfPagedState<>(this);
 
     /**
-     * Two paged states in the same trees, for a row that is always read with the others of its key: one lookup finds both,
-     * and one write stores them. A key has at most one head, and the entries of its body have greater orders. Only one
-     * of the two may be open for a key at a time, and the body is walked forwards only.
+     * Two paged states in the same trees, for a row that is always read with the others of its key: one lookup finds
+     * both, and one write stores them. A key has at most one head, and the entries of its body have greater orders.
+     * Only one of the two may be open for a key at a time, and the body is walked forwards only.
      */
     public record Headed<H, B>(PagedState<H> heads, PagedState<B> body) {
         static <H, B> Headed<H, B> in(PageStore<Either<H, B>> store, TypeSerializer<Either<H, B>> rows) {
@@ -46,7 +46,10 @@ public final class PagedState<T> {
         return holdingRows(row -> new KeyAudit.InputRow(input, row));
     }
 
-    /** As {@link #holdingRowsOf}, for a paged state with rows of several kinds. The function gives null for those of none. */
+    /**
+     * As {@link #holdingRowsOf}, for a paged state with rows of several kinds. The function gives null for those of
+     * none.
+     */
     public PagedState<T> holdingRows(Function<T, KeyAudit.@Nullable InputRow> rows) {
         audited.rows = rows;
         audited.hasInputRows = true;
@@ -81,7 +84,10 @@ public final class PagedState<T> {
         store.forEachKey(limit, visitor);
     }
 
-    /** The same state with counts of its own, for bookkeeping without rows, under keys that this paged state does not use. */
+    /**
+     * The same state with counts of its own, for bookkeeping without rows, under keys that this paged state does not
+     * use.
+     */
     public PagedState<T> withOwnCounts(String name) {
         return new PagedState<>(store, PageStore.Holdings.named(name, storage().counters()), codec);
     }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that wait for their step to close: one tree for each key group, sorted by step and then by key. They sit
- * in the page cache, so a short step never reaches the backend, and a huge one goes there through the {@link SpilledStep}.
- * What is left in the trees is also the checkpointed cursor of a step that is half done.
+ * in the page cache, so a short step never reaches the backend, and a huge one goes there through the {@link
+ * SpilledStep}. What is left in the trees is also the checkpointed cursor of a step that is half done.
  */
 final class OpenSteps {
     /** A backlog entry with this flag keeps its place and its other flags. Those of the rest hold two phases. */

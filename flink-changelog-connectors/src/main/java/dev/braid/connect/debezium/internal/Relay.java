@@ -9,7 +9,7 @@ public final class Relay {
     private Relay() {}
 
     /**
-     *
+     * An event on its way to the matcher.
      *
      * @param values the key's large values before the event, or null if the matcher has them
      */

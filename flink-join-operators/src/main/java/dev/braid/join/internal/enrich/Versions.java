@@ -111,10 +111,9 @@ public final class Versions<V> {
     /** Records a change that came when the table's time was closed through {@code closed}. A late one is reported. */
     public void add(KeyedChange<V> given, long time, long closed) throws IOException {
         if (time == Times.END || (time == Times.START && given.isUpsert() && !given.snapshot())) {
-            throw new IllegalStateException(
-                    "A table row of \"" + context.uid() + "\" has no timestamp. Give the table's"
-                            + " input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot row, or use a"
-                            + " LookupJoin");
+            throw new IllegalStateException("A table row of \"" + context.uid() + "\" has no timestamp. Give the"
+                    + " table's input a WatermarkStrategy with a timestamp assigner, mark the row as a snapshot"
+                    + " row, or use a LookupJoin");
         }
         KeyedChange<V> change = rules.forHistory(given);
         long from;

@@ -40,7 +40,7 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     }
 
     /** Sets the reason that the next call's context gives. */
-    void setMiss(@Nullable Miss reason) {
+    public void setMiss(@Nullable Miss reason) {
         miss = reason;
     }
 

@@ -25,7 +25,6 @@ import org.apache.flink.api.common.state.ReducingState;
 import org.apache.flink.api.common.state.ReducingStateDescriptor;
 import org.apache.flink.api.common.state.State;
 import org.apache.flink.api.common.state.StateDescriptor;
-import org.apache.flink.api.common.state.StateDescriptor.Type;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -39,14 +38,19 @@ import org.apache.flink.util.function.FunctionWithException;
 /** Gives a hosted function its keyed state. A state may be asked for at any time, and any number of times. */
 public final class HostedStateStore implements KeyedStateStore {
     /** A state's kind is stored as its place in this list, from 1. */
-    private static final List<Type> KINDS = List.of(Type.VALUE, Type.LIST, Type.MAP, Type.REDUCING, Type.AGGREGATING);
+    private static final List<StateDescriptor.Type> KINDS = List.of(
+            StateDescriptor.Type.VALUE,
+            StateDescriptor.Type.LIST,
+            StateDescriptor.Type.MAP,
+            StateDescriptor.Type.REDUCING,
+            StateDescriptor.Type.AGGREGATING);
 
     private final OperatorContext<?> context;
     private final Supplier<Key> currentKey;
     private final Map<String, Declared> byName = new HashMap<>();
     private final List<HostedState> expiring = new ArrayList<>();
 
-    private record Declared(Type kind, HostedState state) {}
+    private record Declared(StateDescriptor.Type kind, HostedState state) {}
 
     /** The supplier throws where there is no current key. */
     public HostedStateStore(OperatorContext<?> context, Supplier<Key> currentKey) {
@@ -170,7 +174,7 @@ public final class HostedStateStore implements KeyedStateStore {
         return descriptor.isQueryable();
     }
 
-    private void requireKind(StateDescriptor<?, ?> descriptor, Type held) {
+    private void requireKind(StateDescriptor<?, ?> descriptor, StateDescriptor.Type held) {
         if (descriptor.getType() != held) {
             throw refusal(
                     descriptor.getName(),

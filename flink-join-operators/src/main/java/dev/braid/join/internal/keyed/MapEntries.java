@@ -25,6 +25,7 @@ final class MapEntries<V> {
     private final StateTtl ttl;
 
     /** A copy of an entry. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Stored(byte[] id, long stamp, @Nullable RowBytes value) {}
 
     MapEntries(PagedState<V> state, StateTtl ttl) throws Exception {

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The multi-join. A change is combined with the other inputs' rows, and stored only then. One with many combinations
- * waits in its key group's queue and runs a budget at a time, and that group's later changes wait behind it, so the rows
- * hold still and a count of the combinations done is all that a checkpoint needs.
+ * waits in its key group's queue and runs a budget at a time, and that group's later changes wait behind it, so the
+ * rows hold still and a count of the combinations done is all that a checkpoint needs.
  */
 final class MultiJoinLogic<O> extends TableLogic {
     private static final int AT_ONCE = 64;
@@ -37,7 +37,9 @@ final class MultiJoinLogic<O> extends TableLogic {
     private final MultiJoinResults<O> results;
     private final PagedState<KeyedChange<Row>> waiting;
 
-    /** Changes by the first time that was open when they came. The marks are their time, input and combinations done. */
+    /**
+     * Changes by the first time that was open when they came. The marks are their time, input and combinations done.
+     */
     private final TimeIndex<KeyedChange<Row>> queue;
 
     private @Nullable Running running;

@@ -68,7 +68,7 @@ public record MultiJoinPlan<O>(
         var env = sources.get(0).table().feed().stream().getExecutionEnvironment();
         KeyCodec<T> rowKeys = keyedByRow ? KeyCodec.of(resultKeyType, env) : null;
         var plan = new MultiJoinPlan<>(keyType, parts, rowKeys, selection, resultType);
-        ChangeFeed<O> edits = join.build(resultType, lane -> new MultiJoinLogic<>(lane, plan));
-        return ChangeFeedTable.settled(uid, edits, resultKeyType, resultType, false);
+        ChangeFeed<O> feed = join.build(resultType, lane -> new MultiJoinLogic<>(lane, plan));
+        return ChangeFeedTable.settled(uid, feed, resultKeyType, resultType, false);
     }
 }

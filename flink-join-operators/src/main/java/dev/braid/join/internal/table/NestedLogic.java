@@ -66,13 +66,13 @@ public final class NestedLogic<P, C, O> extends TableLogic {
                     joiner,
                     resultType);
             ChangeFeed<C> routed = RouterLogic.wire(uid + "-routes", children, parentKey, parents.keyType());
-            ChangeFeed<O> edits = new TableOperatorBuilder(
+            ChangeFeed<O> feed = new TableOperatorBuilder(
                             uid, new StateSignature("nested join", 2, type.name()), parents.keyType())
                     .input(plan.parents().label(), parents.feed())
                     .input(CHILDREN, routed)
                     .build(resultType, lane -> new NestedLogic<>(lane, plan));
             return ChangeFeedTable.settled(
-                    uid, edits, parents.keyType(), resultType, parents.rules().forgets());
+                    uid, feed, parents.keyType(), resultType, parents.rules().forgets());
         }
     }
 

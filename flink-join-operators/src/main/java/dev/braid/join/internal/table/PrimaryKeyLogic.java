@@ -49,14 +49,14 @@ public final class PrimaryKeyLogic<L, R, O> extends TableLogic {
             Joiner<L, R, O> joiner,
             TypeInformation<O> resultType) {
         var plan = new Plan<>(TableSide.of("left", left), TableSide.of("right", right), type, joiner, resultType);
-        ChangeFeed<O> edits = new TableOperatorBuilder(
+        ChangeFeed<O> feed = new TableOperatorBuilder(
                         uid, new StateSignature("table join", 2, type.name()), left.keyType())
                 .input(plan.left().label(), left.feed())
                 .input(plan.right().label(), right.feed())
                 .build(resultType, lane -> new PrimaryKeyLogic<>(lane, plan));
         return ChangeFeedTable.settled(
                 uid,
-                edits,
+                feed,
                 left.keyType(),
                 resultType,
                 left.rules().forgets() || right.rules().forgets());

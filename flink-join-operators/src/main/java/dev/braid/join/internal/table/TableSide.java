@@ -25,11 +25,11 @@ record TableSide<V>(String label, TypeInformation<V> type, FoldRules rules) impl
     <M> Referred<V, M> openWithMembers(
             Lane<?> lane, String memberLabel, TypeInformation<M> memberType, TableEffect.Listener onExpiry)
             throws Exception {
-        PagedState.Headed<V, M> shelves = lane.headedShelf(label, type, memberLabel, memberType);
+        PagedState.Headed<V, M> states = lane.headedState(label, type, memberLabel, memberType);
         return new Referred<>(
-                new TableStore<>(lane, label, shelves.heads(), rules, TableEntries.Placement.OWN, onExpiry)
+                new TableStore<>(lane, label, states.heads(), rules, TableEntries.Placement.OWN, onExpiry)
                         .ofInput(label),
-                new RowsByRoute<>(lane, memberLabel, shelves.body()));
+                new RowsByRoute<>(lane, memberLabel, states.body()));
     }
 
     /** A table, and for each of its keys the rows that refer to it. */

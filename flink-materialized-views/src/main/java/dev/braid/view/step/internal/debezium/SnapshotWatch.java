@@ -30,9 +30,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the transaction buffers when the snapshot is read: Debezium has written all of it, and every partition is read to end
- * offsets taken after that. It is one subtask. Stamped tickets pass through, so that both outputs have the clock's
- * watermarks.
+ * Tells the transaction buffers when the snapshot is read: Debezium has written all of it, and every partition is read
+ * to end offsets taken after that. It is one subtask. Stamped tickets pass through, so that both outputs have the
+ * clock's watermarks.
  */
 public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
         implements TwoInputStreamOperator<Ticket, Item.Progress, Ticket> {

@@ -162,16 +162,16 @@ public final class Store implements AutoCloseable {
     }
 
     void write(Batch batch) throws IOException {
-        if (batch.edits.isEmpty()) {
+        if (batch.feed.isEmpty()) {
             return;
         }
         enter();
-        try (WriteBatch edits = new WriteBatch()) {
-            for (Edit change : batch.edits) {
-                change.addTo(edits, this);
+        try (WriteBatch feed = new WriteBatch()) {
+            for (Edit change : batch.feed) {
+                change.addTo(feed, this);
             }
-            db.write(writing, edits);
-            batch.edits.clear();
+            db.write(writing, feed);
+            batch.feed.clear();
         } catch (RocksDBException e) {
             throw failed(e);
         } finally {
@@ -224,20 +224,20 @@ public final class Store implements AutoCloseable {
 
     /** Changes that are written together or not at all. */
     static final class Batch {
-        private final List<Edit> edits = new ArrayList<>();
+        private final List<Edit> feed = new ArrayList<>();
 
         Batch put(Family family, byte[] key, byte[] value) {
-            edits.add((batch, store) -> batch.put(store.handle(family), key, value));
+            feed.add((batch, store) -> batch.put(store.handle(family), key, value));
             return this;
         }
 
         Batch delete(Family family, byte[] key) {
-            edits.add((batch, store) -> batch.delete(store.handle(family), key));
+            feed.add((batch, store) -> batch.delete(store.handle(family), key));
             return this;
         }
 
         Batch deleteRange(Family family, byte[] from, byte[] to) {
-            edits.add((batch, store) -> batch.deleteRange(store.handle(family), from, to));
+            feed.add((batch, store) -> batch.deleteRange(store.handle(family), from, to));
             return this;
         }
 
