@@ -1,5 +1,6 @@
 package dev.braid.join;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.util.OutputTag;
