@@ -1,8 +1,7 @@
 package dev.braid.table;
 
 import dev.braid.engine.operator.OrderedShuffles;
-import java.util.ArrayList;
-import java.util.List;
+import dev.braid.engine.operator.Unions;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
@@ -10,7 +9,6 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.transformations.UnionTransformation;
 
 /** Steps that keep each key's rows in order, for a table's {@linkplain ChangelogTable#changes() changes}. */
 public final class InOrder {
@@ -24,21 +22,14 @@ public final class InOrder {
      */
     public static <I, O> DataStream<O> flatMap(
             DataStream<I> input, String uid, TypeInformation<O> type, FlatMapFunction<I, O> function) {
+        if (Unions.isUnion(input)) {
+            return Unions.mapBranches(input, (branch, index) -> flatMap(branch, uid + "-" + index, type, function));
+        }
         Transformation<I> upstream = input.getTransformation();
-        if (!(upstream instanceof UnionTransformation<I>)) {
-            SingleOutputStreamOperator<O> output =
-                    input.flatMap(function, type).name(uid).uid(uid);
-            output.getTransformation().setParallelism(upstream.getParallelism(), upstream.isParallelismConfigured());
-            return output;
-        }
-        List<Transformation<O>> branches = new ArrayList<>();
-        for (Transformation<?> branch : upstream.getInputs()) {
-            @SuppressWarnings("unchecked") // A union's inputs have its type.
-            var stream = new DataStream<>(input.getExecutionEnvironment(), (Transformation<I>) branch);
-            branches.add(
-                    flatMap(stream, uid + "-" + branches.size(), type, function).getTransformation());
-        }
-        return new DataStream<>(input.getExecutionEnvironment(), new UnionTransformation<>(branches));
+        SingleOutputStreamOperator<O> output =
+                input.flatMap(function, type).name(uid).uid(uid);
+        output.getTransformation().setParallelism(upstream.getParallelism(), upstream.isParallelismConfigured());
+        return output;
     }
 
     /**

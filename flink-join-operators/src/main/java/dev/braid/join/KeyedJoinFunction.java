@@ -77,10 +77,12 @@ public abstract class KeyedJoinFunction<K, L, R, O> extends KeyedCoProcessFuncti
 
     /**
      * The greatest time that no result to come is stamped at or before. Override it if a result can carry an earlier
-     * time than that of the row, timer or expiry behind it. It is asked outside any key.
+     * time than the collector would give it. For results at the times of a buffer's own rows, return {@code
+     * bounds.settledThrough(closed)}. It is asked outside any key.
      *
-     * @param closed the time through which no more rows are to come: {@link Times#START} until some time has closed,
-     *     and {@link Times#END} when the inputs have ended. The watermark never goes beyond it
+     * @param closed the time through which no more rows are to come, and through which timers and expiry listeners have
+     *     run: {@link Times#START} until some time has closed, and {@link Times#END} at the end. The watermark never
+     *     goes beyond it
      */
     public long outputWatermark(long closed) {
         return closed;

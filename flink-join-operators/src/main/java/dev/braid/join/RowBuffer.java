@@ -1,6 +1,5 @@
 package dev.braid.join;
 
-import dev.braid.common.Times;
 import dev.braid.ttl.Retention;
 import java.io.IOException;
 
@@ -53,9 +52,6 @@ public interface RowBuffer<T> {
      */
     boolean setAsideIfFull(long maxRowsPerKey, Overflow action) throws Exception;
 
-    /** A time that no row of any key in this subtask is before, or {@link Times#END}. It needs no current key. */
-    long earliest();
-
     /** A row that a scan is showing. It is valid only during the visit. */
     interface Entry<T> {
         /** Decodes the row. Changing the object does not change the buffer. */
@@ -84,7 +80,8 @@ public interface RowBuffer<T> {
 
     /**
      * Runs under the row's key, and emits through {@link JoinRuntime#emit(Object)}. It may scan the other input's
-     * buffer unless that has a listener too, and finds the rows that were held when its own was due.
+     * buffer unless that has a listener too, and finds the rows that were held when its own was due. Rows that expire
+     * with one watermark come in no set order.
      */
     @FunctionalInterface
     interface ExpiryListener<T> {

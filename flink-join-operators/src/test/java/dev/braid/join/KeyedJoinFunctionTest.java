@@ -152,6 +152,42 @@ class KeyedJoinFunctionTest {
     }
 
     @Test
+    void theWatermarkOfSettledRowsWaitsForABurstToExpire() {
+        try (var join =
+                drive(STEADY, (left, right) -> Scripted.builder(left, right).process(new AtOwnTime()))) {
+            for (int i = 0; i < 2_000; i++) {
+                join.left("k" + i + ":l", i);
+            }
+
+            assertThat(join.watermark(1_000_000).take()).hasSize(2_000).noneMatch(Emitted::trailsWatermark);
+            assertThat(join.outputWatermark()).isEqualTo(999_949);
+        }
+    }
+
+    private static final class AtOwnTime extends KeyedJoinFunction<String, String, String, String> {
+        private static final long serialVersionUID = 1L;
+        private transient RowBuffer<String> rows;
+
+        @Override
+        protected void open(JoinRuntime<String, String, String> join) throws Exception {
+            rows = join.left().buffer(WAIT, (row, time) -> join.emit(row, time));
+        }
+
+        @Override
+        public void processElement1(String row, Context context, Collector<String> out) throws Exception {
+            rows.addCurrent(false);
+        }
+
+        @Override
+        public void processElement2(String row, Context context, Collector<String> out) {}
+
+        @Override
+        public long outputWatermark(long closed) {
+            return WAIT.settledThrough(closed);
+        }
+    }
+
+    @Test
     void aResultBehindTheWatermarkStopsTheJob() {
         try (var join = drive(STEADY, Scripted.join(runtime -> (row, context, out) -> runtime.emit(row, 5)))) {
             join.watermark(10);
@@ -212,6 +248,7 @@ class KeyedJoinFunctionTest {
         @Override
         protected void open(JoinRuntime<String, TableChange<String>, String> join) throws Exception {
             join.left().holdUntilClosed(join.right());
+            // No version is too old, and for a day a deleted key is told from one that never was.
             prices = join.versionsOf(join.right(), null, Duration.ofDays(1));
         }
 

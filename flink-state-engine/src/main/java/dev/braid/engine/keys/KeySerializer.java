@@ -25,8 +25,9 @@ public final class KeySerializer extends ValueSerializer<Key> {
     public static JobStoppedException foreignState() {
         return new JobStoppedException("Cannot restore: under this operator's uid the snapshot holds the state of one"
                 + " of Flink's own operators, such as connect().process(), and Braid stores keys and timers in"
-                + " another form. Keep that operator for this snapshot or, to start empty, give this one a new uid"
-                + " and restore with --allowNonRestoredState");
+                + " another form. Keep that operator for this snapshot, or start without the snapshot and read the"
+                + " input again. A new uid with --allowNonRestoredState also starts, but with this operator's"
+                + " state empty and the sources where they were");
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.braid.engine.operator;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
@@ -9,7 +10,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.MultipleInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 
-/** Puts a {@link UnionOperator} where Flink's union would end time early. */
+/** Takes unions apart, and puts a {@link UnionOperator} where Flink's union would end time early. */
 public final class Unions {
     private Unions() {}
 
@@ -26,6 +27,23 @@ public final class Unions {
         List<Transformation<?>> branches = new ArrayList<>();
         addBranches(union.getTransformation(), branches);
         return branches.size() == 1 ? union : merge(union, branches, uid);
+    }
+
+    public static boolean isUnion(DataStream<?> stream) {
+        return stream.getTransformation() instanceof UnionTransformation<?>;
+    }
+
+    /** The union of what a step makes of each direct branch of a union, given the branch and its index. */
+    public static <I, O> DataStream<O> mapBranches(
+            DataStream<I> union, BiFunction<DataStream<I>, Integer, DataStream<O>> step) {
+        StreamExecutionEnvironment env = union.getExecutionEnvironment();
+        List<Transformation<O>> mapped = new ArrayList<>();
+        for (Transformation<?> branch : union.getTransformation().getInputs()) {
+            @SuppressWarnings("unchecked") // A union's inputs have its type.
+            var stream = new DataStream<>(env, (Transformation<I>) branch);
+            mapped.add(step.apply(stream, mapped.size()).getTransformation());
+        }
+        return new DataStream<>(env, new UnionTransformation<>(mapped));
     }
 
     private static <T> DataStream<T> merge(DataStream<T> union, List<Transformation<?>> branches, String uid) {

@@ -33,10 +33,12 @@ final class NumberedState<V> {
             if (ExceptionUtils.findThrowable(e, StateMigrationException.class).isEmpty()) {
                 throw e;
             }
-            throw new StateMigrationException(
+            // Not as its cause: people read the last cause, and that one names only two serializers.
+            var refusal = new StateMigrationException(
                     "Cannot restore state " + name + ": its rows were stored as a type that the job's type cannot"
-                            + " evolve from. Put the old type back, or give the operator a new uid to start it empty",
-                    e);
+                            + " evolve from. Put the old type back, or give the operator a new uid to start it empty");
+            refusal.addSuppressed(e);
+            throw refusal;
         }
     }
 

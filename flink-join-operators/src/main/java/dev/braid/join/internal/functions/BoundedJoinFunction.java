@@ -174,15 +174,11 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
                     : time;
         }
 
-        /** A result may carry the time of any row that is not yet settled, or that is settled and yet to expire. */
+        /** Where a result takes the time of one of these rows, it may take that of any that is not yet settled. */
         long watermark(long closed) {
-            boolean atOwnTime = role.comesOutAlone() && outputTime != OutputTime.DEADLINE;
-            if (!atOwnTime && !(role.datesPairs && plan.type().emitsPairs())) {
-                return closed;
-            }
-            long settled = bounds.settledThrough(closed);
-            long oldest = rows.earliest();
-            return atOwnTime && oldest != Times.END ? Math.min(settled, oldest - 1) : settled;
+            boolean datesResults = (role.comesOutAlone() && outputTime != OutputTime.DEADLINE)
+                    || (role.datesPairs && plan.type().emitsPairs());
+            return datesResults ? bounds.settledThrough(closed) : closed;
         }
     }
 }

@@ -35,11 +35,6 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
     }
 
     @Override
-    public long earliest() {
-        return rows.earliest();
-    }
-
-    @Override
     long orderOf(long time) {
         if (time == Times.START) {
             throw runtime.refusal("a row without a timestamp is added to a buffer with bounds; use buffer(retention)");
@@ -115,8 +110,9 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
     }
 
     @Override
-    long watermark() {
-        return hasListener() && earliest() != Times.END ? Times.minus(deadline(earliest()), 1) : Times.END;
+    long toldThrough() {
+        long oldest = rows.earliest();
+        return hasListener() && oldest != Times.END ? deadline(oldest) - 1 : Times.END;
     }
 
     private long deadline(long time) {

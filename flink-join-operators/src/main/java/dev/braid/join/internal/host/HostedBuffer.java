@@ -89,8 +89,8 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
     /** Called with each closed time, before any buffer's rows expire. */
     void retire(long closed) {}
 
-    /** The greatest watermark that no result of an expiry to come is at or before. */
-    long watermark() {
+    /** The time through which the listener has heard of every row that is due. */
+    long toldThrough() {
         return Times.END;
     }
 

@@ -59,14 +59,14 @@ final class JoinFunctionLogic<K, L, R, O> implements OperatorLogic {
         return !hosted.advanceTo(closed()) && done && pruneTables(budget) && hosted.cleanUp(budget);
     }
 
+    /** A burst of rows expires over many turns, and the function is told only of the time that those have reached. */
     @Override
     public long watermark() {
         long closed = closed();
-        long watermark = Math.min(closed, function.outputWatermark(closed));
         for (HostedBuffer<?> buffer : buffers) {
-            watermark = Math.min(watermark, buffer.watermark());
+            closed = Math.min(closed, buffer.toldThrough());
         }
-        return watermark;
+        return Math.min(closed, function.outputWatermark(closed));
     }
 
     private long closed() {

@@ -37,13 +37,6 @@ final class RetainedBuffer<T> extends HostedBuffer<T> {
         }
     }
 
-    /** Only the order of stamps is known, and a stamp may be later than its row's time. */
-    @Override
-    public long earliest() {
-        boolean stampsAreTimes = !expiry.byClock() && !expiry.refreshesOnAccess();
-        return stampsAreTimes || rows.earliest() == Times.END ? rows.earliest() : Times.START;
-    }
-
     @Override
     long orderOf(long time) {
         if (time == Times.START && expiry.byEventTime()) {

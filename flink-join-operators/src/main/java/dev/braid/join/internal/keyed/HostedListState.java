@@ -9,6 +9,7 @@ import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +51,8 @@ final class HostedListState<T> extends PackedState<T> implements ListState<T> {
         if (refreshes) {
             update(values);
         }
-        return values;
+        // Under a TTL, Flink too refuses a change through the iterator.
+        return ttl.isOn() ? Collections.unmodifiableList(values) : values;
     }
 
     @Override
