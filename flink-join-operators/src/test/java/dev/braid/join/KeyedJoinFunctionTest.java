@@ -289,4 +289,59 @@ class KeyedJoinFunctionTest {
             assertThat(stamped(job.take(priced))).containsExactly("sale at old@15");
         }
     }
+
+    /** Answers each fact with the key's row of now, and passes on the table's changes as it sees them. */
+    private static final class Latest extends KeyedJoinFunction<String, String, TableChange<String>, String> {
+        private static final long serialVersionUID = 1L;
+        private transient LatestRows<String> rows;
+
+        @Override
+        protected void open(JoinRuntime<String, TableChange<String>, String> join) throws Exception {
+            join.left().holdUntilLoaded(join.right());
+            rows = join.latestRowsOf(join.right(), Duration.ofDays(1));
+        }
+
+        @Override
+        public void processElement1(String fact, Context context, Collector<String> out) throws Exception {
+            Found<String> found = rows.find();
+            out.collect(fact + " " + found.row() + " " + found.miss());
+        }
+
+        @Override
+        public void processElement2(TableChange<String> change, Context context, Collector<String> out)
+                throws Exception {
+            rows.apply(change);
+            out.collect("saw " + change.row());
+        }
+    }
+
+    @Test
+    void aFunctionReadsATableOnceItHasLoaded() {
+        Inlet<String> facts = new Inlet<>("facts", Types.STRING);
+        Inlet<String> rows = new Inlet<>("rows", Types.STRING);
+        Outlet<String> results = new Outlet<>("results");
+        try (var job = PipelineDriver.start(Words.RESTORING, wiring -> {
+            var table = ChangelogTable.fromUpserts(wiring.input(rows), Words::key)
+                    .deleteWhen(row -> row.equals("gone"))
+                    .keepForever()
+                    .uid("rows");
+            wiring.output(
+                    results,
+                    CoProcessTableJoin.ofLatest(wiring.input(facts), table)
+                            .on(Words::key)
+                            .uid("latest")
+                            .process(new Latest())
+                            .output());
+        })) {
+            job.send(facts, "f1", 5)
+                    .send(rows, "v", 9)
+                    .watermark(rows, 9)
+                    .send(rows, "gone", 10)
+                    .send(facts, "f2", 6);
+
+            assertThat(job.take(results))
+                    .map(Emitted::value)
+                    .containsExactly("saw v", "f1 v null", "saw null", "f2 null DELETED");
+        }
+    }
 }

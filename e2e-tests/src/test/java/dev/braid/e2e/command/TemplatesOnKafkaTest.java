@@ -13,6 +13,7 @@ import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.view.Pull;
 import dev.braid.examples.ClickThroughRate;
 import dev.braid.examples.CustomJoin;
+import dev.braid.examples.FirstPayments;
 import dev.braid.examples.LateFlights;
 import dev.braid.examples.OrderDetails;
 import dev.braid.examples.PageViews;
@@ -60,7 +61,8 @@ class TemplatesOnKafkaTest {
                 template(UnpaidOrders::define, "unpaid-orders"),
                 template(PricedPayments::define, "priced-payments"),
                 template(OrderDetails::define, "order-details"),
-                template(CustomJoin::define, "receipts"));
+                template(CustomJoin::define, "receipts"),
+                template(FirstPayments::define, "first-payments"));
     }
 
     @ParameterizedTest(name = "{1}")
