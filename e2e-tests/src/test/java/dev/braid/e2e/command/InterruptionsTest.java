@@ -10,12 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** How the command ends when it is not left to finish. */
+@Tag("long")
 class InterruptionsTest {
     private static final String JOIN =
             "join interval --left rows.csv --right rows.csv --on k --left-time at --right-time at --between=0,1h";

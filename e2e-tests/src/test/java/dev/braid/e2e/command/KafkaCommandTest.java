@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,6 +38,7 @@ class KafkaCommandTest {
     }
 
     @Test
+    @Tag("long")
     void aTableJoinFollowsTwoTopicsIntoACompactedOneAcrossAKill() throws Exception {
         String orders = broker.compactedTopic("orders", 3);
         String customers = broker.compactedTopic("customers", 5);
@@ -99,6 +101,7 @@ class KafkaCommandTest {
     }
 
     @Test
+    @Tag("long")
     void twoEndlessScriptsThatWriteOneTopicHaveTransactionsOfTheirOwn() throws Exception {
         String in = broker.topic("in", 1);
         String out = broker.topic("both", 1);

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +42,7 @@ class KsqlScriptTest {
     private final Broker broker = Broker.shared();
 
     @Test
+    @Tag("long")
     void aServerThatJoinsAtARestoreIsRefusedRatherThanLeftEmpty(@TempDir Path folder) throws Exception {
         String topic = broker.name("visits");
         Files.writeString(folder.resolve("visits.sql"), """

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +76,7 @@ class StoredCommandFormatsTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("long")
     void aStoppedRunIsNotTakenForAFinishedOne(Run run) throws Exception {
         FlinkStop.run(programs, How.DETACHED, run.line);
         assertThat(results()).isEmpty();

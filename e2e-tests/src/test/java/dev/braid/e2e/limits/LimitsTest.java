@@ -18,6 +18,7 @@ class LimitsTest {
     Path folder;
 
     @Test
+    @Tag("long")
     void rowsAndNumbers() throws Exception {
         assertPasses(RowLimits.class);
     }

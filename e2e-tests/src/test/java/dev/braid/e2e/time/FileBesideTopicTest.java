@@ -21,10 +21,12 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** History from a file and live rows from a topic, in one union: the file's end is not the end of time. */
+@Tag("long")
 class FileBesideTopicTest {
     private static final Broker BROKER = Broker.shared();
     private static final KafkaCluster KAFKA = KafkaCluster.at(BROKER.address()).with("fetch.max.wait.ms", "30");
