@@ -1,15 +1,17 @@
 package dev.braid.connect.debezium.spi;
 
-/** Opens a {@link Description} to Braid's own code. Methods of that class would be inherited into the API. */
-public final class Described {
+import dev.braid.connect.debezium.DebeziumTable;
+import dev.braid.connect.debezium.internal.DescriptionParts;
 
+/** What a user has stated about a {@link DebeziumTable}. */
+public final class Described {
     private Described() {}
 
-    public static TableSpec spec(Description<?, ?> table) {
-        return table.spec;
+    public static TableSpec spec(DebeziumTable<?, ?> table) {
+        return DescriptionParts.spec(table);
     }
 
-    public static <K, V> Binding<K, V> binding(Description<K, V> table) {
-        return table.binding;
+    public static <K, V> Binding<K, V> binding(DebeziumTable<K, V> table) {
+        return DescriptionParts.binding(table);
     }
 }

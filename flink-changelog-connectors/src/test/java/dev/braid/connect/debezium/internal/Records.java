@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.spi.ChangeEvent;
-import dev.braid.connect.debezium.spi.Described;
-import dev.braid.connect.debezium.spi.Description;
 import dev.braid.connect.kafka.RecordDecoder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,7 +55,7 @@ public final class Records {
     }
 
     public static ChangeEventDecoder decoder(Description<?, ?> table) {
-        return new ChangeEventDecoder(Described.spec(table), Described.binding(table));
+        return new ChangeEventDecoder(DescriptionParts.spec(table), DescriptionParts.binding(table));
     }
 
     /** A change that commits at ten times its position. {@code columns} follow the id, and may use single quotes. */

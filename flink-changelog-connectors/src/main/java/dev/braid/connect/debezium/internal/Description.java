@@ -1,5 +1,7 @@
-package dev.braid.connect.debezium.spi;
+package dev.braid.connect.debezium.internal;
 
+import dev.braid.connect.debezium.spi.Binding;
+import dev.braid.connect.debezium.spi.TableSpec;
 import java.io.Serializable;
 
 /** What a {@link dev.braid.connect.debezium.DebeziumTable} holds, out of its users' sight. */
