@@ -8,9 +8,6 @@ import org.apache.flink.util.function.ThrowingRunnable;
 /** The way from any thread to the one that owns a cache, which is not synchronised. */
 @FunctionalInterface
 public interface Mail {
-    /** For an owner that has its pool to itself, so that nothing is ever asked back. */
-    Mail NONE = work -> {};
-
     /** The way to an operator's thread. */
     static Mail to(MailboxExecutor mailbox) {
         return work -> {

@@ -3,7 +3,6 @@ package dev.braid.engine.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.memory.Mail;
 import dev.braid.engine.memory.Pool;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -58,8 +57,8 @@ class DirtyCapTest {
     @Test
     void theCacheWritesPagesBackToMeetIt() throws Exception {
         var backend = HeapStorage.backend();
-        PageCache cache =
-                new PageCache(new Pool(64 * MEGABYTE), Long.MAX_VALUE, Mail.NONE, 3_000, HeapStorage.spill(0), cap);
+        PageCache cache = new PageCache(
+                new Pool(64 * MEGABYTE), Long.MAX_VALUE, HeapStorage.NO_MAIL, 3_000, HeapStorage.spill(0), cap);
         PagedState<byte[]> state =
                 HeapStorage.open(backend, cache).pagedState("rows", BytePrimitiveArraySerializer.INSTANCE);
         now += 2_000 * MILLISECOND;

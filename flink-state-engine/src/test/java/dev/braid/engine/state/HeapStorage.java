@@ -23,19 +23,27 @@ import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
 import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
 
 /** The engine on Flink's heap backend, without an operator. */
-final class HeapStorage {
+public final class HeapStorage {
+    /** For an owner that has its pool to itself, so that nothing is ever asked back. */
+    static final Mail NO_MAIL = work -> {};
+
     private HeapStorage() {}
+
+    /** With a cache that a small test does not fill. */
+    public static Storage roomy() throws Exception {
+        return open(backend(), cache(1 << 24, 4_096, spill(0)));
+    }
 
     static Spill spill(long capacity) {
         return spill(Path.of(System.getProperty("java.io.tmpdir")), capacity);
     }
 
     static Spill spill(Path folder, long capacity) {
-        return new Spill(folder, new Pool(capacity), Mail.NONE);
+        return new Spill(folder, new Pool(capacity), NO_MAIL);
     }
 
     static PageCache cache(long size, int pageSize, Spill spill) {
-        return new PageCache(new Pool(size), size, Mail.NONE, pageSize, spill);
+        return new PageCache(new Pool(size), size, NO_MAIL, pageSize, spill);
     }
 
     static Storage open(AbstractKeyedStateBackend<Key> backend, PageCache cache) throws Exception {

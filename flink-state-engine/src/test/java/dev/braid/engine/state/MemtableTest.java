@@ -3,7 +3,6 @@ package dev.braid.engine.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.engine.keys.Key;
-import dev.braid.engine.memory.Mail;
 import dev.braid.engine.memory.Pool;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +32,7 @@ class MemtableTest {
             PageCache cache = new PageCache(
                     new Pool(64 << 20),
                     Long.MAX_VALUE,
-                    Mail.NONE,
+                    HeapStorage.NO_MAIL,
                     3_000,
                     HeapStorage.spill(0),
                     new DirtyCap(() -> now));
