@@ -20,6 +20,10 @@ final class PageStore<T> {
     /** Null unless the trees have {@linkplain PagedState.Headed heads}. */
     final @Nullable Holdings heads;
 
+    /** Null where every evicted page is worth a copy. */
+    @Nullable
+    SpillCredit credit;
+
     private final TypeSerializer<T> rows;
     private final PageSerializer<T> serializer;
     private final NumberedState<StoredPage<T>> state;

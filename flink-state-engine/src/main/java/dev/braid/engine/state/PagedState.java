@@ -68,6 +68,12 @@ public final class PagedState<T> {
         return this;
     }
 
+    /** For rows that may never be read again: their pages are copied to the spill only while some are read back. */
+    public PagedState<T> spillingOnDemand() {
+        store.credit = new SpillCredit();
+        return this;
+    }
+
     public Cursor<T> open(Key key) throws IOException {
         return open(tree(key));
     }

@@ -158,11 +158,15 @@ final class Tree {
         if (!page.changed && spill.holds(oldTicket)) {
             return oldTicket;
         }
-        return spill.wants(page.changed) ? spill.add(PageCopy.of(page)) : Spill.NO_TICKET;
+        boolean copied = spill.wants(page.changed) && (store.credit == null || store.credit.take());
+        return copied ? spill.add(PageCopy.of(page)) : Spill.NO_TICKET;
     }
 
     private CachedPage load(CachedPage parent) throws IOException {
         long number = parent.mark(parent.chosen, 0);
+        if (store.credit != null) {
+            store.credit.pageWasRead();
+        }
         byte[] copy = cache.readSpilled(parent.ticket(parent.chosen));
         if (copy != null) {
             CachedPage child = admit(parent, PageCopy.open(copy), number);

@@ -104,6 +104,34 @@ class SpillTest {
         }
     }
 
+    @Test
+    void rowsThatSpillOnDemandAreCopiedOnlyWhileSomeAreReadBack() throws Exception {
+        try (Spill spill = HeapStorage.spill(folder, 1_000 * BLOCK)) {
+            PagedState<String> state = HeapStorage.open(HeapStorage.backend(), HeapStorage.cache(1 << 23, 400, spill))
+                    .pagedState("rows", StringSerializer.INSTANCE)
+                    .spillingOnDemand();
+            // Each row has a page to itself.
+            String row = "x".repeat(300);
+            int rows = 3 * SpillCredit.MOST;
+            try (Cursor<String> at = state.open(KEY)) {
+                for (int order = 0; order < rows; order++) {
+                    at.put(order, Cursor.NO_ID, 0, 0, state.encode(row));
+                }
+            }
+            assertThat(spill.bytes()).isLessThan(state.bytesHeld() / 2);
+
+            Random random = new Random(20130208);
+            for (int read = 0; read < 4 * rows; read++) {
+                try (Cursor<String> at = state.open(KEY)) {
+                    assertThat(at.find(random.nextInt(rows), Cursor.NO_ID)).isTrue();
+                    assertThat(at.row()).isEqualTo(row);
+                }
+            }
+            assertThat(spill.bytes()).isGreaterThan(state.bytesHeld() * 3 / 4);
+            assertThat(spill.reads()).isGreaterThan(rows);
+        }
+    }
+
     private static void changeAndReadAtRandom(Spill spill, Runnable halfway) throws Exception {
         Random random = new Random(20130208);
         PageCache cache = HeapStorage.cache(30_000, 400, spill);

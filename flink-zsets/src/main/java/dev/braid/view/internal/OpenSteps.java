@@ -2,8 +2,8 @@ package dev.braid.view.internal;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
@@ -28,7 +28,7 @@ final class OpenSteps {
     private static final int LOOKS_IN_A_RUN = 16;
 
     private final PagedState<Cell> state;
-    private final Key[] anchors;
+    private final GroupTrees<Cell> trees;
     private final SpilledStep pending;
 
     /** How much may wait before steps go to the backlog, and the length of a run there. */
@@ -43,21 +43,25 @@ final class OpenSteps {
     /** No later step has a backlog. A step that has one adds to it from then on, which keeps the order of arrival. */
     private long lastBacklogged = Times.START;
 
+    /** No entry of a later step is a retraction, so an insertion there need not look for one. */
+    private long lastRetracted = Times.START;
+
     private long bytesSinceLook;
     private long looks;
 
-    OpenSteps(PagedState<Cell> state, Key[] anchors) throws IOException {
+    OpenSteps(PagedState<Cell> state) throws IOException {
         this.state = state;
-        this.anchors = anchors;
+        this.trees = new GroupTrees<>(state, 0);
         this.pending = new SpilledStep(state);
         this.runBytes = runBytes();
-        this.earliest = new long[anchors.length];
-        for (int group = 0; group < anchors.length; group++) {
+        this.earliest = new long[trees.count()];
+        for (int group = 0; group < trees.count(); group++) {
             lastBacklogged = Math.max(lastBacklogged, pending.lastStep(group));
             try (Cursor<Cell> entries = open(group)) {
                 earliest[group] = Math.min(pending.firstStep(group), entries.first() ? entries.order() : Times.END);
             }
             earliestOfAll = Math.min(earliestOfAll, earliest[group]);
+            lastRetracted = Math.max(lastRetracted, lastStep(group));
         }
     }
 
@@ -68,7 +72,7 @@ final class OpenSteps {
     }
 
     Cursor<Cell> open(int group) throws IOException {
-        return state.open(anchors[group]);
+        return trees.open(group);
     }
 
     /** Adds a change, netted with those to the same row under the prefix. */
@@ -146,6 +150,12 @@ final class OpenSteps {
         earliest[group] = lastBacklogged > earliestOfAll ? Math.min(firstLeft, pending.firstStep(group)) : firstLeft;
     }
 
+    private long lastStep(int group) throws IOException {
+        try (Cursor<Cell> entries = open(group)) {
+            return entries.seekBefore(Times.END, Cursor.NO_ID) ? entries.order() : Times.START;
+        }
+    }
+
     private void added(int group, long step) {
         earliest[group] = Math.min(earliest[group], step);
         earliestOfAll = Math.min(earliestOfAll, step);
@@ -173,18 +183,21 @@ final class OpenSteps {
         return step <= lastBacklogged;
     }
 
-    private static void net(Cursor<Cell> entries, long step, byte[] prefix, int phases, RowBytes row, long weight)
+    private void net(Cursor<Cell> entries, long step, byte[] prefix, int phases, RowBytes row, long weight)
             throws IOException {
         int ifNegative = phases >>> PHASE_BITS;
         int ifPositive = phases & ((1 << PHASE_BITS) - 1);
         byte[] id = Ids.plus(prefix, Integer.toUnsignedLong(row.checksum()), 1 + CHECKSUM);
         id[prefix.length] = (byte) ifPositive;
         long held = take(entries, step, id, row);
-        if (held == 0 && ifNegative != ifPositive) {
+        if (held == 0 && ifNegative != ifPositive && step <= lastRetracted) {
             id[prefix.length] = (byte) ifNegative;
             held = take(entries, step, id, row);
         }
         long net = Math.addExact(held, weight);
+        if (net < 0) {
+            lastRetracted = Math.max(lastRetracted, step);
+        }
         if (net != 0) {
             id[prefix.length] = (byte) (net < 0 ? ifNegative : ifPositive);
             entries.put(step, Ids.numbered(id, entries), 0, net, row);

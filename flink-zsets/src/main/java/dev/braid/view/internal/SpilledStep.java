@@ -2,9 +2,8 @@ package dev.braid.view.internal;
 
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
-import dev.braid.engine.keys.Key;
-import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
@@ -22,17 +21,13 @@ final class SpilledStep {
     /** An id is the number of a run, a place, and a sequence number that keeps the order of arrival. */
     private static final int RUN = Integer.BYTES;
 
-    private final PagedState<Cell> state;
-    private final Key[] anchors;
+    private final GroupTrees<Cell> runs;
 
     /** It starts again after a restore, which only makes some runs longer. */
     private long run;
 
     SpilledStep(PagedState<Cell> state) {
-        KeyGroups groups = state.storage().groups();
-        this.state = state;
-        this.anchors = new Key[groups.count()];
-        Arrays.setAll(anchors, group -> groups.anchor(group, 1));
+        this.runs = new GroupTrees<>(state, 1);
         state.sharingSlot(1, at -> Ids.keyOf(Ids.from(at.id(), RUN)));
     }
 
@@ -90,7 +85,7 @@ final class SpilledStep {
     }
 
     private Cursor<Cell> open(int group) throws IOException {
-        return state.open(anchors[group]);
+        return runs.open(group);
     }
 
     private static byte[] startOf(long run) {

@@ -7,6 +7,7 @@ import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.KeyAudit;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
@@ -14,7 +15,6 @@ import dev.braid.engine.state.Storage;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -37,7 +37,7 @@ abstract class StepLogic<O> implements OperatorLogic {
 
     private final PagedState<Cell> waiting;
     private final PagedState<Cell> lasting;
-    private final Key[] anchors;
+    private final GroupTrees<Cell> lastingTrees;
     private long watermark = Times.START;
 
     /** The slots are the types of the cells that the operator stores. */
@@ -46,15 +46,15 @@ abstract class StepLogic<O> implements OperatorLogic {
         Storage storage = context.storage();
         CellSerializer cells = new CellSerializer(
                 slots.stream().<TypeSerializer<?>>map(context::serializer).toList());
-        anchors = new Key[storage.groups().count()];
-        Arrays.setAll(anchors, group -> storage.groups().anchor(group, 0));
         waiting = storage.pagedState("open-steps", cells);
-        lasting = storage.pagedState("rows", cells);
+        lasting = storage.pagedState("rows", cells).spillingOnDemand();
+        lastingTrees = new GroupTrees<>(lasting, 0);
         for (PagedState<Cell> state : List.of(waiting, lasting)) {
             state.holdingRows(this::inputRow).sharingSlot(0, at -> Ids.keyOf(at.id()));
         }
-        open = new OpenSteps(waiting, anchors);
-        bags = new WeightedRows(lasting, storage.pagedState("row-index", cells), anchors, cells.fingerprint());
+        open = new OpenSteps(waiting);
+        bags = new WeightedRows(
+                lastingTrees, storage.pagedState("row-index", cells).spillingOnDemand(), cells.fingerprint());
         context.metrics().of("openSteps").held(waiting);
         context.metrics().of("state").held(lasting);
         context.metrics()
@@ -137,7 +137,7 @@ abstract class StepLogic<O> implements OperatorLogic {
     }
 
     final Cursor<Cell> openRows(int group) throws IOException {
-        return lasting.open(anchors[group]);
+        return lastingTrees.open(group);
     }
 
     final IllegalStateException retractedTooMuch(long step, String what) {

@@ -1,7 +1,7 @@
 package dev.braid.view.internal;
 
-import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
+import dev.braid.engine.state.GroupTrees;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
 import java.io.IOException;
@@ -18,21 +18,19 @@ final class WeightedRows {
 
     private static final int SCANNED = 16;
 
-    private final PagedState<Cell> index;
-    private final Key[] anchors;
+    private final GroupTrees<Cell> index;
     private final long fingerprint;
 
     /** Whether the last search met so many rows that the next one under its prefix needs the index. */
     private boolean crowded;
 
-    WeightedRows(PagedState<Cell> rows, PagedState<Cell> index, Key[] anchors, long fingerprint) throws IOException {
-        this.index = index;
-        this.anchors = anchors;
+    WeightedRows(GroupTrees<Cell> rows, PagedState<Cell> places, long fingerprint) throws IOException {
+        this.index = new GroupTrees<>(places, 0);
         this.fingerprint = fingerprint;
-        for (Key anchor : anchors) {
-            try (Cursor<Cell> places = index.open(anchor)) {
-                if (places.size() > 0 && places.tag() != fingerprint) {
-                    rebuild(rows, anchor, places);
+        for (int group = 0; group < index.count(); group++) {
+            try (Cursor<Cell> ofGroup = index.open(group)) {
+                if (ofGroup.size() > 0 && ofGroup.tag() != fingerprint) {
+                    rebuild(rows, group, ofGroup);
                 }
             }
         }
@@ -67,7 +65,7 @@ final class WeightedRows {
         byte[] id = Ids.numbered(prefix, slice.rows());
         slice.rows().put(StepSlice.ROWS, id, crowded ? flags | INDEXED : flags, weight, second, 0, row);
         if (crowded) {
-            try (Cursor<Cell> places = index.open(anchors[slice.group()])) {
+            try (Cursor<Cell> places = index.open(slice.group())) {
                 addToIndex(places, id, row);
             }
         }
@@ -82,7 +80,7 @@ final class WeightedRows {
             return;
         }
         if ((rows.flags() & INDEXED) != 0) {
-            try (Cursor<Cell> places = index.open(anchors[slice.group()])) {
+            try (Cursor<Cell> places = index.open(slice.group())) {
                 if (places.find(StepSlice.ROWS, placeOf(rows.id(), rows.rowView()))) {
                     places.remove();
                 }
@@ -106,7 +104,7 @@ final class WeightedRows {
 
     private boolean findInIndex(StepSlice slice, byte[] prefix, RowBytes row) throws IOException {
         byte[] start = Ids.plus(prefix, row.checksum(), Integer.BYTES);
-        try (Cursor<Cell> places = index.open(anchors[slice.group()])) {
+        try (Cursor<Cell> places = index.open(slice.group())) {
             for (boolean more = places.seek(StepSlice.ROWS, start);
                     more && places.idStartsWith(start);
                     more = places.next()) {
@@ -124,11 +122,11 @@ final class WeightedRows {
         places.setTag(fingerprint);
     }
 
-    private void rebuild(PagedState<Cell> state, Key anchor, Cursor<Cell> places) throws IOException {
+    private void rebuild(GroupTrees<Cell> state, int group, Cursor<Cell> places) throws IOException {
         while (places.first()) {
             places.remove();
         }
-        try (Cursor<Cell> rows = state.open(anchor)) {
+        try (Cursor<Cell> rows = state.open(group)) {
             for (boolean more = rows.first(); more; more = rows.next()) {
                 if ((rows.flags() & INDEXED) != 0) {
                     addToIndex(places, rows.id(), rows.rowView());
