@@ -151,8 +151,15 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
         long unsigned = Varints.zigzag(number);
         int width = Long.BYTES - Long.numberOfLeadingZeros(unsigned) / Byte.SIZE;
         out.write(width << TAG_BITS | tag);
-        for (int i = width - 1; i >= 0; i--) {
-            out.write((int) (unsigned >>> (Byte.SIZE * i)));
+        int left = width;
+        for (; left >= Integer.BYTES; left -= Integer.BYTES) {
+            out.writeInt((int) (unsigned >>> (Byte.SIZE * (left - Integer.BYTES))));
+        }
+        if (left >= Short.BYTES) {
+            out.writeShort((int) (unsigned >>> (Byte.SIZE * (left - Short.BYTES))));
+        }
+        if (left % Short.BYTES != 0) {
+            out.write((int) unsigned);
         }
     }
 
@@ -183,7 +190,14 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
 
     private static long number(DataInputView in, int width) throws IOException {
         long unsigned = 0;
-        for (int i = 0; i < width; i++) {
+        int left = width;
+        for (; left >= Integer.BYTES; left -= Integer.BYTES) {
+            unsigned = unsigned << Integer.SIZE | Integer.toUnsignedLong(in.readInt());
+        }
+        if (left >= Short.BYTES) {
+            unsigned = unsigned << Short.SIZE | in.readUnsignedShort();
+        }
+        if (left % Short.BYTES != 0) {
             unsigned = unsigned << Byte.SIZE | in.readUnsignedByte();
         }
         return Varints.unzigzag(unsigned);
