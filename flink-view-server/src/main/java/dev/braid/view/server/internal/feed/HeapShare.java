@@ -42,7 +42,7 @@ final class HeapShare implements Pool.Tenant, AutoCloseable {
 
     /** Empties the buffer if the part cannot grow to hold it. */
     void makeRoom() throws IOException {
-        if (!share.request(used) && used > LEAST_BYTES) {
+        if (used > LEAST_BYTES && !share.request(used)) {
             empty.run();
         }
     }
