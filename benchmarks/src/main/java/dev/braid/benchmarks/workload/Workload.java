@@ -4,6 +4,7 @@ import dev.braid.benchmarks.feed.Feed;
 import dev.braid.benchmarks.job.DefaultTaskManager;
 import dev.braid.benchmarks.job.JobSpec;
 import dev.braid.benchmarks.job.JoinWiring;
+import dev.braid.engine.EngineOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,8 @@ public record Workload(
         Engine peer,
         Mode mode) {
     /** Braid takes this from the heap, so a peer gets as much more managed memory. */
-    private static final MemorySize BRAIDS_CACHES = DefaultTaskManager.TASK_HEAP.divide(3);
+    private static final MemorySize BRAIDS_CACHES =
+            DefaultTaskManager.TASK_HEAP.multiply(EngineOptions.HEAP_FRACTION.defaultValue());
 
     Workload(
             String name,
