@@ -39,6 +39,22 @@ class StepCostTest {
         }
     }
 
+    /** A server or a lookup would take any watermark for the end of the load. */
+    @Test
+    void aFirstStepOfManyTurnsSendsNoWatermarkBeforeItsLastRow() {
+        try (var job = PipelineDriver.start(DriverOptions.defaults().restoreBetweenInputs(false), wiring -> {
+            wiring.output(OUTPUT, ZStream.of(wiring.input(INPUT)).distinct("distinct").stream());
+        })) {
+            for (long row = 0; row < ROWS; row++) {
+                job.send(INPUT, Weighted.of(row, 1), ZStream.FIRST_STEP);
+            }
+            job.watermark(INPUT, ZStream.FIRST_STEP);
+
+            assertThat(job.take(OUTPUT)).hasSize(ROWS).allMatch(change -> change.watermark() == Long.MIN_VALUE);
+            assertThat(job.outputWatermark(OUTPUT)).isEqualTo(ZStream.FIRST_STEP);
+        }
+    }
+
     /** Changes this many rows, in no order, and returns the pages that it took. */
     private static long step(PipelineDriver job, long step, int rows, long weight) {
         long before = pages(job);

@@ -9,6 +9,7 @@ import dev.braid.join.testing.PipelineDriver;
 import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.BraidOptions;
 import dev.braid.view.Weighted;
+import dev.braid.view.ZStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,7 +34,7 @@ class StepsTest {
     @Test
     void aViewWithoutAStepIsNotReadyRatherThanEmpty() throws Exception {
         try (var fed = Fed.of(Fed.QUICK, Balance.class, "account")) {
-            fed.add(1, new Balance("a", 5));
+            fed.add(1, new Balance("a", 5)).close(ZStream.FIRST_STEP - 1);
             assertThat(fed.client.ask("SELECT * FROM v WHERE account = 'a'").error())
                     .startsWith("503 50302 v is not ready");
             assertThat(fed.client.send(fed.client.request("/healthcheck")).status())

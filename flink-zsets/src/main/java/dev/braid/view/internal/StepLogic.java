@@ -95,9 +95,10 @@ abstract class StepLogic<O> implements OperatorLogic {
         return watermark >= context.time().through();
     }
 
+    /** None precedes the first step's own: what follows takes any watermark to say that the view has loaded. */
     @Override
     public final long watermark() {
-        return watermark;
+        return watermark < ZStream.FIRST_STEP ? Times.START : watermark;
     }
 
     /** Checks that a change is in an open step, and returns its key's group. */

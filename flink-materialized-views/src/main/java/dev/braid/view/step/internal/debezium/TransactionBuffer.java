@@ -6,6 +6,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
+import dev.braid.view.ZStream;
 import dev.braid.view.step.internal.debezium.Gate.Shared;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -71,7 +72,7 @@ public final class TransactionBuffer extends AbstractStreamOperator<Void>
     private long clock = Times.START;
     private boolean clockEnded;
     private long tick = Times.START;
-    private long closed = Times.START;
+    private long closed = ZStream.FIRST_STEP - 1;
     private long earliest = Times.START;
     private long sweptAt = Times.START;
     private long latestCommit = Times.START;
@@ -147,7 +148,7 @@ public final class TransactionBuffer extends AbstractStreamOperator<Void>
         warnings = warnings(name, getProcessingTimeService());
         ticketAt = getProcessingTimeService().getCurrentProcessingTime();
         MetricGroup metrics = getMetricGroup().addGroup("braid");
-        metrics.gauge("closedStep", () -> Math.max(closed, 0));
+        metrics.gauge("closedStep", () -> closed);
         metrics.gauge("transactionsWithoutMarker", transactions::waiting);
         metrics.gauge("repeatsDropped", () -> dropped);
         getProcessingTimeService().scheduleWithFixedDelay(now -> tend(), MINUTE_MILLIS, MINUTE_MILLIS);

@@ -6,6 +6,7 @@ import dev.braid.engine.memory.Mail;
 import dev.braid.engine.memory.Pool;
 import dev.braid.engine.memory.SlotBudget;
 import dev.braid.engine.operator.OrderedShuffles;
+import dev.braid.view.ZStream;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.schema.Shape;
@@ -131,8 +132,11 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
             for (Long step = open.firstThrough(through); step != null; step = open.firstThrough(through)) {
                 close(step);
             }
-            // The end of the input is no step. An input without any has an empty step 0.
-            closed = Math.max(closed, through == Long.MAX_VALUE ? 0 : through);
+            // A watermark before the first step says that it is under way, and not that the view is empty.
+            if (through >= ZStream.FIRST_STEP) {
+                // The end of the input is no step. An input without any has an empty step 0.
+                closed = Math.max(closed, through == Long.MAX_VALUE ? 0 : through);
+            }
         }
     }
 
