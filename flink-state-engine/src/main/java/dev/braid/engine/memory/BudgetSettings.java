@@ -3,6 +3,8 @@ package dev.braid.engine.memory;
 import dev.braid.common.JobStoppedException;
 import dev.braid.engine.EngineOptions;
 import java.util.List;
+import java.util.Locale;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 
@@ -18,12 +20,15 @@ public final class BudgetSettings {
     private static final List<String> KEYS =
             OPTIONS.stream().map(ConfigOption::key).toList();
 
+    /** Two edits cover a pair of letters in the wrong order. Beyond that it gives -1. */
+    private static final LevenshteinDistance SLIP = new LevenshteinDistance(2);
+
     private BudgetSettings() {}
 
     /** For the job's settings as it is built, and with the TaskManager's as it starts. */
     public static void check(ReadableConfig settings) {
         settings.toMap().keySet().forEach(key -> {
-            if (key.matches("braid\\.(cache|memory|disk|spill|heap)\\b.*") && !KEYS.contains(key)) {
+            if (isMeantForTheBudget(key) && !KEYS.contains(key)) {
                 throw new JobStoppedException("Braid has no setting " + JobStoppedException.quote(key)
                         + ". Those for its memory and disk are " + String.join(", ", KEYS));
             }
@@ -39,5 +44,12 @@ public final class BudgetSettings {
                                 : "a whole number with a unit of Flink's, such as 512mb or 10gb"));
             }
         }
+    }
+
+    /** Not every key that starts with Braid's name is refused, since a job may have such keys of its own. */
+    private static boolean isMeantForTheBudget(String key) {
+        String folded = key.toLowerCase(Locale.ROOT);
+        return folded.matches("braid\\.(cache|memory|disk|spill|heap)\\b.*")
+                || (folded.startsWith("b") && KEYS.stream().anyMatch(known -> SLIP.apply(known, folded) >= 0));
     }
 }

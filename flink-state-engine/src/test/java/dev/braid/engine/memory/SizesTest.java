@@ -1,6 +1,7 @@
 package dev.braid.engine.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.common.JobStoppedException;
@@ -55,12 +56,22 @@ class SizesTest {
         "braid.cache.size, 1.5g, a whole number",
         "braid.memory.heap-fraction, 33%, such as 0.25",
         "braid.cache-size, 64mb, braid.cache.size",
+        "braid.cahce.size, 64mb, braid.cache.size",
+        "briad.disk.size, 1gb, braid.disk.size",
+        "Braid.Cache.Size, 64mb, braid.cache.size",
         "braid.memory.fraction, 0.5, braid.memory.heap-fraction"
     })
     void aMistypedSettingStopsTheJobForGood(String key, String value, String remedy) {
         assertThatThrownBy(() -> BudgetSettings.check(Configuration.fromMap(Map.of(key, value))))
                 .isInstanceOf(JobStoppedException.class)
                 .hasMessageContainingAll(key, remedy);
+    }
+
+    @Test
+    void aJobsOwnKeysAreLeftAlone() {
+        Map<String, String> own = Map.of("grid.cache.size", "9", "braid.batch.length", "9", "braid.visits.ttl", "2h");
+
+        assertThatNoException().isThrownBy(() -> BudgetSettings.check(Configuration.fromMap(own)));
     }
 
     @Test
