@@ -7,6 +7,7 @@ import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.state.StateSignature;
 import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.OnLate;
+import dev.braid.join.internal.enrich.BusinessTimes;
 import dev.braid.join.internal.enrich.LookupTable;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.Joining;
@@ -35,7 +36,17 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     final ChangeFeedTable<K, V> table;
     private long grace;
     OnLate late = OnLate.STOP_UNLESS_READ;
+
+    /** The selector that {@link #on} was given. */
+    @Nullable
+    KeySelector<F, K> userKey;
+
+    /** Null unless rows are found by a business time. */
+    @Nullable
+    BusinessTimes<F, V> businessTimes;
+
     private final String kind;
+    private @Nullable JoinPredicate<F, V> condition;
     private @Nullable KeySelector<F, Key> keys;
     private @Nullable String uid;
     private @Nullable String name;
@@ -50,6 +61,45 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     /** Gives a fact's key in the table. A null key matches nothing, and neither does one with a null part. */
     public final S on(KeySelector<F, K> key) {
         keys = JoinKeys.selector(facts, key, table.keyType());
+        userKey = key;
+        return self();
+    }
+
+    /**
+     * Adds a condition that a fact and the row that it has found must meet. Where they do not, the fact is the miss
+     * {@link Miss#CONDITION_FAILED}, and no other row is tried.
+     */
+    public final S where(JoinPredicate<F, V> predicate) {
+        if (condition != null) {
+            throw new IllegalStateException("where() was called twice; put both conditions in one predicate");
+        }
+        condition = UserCode.shippable(predicate, "predicate", facts);
+        return self();
+    }
+
+    /**
+     * Finds the version of the key's row that is valid at a business time in the fact, such as a booking date. Of the
+     * versions published by the fact's event time, the greatest "valid from" at or before the business time holds, and
+     * the later publication wins a tie. In a lookup, every version that has arrived is published. The result keeps the
+     * fact's event time, and the watermark does not trail by the look back.
+     *
+     * @param businessTime an {@code Instant}, a {@code LocalDate} or another date and time, or epoch milliseconds. A
+     *     null is the miss {@link Miss#NULL_KEY}
+     * @param validFrom the same of a row. A null stands for the start of time
+     * @param lookBack how far a business time may lie before its fact's event time, which bounds the versions that are
+     *     kept. A fact that asks for more goes the way of late facts. {@code ChronoUnit.FOREVER.getDuration()} keeps
+     *     them all
+     */
+    public final <T extends Comparable<? super T>> S validAt(
+            KeySelector<F, T> businessTime, KeySelector<V, T> validFrom, Duration lookBack) {
+        HostBuilder.requireHistory(table, "a join without validAt()");
+        long millis = lookBack.toSeconds() > Long.MAX_VALUE / 1_000
+                ? Long.MAX_VALUE
+                : Times.nonNegativeMillis(lookBack, "lookBack");
+        businessTimes = new BusinessTimes<>(
+                UserCode.shippable(businessTime, "business time", facts),
+                UserCode.shippable(validFrom, "\"valid from\"", facts),
+                Duration.ofMillis(millis));
         return self();
     }
 
@@ -135,10 +185,12 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
         if (keys == null) {
             throw new IllegalStateException("This " + kind + " has no key. Call on(key)");
         }
-        var signature = new StateSignature(kind, format(), fixedSettings());
+        var signature = businessTimes == null
+                ? new StateSignature(kind, format(), fixedSettings())
+                : new StateSignature(kind, 1, "by business time");
         var host = new HostBuilder(OperatorBuilder.requireUid(uid, kind), signature, grace, late);
         SingleOutputStreamOperator<O> output =
-                build(host, keys, new EnrichmentPlan<>(joining, emitsMisses, rememberDeletes), type);
+                build(host, keys, new EnrichmentPlan<>(joining, condition, emitsMisses, rememberDeletes), type);
         return new EnrichmentResult<>(name == null ? output : output.name(name), JoinSide.fact(facts));
     }
 

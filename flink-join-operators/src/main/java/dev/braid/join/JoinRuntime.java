@@ -2,6 +2,8 @@ package dev.braid.join;
 
 import dev.braid.common.Times;
 import java.time.Duration;
+import java.time.Instant;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,4 +66,20 @@ public interface JoinRuntime<L, R, O> extends JoinOutput<O> {
      *     Miss#NO_VERSION_YET}
      */
     <V> LatestRows<V> latestRowsOf(JoinInput<TableChange<V>> table, Duration rememberDeletes) throws Exception;
+
+    /**
+     * Declares the versions of a {@link CoProcessTableJoin}'s table by business time. Call it in {@code open}.
+     *
+     * @param validFrom the business time from which a row is valid
+     * @param lookBack a version is freed once it holds at no business time within this span before the watermark
+     * @param maxAge a version that has been valid for longer than this is {@link Miss#TOO_OLD}; null for no limit
+     * @param rememberDeletes for how much event time a deleted key is {@link Miss#DELETED}
+     */
+    <V> ValidVersions<V> validVersionsOf(
+            JoinInput<TableChange<V>> table,
+            KeySelector<V, Instant> validFrom,
+            Duration lookBack,
+            @Nullable Duration maxAge,
+            Duration rememberDeletes)
+            throws Exception;
 }

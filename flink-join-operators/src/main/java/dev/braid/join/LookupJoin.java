@@ -7,6 +7,7 @@ import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.enrich.BroadcastLookupLogic;
 import dev.braid.join.internal.enrich.Loading;
+import dev.braid.join.internal.functions.BusinessTimeJoinFunction;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.LookupJoinFunction;
 import dev.braid.join.internal.host.HostBuilder;
@@ -97,6 +98,15 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
         if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
             throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
                     + " contradict each other; keep one");
+        }
+        if (businessTimes != null) {
+            if (broadcastCap != 0) {
+                throw new IllegalStateException(
+                        "validAt() keeps each key's history, which a broadcast table has not; drop broadcast()");
+            }
+            var lookup = new BusinessTimeJoinFunction.AsLookup(loadedAt, acceptsLate);
+            var valid = new BusinessTimeJoinFunction<K, F, V, O>(plan, businessTimes, null, lookup);
+            return host.ofLatest(facts, keys, table, valid, type);
         }
         if (broadcastCap == 0) {
             return host.ofLatest(facts, keys, table, new LookupJoinFunction<>(plan, loadedAt, acceptsLate), type);

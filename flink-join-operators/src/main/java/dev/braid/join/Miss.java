@@ -9,5 +9,9 @@ public enum Miss {
     /** The key's row has been deleted. */
     DELETED,
     /** The key's row is older than {@link TemporalJoin#maxAge}, or than the table's TTL. */
-    TOO_OLD
+    TOO_OLD,
+    /** The fact found a row, and the two failed the join's {@linkplain Enrichment#where condition}. */
+    CONDITION_FAILED,
+    /** Several rows answer to the fact, and nothing chooses among them. */
+    AMBIGUOUS
 }

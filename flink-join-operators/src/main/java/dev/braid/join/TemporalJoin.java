@@ -3,6 +3,7 @@ package dev.braid.join;
 import dev.braid.common.Times;
 import dev.braid.common.Wording;
 import dev.braid.engine.keys.Key;
+import dev.braid.join.internal.functions.BusinessTimeJoinFunction;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.TemporalJoinFunction;
 import dev.braid.join.internal.host.HostBuilder;
@@ -56,6 +57,10 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     @Override
     <O> SingleOutputStreamOperator<O> build(
             HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+        if (businessTimes != null) {
+            var valid = new BusinessTimeJoinFunction<K, F, V, O>(plan, businessTimes, maxAge, null);
+            return host.ofHistory(facts, keys, table, history, valid, type);
+        }
         var function = new TemporalJoinFunction<K, F, V, O>(plan, maxAge, Wording.of(facts.getExecutionEnvironment()));
         return host.ofHistory(facts, keys, table, history, function, type);
     }

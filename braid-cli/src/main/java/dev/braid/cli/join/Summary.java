@@ -93,6 +93,8 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
                 inputs.rightSide.role() == SideOptions.Role.VERSIONS ? "with no version yet" : "not in the table";
             case DELETED -> "deleted";
             case TOO_OLD -> "too old";
+            case CONDITION_FAILED -> "condition failed";
+            case AMBIGUOUS -> "ambiguous";
         };
     }
 

@@ -10,13 +10,16 @@ import dev.braid.join.JoinRuntime;
 import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.LatestRows;
 import dev.braid.join.TableChange;
+import dev.braid.join.ValidVersions;
 import dev.braid.join.VersionedRows;
 import dev.braid.join.internal.OperatorOutput;
 import dev.braid.join.internal.enrich.LookupTable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link JoinRuntime} of one subtask, and a list of all that its function has declared. */
@@ -166,6 +169,20 @@ final class HostedRuntime<L, R, O> extends OperatorOutput<O> implements JoinRunt
     @Override
     public <V> LatestRows<V> latestRowsOf(JoinInput<TableChange<V>> table, Duration rememberDeletes) throws Exception {
         return tableOf(table, "latestRowsOf").latest(LookupTable.remembering(rememberDeletes));
+    }
+
+    @Override
+    public <V> ValidVersions<V> validVersionsOf(
+            JoinInput<TableChange<V>> table,
+            KeySelector<V, Instant> validFrom,
+            Duration lookBack,
+            @Nullable Duration maxAge,
+            Duration rememberDeletes)
+            throws Exception {
+        long oldest = maxAge == null ? Long.MAX_VALUE : Times.nonNegativeMillis(maxAge, "maxAge");
+        long span = Times.nonNegativeMillis(lookBack, "lookBack");
+        return tableOf(table, "validVersionsOf")
+                .byValidity(validFrom, span, oldest, LookupTable.remembering(rememberDeletes));
     }
 
     private <V> TableInput<V> tableOf(JoinInput<TableChange<V>> input, String call) {

@@ -6,18 +6,23 @@ import dev.braid.join.Found;
 import dev.braid.join.JoinBounds;
 import dev.braid.join.JoinInput;
 import dev.braid.join.LatestRows;
+import dev.braid.join.Miss;
 import dev.braid.join.RowBuffer;
 import dev.braid.join.TableChange;
+import dev.braid.join.ValidVersions;
 import dev.braid.join.VersionedRows;
 import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.enrich.Ages;
 import dev.braid.join.internal.enrich.LookupTable;
 import dev.braid.join.internal.enrich.PartitionedRows;
 import dev.braid.join.internal.enrich.Versions;
+import dev.braid.join.internal.enrich.VersionsByValidity;
 import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.ttl.Retention;
+import java.time.Instant;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /** The way from a table to a join function. No change is set aside: a late one is still applied. */
@@ -78,6 +83,35 @@ final class TableInput<V> extends HostedInput<TableChange<V>> {
         Ages ages = Ages.of(plan.rules(), rememberDeletes, maxAge);
         context.metrics().of(label).gauge("closedTime", this::closedInAllGroups);
         return new HostedVersions<>(this, new Versions<>(context, label, plan.type(), plan.rules(), ages));
+    }
+
+    ValidVersions<V> byValidity(
+            KeySelector<V, Instant> validFrom, long lookBack, long maxAge, Retention rememberDeletes) throws Exception {
+        Retention retention = plan.rules().retention();
+        if (retention.clock() == Retention.Clock.PROCESSING_TIME || retention.refreshesOnAccess()) {
+            throw runtime.refusal("validVersionsOf needs a table with keepForever() or expireAfter(ttl)");
+        }
+        Ages ages = Ages.of(plan.rules(), rememberDeletes, maxAge);
+        var versions = new VersionsByValidity<>(
+                context,
+                new VersionsByValidity.Settings<>(
+                        plan.type(), plan.rules(), validFrom, ages, lookBack, !plan.readsHistory()));
+        runtime.tables.add(versions::prune);
+        return new ValidVersions<>() {
+            @Override
+            public void apply(TableChange<V> change) throws Exception {
+                var received = (Received<V>) change;
+                versions.add(received.change(), received.time(), closedTime());
+            }
+
+            @Override
+            public @Nullable Found<V> validAt(Instant businessTime) throws Exception {
+                Call call = runtime.hosted.call();
+                return call.key.isNull()
+                        ? Found.none(Miss.NULL_KEY)
+                        : versions.validAt(call.key, call.time, businessTime);
+            }
+        };
     }
 
     LatestRows<V> latest(Retention rememberDeletes) throws Exception {
