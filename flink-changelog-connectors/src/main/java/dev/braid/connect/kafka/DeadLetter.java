@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +23,30 @@ public record DeadLetter(
         long timestamp,
         byte @Nullable [] key,
         byte @Nullable [] value,
-        String reason) {
+        String reason,
+        KafkaHeaders headers) {
 
-    /** Bytes that are UTF-8 appear as {@code key} and {@code value}, others as {@code keyBase64} and so on. */
+    /** State that was stored before letters had headers restores them as null, which stands for none. */
+    public DeadLetter {
+        headers = Objects.requireNonNullElse(headers, KafkaHeaders.NONE);
+    }
+
+    /** The letter of a record without headers. */
+    public DeadLetter(
+            String topic,
+            int partition,
+            long offset,
+            long timestamp,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            String reason) {
+        this(topic, partition, offset, timestamp, key, value, reason, KafkaHeaders.NONE);
+    }
+
+    /**
+     * Bytes that are UTF-8 appear as {@code key} and {@code value}, others as {@code keyBase64} and so on. If the
+     * record has {@code headers}, they appear as {@link KafkaHeaders#toJson} gives them.
+     */
     public JsonRecord toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("topic", topic);
@@ -34,10 +56,13 @@ public record DeadLetter(
         fields.put("reason", reason);
         put(fields, "key", key);
         put(fields, "value", value);
+        if (!headers.isEmpty()) {
+            fields.put("headers", headers.toJson());
+        }
         return JsonRecord.of(fields);
     }
 
-    private static void put(Map<String, @Nullable Object> fields, String name, byte @Nullable [] bytes) {
+    static void put(Map<String, @Nullable Object> fields, String name, byte @Nullable [] bytes) {
         String text = bytes == null ? null : new String(bytes, UTF_8);
         if (text == null || Arrays.equals(text.getBytes(UTF_8), bytes)) {
             fields.put(name, text);

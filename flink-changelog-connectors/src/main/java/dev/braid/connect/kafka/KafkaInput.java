@@ -71,7 +71,10 @@ public final class KafkaInput<T> {
         this.type = type;
     }
 
-    /** Each record's value is a row. Keys are ignored, and tombstones are skipped. */
+    /**
+     * Each record's value is a row. Keys are ignored, and tombstones are skipped. For rows that also have their
+     * record's headers, partition, offset and timestamp, wrap the format in {@link KafkaRecordFormat#reading}.
+     */
     public static <T> KafkaInput<T> events(KafkaCluster cluster, String topic, DeserializationSchema<T> value) {
         KafkaInput<T> input =
                 new KafkaInput<>(cluster, List.of(topic), new ValueDecoder<>(value, null), value.getProducedType());
@@ -81,10 +84,15 @@ public final class KafkaInput<T> {
 
     /**
      * Each record is an upsert of its key, and a tombstone is a delete. A record without a key is unreadable. The input
-     * {@linkplain #loadFirst loads first}.
+     * {@linkplain #loadFirst loads first}. For rows that also have their record's headers, partition, offset and
+     * timestamp, wrap the values' format in {@link KafkaRecordFormat#reading}.
      */
     public static <K, V> KafkaInput<Change<K, V>> table(
             KafkaCluster cluster, String topic, DeserializationSchema<K> key, DeserializationSchema<V> value) {
+        if (key instanceof KafkaRecordFormat<?>) {
+            throw new IllegalArgumentException("a key with its record's offset would equal no other; use"
+                    + " KafkaRecordFormat.reading(..) for the table's values, and not for its keys");
+        }
         KafkaInput<Change<K, V>> input = new KafkaInput<>(
                 cluster,
                 List.of(topic),

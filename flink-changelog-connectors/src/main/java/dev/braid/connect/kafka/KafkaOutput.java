@@ -6,6 +6,7 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.internal.Encoded;
 import dev.braid.connect.kafka.internal.RecordEncoder;
 import dev.braid.connect.kafka.internal.RecordEncoding;
+import dev.braid.connect.kafka.internal.UnwrappingFormat;
 import dev.braid.connect.kafka.spi.Commits;
 import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
@@ -21,6 +22,7 @@ import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.util.function.SerializableFunction;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ public final class KafkaOutput<T> {
     private final String topic;
     private final boolean table;
     private RecordEncoding<T> encoding;
+    private @Nullable SerializableFunction<T, KafkaHeaders> headers;
     private int partitions;
     private int replicas;
     private boolean eventTime;
@@ -63,8 +66,9 @@ public final class KafkaOutput<T> {
 
     /** Each row is the value of a record, which has no key unless one is {@linkplain #key given}. */
     public static <T> KafkaOutput<T> events(KafkaCluster cluster, String topic, SerializationSchema<T> value) {
-        return new KafkaOutput<>(
+        KafkaOutput<T> output = new KafkaOutput<>(
                 cluster, topic, new RecordEncoding.Events<>(null, TopicFormat.bind(value, topic, false)), false);
+        return value instanceof UnwrappingFormat<?> ? output.headers(KafkaOutput::headersOf) : output;
     }
 
     /**
@@ -73,11 +77,16 @@ public final class KafkaOutput<T> {
      */
     public static <K, V> KafkaOutput<Change<K, V>> table(
             KafkaCluster cluster, String topic, SerializationSchema<K> key, SerializationSchema<V> value) {
-        return new KafkaOutput<>(
+        KafkaOutput<Change<K, V>> output = new KafkaOutput<>(
                 cluster,
                 topic,
                 new RecordEncoding.Changes<>(TopicFormat.bind(key, topic, true), TopicFormat.bind(value, topic, false)),
                 true);
+        return value instanceof UnwrappingFormat<?> ? output.headers(upsert -> headersOf(upsert.value())) : output;
+    }
+
+    private static KafkaHeaders headersOf(Object record) {
+        return ((KafkaRecord<?>) record).headers();
     }
 
     /** Makes each event's key from its row. */
@@ -86,6 +95,18 @@ public final class KafkaOutput<T> {
             throw new IllegalStateException("a table's records have the table's key; leave out key(..)");
         }
         encoding = new RecordEncoding.Events<>(TopicFormat.bind(key, topic, true), events.value());
+        return this;
+    }
+
+    /**
+     * Makes each record's headers from its row. In a table it is asked of upserts only, and tombstones have no headers.
+     * Headers count towards a record's size. A name that starts with {@code braid.} is Braid's own, and stops the job.
+     *
+     * <p>Without this call records have no headers, unless the format of the values is {@link
+     * KafkaRecordFormat#writing}, with which they have their rows'.
+     */
+    public KafkaOutput<T> headers(SerializableFunction<T, KafkaHeaders> headers) {
+        this.headers = headers;
         return this;
     }
 
@@ -167,7 +188,9 @@ public final class KafkaOutput<T> {
         Wording wording = Wording.of(rows.getExecutionEnvironment());
         Oversized oversized = new Oversized(
                 topic, wording, dropOversized, "read rejected() of the KafkaOutput, or call its dropOversized()");
-        RecordEncoder.Outputs encoded = new RecordEncoder<>(target, encoding, oversized).attach(rows, uid + "-records");
+        RecordEncoding<T> whole =
+                headers == null ? encoding : new RecordEncoding.WithHeaders<>(encoding, headers, topic);
+        RecordEncoder.Outputs encoded = new RecordEncoder<>(target, whole, oversized).attach(rows, uid + "-records");
         rejected = encoded.reports();
         String ids = prefix == null ? "braid-" + topic + "-" + uid : prefix;
         var sink = new TransactionalSink<>(uid, target, ids, new Encoded.Records(topic, eventTime), wording, false);
@@ -181,8 +204,8 @@ public final class KafkaOutput<T> {
 
     /**
      * Reports of the results that are too large for the topic, each with the fields {@code topic}, {@code reason},
-     * {@code key} and {@code value}. A job that reads this stream goes on without those results. A table's key then
-     * gets a tombstone, so that the topic does not keep an outdated row.
+     * {@code key}, {@code value} and, if it has any, {@code headers}. A job that reads this stream goes on without
+     * those results. A table's key then gets a tombstone, so that the topic does not keep an outdated row.
      *
      * @throws IllegalStateException if {@link #write} has not been called
      */

@@ -6,6 +6,7 @@ import dev.braid.common.Times;
 import dev.braid.common.Wording;
 import dev.braid.connect.InputException;
 import dev.braid.connect.kafka.DeadLetter;
+import dev.braid.connect.kafka.KafkaHeaders;
 import dev.braid.connect.spi.Names;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -26,7 +27,8 @@ final class DeadLetters {
                 record.timestamp(),
                 record.key(),
                 record.value(),
-                reason);
+                reason,
+                KafkaHeaders.copyOf(record.headers()));
     }
 
     /** Formats tend to wrap the telling exception in one that says only "failed to deserialize". */

@@ -31,6 +31,8 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.KafkaHeaders;
+import dev.braid.connect.kafka.KafkaRecord;
 import dev.braid.connect.spi.AbsentColumns;
 import dev.braid.connect.spi.ConnectValues;
 import dev.braid.connect.spi.Json;
@@ -41,6 +43,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +63,8 @@ public final class JsonMapping<T> {
                 .addModule(new JavaTimeModule())
                 .addModule(new SimpleModule()
                         .addSerializer(JsonRecord.class, new RecordWriter())
+                        .addSerializer(KafkaRecord.class, new PartWriter<>(row -> ((KafkaRecord<?>) row).value()))
+                        .addSerializer(KafkaHeaders.class, new PartWriter<>(KafkaHeaders::toJson))
                         .addDeserializer(JsonRecord.class, new RecordReader())
                         .setDeserializerModifier(new BoundScalars(times)))
                 .annotationIntrospector(new SnakeCaseAliases())
@@ -189,6 +194,20 @@ public final class JsonMapping<T> {
         @Override
         public void serialize(JsonRecord record, JsonGenerator out, SerializerProvider provider) throws IOException {
             out.writeRawValue(record.toString());
+        }
+    }
+
+    /** Writes what a function takes from an object, in the object's place. */
+    private static final class PartWriter<T> extends JsonSerializer<T> {
+        private final Function<T, Object> part;
+
+        PartWriter(Function<T, Object> part) {
+            this.part = part;
+        }
+
+        @Override
+        public void serialize(T whole, JsonGenerator out, SerializerProvider provider) throws IOException {
+            provider.defaultSerializeValue(part.apply(whole), out);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.KafkaHeaders;
 import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.SizeLimit;
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.serialization.RuntimeContextInitializationContextAdapters;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
@@ -20,6 +20,7 @@ import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.common.header.Header;
 
 /**
  * Serializes rows ahead of the sink, and sets aside those that are too large. Each subtask makes sure of the topic
@@ -51,9 +52,8 @@ public final class RecordEncoder<T> extends ProcessFunction<T, Encoded>
         var env = rows.getExecutionEnvironment();
         Transformation<T> upstream = rows.getTransformation();
         if (!(upstream instanceof UnionTransformation<T>)) {
-            SingleOutputStreamOperator<Encoded> records = Claims.process(rows, this, TypeInformation.of(Encoded.class))
-                    .name(uid)
-                    .uid(uid);
+            SingleOutputStreamOperator<Encoded> records =
+                    Claims.process(rows, this, new EncodedType()).name(uid).uid(uid);
             records.getTransformation().setParallelism(upstream.getParallelism(), upstream.isParallelismConfigured());
             return new Outputs(records, records.getSideOutput(Oversized.REPORTS));
         }
@@ -96,15 +96,21 @@ public final class RecordEncoder<T> extends ProcessFunction<T, Encoded>
     @Override
     public void processElement(T row, Context context, Collector<Encoded> out) {
         Encoded record = encoding.encode(row);
-        String excess = limit.excess(record.key(), record.value());
+        Header[] headers = record.headers().toList().toArray(Header[]::new);
+        String excess = limit.excess(record.key(), record.value(), headers);
         if (excess == null) {
             out.collect(record);
             return;
         }
-        oversized.setAside(record.key(), record.value(), excess, report -> context.output(Oversized.REPORTS, report));
+        oversized.setAside(
+                record.key(),
+                record.value(),
+                record.headers(),
+                excess,
+                report -> context.output(Oversized.REPORTS, report));
         // Left as it is, a table's topic would pass off the key's earlier row as its current one.
         if (target.compacted() && limit.excess(record.key(), null) == null) {
-            out.collect(new Encoded(record.key(), null));
+            out.collect(new Encoded(record.key(), null, KafkaHeaders.NONE));
         }
     }
 }

@@ -5,7 +5,6 @@ import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.RecordDecoder;
 import dev.braid.connect.kafka.UpsertDecoder;
 import dev.braid.table.Change;
-import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -27,17 +26,16 @@ public record TableDecoder<K, V>(
         if (record.key() == null) {
             throw new InputException("it has no key, which a table's record needs");
         }
-        K id = one(key, record.key(), "key");
+        K id = one(ValueDecoder.rows(key, record.key()), "key");
         if (record.value() != null) {
-            Change<K, V> upsert = Change.upsert(id, one(value, record.value(), "value"));
+            Change<K, V> upsert = Change.upsert(id, one(ValueDecoder.valuesOf(value, record), "value"));
             out.emit(upsert, time == null ? RecordDecoder.timestamp(record) : time.of(upsert));
         } else {
             UpsertDecoder.emitTombstone(Change.delete(id), record, time != null, out);
         }
     }
 
-    private static <T> T one(DeserializationSchema<T> schema, byte[] bytes, String part) throws IOException {
-        List<T> rows = ValueDecoder.rows(schema, bytes);
+    private static <T> T one(List<T> rows, String part) {
         if (rows.size() != 1) {
             throw new InputException("the deserializer made " + rows.size() + " results of its " + part
                     + ", and a table needs exactly one");

@@ -1,6 +1,7 @@
 package dev.braid.connect.kafka.internal;
 
 import dev.braid.connect.RowTime;
+import dev.braid.connect.kafka.KafkaRecordFormat;
 import dev.braid.connect.kafka.RecordDecoder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,14 +22,23 @@ public record ValueDecoder<T>(
     @Override
     public void decode(ConsumerRecord<byte[], byte[]> record, Output<T> out) throws Exception {
         if (record.value() != null) {
-            for (T row : rows(value, record.value())) {
+            for (T row : valuesOf(value, record)) {
                 out.emit(row, time == null ? RecordDecoder.timestamp(record) : time.of(row));
             }
         }
     }
 
+    /** The rows of a record that is no tombstone. */
+    @SuppressWarnings("unchecked") // The rows of such a format are KafkaRecords.
+    static <T> List<T> valuesOf(DeserializationSchema<T> schema, ConsumerRecord<byte[], byte[]> record)
+            throws IOException {
+        return schema instanceof KafkaRecordFormat<?> whole
+                ? (List<T>) whole.read(record)
+                : rows(schema, record.value());
+    }
+
     /** Some of Flink's formats offer only the method with a collector. */
-    static <T> List<T> rows(DeserializationSchema<T> schema, byte[] bytes) throws IOException {
+    public static <T> List<T> rows(DeserializationSchema<T> schema, byte[] bytes) throws IOException {
         List<T> rows = new ArrayList<>(1);
         schema.deserialize(bytes, new ListCollector<>(rows));
         AvroLeftovers.requireNone(schema);

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.kafka.KafkaHeaders;
+import dev.braid.connect.kafka.KafkaRecord;
 import dev.braid.connect.kafka.SchemaType;
 import dev.braid.connect.kafka.spi.RegistryFormats;
 import dev.braid.connect.registry.internal.avro.AvroSchemas;
@@ -93,6 +95,11 @@ public sealed interface ValueShape {
             return new MapOf(of(type.getContentType(), jackson, outer));
         } else if (type.isContainerType()) {
             return new ListOf(of(type.getContentType(), jackson, outer));
+        }
+        if (raw == KafkaRecord.class || raw == KafkaHeaders.class) {
+            throw new IllegalArgumentException("no schema follows from a " + raw.getSimpleName() + " inside a value;"
+                    + " give the result to withValue(..) of a KafkaRecord, and write that with"
+                    + " KafkaRecordFormat.writing(..)");
         }
         if (raw == JsonRecord.class
                 || raw.getPackageName().startsWith("java.")
