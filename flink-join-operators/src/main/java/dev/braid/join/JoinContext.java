@@ -18,6 +18,11 @@ public interface JoinContext {
     /** Why a temporal or a lookup join found no row for the fact. Empty for a match, and in every other join. */
     Optional<Miss> miss();
 
+    /** Why an interval or a window join has no partner for the row. Empty for a pair, and in every other join. */
+    default Optional<UnmatchedReason> unmatched() {
+        return Optional.empty();
+    }
+
     /** Sends a value to a side output of {@link JoinResult#output()}, at the result's time. */
     <X> void output(OutputTag<X> tag, X value);
 }

@@ -1,6 +1,7 @@
 package dev.braid.join;
 
 import dev.braid.ttl.Retention;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One input of a {@link KeyedJoinFunction}. Braid alone implements it. All calls but {@link #closedTime()} and {@link
@@ -22,6 +23,25 @@ public interface JoinInput<T> {
 
     /** Declares the input's one buffer, which holds each row for as long as the retention says. */
     RowBuffer<T> buffer(Retention retention) throws Exception;
+
+    /**
+     * Declares a schedule of this input's rows, each of which is held until a time of its own has closed. An input may
+     * have any number, beside its buffer.
+     *
+     * @param name of its state and of its group of metrics. A buffer's name is "left" or "right"
+     * @param handler does the work for due rows. With null they are just freed, after all other due work
+     */
+    default RowSchedule<T> schedule(String name, RowSchedule.@Nullable Handler<T> handler) throws Exception {
+        throw new UnsupportedOperationException("Only a stream's rows can be scheduled, and this input is a table");
+    }
+
+    /**
+     * Whether this run, or one that it was restored from, has declared a schedule of this name. A schedule that is no
+     * longer declared keeps its rows, so declare it without a handler to have them freed.
+     */
+    default boolean hasSchedule(String name) {
+        return false;
+    }
 
     /** Declares a history of rows of this input's type, which the function fills with {@link VersionedRows#put}. */
     VersionedRows<T> versions() throws Exception;

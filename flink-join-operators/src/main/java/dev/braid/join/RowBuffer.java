@@ -18,6 +18,9 @@ public interface RowBuffer<T> {
      */
     void addCurrent(boolean marked) throws Exception;
 
+    /** As {@link #addCurrent}, for a row that starts out unmarked and {@linkplain Entry#flag() flagged}. */
+    void addCurrentFlagged() throws Exception;
+
     /**
      * Adds the row that is being processed, as one that was last accessed at a later event time. That matters only
      * under a retention {@linkplain Retention#sinceLastAccess() since the last access}.
@@ -64,6 +67,9 @@ public interface RowBuffer<T> {
         /** Marks the row, as an outer join does one that has found a partner. */
         void mark();
 
+        /** Flags a row that is not marked. It still reaches the expiry listener, which is told of the flag. */
+        void flag();
+
         /** Removes the row, without telling the expiry listener. */
         void remove();
 
@@ -86,5 +92,10 @@ public interface RowBuffer<T> {
     @FunctionalInterface
     interface ExpiryListener<T> {
         void expired(T row, long time) throws Exception;
+
+        /** Called in place of {@link #expired} for a row that has been {@linkplain Entry#flag() flagged}. */
+        default void expiredFlagged(T row, long time) throws Exception {
+            expired(row, time);
+        }
     }
 }

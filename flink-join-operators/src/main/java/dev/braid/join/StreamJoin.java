@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     final DataStream<L> left;
-    private final DataStream<R> right;
+    final DataStream<R> right;
     private final String kind;
     private @Nullable JoinKeys<L, R> keys;
     private @Nullable JoinPredicate<L, R> predicate;
@@ -139,7 +139,11 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         SingleOutputStreamOperator<O> output = new HostBuilder(
                         id, new StateSignature(kind, 1, fixedSettings(type)), grace, late)
                 .ofStreams(left, right, keys, function, resultType);
-        return new JoinResult<>(name == null ? output : output.name(name), JoinSide.left(left), JoinSide.right(right));
+        return result(type, name == null ? output : output.name(name));
+    }
+
+    <O> JoinResult<L, R, O> result(JoinType type, SingleOutputStreamOperator<O> output) {
+        return new JoinResult<>(output, JoinSide.left(left), JoinSide.right(right));
     }
 
     /** Checks the subclass's own settings, and must not capture the builder. */

@@ -1,9 +1,14 @@
 package dev.braid.join;
 
+import dev.braid.common.Times;
+import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.functions.BoundedJoinFunction;
 import dev.braid.join.internal.functions.StreamJoinPlan;
+import dev.braid.join.internal.functions.UnmatchedSide;
+import java.time.Duration;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway") // It does not follow nullable type arguments on Java 17.
 public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> extends StreamJoin<L, R, S> {
     private OutputTime outputTime = OutputTime.LATER;
+    private long margin = UnmatchedSide.OFF;
 
     TimeBoundedJoin(String kind, DataStream<L> left, DataStream<R> right) {
         super(kind, left, right);
@@ -20,6 +26,22 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
 
     public final S outputTime(OutputTime time) {
         outputTime = Objects.requireNonNull(time, "time");
+        return self();
+    }
+
+    /**
+     * Sends a {@link NearMiss} for each unmatched row to {@link JoinResult#nearMissesLeft()} or {@link
+     * JoinResult#nearMissesRight()}: why it is unmatched, its nearest partner, and how far outside the bounds that lay.
+     * The results do not change. A restore may add or drop this call.
+     *
+     * <p>It explains the sides whose unmatched rows the join finds: both in a full join, the right in a right join, and
+     * the left in a left, semi or anti join or one that picks. Any other inner join finds none, and does not build.
+     *
+     * @param within how far outside the bounds to look. A near miss comes out this long after its row's bounds have
+     *     closed, and copies of the other side's rows are held for the width of the bounds and twice this
+     */
+    public final S explain(Duration within) {
+        margin = Times.nonNegativeMillis(within, "the margin of explain");
         return self();
     }
 
@@ -52,13 +74,38 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
     abstract JoinBounds bounds();
 
     @Override
-    final <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan) {
-        return new BoundedJoinFunction<>(plan, bounds(), outputTime);
+    <O> KeyedJoinFunction<?, L, R, O> function(StreamJoinPlan<L, R, O> plan) {
+        JoinType type = plan.type();
+        if (margin != UnmatchedSide.OFF && type == JoinType.INNER) {
+            throw new IllegalStateException("An inner join does not find out which rows are unmatched, so it cannot"
+                    + " explain them. Use left(), right() or full() with a joiner that returns null for such a row");
+        }
+        return new BoundedJoinFunction<>(plan, bounds(), outputTime, explainedLeft(type), explainedRight(type));
+    }
+
+    @Override
+    final <O> JoinResult<L, R, O> result(JoinType type, SingleOutputStreamOperator<O> output) {
+        return new JoinResult<>(
+                output, JoinSide.left(left), JoinSide.right(right), explainedLeft(type), explainedRight(type));
+    }
+
+    final OutputTime chosenOutputTime() {
+        return outputTime;
+    }
+
+    final UnmatchedSide<L, R> explainedLeft(JoinType type) {
+        return new UnmatchedSide<>(
+                "left", left.getType(), right.getType(), type == JoinType.RIGHT ? UnmatchedSide.OFF : margin);
+    }
+
+    private UnmatchedSide<R, L> explainedRight(JoinType type) {
+        return new UnmatchedSide<>(
+                "right", right.getType(), left.getType(), type.emitsUnmatchedRight() ? margin : UnmatchedSide.OFF);
     }
 
     /** Bounds may change, but not under deadlines: narrower ones would date results before watermarks already sent. */
     @Override
-    final String fixedSettings(JoinType type) {
+    String fixedSettings(JoinType type) {
         return "type " + type + ", output time " + outputTime
                 + (outputTime == OutputTime.DEADLINE ? ", " + bounds() : "");
     }

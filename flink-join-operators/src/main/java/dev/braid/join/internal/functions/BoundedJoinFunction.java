@@ -7,14 +7,17 @@ import dev.braid.join.JoinRuntime;
 import dev.braid.join.JoinType;
 import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.OutputTime;
+import dev.braid.join.RichJoiner;
 import dev.braid.join.RowBuffer;
+import dev.braid.join.UnmatchedReason;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The interval join and the window join, which differ only in their bounds. An arriving row pairs with the other side's
  * rows within its bounds, and is then held for as long as a partner can come. A row that has paired is marked, and one
- * that expires unmarked is unmatched.
+ * that expires unmarked is unmatched. If anything can ask why, a row that the predicate has refused is flagged.
  */
 @SuppressWarnings("NullAway.Init") // open() fills the fields.
 public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, L, R, O> {
@@ -23,14 +26,26 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
     /** The note of a row that has found a partner. */
     private static final long MATCHED = 1;
 
+    /** The note of a row that has so far met only partners that the predicate refused. */
+    private static final long REFUSED = 2;
+
     private final StreamJoinPlan<L, R, O> plan;
     private final JoinBounds ofLeftRows;
     private final OutputTime outputTime;
+    private final UnmatchedSide<L, R> explainedLeft;
+    private final UnmatchedSide<R, L> explainedRight;
     private transient Counter pairs;
     private transient Half<L, R> left;
     private transient Half<R, L> right;
 
-    public BoundedJoinFunction(StreamJoinPlan<L, R, O> plan, JoinBounds ofLeftRows, OutputTime outputTime) {
+    public BoundedJoinFunction(
+            StreamJoinPlan<L, R, O> plan,
+            JoinBounds ofLeftRows,
+            OutputTime outputTime,
+            UnmatchedSide<L, R> explainedLeft,
+            UnmatchedSide<R, L> explainedRight) {
+        this.explainedLeft = explainedLeft;
+        this.explainedRight = explainedRight;
         this.plan = plan;
         this.ofLeftRows = ofLeftRows;
         this.outputTime = outputTime;
@@ -47,6 +62,8 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
         pairs = join.counter("pairs");
         right = new Half<>("right", join.right(), ofRight, ofLeftRows.mirrored(), pairing.mirrored());
         left = new Half<>("left", join.left(), ofLeft, ofLeftRows, pairing);
+        left.explain(explainedLeft, join.left(), join.right());
+        right.explain(explainedRight, join.right(), join.left());
     }
 
     @Override
@@ -61,12 +78,12 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
 
     @Override
     public void processKeyless1(L row, Collector<O> out) throws Exception {
-        left.settleUnmatched(row, join().time());
+        left.settleUnmatched(row, join().time(), UnmatchedReason.NULL_KEY);
     }
 
     @Override
     public void processKeyless2(R row, Collector<O> out) throws Exception {
-        right.settleUnmatched(row, join().time());
+        right.settleUnmatched(row, join().time(), UnmatchedReason.NULL_KEY);
     }
 
     @Override
@@ -87,13 +104,17 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
     }
 
     /** One side, with rows of type A and partners of type B. */
-    private final class Half<A, B> {
+    private final class Half<A, B> implements RowBuffer.ExpiryListener<A> {
         private final Role role;
         private final JoinBounds bounds;
         private final Pairing<A, B> pairing;
         private final RowBuffer<A> rows;
         private final Counter matched;
         private final Counter unmatched;
+        private @Nullable NearMissFinder<A, B> nearMisses;
+
+        /** Whether anything can ask why a row is unmatched. Otherwise a flag would rewrite a page in vain. */
+        private boolean tellsReasons;
 
         Half(String side, JoinInput<A> input, Role role, JoinBounds bounds, Pairing<A, B> pairing) throws Exception {
             this.role = role;
@@ -101,7 +122,24 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
             this.pairing = pairing;
             matched = join().counter(side + ".rowsMatched");
             unmatched = join().counter(side + ".rowsUnmatched");
-            rows = role.comesOutAlone() ? input.buffer(bounds, this::settleUnmatched) : input.buffer(bounds);
+            rows = role.comesOutAlone() ? input.buffer(bounds, this) : input.buffer(bounds);
+        }
+
+        void explain(UnmatchedSide<A, B> side, JoinInput<A> own, JoinInput<B> other) throws Exception {
+            if (role.comesOutAlone()) {
+                nearMisses = NearMissFinder.open(join(), side, bounds, own, other, getRuntimeContext());
+                tellsReasons = nearMisses != null || plan.joiner() instanceof RichJoiner<?, ?, ?>;
+            }
+        }
+
+        @Override
+        public void expired(A row, long time) throws Exception {
+            settleUnmatched(row, time, UnmatchedReason.NO_PARTNER);
+        }
+
+        @Override
+        public void expiredFlagged(A row, long time) throws Exception {
+            settleUnmatched(row, time, UnmatchedReason.PREDICATE);
         }
 
         void arrive(A row, long time, Half<B, A> other) throws Exception {
@@ -110,19 +148,27 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
             if (waits && !role.endsAtMatch && !join().isResumed() && plan.overflows(rows)) {
                 return;
             }
+            if (other.nearMisses != null && !join().isResumed()) {
+                other.nearMisses.sawPartner(row, time);
+            }
             if (!other.rows.scanOrPause(
                     bounds.firstPartner(time), bounds.lastPartner(time), held -> meet(row, time, held, other))) {
                 return;
             }
+            boolean refused = join().note() == REFUSED;
             if (join().note() == MATCHED) {
                 settleMatched(row, time);
                 if (waits && !role.endsAtMatch) {
                     rows.addCurrent(true);
                 }
             } else if (!waits) {
-                settleUnmatched(row, time);
+                settleUnmatched(row, time, refused ? UnmatchedReason.PREDICATE : UnmatchedReason.NO_PARTNER);
             } else if (!role.endsAtMatch || !plan.overflows(rows)) {
-                rows.addCurrent(false);
+                if (refused) {
+                    rows.addCurrentFlagged();
+                } else {
+                    rows.addCurrent(false);
+                }
             }
         }
 
@@ -130,6 +176,12 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
         private boolean meet(A row, long time, RowBuffer.Entry<B> held, Half<B, A> other) throws Exception {
             B partner = held.row();
             if (!pairing.matches(row, partner)) {
+                if (tellsReasons && join().note() != MATCHED) {
+                    join().setNote(REFUSED);
+                }
+                if (other.tellsReasons) {
+                    held.flag();
+                }
                 return true;
             }
             join().setNote(MATCHED);
@@ -159,12 +211,15 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
             }
         }
 
-        void settleUnmatched(A row, long time) throws Exception {
+        void settleUnmatched(A row, long time, UnmatchedReason reason) throws Exception {
+            if (nearMisses != null) {
+                nearMisses.sawUnmatched(row, time, reason);
+            }
             if (role.comesOutAlone()) {
                 unmatched.inc();
             }
             if (role.emitsUnmatched) {
-                pairing.emit(row, time, null, Times.START, stampAlone(time));
+                pairing.emitUnmatched(row, time, reason, stampAlone(time));
             }
         }
 

@@ -6,6 +6,7 @@ import dev.braid.join.JoinOutput;
 import dev.braid.join.Joiner;
 import dev.braid.join.Miss;
 import dev.braid.join.RichJoiner;
+import dev.braid.join.UnmatchedReason;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.flink.util.OutputTag;
@@ -19,6 +20,7 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     private long leftTime;
     private long rightTime;
     private @Nullable Miss miss;
+    private @Nullable UnmatchedReason unmatched;
 
     public JoinerCall(JoinOutput<?> output, Joiner<L, R, O> joiner) throws Exception {
         this.output = output;
@@ -42,6 +44,16 @@ public final class JoinerCall<L, R, O> implements JoinContext {
     /** Sets the reason that the next call's context gives. */
     public void setMiss(@Nullable Miss reason) {
         miss = reason;
+    }
+
+    /** Sets why the row of the next call is unmatched. */
+    void setUnmatched(@Nullable UnmatchedReason reason) {
+        unmatched = reason;
+    }
+
+    @Override
+    public Optional<UnmatchedReason> unmatched() {
+        return Optional.ofNullable(unmatched);
     }
 
     @Override

@@ -1,7 +1,9 @@
 package dev.braid.join.internal.functions;
 
+import dev.braid.common.Times;
 import dev.braid.join.JoinOutput;
 import dev.braid.join.JoinPredicate;
+import dev.braid.join.UnmatchedReason;
 import org.jspecify.annotations.Nullable;
 
 /** The user's predicate and joiner as one side sees them: its own row first. So each join is written for one side. */
@@ -11,6 +13,15 @@ interface Pairing<A, B> {
     /** Either row may be missing, and then has the time {@code Times.START}. */
     void emit(@Nullable A own, long ownTime, @Nullable B other, long otherTime, long time) throws Exception;
 
+    /** Sets the reason that the joiner's context gives. */
+    void setUnmatched(@Nullable UnmatchedReason reason);
+
+    default void emitUnmatched(A own, long ownTime, UnmatchedReason reason, long time) throws Exception {
+        setUnmatched(reason);
+        emit(own, ownTime, null, Times.START, time);
+        setUnmatched(null);
+    }
+
     /** The left side's view. */
     static <L, R, O> Pairing<L, R> of(JoinOutput<O> output, StreamJoinPlan<L, R, O> plan) throws Exception {
         JoinPredicate<L, R> predicate = plan.predicate() == null ? null : output.adopt(plan.predicate());
@@ -19,6 +30,11 @@ interface Pairing<A, B> {
             @Override
             public boolean matches(L left, R right) throws Exception {
                 return predicate == null || predicate.test(left, right);
+            }
+
+            @Override
+            public void setUnmatched(@Nullable UnmatchedReason reason) {
+                joiner.setUnmatched(reason);
             }
 
             @Override
@@ -38,6 +54,11 @@ interface Pairing<A, B> {
             @Override
             public boolean matches(B own, A other) throws Exception {
                 return original.matches(other, own);
+            }
+
+            @Override
+            public void setUnmatched(@Nullable UnmatchedReason reason) {
+                original.setUnmatched(reason);
             }
 
             @Override

@@ -95,7 +95,11 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
             long time = row.order();
             Call call = runtime.call(key, context.storage().groups().of(key), time, deadline(time) - 1, deadline(time));
             call.expiry = true;
-            runtime.hosted.run(call, () -> told.expired(row.row(), time));
+            if (row.flags() == FLAGGED) {
+                runtime.hosted.run(call, () -> told.expiredFlagged(row.row(), time));
+            } else {
+                runtime.hosted.run(call, () -> told.expired(row.row(), time));
+            }
         }
     }
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** What both kinds of {@link RowBuffer} share. A row's time is its entry's order plus its mark. */
 abstract class HostedBuffer<T> implements RowBuffer<T> {
     static final int MARKED = 1;
+    static final int FLAGGED = 2;
     static final List<String> KINDS = List.of("buffer(bounds)", "buffer(retention)");
 
     final HostedRuntime<?, ?, ?> runtime;
@@ -114,6 +115,12 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
     public final void addCurrent(boolean marked) throws IOException {
         Arrival<T> arrival = arrival("addCurrent");
         store(arrival.key(), orderOf(arrival.time()), arrival.time(), marked ? MARKED : 0, arrival.bytes());
+    }
+
+    @Override
+    public final void addCurrentFlagged() throws IOException {
+        Arrival<T> arrival = arrival("addCurrentFlagged");
+        store(arrival.key(), orderOf(arrival.time()), arrival.time(), FLAGGED, arrival.bytes());
     }
 
     @Override
@@ -313,6 +320,13 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
         public void mark() {
             if (!isMarked()) {
                 shown().setFlags(MARKED);
+            }
+        }
+
+        @Override
+        public void flag() {
+            if (shown().flags() == 0) {
+                shown().setFlags(FLAGGED);
             }
         }
 

@@ -41,6 +41,9 @@ final class PendingProbes {
     private long waitingInAllGroups;
     private int servedGroup;
 
+    /** Null unless the function has a schedule. */
+    private @Nullable ScheduledWork scheduled;
+
     /** Joins one side's rows. */
     @FunctionalInterface
     interface Prober<T> {
@@ -75,6 +78,14 @@ final class PendingProbes {
         return queue;
     }
 
+    /** The work of the function's schedules, which holds time back as a waiting row does. */
+    ScheduledWork scheduledWork(HostedRuntime<?, ?, ?> runtime) {
+        if (scheduled == null) {
+            scheduled = new ScheduledWork(runtime);
+        }
+        return scheduled;
+    }
+
     /** Tells a call what its row had learnt, if it has paused before. */
     void resume(Call call) {
         call.resumed = bookmark.isSet(call.group);
@@ -93,13 +104,17 @@ final class PendingProbes {
 
     /** The closed time that expiry and the watermark may act on. */
     long closed() {
+        return scheduled == null ? closedForProbes() : scheduled.holdBack(closedForProbes());
+    }
+
+    private long closedForProbes() {
         long closed = context.time().through();
         return waitingInAllGroups == 0 ? closed : Math.min(closed, headClosed.min());
     }
 
     /** Expires rows, then serves the groups in turn, and returns whether nothing is left of either. */
     boolean advance(WorkBudget budget, Expiring expiring) throws Exception {
-        if (!expiring.expire(budget)) {
+        if (!expireAndWork(budget, expiring)) {
             return false;
         } else if (waitingInAllGroups == 0) {
             return true;
@@ -108,6 +123,23 @@ final class PendingProbes {
             serveNextGroup(budget);
         }
         // Even if no row waits now, closed time has moved on, and more may have expired.
+        return false;
+    }
+
+    /** Expiry may schedule work, and work that is done lets more expire, so they alternate. */
+    private boolean expireAndWork(WorkBudget budget, Expiring expiring) throws Exception {
+        ScheduledWork work = scheduled;
+        while (expiring.expire(budget)) {
+            if (work == null) {
+                return true;
+            } else if (!work.mayHaveDue(closedForProbes())) {
+                return work.cleanUp(closedForProbes(), budget);
+            }
+            work.run(closedForProbes(), budget);
+            if (budget.isSpent()) {
+                break;
+            }
+        }
         return false;
     }
 

@@ -4,9 +4,11 @@ import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorLogic;
+import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.join.JoinBounds;
 import dev.braid.join.JoinInput;
 import dev.braid.join.RowBuffer;
+import dev.braid.join.RowSchedule;
 import dev.braid.join.TableChange;
 import dev.braid.join.VersionedRows;
 import dev.braid.join.internal.JoinSide;
@@ -17,7 +19,9 @@ import dev.braid.join.internal.enrich.LookupTable;
 import dev.braid.join.internal.enrich.Versions;
 import dev.braid.table.spi.FoldRules;
 import dev.braid.ttl.Retention;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,7 @@ final class StreamInput<T> extends HostedInput<T> {
     private final Plan<T> plan;
     private final LateRows<T> late;
     private final StoredChoice holdKind;
+    private final Map<String, KeyGroupCounter> schedulesUsed = new HashMap<>();
     private @Nullable HostedBuffer<T> buffer;
     private PendingProbes.@Nullable Queue<T> queue;
     private @Nullable RowHold<T> hold;
@@ -170,6 +175,26 @@ final class StreamInput<T> extends HostedInput<T> {
         buffer = declared;
         runtime.buffers.add(declared);
         return declared;
+    }
+
+    @Override
+    public RowSchedule<T> schedule(String name, RowSchedule.@Nullable Handler<T> handler) throws Exception {
+        runtime.requireOpening("schedule");
+        HostedSchedule<T> schedule = new HostedSchedule<>(runtime, plan.side(), name, handler);
+        scheduleUsed(name).fill(1);
+        runtime.pending.scheduledWork(runtime).add(schedule);
+        return schedule;
+    }
+
+    @Override
+    public boolean hasSchedule(String name) {
+        runtime.requireOpening("hasSchedule");
+        return scheduleUsed(name).max() != 0;
+    }
+
+    private KeyGroupCounter scheduleUsed(String name) {
+        return schedulesUsed.computeIfAbsent(
+                name, same -> context.storage().counters().counter(name + ".scheduled", 0));
     }
 
     @Override
