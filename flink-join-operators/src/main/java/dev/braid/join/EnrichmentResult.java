@@ -1,21 +1,29 @@
 package dev.braid.join;
 
 import dev.braid.join.internal.JoinSide;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
-/** The streams that come out of a temporal or a lookup join. */
+/** The streams that come out of a temporal join, a lookup join or a {@link MultiEnrichment}. */
 public final class EnrichmentResult<F, O> {
     private final SingleOutputStreamOperator<O> output;
-    private final JoinSide<F> facts;
+    private final Supplier<DataStream<F>> late;
 
     EnrichmentResult(SingleOutputStreamOperator<O> output, JoinSide<F> facts) {
-        this.output = output;
-        this.facts = facts;
+        this(output, () -> output.getSideOutput(facts.late()));
     }
 
-    /** The results. This is the join's operator, so it also sets parallelism and gives a joiner's side outputs. */
+    EnrichmentResult(SingleOutputStreamOperator<O> output, Supplier<DataStream<F>> late) {
+        this.output = output;
+        this.late = late;
+    }
+
+    /**
+     * The results. For one table this is the join's operator, so it also sets parallelism and gives a joiner's side
+     * outputs. For several it is the step that makes the results; see {@link MultiEnrichment#parallelism}.
+     */
     public SingleOutputStreamOperator<O> output() {
         return output;
     }
@@ -31,6 +39,6 @@ public final class EnrichmentResult<F, O> {
      * dropLate()}, such a fact stops the job. A late change to the table is applied and counted.
      */
     public DataStream<F> late() {
-        return output.getSideOutput(facts.late());
+        return late.get();
     }
 }

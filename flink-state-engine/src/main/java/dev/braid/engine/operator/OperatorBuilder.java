@@ -31,6 +31,7 @@ public final class OperatorBuilder {
     private final InputKeys inputKeys;
     private final List<OperatorSpec.InputSpec<?>> ports = new ArrayList<>();
     private final List<DataStream<?>> streams = new ArrayList<>();
+    private final List<SharedShuffle.LocalKeys<?>> localKeys = new ArrayList<>();
     private boolean indexed;
 
     public OperatorBuilder(String uid, StateSignature signature, TypeInformation<?> userKeyType) {
@@ -52,8 +53,15 @@ public final class OperatorBuilder {
     /**
      * Barriers are aligned behind another of Braid's operators, whose watermark speaks for its subtask's key groups.
      * One that a checkpoint caught in flight would, after rescaling, be replayed ahead of the rows of other groups.
+     * A {@link SharedShuffle} that is partitioned by these keys already is not shuffled again.
      */
     public <T> OperatorBuilder input(String label, DataStream<T> stream, KeySelector<T, Key> keys, long grace) {
+        if (stream instanceof SharedShuffle<T> shared && shared.isPartitionedBy(keys, keyType)) {
+            var local = new SharedShuffle.LocalKeys<>(uid, keys);
+            localKeys.add(local);
+            inputKeys.add(label, stream, keys);
+            return addPort(label, stream.forward(), local, grace);
+        }
         return Upstream.hasBraidOperator(stream)
                 ? orderedInput(label, stream, keys, grace)
                 : add(label, stream.keyBy(keys, keyType), keys, grace);
@@ -80,9 +88,13 @@ public final class OperatorBuilder {
     }
 
     private <T> OperatorBuilder add(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
+        inputKeys.add(label, partitioned, keys);
+        return addPort(label, partitioned, keys, grace);
+    }
+
+    private <T> OperatorBuilder addPort(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
         ports.add(new OperatorSpec.InputSpec<>(
                 label, keys, grace, Upstream.mayEndEarly(partitioned), CatchUp.isAnnouncedBy(partitioned)));
-        inputKeys.add(label, partitioned, keys);
         streams.add(partitioned);
         return this;
     }
@@ -94,10 +106,14 @@ public final class OperatorBuilder {
         }
         BudgetSettings.check(env.getConfiguration());
         Stops.keepLastCheckpoint(env);
+        OperatorLogic.Factory<O> checked = inputKeys.checkedOnRestore(logic);
+        for (SharedShuffle.LocalKeys<?> local : localKeys) {
+            checked = local.openedWith(checked);
+        }
         var transformation = new KeyedMultipleInputTransformation<>(
                 signature.operator() + " " + uid,
-                new BraidOperatorFactory<>(new OperatorSpec<>(
-                        uid, signature, List.copyOf(ports), Wording.of(env), inputKeys.checkedOnRestore(logic))),
+                new BraidOperatorFactory<>(
+                        new OperatorSpec<>(uid, signature, List.copyOf(ports), Wording.of(env), checked)),
                 outputType,
                 env.getParallelism(),
                 keyType);
