@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any such function runs unchanged. Its keyed state, timers, side outputs and metrics behave as on Flink's operator
  * with RocksDB, and its state and timers live in Braid's cache and pages. One that extends {@link KeyedJoinFunction}
- * also gets what Braid's own joins are made of. A savepoint of {@code connect().process()} is refused.
+ * also gets what Braid's own joins are made of. {@link StateTakeover} resumes it from a savepoint of {@code
+ * connect().process()}.
  */
 public final class CoProcessJoin<K, L, R> {
     private static final String KIND = "co-process join";

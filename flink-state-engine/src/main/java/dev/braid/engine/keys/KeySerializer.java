@@ -21,13 +21,18 @@ public final class KeySerializer extends ValueSerializer<Key> {
         this.userSerializer = userSerializer;
     }
 
+    public TypeSerializer<?> userSerializer() {
+        return userSerializer;
+    }
+
     /** The refusal of keyed state that an operator of Flink's own has left under the uid of one of Braid's. */
     public static JobStoppedException foreignState() {
         return new JobStoppedException("Cannot restore: under this operator's uid the snapshot holds the state of one"
                 + " of Flink's own operators, such as connect().process(), and Braid stores keys and timers in"
-                + " another form. Keep that operator for this snapshot, or start without the snapshot and read the"
-                + " input again. A new uid with --allowNonRestoredState also starts, but with this operator's"
-                + " state empty and the sources where they were");
+                + " another form. To move the state of intervalJoin or connect().process() over, call"
+                + " StateTakeover.prepare(env) just before execute(), and start from a canonical savepoint. A new uid"
+                + " with --allowNonRestoredState also starts, but with this operator's state empty and the sources"
+                + " where they were");
     }
 
     @Override

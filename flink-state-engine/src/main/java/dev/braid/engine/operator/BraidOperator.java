@@ -9,6 +9,9 @@ import dev.braid.engine.memory.SlotBudget;
 import dev.braid.engine.report.Claims;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.Storage;
+import dev.braid.engine.takeover.StockHeir;
+import dev.braid.engine.takeover.StockState;
+import dev.braid.engine.takeover.TakeoverNote;
 import dev.braid.engine.types.RowSerializers;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +25,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateInitializationContextImpl;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -38,6 +42,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The shell around an {@link OperatorLogic}, for any number of inputs. It uses none of Flink's event-time machinery,
@@ -45,7 +50,7 @@ import org.apache.flink.util.OutputTag;
  */
 @SuppressWarnings({"serial", "NullAway.Init"}) // Its factory is what is serialized, and open() fills the fields.
 final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
-        implements MultipleInputStreamOperator<O>, BoundedMultiInput, OperatorContext<O> {
+        implements MultipleInputStreamOperator<O>, BoundedMultiInput, OperatorContext<O>, StockHeir.Host {
     private final OperatorSpec<O> spec;
     private final MailboxExecutor mailbox;
     private final Environment environment;
@@ -64,6 +69,8 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     private WaitMonitor waits;
     private DueWorkScheduler scheduler;
     private OperatorLogic logic;
+    private @Nullable TakeoverNote takeover;
+    private @Nullable StockHeir heir;
     private boolean drained;
     private boolean rowIsStamped;
     private long clock = Times.START;
@@ -89,6 +96,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         stateContext = context;
+        takeover = TakeoverNote.in(context);
         getRuntimeContext().setKeyedStateStore(context.getKeyedStateStore());
     }
 
@@ -120,12 +128,32 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
             inputs.get(i).connect(logic.receiver(i));
         }
         scheduler = new DueWorkScheduler(logic, time, budget, mailbox, output);
+        if (takeover != null) {
+            takeOver(takeover);
+        }
         if (stateContext.isRestored()) {
             scheduler.soon();
         }
         if (!waits.isEmpty()) {
             lookAtWaits();
         }
+    }
+
+    @Override
+    public void onStockState(StockHeir successor) {
+        heir = successor;
+    }
+
+    private void takeOver(TakeoverNote note) throws Exception {
+        KeyedStateBackend<Key> backend = getKeyedStateBackend();
+        TypeSerializer<?> keys = ((KeySerializer) backend.getKeySerializer()).userSerializer();
+        var stock = new StockState(note, uid(), spec.signature(), keys, storage.groups(), getUserCodeClassloader());
+        if (heir == null) {
+            throw stock.refusal("only an inner IntervalJoin or a CoProcessJoin can take it");
+        }
+        heir.inherit(
+                stock,
+                inputs.stream().<StockHeir.Inlet<?>>map(OperatorInput::asInlet).toList());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
@@ -383,6 +411,11 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
             OperatorMetrics own = operatorMetrics.of(progress.label);
             rowsIn = own.count("rowsIn");
             own.gauge("watermark", () -> progress.watermark);
+        }
+
+        StockHeir.Inlet<T> asInlet() {
+            TypeSerializer<T> rows = getOperatorConfig().getTypeSerializerIn(inputId - 1, getUserCodeClassloader());
+            return new StockHeir.Inlet<>(keys, rows, inlet);
         }
 
         @Override

@@ -5,6 +5,9 @@ import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.takeover.StockHeir;
+import dev.braid.engine.takeover.StockOperator;
+import dev.braid.engine.takeover.StockState;
 import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.internal.OperatorOutput;
 import dev.braid.join.internal.keyed.HostedStateStore;
@@ -38,6 +41,9 @@ final class HostedFunction<K, L, R, O> {
     /** It stays after the call has returned, as Flink's current key does. */
     private @Nullable Call call;
 
+    /** Null except while the rows of Flink's interval join are being taken over. */
+    private @Nullable StockBuffers stockRows;
+
     HostedFunction(
             OperatorContext<O> context,
             KeyedCoProcessFunction<K, L, R, O> function,
@@ -62,6 +68,30 @@ final class HostedFunction<K, L, R, O> {
     void open() throws Exception {
         EventTimeStates states = EventTimeStates.open(new Expiring(), () -> context.adopt(function, keyedState));
         expiring = states.isEmpty() ? null : states;
+        if (context instanceof StockHeir.Host host) {
+            host.onStockState(this::inherit);
+        }
+    }
+
+    private void inherit(StockState stock, List<StockHeir.Inlet<?>> inputs) throws Exception {
+        if (stock.expected() == StockOperator.INTERVAL_JOIN) {
+            StockBuffers buffers = new StockBuffers(stock, inputs);
+            stockRows = buffers;
+            buffers.read();
+            stockRows = null;
+        } else if (inputs.get(0).keys() instanceof PlainKeySelector<?, ?> keys && expiring == null) {
+            stock.read(
+                    keys::encodeStock,
+                    state -> state.kind().equals(StockState.Declaration.TIMERS)
+                            ? timers.inherit(stock, state.name())
+                            : keyedState.inherit(stock, state));
+        } else if (expiring != null) {
+            throw stock.refusal("its function has state with an EventTimeTtl, which cannot be carried over. Keep"
+                    + " connect().process(), or start without the savepoint");
+        } else {
+            throw stock.refusal("its function is a KeyedJoinFunction, which Flink's operator cannot have run. Move"
+                    + " with the function as it was");
+        }
     }
 
     Call call() {
@@ -82,7 +112,9 @@ final class HostedFunction<K, L, R, O> {
 
     void processLeft(L row, Call next) throws Exception {
         enter(next);
-        if (expiring == null) {
+        if (stockRows != null) {
+            stockRows.hold(next);
+        } else if (expiring == null) {
             function.processElement1(row, contexts.ofRows, contexts);
         } else {
             expiring.inRow(next.time, () -> function.processElement1(row, contexts.ofRows, contexts));
@@ -91,7 +123,9 @@ final class HostedFunction<K, L, R, O> {
 
     void processRight(R row, Call next) throws Exception {
         enter(next);
-        if (expiring == null) {
+        if (stockRows != null) {
+            stockRows.hold(next);
+        } else if (expiring == null) {
             function.processElement2(row, contexts.ofRows, contexts);
         } else {
             expiring.inRow(next.time, () -> function.processElement2(row, contexts.ofRows, contexts));

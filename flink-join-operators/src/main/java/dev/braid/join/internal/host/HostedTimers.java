@@ -4,6 +4,8 @@ import dev.braid.common.Times;
 import dev.braid.engine.index.TimerQueue;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.takeover.StockEntry;
+import dev.braid.engine.takeover.StockState;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.TimerService;
@@ -41,6 +43,22 @@ final class HostedTimers implements TimerService {
         this.onProcessingTime = onProcessingTime;
         this.firesPastTimersSoon = firesPastTimersSoon;
         wakeBy(processingTime.earliest());
+    }
+
+    /** Sets the timers of one of a stock operator's queues, which Flink names after the service and the domain. */
+    StockEntry.Reader inherit(StockState stock, String queue) {
+        return switch (queue) {
+            case "_timer_state/event_user-timers" -> timer -> eventTime.add(timer.key(), timer.time());
+            case "_timer_state/processing_user-timers" ->
+                timer -> {
+                    processingTime.add(timer.key(), timer.time());
+                    wakeBy(timer.time());
+                };
+            default ->
+                throw stock.refusal("it holds the timers \"" + queue + "\", which are not those of a"
+                        + " KeyedCoProcessFunction. If the old operator was intervalJoin, use IntervalJoin;"
+                        + " otherwise keep it");
+        };
     }
 
     /** Returns whether any timer was due. */

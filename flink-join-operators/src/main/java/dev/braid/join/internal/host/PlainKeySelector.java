@@ -4,6 +4,7 @@ import dev.braid.common.JobStoppedException;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeySource;
+import java.io.IOException;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,11 @@ record PlainKeySelector<T, K>(KeySelector<T, K> selector, KeyCodec<K> codec) imp
                     + " KeyedJoinFunction, which gets them in processKeyless1 and processKeyless2");
         }
         return codec.encode(key);
+    }
+
+    @SuppressWarnings("unchecked") // The stored type of the keys has been checked against this one.
+    Key encodeStock(Object key) throws IOException {
+        return codec.encode((K) key);
     }
 
     /** What such a function stores need not be its input's rows. */

@@ -7,6 +7,8 @@ import dev.braid.engine.keys.KeyGroups;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.takeover.StockEntry;
+import dev.braid.engine.takeover.StockState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,13 +59,33 @@ final class HostedListState<T> extends PackedState<T> implements ListState<T> {
 
     @Override
     public void add(T value) throws IOException {
-        Key key = key();
+        append(key(), value, ttl.now());
+    }
+
+    /** A stock list is one value, in which a byte stands between the elements. */
+    @Override
+    StockEntry.Reader inherit(StockState stock, StockState.Declaration stored) {
+        var values = new StockValues<>(stock, stored.name(), stored.type().part(0), serializer, ttl);
+        return entry -> {
+            if (rows.holdsAtLeast(entry.key(), 1)) {
+                throw values.collision(entry);
+            }
+            while (entry.value().available() > 0) {
+                StockValues.Stamped<T> element = values.read(entry.value());
+                if (ttl.isAlive(element.stamp())) {
+                    append(entry.key(), element.value(), element.stamp());
+                }
+                entry.value().skipBytes(1);
+            }
+        };
+    }
+
+    private void append(Key key, T value, long stamp) throws IOException {
         RowBytes bytes = rows.state().encode(Objects.requireNonNull(value, NO_NULLS));
         int group = groups.of(key);
         appended.add(group, 1);
-        long now = ttl.now();
-        rows.add(key, now, 0, appended.get(group), bytes);
-        ttl.wakeFor(now);
+        rows.add(key, stamp, 0, appended.get(group), bytes);
+        ttl.wakeFor(stamp);
     }
 
     @Override

@@ -6,6 +6,8 @@ import dev.braid.engine.keys.KeySerializer;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.engine.state.Storage;
+import dev.braid.engine.takeover.StockEntry;
+import dev.braid.engine.takeover.StockState;
 import dev.braid.join.internal.keyed.MapEntries.Stored;
 import java.io.IOException;
 import java.util.AbstractMap;
@@ -26,6 +28,7 @@ final class HostedMapState<M, V> extends HostedState implements MapState<M, V> {
     private static final int BATCH = 128;
 
     private final TypeSerializer<M> keys;
+    private final TypeSerializer<V> valueSerializer;
     private final PagedState<V> state;
     private final MapEntries<V> entries;
     private final DataOutputSerializer buffer = new DataOutputSerializer(32);
@@ -36,7 +39,8 @@ final class HostedMapState<M, V> extends HostedState implements MapState<M, V> {
         keys = descriptor.getKeySerializer();
         // It stays empty. Map keys are stored as bytes, and its serializer has a restore refuse another type of them.
         storage.pagedState(parts.name() + ".keys", new KeySerializer(keys.duplicate()));
-        state = storage.pagedState(parts.name(), descriptor.getValueSerializer());
+        valueSerializer = descriptor.getValueSerializer();
+        state = storage.pagedState(parts.name(), valueSerializer);
         entries = new MapEntries<>(state, ttl);
     }
 
@@ -108,6 +112,24 @@ final class HostedMapState<M, V> extends HostedState implements MapState<M, V> {
     @Override
     void forEachKey(PagedState.KeyVisitor visitor) throws Exception {
         state.forEachKey(visitor);
+    }
+
+    @Override
+    StockEntry.Reader inherit(StockState stock, StockState.Declaration stored) {
+        TypeSerializer<M> mapKeys = stored.type().part(0).readerFor(keys);
+        var values = new StockValues<>(stock, stored.name(), stored.type().part(1), valueSerializer, ttl);
+        return entry -> {
+            byte[] id = idOf(mapKeys.deserialize(entry.mapKey()));
+            StockValues.Stamped<V> held = entry.value().readBoolean() ? null : values.read(entry.value());
+            long stamp = held == null ? ttl.now() : held.stamp();
+            if (ttl.isAlive(stamp)) {
+                if (entries.get(entry.key(), id) != null) {
+                    throw values.collision(entry);
+                }
+                V value = held == null ? null : held.value();
+                entries.putAged(entry.key(), id, stamp, value == null ? null : state.encode(value));
+            }
+        };
     }
 
     private @Nullable Stored read(M mapKey) throws IOException {

@@ -4,6 +4,8 @@ import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.takeover.StockEntry;
+import dev.braid.engine.takeover.StockState;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.state.State;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -32,6 +34,9 @@ abstract class HostedState implements State {
 
     /** Visits each key that has entries, perhaps more than once. It is for a restore. */
     abstract void forEachKey(PagedState.KeyVisitor visitor) throws Exception;
+
+    /** Stores the entries of a stock state of this kind, but for those whose TTL is over. */
+    abstract StockEntry.Reader inherit(StockState stock, StockState.Declaration stored);
 
     @Override
     public final void clear() {

@@ -6,6 +6,8 @@ import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
+import dev.braid.engine.takeover.StockEntry;
+import dev.braid.engine.takeover.StockState;
 import dev.braid.join.internal.keyed.HostedState.Parts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,6 +73,21 @@ public final class HostedStateStore implements KeyedStateStore {
     /** Visits each key that has something in a declared state, perhaps more than once. It is for a restore. */
     public void forEachKey(String name, PagedState.KeyVisitor visitor) throws Exception {
         Objects.requireNonNull(byName.get(name)).state().forEachKey(visitor);
+    }
+
+    /** Only the function's descriptor has a state's TTL and its present type, so it must have been declared. */
+    public StockEntry.Reader inherit(StockState stock, StockState.Declaration stored) {
+        Declared declared = byName.get(stored.name());
+        if (declared == null) {
+            throw stock.refusal("it holds the state \"" + stored.name() + "\", which the function does not ask for in"
+                    + " open. Ask for it there, even if it is also asked for later. If the old operator was"
+                    + " intervalJoin, use IntervalJoin");
+        }
+        if (!declared.kind().name().equals(stored.kind())) {
+            throw stock.refusal("\"" + stored.name() + "\" is " + stored.kind() + " state, and is asked for as "
+                    + declared.kind() + ". Put the old descriptor back");
+        }
+        return declared.state().inherit(stock, stored);
     }
 
     @Override

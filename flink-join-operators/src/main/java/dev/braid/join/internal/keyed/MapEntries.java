@@ -73,6 +73,19 @@ final class MapEntries<V> {
         }
     }
 
+    /** As {@link #put}, with a stamp that may be before the map's place in the index. */
+    void putAged(Key key, byte[] id, long stamp, @Nullable RowBytes value) throws IOException {
+        try (Cursor<V> entries = state.open(key)) {
+            entries.put(orderOf(id), id, 0, stamp, value);
+            if (ttl.isOn() && (entries.tag() == 0 || stamp < Marks.unpack(entries.tag()))) {
+                unschedule(key, entries);
+                index.put(key, stamp, 0, 0, null);
+                entries.setTag(Marks.pack(stamp));
+                ttl.wakeFor(stamp);
+            }
+        }
+    }
+
     /** Gives an entry the stamp of now, if it is still there. */
     void refresh(Key key, byte[] id) throws IOException {
         try (Cursor<V> entries = state.open(key)) {

@@ -18,12 +18,14 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
  */
 abstract class PackedState<T> extends HostedState {
     final TimedRows<T> rows;
+    final TypeSerializer<T> serializer;
 
     /** An entry that was written again, or got its TTL, after the time at which it lies. */
     private record Survivor(Key key, long start, long mark, RowBytes bytes) {}
 
     PackedState(Parts parts, TypeSerializer<T> serializer) throws Exception {
         super(parts);
+        this.serializer = serializer;
         rows = new TimedRows<>(parts.context().storage(), parts.name(), serializer);
         ttl.wakeFor(rows.earliest());
     }

@@ -6,6 +6,8 @@ import dev.braid.engine.index.TimedRows.Verdict;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
+import dev.braid.engine.takeover.StockEntry;
+import dev.braid.engine.takeover.StockState;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,21 @@ abstract class SingleValue<T> extends PackedState<T> {
             rows.put(key, now, rows.state().encode(value));
             ttl.wakeFor(now);
         }
+    }
+
+    @Override
+    final StockEntry.Reader inherit(StockState stock, StockState.Declaration stored) {
+        var values = new StockValues<>(stock, stored.name(), stored.type(), serializer, ttl);
+        return entry -> {
+            StockValues.Stamped<T> held = values.read(entry.value());
+            if (held.value() != null && ttl.isAlive(held.stamp())) {
+                if (rows.holdsAtLeast(entry.key(), 1)) {
+                    throw values.collision(entry);
+                }
+                rows.add(entry.key(), held.stamp(), 0, 0, rows.state().encode(held.value()));
+                ttl.wakeFor(held.stamp());
+            }
+        };
     }
 
     @Override

@@ -19,12 +19,13 @@ final class StateTtl {
     private final OperatorContext<?> context;
     private final Expiry expiry;
     private final boolean isNew;
-    private final long since;
+    private final KeyGroupCounter stored;
+    private long since;
 
     StateTtl(OperatorContext<?> context, String name, StateTtlConfig config) {
         this.context = context;
         this.expiry = new Expiry(context, retentionOf(config));
-        KeyGroupCounter stored = context.storage().counters().counter(name + ".ttlSince", OFF);
+        this.stored = context.storage().counters().counter(name + ".ttlSince", OFF);
         this.isNew = isOn() && stored.max() == OFF;
         this.since = !isOn() ? OFF : isNew ? context.clock() : stored.max();
         stored.fill(since);
@@ -47,6 +48,14 @@ final class StateTtl {
     /** Whether the restored state had no TTL. */
     boolean isNew() {
         return isNew;
+    }
+
+    /** For entries that come from a stock state with a TTL: they go on ageing from their own stamps. */
+    void wasAlwaysOn() {
+        if (isOn()) {
+            since = 0;
+            stored.fill(since);
+        }
     }
 
     long now() {
