@@ -185,6 +185,34 @@ class MultiEnrichmentTest {
         }
     }
 
+    /** A row of the first table is a business time, and one of the second is valid from its number. */
+    @Test
+    void aConditionAndABusinessTimeComeFromAnEarlierRow() {
+        try (var job = PipelineDriver.start(OPTIONS.parallelism(2), wiring -> {
+            var enrich = MultiEnrichment.of(wiring.input(FACTS)).uid("enriched");
+            var booked = enrich.inner(facts ->
+                    LookupJoin.of(facts, table(wiring.input(A), "a")).on(KEY).uid("a"));
+            var price = enrich.left(facts -> TemporalJoin.of(facts, table(wiring.input(B), "b"))
+                    .on(KEY)
+                    .validAt(row -> number(row.get(booked)), MultiEnrichmentTest::number, Words.ms(100))
+                    .where((row, found) -> !row.fact().endsWith("odd"))
+                    .uid("b"));
+            enrich.left(facts ->
+                    TemporalJoin.of(facts, table(wiring.input(C), "c")).on(KEY).uid("c"));
+            wiring.output(
+                    OUT,
+                    enrich.select(row -> row.get(price) + " " + row.miss(price)).output());
+        })) {
+            job.sendUntimed(A, "k1:15").watermark(A, Times.LOADED);
+            job.send(B, "k1:10", 1).send(B, "k1:20", 2).watermark(B, 50);
+            job.send(FACTS, "k1:f", 30).send(FACTS, "k1:odd", 30).restore(options -> options.parallelism(3));
+
+            assertThat(job.watermark(C, 50).take(OUT))
+                    .map(Emitted::value)
+                    .containsExactlyInAnyOrder("k1:10 null", "null CONDITION_FAILED");
+        }
+    }
+
     @Test
     void aTableOfAnotherEnrichmentIsRefused() {
         try (var job = PipelineDriver.start(OPTIONS, wiring -> {
@@ -235,6 +263,10 @@ class MultiEnrichmentTest {
     /** While the facts are idle, a temporal join's time follows its table. */
     private static PipelineDriver closeOnlyTheSecondJoin(PipelineDriver job) {
         return job.watermark(A, Times.LOADED).watermark(FACTS, 10).idle(FACTS).watermark(B, 100);
+    }
+
+    private static Long number(String word) {
+        return Long.valueOf(word.substring(word.indexOf(':') + 1));
     }
 
     private DataStream<String> source(String uid) {
