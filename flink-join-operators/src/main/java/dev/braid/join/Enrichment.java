@@ -12,6 +12,7 @@ import dev.braid.join.internal.enrich.LookupTable;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.Joining;
 import dev.braid.join.internal.host.HostBuilder;
+import dev.braid.join.internal.search.RowSearch;
 import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerTypes;
 import dev.braid.table.ChangelogTable;
@@ -26,18 +27,20 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What both joins of a stream of facts to a table can be told. {@link #on} and {@link #uid} are required. Each fact is
- * answered once, and its result carries its time; a change to the table alters no result that has come out.
+ * What both joins of a stream of facts to a table can be told. {@link #uid} is required, and so is a way to find the
+ * row: {@link #on}, {@link #onColumn} or {@link #inRange}. Each fact is answered once, and its result carries its time;
+ * a change to the table alters no result that has come out.
  *
  * @param <S> the join's own class, so that calls chain in any order
  */
 public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     final DataStream<F> facts;
     final ChangeFeedTable<K, V> table;
+    final RowSearch<F, K, V> search;
     private long grace;
     OnLate late = OnLate.STOP_UNLESS_READ;
 
-    /** The selector that {@link #on} was given. */
+    /** The selector that {@link #on} was given, unless rows are found by a column or a range. */
     @Nullable
     KeySelector<F, K> userKey;
 
@@ -56,12 +59,71 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
         this.kind = kind;
         this.facts = Objects.requireNonNull(facts, "facts");
         this.table = ChangeFeedTable.of(table);
+        this.search = new RowSearch<>(facts, this.table);
     }
 
     /** Gives a fact's key in the table. A null key matches nothing, and neither does one with a null part. */
     public final S on(KeySelector<F, K> key) {
         keys = JoinKeys.selector(facts, key, table.keyType());
-        userKey = key;
+        userKey = search.isUsed() ? null : key;
+        return self();
+    }
+
+    /**
+     * Finds the row by a column that is not the table's key, in place of {@link #on}. When a row's column changes or
+     * the row is deleted, the old value loses its row at that change's own time, and is the miss {@link Miss#DELETED}.
+     * A value that two rows hold is the miss {@link Miss#AMBIGUOUS}, unless {@link #inRange} chooses between them. A
+     * null matches nothing, on either side.
+     *
+     * @param factKey the value to look for
+     * @param rowColumn the column that must equal it
+     */
+    public final <C> S onColumn(KeySelector<F, C> factKey, KeySelector<V, C> rowColumn) {
+        search.onColumn(factKey, rowColumn, null);
+        return searching();
+    }
+
+    /**
+     * Finds the row by a column that is not the table's key, as {@link #onColumn(KeySelector, KeySelector)} does, where
+     * Flink cannot infer the column's type, as for a tuple.
+     */
+    public final <C> S onColumn(KeySelector<F, C> factKey, KeySelector<V, C> rowColumn, TypeInformation<C> keyType) {
+        search.onColumn(factKey, rowColumn, Objects.requireNonNull(keyType, "keyType"));
+        return searching();
+    }
+
+    /**
+     * Finds the row with {@code rowFrom <= factValue < rowUntil}, among all rows or, with {@link #onColumn}, among
+     * those of an equal key. Where ranges overlap, the one that starts last wins, and of equal starts the one that ends
+     * first. So of nested ranges the innermost wins. If two rows have the winning bounds, the fact is the miss {@link
+     * Miss#AMBIGUOUS}. An empty range holds nothing, and a reversed one stops the job.
+     *
+     * <p>Without an equal key, one subtask answers every fact unless you call {@link #copies} or {@link
+     * LookupJoin#broadcast}.
+     *
+     * @param factValue a number, a string, an {@code Instant}, a {@code Duration}, or a date or time of {@code
+     *     java.time}. A null is the miss {@link Miss#NULL_KEY}
+     * @param rowFrom the least value in the row's range, or null for no lower bound
+     * @param rowUntil the least value above the row's range, or null for no upper bound
+     */
+    public final <B extends Comparable<? super B>> S inRange(
+            KeySelector<F, B> factValue, KeySelector<V, B> rowFrom, KeySelector<V, B> rowUntil) {
+        search.inRange(factValue, rowFrom, rowUntil);
+        return searching();
+    }
+
+    /**
+     * For {@link #inRange} without an equal key: keeps this many copies of the table in state, and spreads the facts
+     * over them by their value. Give the greatest parallelism at which the join is to run. The job can be rescaled, but
+     * the number cannot change across a restore.
+     */
+    public final S copies(int count) {
+        search.copies(count);
+        return self();
+    }
+
+    private S searching() {
+        userKey = null;
         return self();
     }
 
@@ -182,17 +244,38 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
 
     private <O> EnrichmentResult<F, O> join(
             Joining.Factory<F, V, O> joining, boolean emitsMisses, TypeInformation<O> type) {
-        if (keys == null) {
-            throw new IllegalStateException("This " + kind + " has no key. Call on(key)");
-        }
-        var signature = businessTimes == null
-                ? new StateSignature(kind, format(), fixedSettings())
-                : new StateSignature(kind, 1, "by business time");
-        var host = new HostBuilder(OperatorBuilder.requireUid(uid, kind), signature, grace, late);
+        requireOneWayToFind();
+        var host = new HostBuilder(OperatorBuilder.requireUid(uid, kind), signature(), grace, late);
+        var plan = new EnrichmentPlan<>(joining, condition, emitsMisses, rememberDeletes);
         SingleOutputStreamOperator<O> output =
-                build(host, keys, new EnrichmentPlan<>(joining, condition, emitsMisses, rememberDeletes), type);
+                keys == null ? buildSearch(host, plan, type) : build(host, keys, plan, type);
         return new EnrichmentResult<>(name == null ? output : output.name(name), JoinSide.fact(facts));
     }
+
+    private void requireOneWayToFind() {
+        if (keys == null && !search.isUsed()) {
+            throw new IllegalStateException("This " + kind + " has no key. Call on(key), onColumn(…) or inRange(…)");
+        }
+        search.check(keys != null);
+        if (businessTimes != null && search.isUsed()) {
+            throw new IllegalStateException("validAt() chooses among the versions of one key of the table, so it goes"
+                    + " with on(key), and not with onColumn(…) or inRange(…). For rows with a period of their own, use"
+                    + " inRange(…) alone");
+        }
+    }
+
+    private StateSignature signature() {
+        if (search.isUsed()) {
+            return new StateSignature(kind, 1, (fixedSettings() + " " + search.fixedSettings()).strip());
+        }
+        return businessTimes == null
+                ? new StateSignature(kind, format(), fixedSettings())
+                : new StateSignature(kind, 1, "by business time");
+    }
+
+    /** Adds the operators that find rows by a column or a range. */
+    abstract <O> SingleOutputStreamOperator<O> buildSearch(
+            HostBuilder host, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type);
 
     /** Adds the operator to the job. Its function must not capture the builder. */
     abstract <O> SingleOutputStreamOperator<O> build(

@@ -11,6 +11,7 @@ import dev.braid.join.internal.functions.BusinessTimeJoinFunction;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.LookupJoinFunction;
 import dev.braid.join.internal.host.HostBuilder;
+import dev.braid.join.internal.search.RowSearch;
 import dev.braid.table.ChangelogTable;
 import java.time.Instant;
 import java.util.Objects;
@@ -95,10 +96,7 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
     @Override
     <O> SingleOutputStreamOperator<O> build(
             HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
-        if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
-            throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
-                    + " contradict each other; keep one");
-        }
+        requireOneWayWithLateFacts();
         if (businessTimes != null) {
             if (broadcastCap != 0) {
                 throw new IllegalStateException(
@@ -125,6 +123,20 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
                 .unkeyedInput(JoinSide.FACT, host.facts(facts), host.grace())
                 .unkeyedInput(JoinSide.TABLE, table.keyedChanges().broadcast())
                 .build(type, context -> new BroadcastLookupLogic<>(context, plan, settings));
+    }
+
+    @Override
+    <O> SingleOutputStreamOperator<O> buildSearch(
+            HostBuilder host, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+        requireOneWayWithLateFacts();
+        return search.lookup(host, plan, type, new RowSearch.Lookup(broadcastCap, loadedAt, acceptsLate));
+    }
+
+    private void requireOneWayWithLateFacts() {
+        if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
+            throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
+                    + " contradict each other; keep one");
+        }
     }
 
     @Override

@@ -2,11 +2,11 @@ package dev.braid.join;
 
 /** Why a temporal or a lookup join found no row for a fact. */
 public enum Miss {
-    /** The fact's key is null, or has a null part. */
+    /** The fact's key is null or has a null part, or its value for a range is null. */
     NULL_KEY,
     /** The table has had no row for the key, or lost it longer ago than {@link Enrichment#rememberDeletes}. */
     NO_VERSION_YET,
-    /** The key's row has been deleted. */
+    /** The key's row has been deleted, or has moved to another column value or range. */
     DELETED,
     /** The key's row is older than {@link TemporalJoin#maxAge}, or than the table's TTL. */
     TOO_OLD,

@@ -66,6 +66,13 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     }
 
     @Override
+    <O> SingleOutputStreamOperator<O> buildSearch(
+            HostBuilder host, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
+        long oldest = maxAge == null ? Long.MAX_VALUE : Times.millis(maxAge, "maxAge");
+        return search.temporal(host, plan, type, history, oldest);
+    }
+
+    @Override
     String fixedSettings() {
         return "";
     }

@@ -33,7 +33,7 @@ public record ChangeFeed<V>(
     }
 
     /** The stream, for a reader that takes each change as it comes. */
-    DataStream<KeyedChange<V>> live() {
+    public DataStream<KeyedChange<V>> live() {
         if (origin != null) {
             origin.readLive();
         }

@@ -54,7 +54,7 @@ public final class BroadcastLookupLogic<F, V, O> implements OperatorLogic {
         this.anchor = context.storage().groups().anchor(0, 0);
         context.time().resumeAfterEnd();
         context.withholdKeyedState();
-        forgetTimeIfRescaled();
+        forgetTimeIfRescaled(context);
         table = new LookupTable<>(
                 BroadcastRows.home(context, settings.keyType(), settings.cap()),
                 settings.valueType(),
@@ -100,7 +100,8 @@ public final class BroadcastLookupLogic<F, V, O> implements OperatorLogic {
      * Facts that are not shuffled belong to no key group. After a rescale they come from other partitions than those
      * whose watermarks closed this subtask's time, and would be taken for late.
      */
-    private void forgetTimeIfRescaled() {
+    public static void forgetTimeIfRescaled(OperatorContext<?> context) {
+        Key anchor = context.storage().groups().anchor(0, 0);
         long range = (long) anchor.hashCode() << Integer.SIZE
                 | context.storage().groups().count();
         KeyGroupCounter stored = context.storage().counters().counter("broadcast.range", 0);
