@@ -4,6 +4,7 @@ import dev.braid.e2e.Broker;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.join.StateTakeover;
+import dev.braid.ttl.BraidOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.function.BiFunction;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -93,9 +95,10 @@ final class MovingJob {
         return Job.start(job(middle, output, 2, new Configuration()));
     }
 
-    /** As {@code flink run -s} does, it names the savepoint in the configuration. */
+    /** As {@code flink run -s} does, it names the savepoint in the configuration. The state far outgrows the cache. */
     Job takeOver(Middle middle, String output, int parallelism, String savepoint) throws Exception {
-        StreamExecutionEnvironment env = job(middle, output, parallelism, from(savepoint));
+        Configuration settings = from(savepoint).set(BraidOptions.CACHE_SIZE, MemorySize.parse("32kb"));
+        StreamExecutionEnvironment env = job(middle, output, parallelism, settings);
         StateTakeover.prepare(env);
         return Job.start(env.getStreamGraph());
     }
@@ -112,6 +115,8 @@ final class MovingJob {
         StreamExecutionEnvironment env =
                 LocalFlink.environment(parallelism, settings.set(StateBackendOptions.STATE_BACKEND, backend));
         env.enableCheckpointing(500);
+        // On the heap, a key group takes two bytes of the savepoint's keys and not one.
+        env.setMaxParallelism(backend.equals("hashmap") ? 200 : 128);
         middle.apply(read(env, leftTopic), read(env, rightTopic))
                 .sinkTo(KafkaSink.<String>builder()
                         .setBootstrapServers(BROKER.address())

@@ -118,8 +118,10 @@ class StateTakeoverTest {
         Await.until("the TTL to pass", () -> System.currentTimeMillis() > written + ttl.toMillis());
         jobs.closeTime();
 
-        try (Job moved =
-                jobs.takeOver((left, right) -> braidFunction(left, right, new EveryState(ttl)), output, 2, savepoint)) {
+        // The further operator moves the sink, which is then found by its name.
+        Middle longer =
+                (left, right) -> braidFunction(left, right, new EveryState(ttl)).filter(line -> true);
+        try (Job moved = jobs.takeOver(longer, output, 2, savepoint)) {
             List<String> lines = outputOf(moved, output, linesOfFunction(jobs));
             assertThat(lines)
                     .filteredOn(line -> line.startsWith("ageing"))
