@@ -56,6 +56,47 @@ public class JoinsManualTest {
     }
 
     @Test
+    void pick() {
+        try (var join = drive((orders, payments) -> {
+            JoinResult<Order, Payment, Receipt> firstPaid = IntervalJoin.of(orders, payments)
+                    .on(Order::id, Payment::orderId)
+                    .between(Duration.ZERO, Duration.ofMinutes(15))
+                    .pick(Pick.FIRST)
+                    .uid("first-payments")
+                    .left((order, payment) -> new Receipt(order, payment));
+            return firstPaid;
+        })) {
+            join.left(FIRST, 0)
+                    .right(PAYMENT, 20)
+                    .right(PAYMENT, 10)
+                    .watermark(10)
+                    .expect();
+            join.watermark(11)
+                    .expect(new Receipt(FIRST, PAYMENT))
+                    .watermark(HOUR)
+                    .expect();
+        }
+    }
+
+    @Test
+    void explain() {
+        try (var join = drive((orders, payments) -> {
+            JoinResult<Order, Payment, Order> unpaid = IntervalJoin.of(orders, payments)
+                    .on(Order::id, Payment::orderId)
+                    .between(Duration.ZERO, Duration.ofMinutes(15))
+                    .explain(Duration.ofHours(1))
+                    .uid("unpaid-orders")
+                    .anti();
+            DataStream<NearMiss<Order, Payment>> why = unpaid.nearMissesLeft();
+            assertThat(why.getType().getTypeClass()).isEqualTo(NearMiss.class);
+            return unpaid;
+        })) {
+            join.left(FIRST, 0).right(PAYMENT, HOUR / 2).watermark(HOUR).expect(FIRST);
+            assertThat(join.watermark(2 * HOUR).metric("left.nearMisses")).isOne();
+        }
+    }
+
+    @Test
     void window() {
         try (var join = drive((orders, payments) -> {
             JoinResult<Order, Payment, Order> unpaidThatDay = WindowJoin.of(orders, payments)
@@ -97,7 +138,7 @@ public class JoinsManualTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"joins.md, 3", "state.md, 1"})
+    @CsvSource({"joins.md, 5", "state.md, 1"})
     void theManualShowsTheCodeThatRunsHere(String page, int blocks) throws IOException {
         String source = Files.readString(Path.of("src/test/java/dev/braid/join/JoinsManualTest.java"));
         List<String> examples = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)

@@ -7,11 +7,16 @@ import dev.braid.common.Times;
 import dev.braid.connect.JsonRecord;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.JoinType;
+import dev.braid.join.Pick;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -34,28 +39,60 @@ final class IntervalSubcommand extends JoinSubcommand {
             description = "The right time less the left time, ends included, such as -5m,2h. Units: ms, s, m, h, d.")
     private Bounds between;
 
+    @Option(
+            names = "--pick",
+            paramLabel = "WHICH",
+            converter = PickConverter.class,
+            description = "Give each left row only its first, last or nearest partner in time.")
+    private @Nullable Pick pick;
+
+    @Mixin
+    private ExplainOptions explain;
+
     IntervalSubcommand(Console console) {
         super(console);
     }
 
     @Override
     Map<String, String> settings(JoinType type, SideOptions left, SideOptions right) {
+        if (pick != null && type != JoinType.INNER && type != JoinType.LEFT) {
+            throw new IllegalArgumentException("--pick gives each left row one partner, so the type is inner or left;"
+                    + " for --type " + JoinTypes.text(type) + " leave --pick out");
+        }
         return Map.of(
                 "--between",
-                Times.span(between.lower().toMillis()) + ","
-                        + Times.span(between.upper().toMillis()));
+                spelled(between.lower()) + "," + spelled(between.upper()),
+                "--pick",
+                pick == null ? "" : pick.name().toLowerCase(Locale.ROOT),
+                "--explain",
+                spelled(explain.margin(type, between.width())));
     }
 
     @Override
     DataStream<Result> join(Inputs inputs, JoinType type) {
-        return JoinTypes.results(
-                type,
-                JoinSubcommand.<IntervalJoin<JsonRecord, JsonRecord>>streams(inputs, IntervalJoin::of)
-                        .between(between.lower(), between.upper()),
-                inputs);
+        var join = JoinSubcommand.<IntervalJoin<JsonRecord, JsonRecord>>streams(inputs, IntervalJoin::of)
+                .between(between.lower(), between.upper());
+        if (pick != null) {
+            join.pick(pick).tieBreak((one, other) -> one.toString().compareTo(other.toString()));
+        }
+        return JoinTypes.results(type, join, inputs, explain.margin(type, between.width()));
     }
 
-    record Bounds(Duration lower, Duration upper) {}
+    record Bounds(Duration lower, Duration upper) {
+        Duration width() {
+            return Duration.ofMillis(Times.minus(upper.toMillis(), lower.toMillis()));
+        }
+    }
+
+    static final class PickConverter implements ITypeConverter<Pick> {
+        @Override
+        public Pick convert(String text) {
+            return Arrays.stream(Pick.values())
+                    .filter(pick -> pick.name().equalsIgnoreCase(text))
+                    .findAny()
+                    .orElseThrow(() -> new TypeConversionException("'" + text + "' is not first, last or nearest"));
+        }
+    }
 
     static final class BoundsConverter implements ITypeConverter<Bounds> {
         @Override

@@ -28,6 +28,11 @@ record Summary(Console console, Inputs inputs, Map<String, Object> accumulators)
                     side.name() + ":", counts.read(), counts.late(), counts.rejected());
         }
         printResults(type);
+        if (count(ExplainedLines.EARLY) + count(ExplainedLines.LATE) > 0) {
+            console.say(
+                    "near misses: %,d with a partner too early, %,d with one too late",
+                    count(ExplainedLines.EARLY), count(ExplainedLines.LATE));
+        }
         long dropped = 0;
         long rejected = 0;
         boolean bothJoined = true;

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -32,13 +33,16 @@ final class WindowSubcommand extends JoinSubcommand {
             description = "The length of a window, counted from 1970 in UTC. Units: ms, s, m, h, d.")
     private Duration size;
 
+    @Mixin
+    private ExplainOptions explain;
+
     WindowSubcommand(Console console) {
         super(console);
     }
 
     @Override
     Map<String, String> settings(JoinType type, SideOptions left, SideOptions right) {
-        return Map.of("--size", Times.span(size.toMillis()));
+        return Map.of("--size", Times.span(size.toMillis()), "--explain", spelled(explain.margin(type, size)));
     }
 
     @Override
@@ -47,6 +51,7 @@ final class WindowSubcommand extends JoinSubcommand {
                 type,
                 JoinSubcommand.<WindowJoin<JsonRecord, JsonRecord>>streams(inputs, WindowJoin::of)
                         .size(size),
-                inputs);
+                inputs,
+                explain.margin(type, size));
     }
 }

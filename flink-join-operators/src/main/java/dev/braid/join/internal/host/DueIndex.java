@@ -11,9 +11,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is due when in a {@link HostedSchedule}, in one tree for each key group. An entry's order is its due time, its id
- * the row's id and then the key, and its mark the row's time. A row's id starts with its length, and that of a wake-up
- * is empty, so wake-ups come first.
+ * What is due when in a {@link HostedSchedule}, in one tree for each key group. An entry's order is its due time, its
+ * id the row's id and then the key, and its mark the row's time. A row's id starts with its length, and that of a
+ * wake-up is empty, so wake-ups come first.
  */
 final class DueIndex {
     /** Part of the stored format. */
