@@ -60,7 +60,7 @@ class PickCommandTest {
                                 "2",
                                 "null,'why':{'reason':'no_partner','nearest':{'time':'2024-01-01T10:01:30Z',"
                                         + "'outside_ms':30000,"
- + "'row':{'id':'2','n':'late','at':'2024-01-01T10:01:30Z'}}}"),
+                                        + "'row':{'id':'2','n':'late','at':'2024-01-01T10:01:30Z'}}}"),
                         at.formatted("3", "null,'why':{'reason':'no_partner','nearest':null}"),
                         at.formatted("", "null,'why':{'reason':'null_key','nearest':null}"));
         assertThat(outcome.err())
@@ -80,8 +80,7 @@ class PickCommandTest {
                 .hasSize(lines)
                 .containsExactlyInAnyOrderElementsOf(
                         run(join).succeeded().out().lines().toList());
-        assertThat(explained.lines().filter(line -> line.contains("\"why\"")))
-                .hasSize(unmatched);
+        assertThat(explained.lines().filter(line -> line.contains("\"why\""))).hasSize(unmatched);
         assertThat(explained).contains(type.equals("right") ? "\"outside_ms\":-3600000" : "\"outside_ms\":3540001");
     }
 
