@@ -8,6 +8,7 @@ import dev.braid.cli.run.Flink;
 import dev.braid.cli.run.Spans;
 import dev.braid.cli.serve.ServeCommand;
 import dev.braid.cli.sql.SqlCommand;
+import dev.braid.cli.state.StateCommand;
 import dev.braid.connect.kafka.KafkaCluster;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -74,6 +75,7 @@ public final class Braid {
                 .addSubcommand(JoinCommand.withKinds(console))
                 .addSubcommand(new SqlCommand(console))
                 .addSubcommand(new SizeCommand(console))
+                .addSubcommand(new StateCommand(console))
                 .addSubcommand(new ServeCommand(console));
         ServiceLoader.load(Subcommand.class, Braid.class.getClassLoader())
                 .forEach(found -> braid.addSubcommand(found.create(console)));

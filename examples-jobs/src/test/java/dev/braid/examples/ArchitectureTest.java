@@ -36,12 +36,13 @@ class ArchitectureTest {
             Map.entry("flink-ttl-utils", List.of("flink-state-engine")),
             Map.entry("flink-changelog-table", List.of("flink-ttl-utils")),
             Map.entry("flink-join-operators", List.of("flink-changelog-table")),
+            Map.entry("flink-state-reader", List.of("flink-changelog-table")),
             Map.entry("flink-changelog-connectors", List.of("flink-changelog-table")),
             Map.entry("flink-schema-registry", List.of("flink-changelog-connectors")),
             Map.entry("flink-zsets", List.of("flink-join-operators")),
             Map.entry("flink-view-server", List.of("flink-zsets", "flink-changelog-connectors")),
             Map.entry("flink-materialized-views", List.of("flink-view-server")),
-            Map.entry("braid-cli", List.of("flink-materialized-views", "flink-schema-registry")),
+            Map.entry("braid-cli", List.of("flink-materialized-views", "flink-schema-registry", "flink-state-reader")),
             Map.entry("examples-jobs", List.of("braid-cli")));
 
     private static final Pattern MODULE = Pattern.compile(".*/(" + String.join("|", MODULES.keySet()) + ")/.*");

@@ -24,6 +24,10 @@ public final class CountersSerializer extends ValueSerializer<Map<String, Long>>
         this.signature = signature;
     }
 
+    public StateSignature signature() {
+        return signature;
+    }
+
     @Override
     public void serialize(Map<String, Long> entries, DataOutputView target) throws IOException {
         Varints.write(entries.size(), target);
