@@ -80,7 +80,12 @@ class ArchitectureTest {
                 .filteredOn(each -> each.getPackageName().equals(functions))
                 .map(JavaClass::getSimpleName)
                 .containsExactlyInAnyOrder(
-                        "BoundedJoinFunction", "UnboundedJoinFunction", "TemporalJoinFunction", "LookupJoinFunction");
+                        "BoundedJoinFunction",
+                        "UnboundedJoinFunction",
+                        "TemporalJoinFunction",
+                        "LookupJoinFunction",
+                        "PickJoinFunction",
+                        "BusinessTimeJoinFunction");
         assertThat(uses((user, used) -> user.getPackageName().equals(functions)
                         && !used.getPackageName().equals(functions)
                         && !isPublicApi(used)))

@@ -25,7 +25,8 @@ import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.apache.flink.runtime.state.SnappyStreamCompressionDecorator;
 
 /** One subtask's copy of a broadcast table: for each key, its last change and a stamp. */
-record BroadcastTable(String side, OperatorStateHandle handle, long offset, boolean compressed, StoredSerializer decoder)
+record BroadcastTable(
+        String side, OperatorStateHandle handle, long offset, boolean compressed, StoredSerializer decoder)
         implements RowSource {
     private static final String PREFIX = "braid.broadcast.";
 

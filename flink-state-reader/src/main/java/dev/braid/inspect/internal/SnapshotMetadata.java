@@ -138,9 +138,8 @@ public record SnapshotMetadata(long checkpointId, List<OperatorSnapshot> operato
         } else if (handle instanceof FileStateHandle file) {
             Path path = file.getFilePath();
             if (!path.getFileSystem().exists(path)) {
-                throw ReadFailures.refusal(
-                        name + " is incomplete: " + shown(path) + " is missing. A savepoint can be"
-                                + " moved as a whole folder, and a checkpoint's shared files must stay where they were written");
+                throw ReadFailures.refusal(name + " is incomplete: " + shown(path) + " is missing. A savepoint can be"
+                        + " moved as a whole folder, but a checkpoint's shared files cannot");
             }
             long length = path.getFileSystem().getFileStatus(path).getLen();
             if (length < file.getStateSize()) {

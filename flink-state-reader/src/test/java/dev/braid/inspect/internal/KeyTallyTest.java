@@ -19,8 +19,8 @@ class KeyTallyTest {
     @ValueSource(longs = {1, 2, 3})
     void isExactWithMemoryForAFewOfTheKeys(long seed) throws IOException {
         Random random = new Random(seed);
-        StoredSerializer unused =
-                new StoredSerializer(new BackendHeader(new byte[0]), 0, getClass().getClassLoader(), "");
+        StoredSerializer unused = new StoredSerializer(
+                new BackendHeader(new byte[0]), 0, getClass().getClassLoader(), "");
         List<RawRow> rows = new ArrayList<>();
         Map<Key, Long> counts = new HashMap<>();
         for (int i = 0; i < 5_000; i++) {
