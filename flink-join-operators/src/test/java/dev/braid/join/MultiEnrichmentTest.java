@@ -213,6 +213,32 @@ class MultiEnrichmentTest {
         }
     }
 
+    /** A row of the first table is found by its number, and one of the second covers ten from its own. */
+    @Test
+    void rowsAreFoundByAColumnAndByARange() {
+        try (var job = PipelineDriver.start(OPTIONS.parallelism(2), wiring -> {
+            var enrich = MultiEnrichment.of(wiring.input(FACTS)).uid("enriched");
+            var holder = enrich.left(facts -> LookupJoin.of(facts, table(wiring.input(A), "a"))
+                    .onColumn(row -> number(row.fact()), MultiEnrichmentTest::number)
+                    .uid("a"));
+            var tier = enrich.left(facts -> TemporalJoin.of(facts, table(wiring.input(B), "b"))
+                    .inRange(row -> number(row.fact()), MultiEnrichmentTest::number, row -> number(row) + 10)
+                    .uid("b"));
+            wiring.output(
+                    OUT,
+                    enrich.select(row -> row.get(holder) + " " + row.miss(holder) + " " + row.get(tier))
+                            .output());
+        })) {
+            job.sendUntimed(A, "k1:15").sendUntimed(A, "k2:25").sendUntimed(A, "k3:25");
+            job.watermark(A, 1).send(B, "low:10", 1).send(B, "high:20", 2);
+            job.send(FACTS, "f:15", 30).send(FACTS, "g:25", 30).restore(options -> options.parallelism(3));
+
+            assertThat(job.watermark(FACTS, 50).watermark(B, 50).take(OUT))
+                    .map(Emitted::value)
+                    .containsExactlyInAnyOrder("k1:15 null low:10", "null AMBIGUOUS high:20");
+        }
+    }
+
     @Test
     void aTableOfAnotherEnrichmentIsRefused() {
         try (var job = PipelineDriver.start(OPTIONS, wiring -> {
