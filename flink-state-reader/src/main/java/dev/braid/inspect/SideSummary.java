@@ -10,7 +10,7 @@ import java.util.OptionalLong;
  * @param rows how many rows it holds. The markers of deleted rows are not counted
  * @param bytes their serialized size with keys, times and markers, before compression
  * @param oldest the earliest time of a row, in epoch milliseconds. It is empty if no row has one
- * @param rowsWithoutKey those of the rows that wait in a queue, where they are not stored by key
+ * @param rowsWithoutKey those of the rows that are not stored by key, such as facts that wait in a queue
  * @param heaviestKeys the keys with the most rows, and of those with as many the larger first
  */
 public record SideSummary(

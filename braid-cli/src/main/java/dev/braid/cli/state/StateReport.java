@@ -43,9 +43,7 @@ final class StateReport {
         for (SideSummary side : summary.sides()) {
             line("  " + side.name() + ": " + counted(side.rows(), "row") + ", " + size(side.bytes())
                     + (side.oldest().isPresent() ? ", oldest " + time(side.oldest()) : "")
-                    + (side.rowsWithoutKey() == 0
-                            ? ""
-                            : ", " + number(side.rowsWithoutKey()) + " queued without a key"));
+                    + (side.rowsWithoutKey() == 0 ? "" : ", " + number(side.rowsWithoutKey()) + " not stored by key"));
             for (KeySummary key : side.heaviestKeys()) {
                 line("    key " + key.key() + ": " + counted(key.rows(), "row") + ", " + size(key.bytes()));
             }

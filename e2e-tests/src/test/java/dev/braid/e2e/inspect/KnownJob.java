@@ -2,6 +2,7 @@ package dev.braid.e2e.inspect;
 
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
+import dev.braid.join.Pick;
 import dev.braid.join.RichJoiner;
 import dev.braid.join.TemporalJoin;
 import dev.braid.table.ChangelogTable;
@@ -119,6 +120,24 @@ public final class KnownJob {
         discard(TemporalJoin.of(left, table)
                 .on(Event::key)
                 .uid("temporal")
+                .inner((a, b) -> "")
+                .output());
+        discard(IntervalJoin.of(left, right)
+                .on(Event::key, Event::key)
+                .between(hour.negated(), hour)
+                .pick(Pick.LAST)
+                .uid("pick")
+                .left((a, b) -> "")
+                .output());
+        discard(LookupJoin.of(none, table)
+                .inRange(Event::time, Event::time, row -> row.time() + 5)
+                .broadcast(10_000)
+                .uid("broadcast-ranges")
+                .inner((a, b) -> "")
+                .output());
+        discard(LookupJoin.of(none, table)
+                .onColumn(Event::key, Event::key)
+                .uid("column")
                 .inner((a, b) -> "")
                 .output());
         left.keyBy(Event::key, Types.STRING)

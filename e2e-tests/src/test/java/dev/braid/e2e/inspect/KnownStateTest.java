@@ -154,6 +154,16 @@ class KnownStateTest {
         assertThat(temporal.side("table").oldest())
                 .hasValue(KnownJob.RIGHT.get(1).time());
 
+        SideSummary picking = reader.operator("pick").summary(ALL).side("left");
+        holds(picking, KnownJob.LEFT);
+        assertThat(picking.oldest()).hasValue(KnownJob.LEFT.get(0).time());
+        assertThat(reader.operator("broadcast-ranges").summary(1).side("table").rows())
+                .isEqualTo(table().size());
+        SideSummary byColumn = reader.operator("column").summary(ALL).side("table");
+        assertThat(byColumn.rows()).isEqualTo(table().size());
+        assertThat(byColumn.oldest())
+                .hasValue(table().values().stream().mapToLong(Event::time).min().orElseThrow());
+
         assertThat(reader.operator("classes").summary(0).sides())
                 .extracting(SideSummary::rows)
                 .containsExactly(3_000L, 2_000L);

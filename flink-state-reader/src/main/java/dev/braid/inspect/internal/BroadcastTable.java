@@ -18,20 +18,34 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.apache.flink.runtime.state.SnappyStreamCompressionDecorator;
 
-/** One subtask's copy of a broadcast table: for each key, its last change and a stamp. */
+/**
+ * One subtask's copy of a broadcast table: for each key, its last change and a stamp.
+ *
+ * @param isSorted whether it is instead an index by column or range. The rows of that have no lengths, and its keys
+ *     are places in the index, so it is only counted
+ */
 record BroadcastTable(
-        String side, OperatorStateHandle handle, long offset, boolean compressed, StoredSerializer decoder)
+        String side,
+        OperatorStateHandle handle,
+        long offset,
+        boolean compressed,
+        boolean isSorted,
+        StoredSerializer decoder)
         implements RowSource {
     private static final String PREFIX = "braid.broadcast.";
 
     /** What starts a stream of Snappy's frames. Flink writes it once, before the first state. */
     private static final String SNAPPY_START = "ff060000734e61507059";
+
+    /** What Flink writes before the snapshots of a tuple's fields, their version and their number. */
+    private static final int NESTED_SNAPSHOTS = 1333245;
 
     static List<BroadcastTable> all(String uid, OperatorStateHandle handle, ClassLoader classes) throws IOException {
         List<BroadcastTable> tables = new ArrayList<>();
@@ -46,6 +60,9 @@ record BroadcastTable(
                         handle,
                         state.getValue().getOffsets()[0],
                         header.isCompressed(),
+                        header.from(header.after(BackendHeader.pattern(NESTED_SNAPSHOTS, 1, 2), rows))
+                                .readUTF()
+                                .equals(LongSerializer.LongSerializerSnapshot.class.getName()),
                         new StoredSerializer(header, rows, classes, "the rows of \"" + uid + "\"")));
             }
         }
@@ -62,8 +79,28 @@ record BroadcastTable(
         }
     }
 
+    long entries() throws IOException {
+        try (FSDataInputStream file = handle.openInputStream();
+                DataInputViewStreamWrapper in = new DataInputViewStreamWrapper(start(file))) {
+            return in.readInt();
+        }
+    }
+
+    /** Up to the next state in the file, after any compression. */
+    long storedBytes() {
+        long end = handle.getStateNameToPartitionOffsets().values().stream()
+                .flatMapToLong(state -> Arrays.stream(state.getOffsets()))
+                .filter(other -> other > offset)
+                .min()
+                .orElse(handle.getStateSize());
+        return end - offset;
+    }
+
     @Override
     public void scan(Consumer<RawRow> visitor) throws IOException {
+        if (isSorted) {
+            return;
+        }
         // This serializer passes a row on as its bytes, so the type that it is given does not matter.
         TypeSerializer<KeyedChange<Boolean>> changes =
                 new KeyedChangeType<>(Types.BOOLEAN).createSerializer(new SerializerConfigImpl());

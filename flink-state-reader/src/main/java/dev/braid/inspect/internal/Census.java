@@ -59,6 +59,13 @@ final class Census {
     /** It has no ledger. */
     void add(BroadcastTable table) throws IOException {
         Side side = side(table.side());
+        if (table.isSorted()) {
+            long entries = table.entries();
+            side.recorded += entries;
+            side.rows += entries;
+            side.withoutKey += entries;
+            side.bytes += table.storedBytes();
+        }
         keys.count(table, row -> {
             add(row);
             side.bytes += row.size();

@@ -27,6 +27,8 @@ enum EntryLayout {
     HEADED,
     /** A table's history. The order is the time from which a version holds. */
     VERSIONS,
+    /** A table's rows in another order, such as by range or by validity. The mark is the time of the change. */
+    SORTED,
     /** A view's rows, which have no time. An id starts with its key, after the key's length. */
     VIEW,
     /** Rows by route, rows that wait in a {@code TimeIndex}, and the rest: each entry is read by its shape. */
@@ -78,6 +80,7 @@ enum EntryLayout {
         long time = switch (this) {
             case BUFFER -> tree.isAnchor() && slotOf(tree) == QUEUE_SLOT ? entry.mark() : entry.order() + entry.mark();
             case TABLE, LOG, HEADED -> Marks.unpack(entry.mark());
+            case SORTED -> entry.id().length == 0 ? Times.START : Marks.unpack(entry.mark());
             case VERSIONS -> entry.order();
             case FUNCTION_STATE, VIEW -> Times.START;
             case OTHER -> timeByShape(tree, entry, key);
@@ -87,10 +90,12 @@ enum EntryLayout {
 
     private static long timeByShape(Key tree, LeafReader entry, @Nullable Key key) {
         byte[] id = entry.id();
-        if (!tree.isAnchor()) {
-            return isPlaced(entry) ? Marks.unpack(entry.mark()) : Times.START;
+        boolean numbered = id.length > 0 && id.length == 1 + id[0];
+        if (!tree.isAnchor() && isPlaced(entry)) {
+            return Marks.unpack(entry.mark());
+        } else if (!tree.isAnchor()) {
+            return numbered && entry.mark() == 0 && entry.order() != 0 ? entry.order() : Times.START;
         } else if (key == null) {
-            boolean numbered = id.length > 0 && id.length == 1 + id[0];
             return numbered ? Marks.unpack(entry.mark()) : Times.START;
         }
         return isPlaced(entry) ? Times.START : entry.order();

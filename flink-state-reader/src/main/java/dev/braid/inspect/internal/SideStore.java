@@ -47,6 +47,8 @@ record SideStore(String state, String side, @Nullable String heads, EntryLayout 
                 layout = EntryLayout.VERSIONS;
             } else if (ledger.containsKey(name + ".kind") || ledger.containsKey(name + ".log.bytes")) {
                 layout = EntryLayout.BUFFER;
+            } else if (name.equals("table") || (name.startsWith("table.") && !name.endsWith(EXPIRY))) {
+                layout = EntryLayout.SORTED;
             } else {
                 layout = EntryLayout.OTHER;
             }
