@@ -4,7 +4,7 @@ import dev.braid.common.JobStoppedException;
 import dev.braid.engine.EngineOptions;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.text.similarity.LevenshteinDistance;
+import java.util.stream.IntStream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 
@@ -19,9 +19,6 @@ public final class BudgetSettings {
 
     private static final List<String> KEYS =
             OPTIONS.stream().map(ConfigOption::key).toList();
-
-    /** Two edits cover a pair of letters in the wrong order. Beyond that it gives -1. */
-    private static final LevenshteinDistance SLIP = new LevenshteinDistance(2);
 
     private BudgetSettings() {}
 
@@ -50,6 +47,19 @@ public final class BudgetSettings {
     private static boolean isMeantForTheBudget(String key) {
         String folded = key.toLowerCase(Locale.ROOT);
         return folded.matches("braid\\.(cache|memory|disk|spill|heap)\\b.*")
-                || (folded.startsWith("b") && KEYS.stream().anyMatch(known -> SLIP.apply(known, folded) >= 0));
+                || KEYS.stream().anyMatch(known -> resembles(folded.split("\\.", -1), known.split("\\.", -1)));
+    }
+
+    /** Whether each word starts as it should, and has at most one letter too many, too few or wrong, in any order. */
+    private static boolean resembles(String[] typed, String[] known) {
+        return typed.length == known.length
+                && IntStream.range(0, known.length)
+                        .allMatch(word -> typed[word].startsWith(known[word].substring(0, 1))
+                                && Math.abs(typed[word].length() - known[word].length()) <= 1
+                                && strayLetters(typed[word], known[word]) <= 1);
+    }
+
+    private static long strayLetters(String typed, String known) {
+        return typed.chars().filter(letter -> known.indexOf(letter) < 0).count();
     }
 }

@@ -69,7 +69,7 @@ class SizesTest {
 
     @Test
     void aJobsOwnKeysAreLeftAlone() {
-        Map<String, String> own = Map.of("grid.cache.size", "9", "braid.batch.length", "9", "braid.visits.ttl", "2h");
+        Map<String, String> own = Map.of("grid.cache.size", "9", "braid.chunk.size", "9", "braid.visits.ttl", "2h");
 
         assertThatNoException().isThrownBy(() -> BudgetSettings.check(Configuration.fromMap(own)));
     }
