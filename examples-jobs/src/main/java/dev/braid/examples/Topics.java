@@ -9,16 +9,21 @@ import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
 import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.kafka.KafkaHeaders;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaOutput;
+import dev.braid.connect.kafka.KafkaRecord;
+import dev.braid.connect.kafka.KafkaRecordFormat;
 import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.RocksDbSetup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,6 +86,22 @@ public final class Topics {
         return pace(input).uid(topic + "-in").read(env).rows();
     }
 
+    /** As {@link #events}, with each record's headers. A file's rows have none. */
+    public <T extends Record> DataStream<KafkaRecord<T>> records(
+            String topic, Class<T> type, String column, RowTime<T> time, Duration disorder) {
+        if (kafka == null) {
+            return events(topic, type, column, time, disorder)
+                    .map(row -> new KafkaRecord<>(row, topic, 0, 0, 0, KafkaHeaders.NONE))
+                    .returns(KafkaRecord.type(TypeInformation.of(type)))
+                    .uid(topic + "-records");
+        }
+        KafkaInput<KafkaRecord<T>> input = KafkaInput.events(
+                        kafka, topic, KafkaRecordFormat.reading(JsonFormat.of(type)))
+                .time(record -> time.of(record.value()))
+                .disorder(disorder);
+        return pace(input).uid(topic + "-in").read(env).rows();
+    }
+
     /** The rows of a table to look things up in. It has loaded once it has read what was there at the start. */
     public <T extends Record> DataStream<T> rows(String topic, Class<T> type) {
         if (kafka == null) {
@@ -101,11 +122,18 @@ public final class Topics {
     }
 
     public <T> void write(String topic, Class<T> type, DataStream<T> rows) {
+        write(topic, type, rows, row -> KafkaHeaders.NONE);
+    }
+
+    /** The headers go to Kafka alone. */
+    public <T> void write(
+            String topic, Class<T> type, DataStream<T> rows, SerializableFunction<T, KafkaHeaders> headers) {
         JsonFormat<T> json = JsonFormat.of(type);
         if (kafka == null) {
             rows.map(row -> text(json, row)).uid(topic + "-json").print().uid(topic + "-out");
         } else {
             KafkaOutput.events(kafka, topic, json)
+                    .headers(headers)
                     .createIfMissing()
                     .uid(topic + "-out")
                     .write(rows);

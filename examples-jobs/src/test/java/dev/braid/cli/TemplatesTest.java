@@ -84,6 +84,46 @@ class TemplatesTest {
     }
 
     @Test
+    void cardPayments() throws IOException {
+        List<String> expected = new ArrayList<>();
+        for (JsonRecord payment : sample("authorizations")) {
+            Instant at = time(payment, "authorized_at");
+            long cents = Long.parseLong(payment.text("cents"));
+            String holder = sample("cards").stream()
+                    .filter(card -> card.text("id").equals(payment.text("card_id")))
+                    .map(card -> card.text("holder_id"))
+                    .findAny()
+                    .orElse(null);
+            BigDecimal euros = sample("daily-rates").stream()
+                    .filter(rate -> rate.text("currency").equals(payment.text("currency"))
+                            && !time(rate, "published_at").isAfter(at)
+                            && rate.text("valid_from").compareTo(payment.text("booked_on")) <= 0)
+                    .max(Comparator.comparing(rate -> rate.text("valid_from") + rate.text("published_at")))
+                    .map(rate -> new BigDecimal(rate.text("euros"))
+                            .multiply(new BigDecimal(cents))
+                            .divide(new BigDecimal(100), 2, RoundingMode.HALF_EVEN))
+                    .orElse(null);
+            String settled = sample("settlements").stream()
+                    .filter(row -> row.text("authorization_id").equals(payment.text("id"))
+                            && within(at, time(row, "settled_at"), 30))
+                    .map(row -> row.text("settled_at"))
+                    .min(Comparator.naturalOrder())
+                    .orElse(null);
+            int fee = cents < 2_000 ? 10 : cents < 10_000 ? 25 : 60;
+            expected.add(payment.text("id") + " " + holder + " " + euros + " " + fee + " " + settled);
+        }
+
+        assertThat(run(
+                        "card-payments",
+                        "payment.authorization.id",
+                        "payment.holder.id",
+                        "payment.euros",
+                        "payment.fee.feeCents",
+                        "settlement.settledAt"))
+                .containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
     void orderDetails() {
         Map<String, String> table = new HashMap<>();
         for (JsonRecord change : printed("order-details")) {

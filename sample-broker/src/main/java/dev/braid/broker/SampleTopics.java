@@ -4,10 +4,12 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.spi.Dump;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.examples.Topics;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
@@ -29,6 +31,12 @@ public final class SampleTopics {
             "orders",
             "payments",
             "rates",
+            "authorizations",
+            "settlements",
+            "cards",
+            "holders",
+            "daily-rates",
+            "fee-tiers",
             "pageviews");
     private static final int PARTITIONS = 2;
 
@@ -46,6 +54,9 @@ public final class SampleTopics {
         Dump.scan(
                 Topics.sampleOf("shop"),
                 line -> records.add(new ProducerRecord<>(line.text("topic"), line.text("key"), line.text("value"))));
+        records.stream()
+                .filter(record -> record.topic().equals("authorizations"))
+                .forEach(SampleTopics::trace);
         Map<String, Integer> counts = new LinkedHashMap<>();
         records.forEach(record -> counts.merge(record.topic(), 1, Integer::sum));
 
@@ -64,6 +75,14 @@ public final class SampleTopics {
             }
         }
         return counts;
+    }
+
+    /** Gives a record a header of W3C Trace Context, whose trace id is the row's. */
+    private static void trace(ProducerRecord<String, String> record) {
+        long id = Long.parseLong(
+                Objects.requireNonNull(JsonRecord.parse(record.value()).text("id")));
+        record.headers()
+                .add("traceparent", "00-%032x-%016x-01".formatted(id, id).getBytes(StandardCharsets.UTF_8));
     }
 
     /** An empty cell is null. */

@@ -11,6 +11,7 @@ import dev.braid.e2e.Broker;
 import dev.braid.e2e.Job;
 import dev.braid.e2e.LocalFlink;
 import dev.braid.e2e.view.Pull;
+import dev.braid.examples.CardPayments;
 import dev.braid.examples.ClickThroughRate;
 import dev.braid.examples.CustomJoin;
 import dev.braid.examples.FirstPayments;
@@ -61,6 +62,7 @@ class TemplatesOnKafkaTest {
                 template(ClickThroughRate::define, "click-rates"),
                 template(UnpaidOrders::define, "unpaid-orders"),
                 template(PricedPayments::define, "priced-payments"),
+                template(CardPayments::define, "card-payments"),
                 template(OrderDetails::define, "order-details"),
                 template(CustomJoin::define, "receipts"),
                 template(FirstPayments::define, "first-payments"));
@@ -90,6 +92,23 @@ class TemplatesOnKafkaTest {
             assertThat(broker.fold(output)).isEqualTo(table);
         } else {
             assertThat(broker.values(output)).containsExactlyInAnyOrderElementsOf(lines);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aTraceHeaderPassesThroughEveryJoin() throws Exception {
+        try (Broker own = Broker.start()) {
+            SampleTopics.load(own.address());
+            run(CardPayments::define, KafkaCluster.at(own.address()), 2);
+
+            assertThat(own.committed("card-payments")).hasSize(30).allSatisfy(record -> {
+                long id = Long.parseLong(
+                        JsonRecord.parse(new String(record.value(), UTF_8)).text("payment.authorization.id"));
+                assertThat(record.headers().lastHeader("traceparent").value())
+                        .asString(UTF_8)
+                        .startsWith("00-%032x".formatted(id));
+            });
         }
     }
 

@@ -5,6 +5,7 @@ import dev.braid.cli.run.Console;
 import dev.braid.cli.run.Flink;
 import dev.braid.cli.run.Scratch;
 import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.examples.CardPayments;
 import dev.braid.examples.ClickThroughRate;
 import dev.braid.examples.CustomJoin;
 import dev.braid.examples.FirstPayments;
@@ -46,6 +47,8 @@ public final class TemplateCommand implements Callable<Integer> {
             UnpaidOrders::define,
             "priced-payments",
             PricedPayments::define,
+            "card-payments",
+            CardPayments::define,
             "order-details",
             OrderDetails::define,
             "custom-join",
