@@ -5,10 +5,13 @@ import dev.braid.benchmarks.feed.FreshKeysFeed;
 import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
+import dev.braid.join.EnrichedFact;
 import dev.braid.join.Enrichment;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
+import dev.braid.join.MultiEnrichment;
 import dev.braid.join.MultiJoin;
+import dev.braid.join.Pick;
 import dev.braid.join.StreamJoin;
 import dev.braid.join.TableJoin;
 import dev.braid.join.TemporalJoin;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +92,36 @@ public final class SoakCases {
                     "lookup",
                     JoinWiring.of((left, right) -> enriched(LookupJoin.of(right, table(left, "left")), ON_CLOCK)),
                     states(1, BY_EVENT_TIME).plus(smallStates(1))),
+            byEventTime(
+                    "pick",
+                    JoinWiring.of((left, right) -> keyed(IntervalJoin.of(left, right))
+                            .between(PERIOD.negated(), PERIOD)
+                            .pick(Pick.LAST)
+                            .explain(Duration.ZERO)
+                            .left(SoakCases::either)
+                            .output()),
+                    StateSize.ofIntervalJoin(SIDE, SIDE, PERIOD.negated(), PERIOD, Duration.ZERO)),
+            byEventTime(
+                    "business-time",
+                    JoinWiring.of((left, right) -> enriched(
+                            TemporalJoin.of(right, table(left, "left"))
+                                    .validAt(fact -> fact.millis, row -> row.millis, PERIOD),
+                            PERIOD)),
+                    states(1, BY_EVENT_TIME).plus(MARKERS).plus(MARKERS)),
+            byEventTime(
+                    "by-column",
+                    JoinWiring.of((left, right) -> found(
+                            TemporalJoin.of(right, table(left, "left")).onColumn(fact -> fact.id, row -> row.id))),
+                    states(1, BY_EVENT_TIME).plus(smallStates(2))),
+            byEventTime(
+                    "by-range",
+                    JoinWiring.of((left, right) -> found(TemporalJoin.of(right, table(left, "left"))
+                            .inRange(fact -> fact.id, row -> row.id, row -> row.id + 2))),
+                    states(1, BY_EVENT_TIME).plus(smallStates(2))),
+            byEventTime(
+                    "several-tables",
+                    JoinWiring.of(SoakCases::severalTables),
+                    times(2, states(1, BY_EVENT_TIME).plus(MARKERS))),
             byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
             byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
             // Over 640 MB in one subtask, five times the caches.
@@ -142,6 +176,21 @@ public final class SoakCases {
                 .uid("join")
                 .inner(Pair::of)
                 .output();
+    }
+
+    private static DataStream<Pair> found(TemporalJoin<FeedRow, Long, FeedRow> join) {
+        return join.rememberDeletes(PERIOD).uid("join").inner(Pair::of).output();
+    }
+
+    private static DataStream<Pair> severalTables(DataStream<FeedRow> upserts, DataStream<FeedRow> facts) {
+        ChangelogTable<Long, FeedRow> table = table(upserts, "left");
+        KeySelector<EnrichedFact<FeedRow>, Long> key = row -> row.fact().joinKey;
+        MultiEnrichment<FeedRow> enrich = MultiEnrichment.of(facts).uid("enrich");
+        var first = enrich.inner(rows ->
+                TemporalJoin.of(rows, table).on(key).rememberDeletes(PERIOD).uid("first"));
+        var second = enrich.inner(rows ->
+                TemporalJoin.of(rows, table).on(key).rememberDeletes(PERIOD).uid("second"));
+        return enrich.select(row -> Pair.of(row.get(first), row.get(second))).output();
     }
 
     private static TableJoin<Long, FeedRow, Long, FeedRow> tables(DataStream<FeedRow> left, DataStream<FeedRow> right) {

@@ -7,7 +7,9 @@ import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaOutput;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
+import dev.braid.join.MultiEnrichment;
 import dev.braid.join.MultiJoin;
+import dev.braid.join.Pick;
 import dev.braid.join.TableJoin;
 import dev.braid.join.TemporalJoin;
 import dev.braid.join.UnboundedJoin;
@@ -16,6 +18,7 @@ import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.TableBuilder;
 import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
@@ -94,6 +97,36 @@ public final class JavaJoins {
         return switch (join) {
             case INTERVAL_INNER -> interval(uid).inner(Item::pair).output();
             case INTERVAL_FULL -> interval(uid).full(Item::pair).output();
+            case NEAREST ->
+                interval(uid)
+                        .pick(Pick.NEAREST)
+                        .tieBreak((one, other) -> Integer.compare(one.id(), other.id()))
+                        .left(Item::pair)
+                        .output();
+            case BUSINESS_TIME ->
+                TemporalJoin.of(orders, customers)
+                        .on(Item::owner)
+                        .validAt(
+                                order -> (long) order.id() - Join.IDS_BACK,
+                                customer -> (long) customer.id(),
+                                ChronoUnit.FOREVER.getDuration())
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
+            case BY_COLUMN ->
+                TemporalJoin.of(orders, accounts)
+                        .onColumn(Item::owner, Item::owner)
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
+            case BY_RANGE ->
+                TemporalJoin.of(orders, customers)
+                        .inRange(Item::id, Item::id, customer -> customer.id() + Join.RANGE)
+                        .copies(2)
+                        .uid(uid)
+                        .left(Item::pair)
+                        .output();
+            case SEVERAL_TABLES -> severalTables(uid);
             case WINDOW_LEFT ->
                 WindowJoin.of(orders, payments)
                         .on(Item::k, Item::k)
@@ -161,6 +194,20 @@ public final class JavaJoins {
             }
             default -> throw new IllegalArgumentException(join + " gives events");
         };
+    }
+
+    private DataStream<String> severalTables(String uid) {
+        MultiEnrichment<Item> enrich = MultiEnrichment.of(orders).uid(uid);
+        var owner = enrich.left(facts ->
+                TemporalJoin.of(facts, customers).on(row -> row.fact().owner()).uid(uid + "-owner"));
+        var account = enrich.left(facts -> TemporalJoin.of(facts, accounts)
+                .on(row -> row.get(owner) == null ? null : row.get(owner).owner())
+                .uid(uid + "-account"));
+        var coded = enrich.left(facts ->
+                LookupJoin.of(facts, customers).on(row -> row.fact().code()).uid(uid + "-code"));
+        return enrich.select(row -> row.fact().id() + "+" + Item.pair(row.get(owner), row.get(account)) + "+"
+                        + Item.idOf(row.get(coded)))
+                .output();
     }
 
     private IntervalJoin<Item, Item> interval(String uid) {

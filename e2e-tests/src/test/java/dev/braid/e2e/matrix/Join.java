@@ -7,6 +7,7 @@ import static dev.braid.e2e.matrix.Input.PAYMENTS;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +23,8 @@ enum Join {
     /** Orders and the payments of their key, from {@link #BEFORE} to {@link #AFTER}. */
     INTERVAL_INNER,
     INTERVAL_FULL,
+    /** Each order, and the nearest of those payments. Of equal times the least id wins. */
+    NEAREST,
     /** Each order, and the payments of its key in its {@link #WINDOW}. */
     WINDOW_LEFT,
     UNBOUNDED,
@@ -32,6 +35,14 @@ enum Join {
     /** Each order, and the customer of its code. */
     LOOKUP,
     BROADCAST,
+    /** {@link #TEMPORAL}, among the owner's versions whose id is at most the order's less {@link #IDS_BACK}. */
+    BUSINESS_TIME,
+    /** Each order, and the one account that its owner has at its time. */
+    BY_COLUMN,
+    /** Each order, and the customer at its time whose range, of {@link #RANGE} from its id, starts last. */
+    BY_RANGE,
+    /** {@link #TEMPORAL}, then the account of that customer's owner, and {@link #LOOKUP}. */
+    SEVERAL_TABLES,
     /** The full join of accounts and customers. */
     PRIMARY_KEY,
     /** Each account, and its owner. */
@@ -45,6 +56,9 @@ enum Join {
     static final Duration AFTER = Duration.ofSeconds(2);
     static final Duration WINDOW = Duration.ofSeconds(3);
 
+    static final int IDS_BACK = 10;
+    static final int RANGE = 15;
+
     /** Whether results replace each other. */
     boolean givesTable() {
         return compareTo(PRIMARY_KEY) >= 0;
@@ -56,6 +70,45 @@ enum Join {
         return switch (this) {
             case INTERVAL_INNER -> paired(writes, Join::inInterval, false, false);
             case INTERVAL_FULL -> paired(writes, Join::inInterval, true, true);
+            case NEAREST ->
+                eachOrder(
+                        writes,
+                        order -> Item.idOf(of(writes, PAYMENTS)
+                                .filter(payment ->
+                                        payment.item().k().equals(order.item().k()) && inInterval(order, payment))
+                                .min(Comparator.<Write>comparingLong(payment -> Math.abs(payment.time() - order.time()))
+                                        .thenComparingLong(Write::time)
+                                        .thenComparingInt(
+                                                payment -> payment.item().id()))
+                                .map(Write::item)
+                                .orElse(null)));
+            case BUSINESS_TIME -> eachOrder(writes, order -> Item.idOf(validVersion(writes, order)));
+            case BY_COLUMN ->
+                eachOrder(writes, order -> {
+                    List<Item> owned = table(writes, ACCOUNTS, order.time()).values().stream()
+                            .filter(account ->
+                                    account.owner().equals(order.item().owner()))
+                            .toList();
+                    return Item.idOf(owned.size() == 1 ? owned.get(0) : null);
+                });
+            case BY_RANGE ->
+                eachOrder(
+                        writes,
+                        order -> Item.idOf(table(writes, CUSTOMERS, order.time()).values().stream()
+                                .filter(row -> row.id() <= order.item().id()
+                                        && order.item().id() < row.id() + RANGE)
+                                .max(Comparator.comparingInt(Item::id))
+                                .orElse(null)));
+            case SEVERAL_TABLES ->
+                eachOrder(writes, order -> {
+                    Item owner = table(writes, CUSTOMERS, order.time())
+                            .get(order.item().owner());
+                    Item account = owner == null
+                            ? null
+                            : table(writes, ACCOUNTS, order.time()).get(owner.owner());
+                    return Item.pair(owner, account) + "+"
+                            + Item.idOf(customers.get(order.item().code()));
+                });
             case WINDOW_LEFT -> paired(writes, Join::inWindow, true, false);
             case UNBOUNDED -> paired(writes, (order, payment) -> true, false, false);
             case TEMPORAL ->
@@ -137,6 +190,21 @@ enum Join {
         return of(writes, ORDERS)
                 .map(order -> order.item().id() + "+" + found.apply(order))
                 .toList();
+    }
+
+    /** A key's ids rise with its changes, so the last that qualifies is the greatest. */
+    private static Item validVersion(List<Write> writes, Write order) {
+        Item valid = null;
+        for (Write write : of(writes, CUSTOMERS).toList()) {
+            if (write.item().k().equals(order.item().owner()) && write.time() <= order.time()) {
+                if (write.deletes()) {
+                    valid = null;
+                } else if (write.item().id() <= order.item().id() - IDS_BACK) {
+                    valid = write.item();
+                }
+            }
+        }
+        return valid;
     }
 
     private static Stream<Item> ownedBy(Item customer, Map<String, Item> accounts) {
