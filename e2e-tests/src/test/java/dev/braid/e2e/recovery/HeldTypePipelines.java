@@ -3,6 +3,8 @@ package dev.braid.e2e.recovery;
 import static dev.braid.e2e.recovery.Entry.PARENTS;
 import static dev.braid.e2e.recovery.Entry.RIGHT;
 
+import dev.braid.connect.kafka.KafkaHeaders;
+import dev.braid.connect.kafka.KafkaRecord;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.JoinedKey;
 import dev.braid.table.Change;
@@ -61,6 +63,21 @@ final class HeldTypePipelines {
                                 Weighted::toString))
                 .flatMap(kind -> Stream.of(inKeyedState(kind), inAJoin(kind)))
                 .toList();
+    }
+
+    /** Apart from {@link #all}, whose stored savepoints must each hold every one of those. */
+    static List<Pipeline> ofKafka() {
+        return List.of(inAJoin(new Kind<KafkaRecord<String>>(
+                "kafka-record",
+                KafkaRecord.type(Types.STRING),
+                entry -> new KafkaRecord<>(
+                        "v" + entry.key(),
+                        "topic",
+                        entry.id() % 3,
+                        entry.id(),
+                        entry.time(),
+                        KafkaHeaders.NONE.withText("trace", entry.ref())),
+                row -> row + " " + row.timestamp() + " " + row.headers().text("trace"))));
     }
 
     private static Change<String, Integer> change(Entry entry) {

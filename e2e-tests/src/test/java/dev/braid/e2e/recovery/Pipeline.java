@@ -23,7 +23,13 @@ record Pipeline(
     static final TypeInformation<Line> LINE = TypeInformation.of(Line.class);
 
     static final List<Pipeline> ALL = Stream.of(
-                    StreamPipelines.all(), FunctionPipelines.all(), TablePipelines.all(), ViewPipelines.all())
+                    StreamPipelines.all(),
+                    FunctionPipelines.all(),
+                    TablePipelines.all(),
+                    ViewPipelines.all(),
+                    MultiEnrichmentPipelines.all(),
+                    SearchPipelines.all(),
+                    HeldTypePipelines.ofKafka())
             .flatMap(List::stream)
             .toList();
 

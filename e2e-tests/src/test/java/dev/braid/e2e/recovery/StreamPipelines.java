@@ -80,6 +80,16 @@ final class StreamPipelines {
                                         fact,
                                         Entry.fold(all.subList(0, (int) Math.max(0, fact.time() + 1)), PARENTS)
                                                 .get(fact.ref())))),
+                Pipeline.ofEvents(
+                        "business-time",
+                        in -> TemporalJoin.of(in.get(LEFT), in.table(PARENTS))
+                                .on(Entry::ref)
+                                .validAt(StreamPipelines::asked, StreamPipelines::validFrom, Duration.ofMillis(300))
+                                .failOnLate()
+                                .uid(in.uid())
+                                .left(Controls::join)
+                                .output(),
+                        all -> Entry.of(all, LEFT).stream().map(fact -> Entry.pair(fact, validVersion(all, fact)))),
                 lookup("lookup", false),
                 lookup("broadcast", true),
                 Pipeline.ofEvents(
@@ -106,6 +116,28 @@ final class StreamPipelines {
                     Map<String, Entry> table = Entry.fold(all, RIGHT);
                     return Entry.of(all, LEFT).stream().map(fact -> Entry.pair(fact, table.get(fact.ref())));
                 });
+    }
+
+    private static long asked(Entry fact) {
+        return fact.time() - fact.id() % 300;
+    }
+
+    private static long validFrom(Entry row) {
+        return row.time() - row.id() * 37L % 400;
+    }
+
+    private static Entry validVersion(List<Entry> all, Entry fact) {
+        Entry valid = null;
+        for (Entry row : Entry.of(all, PARENTS)) {
+            if (row.key().equals(fact.ref()) && row.time() <= fact.time()) {
+                if (row.ref() == null) {
+                    valid = null;
+                } else if (validFrom(row) <= asked(fact) && (valid == null || validFrom(row) >= validFrom(valid))) {
+                    valid = row;
+                }
+            }
+        }
+        return valid;
     }
 
     private static Stream<String> joined(
