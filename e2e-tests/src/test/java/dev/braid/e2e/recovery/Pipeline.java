@@ -29,6 +29,7 @@ record Pipeline(
                     ViewPipelines.all(),
                     MultiEnrichmentPipelines.all(),
                     SearchPipelines.all(),
+                    PickPipelines.all(),
                     HeldTypePipelines.ofKafka())
             .flatMap(List::stream)
             .toList();
