@@ -45,7 +45,6 @@
     <flink.version>2.2.1</flink.version>
     <!-- The version of flink-connector-kafka's client. A newer broker does not start beside it. -->
     <kafka.version>4.2.0</kafka.version>
-    <commons-text.version>1.10.0</commons-text.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>

@@ -61,7 +61,7 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
-      <version>${commons-text.version}</version>
+      <version>1.10.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

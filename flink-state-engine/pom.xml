@@ -12,14 +12,4 @@
   <artifactId>flink-state-engine</artifactId>
   <name>Braid: state engine</name>
   <description>The one operator and the paged state under all of Braid's joins, tables and views</description>
-
-  <dependencies>
-    <!-- Flink has it, at this version. -->
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>${commons-text.version}</version>
-      <scope>provided</scope>
-    </dependency>
-  </dependencies>
 </project>
