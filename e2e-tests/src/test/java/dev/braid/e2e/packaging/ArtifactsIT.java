@@ -50,6 +50,7 @@ class ArtifactsIT {
         "flink-changelog-table, dev/braid/table/ChangelogTable",
         "flink-join-operators, dev/braid/join/IntervalJoin",
         "flink-changelog-connectors, dev/braid/connect/kafka/KafkaInput",
+        "flink-state-reader, dev/braid/inspect/StateReader",
         "flink-zsets, dev/braid/view/ZStream",
         "flink-schema-registry, dev/braid/connect/registry/RegistryFormat",
         "flink-view-server, dev/braid/view/server/ViewServer",
