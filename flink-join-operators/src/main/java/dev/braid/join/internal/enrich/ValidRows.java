@@ -3,6 +3,7 @@ package dev.braid.join.internal.enrich;
 import dev.braid.common.Times;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.RowBytes;
+import dev.braid.join.internal.functions.BusinessTimes;
 import dev.braid.table.spi.Marks;
 import java.io.IOException;
 import java.nio.ByteBuffer;

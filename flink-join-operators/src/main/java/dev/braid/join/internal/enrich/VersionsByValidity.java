@@ -15,6 +15,7 @@ import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.enrich.PublicationLog.End;
 import dev.braid.join.internal.enrich.PublicationLog.Last;
 import dev.braid.join.internal.enrich.PublicationLog.Publication;
+import dev.braid.join.internal.functions.BusinessTimes;
 import dev.braid.table.Change;
 import dev.braid.table.spi.FoldRules;
 import dev.braid.table.spi.KeyedChange;

@@ -7,7 +7,6 @@ import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.Miss;
 import dev.braid.join.TableChange;
 import dev.braid.join.ValidVersions;
-import dev.braid.join.internal.enrich.BusinessTimes;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;

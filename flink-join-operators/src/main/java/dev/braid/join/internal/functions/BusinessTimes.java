@@ -1,4 +1,4 @@
-package dev.braid.join.internal.enrich;
+package dev.braid.join.internal.functions;
 
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
