@@ -100,7 +100,8 @@ public final class SoakCases {
                             .explain(Duration.ZERO)
                             .left(SoakCases::either)
                             .output()),
-                    StateSize.ofIntervalJoin(SIDE, SIDE, PERIOD.negated(), PERIOD, Duration.ZERO)),
+                    // Left rows stay for a period; right rows, and their copies, for the two that the bounds span.
+                    states(5, BY_EVENT_TIME)),
             byEventTime(
                     "business-time",
                     JoinWiring.of((left, right) -> enriched(
