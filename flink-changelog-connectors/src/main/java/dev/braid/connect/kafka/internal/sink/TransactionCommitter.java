@@ -121,6 +121,12 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
             this.request = request;
         }
 
+        /** Flink's committer quotes it in a warning. */
+        @Override
+        public String toString() {
+            return getCommittable().getTransactionalId();
+        }
+
         @Override
         public KafkaCommittable getCommittable() {
             return request.getCommittable().kafka();
