@@ -65,7 +65,8 @@ enum EntryLayout {
         } else if (this == BUFFER && slotOf(tree) == QUEUE_SLOT) {
             from = Long.BYTES;
         } else if (this == OTHER && id.length > 0 && !isPlaced(entry)) {
-            from = 1 + id[0];
+            // The key follows a sequence number, whose length is never zero. Any other id is not laid out so.
+            from = id[0] > 0 && id[0] <= Long.BYTES ? 1 + id[0] : to;
         }
         if (from < 0 || from >= to || to > id.length) {
             return null;
