@@ -31,8 +31,8 @@ public record Workload(
         Engine peer,
         Mode mode) {
     /** Braid takes this from the heap, so a peer gets as much more managed memory. */
-    private static final MemorySize BRAIDS_CACHES =
-            DefaultTaskManager.TASK_HEAP.multiply(EngineOptions.HEAP_FRACTION.defaultValue());
+    private static final MemorySize BRAIDS_CACHES = new MemorySize(
+            (long) (DefaultTaskManager.TASK_HEAP.getBytes() * EngineOptions.HEAP_FRACTION.defaultValue()));
 
     Workload(
             String name,
