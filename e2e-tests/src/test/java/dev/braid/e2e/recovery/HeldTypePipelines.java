@@ -3,6 +3,7 @@ package dev.braid.e2e.recovery;
 import static dev.braid.e2e.recovery.Entry.PARENTS;
 import static dev.braid.e2e.recovery.Entry.RIGHT;
 
+import dev.braid.common.OperatorIds;
 import dev.braid.connect.kafka.KafkaHeaders;
 import dev.braid.connect.kafka.KafkaRecord;
 import dev.braid.join.IntervalJoin;
@@ -118,13 +119,12 @@ final class HeldTypePipelines {
         return Pipeline.ofEvents(
                 kind.name() + "-join",
                 in -> {
-                    DataStream<T> made = in.get(PARENTS)
-                            .map(entry -> kind.make().apply(entry), kind.type())
+                    DataStream<T> made = OperatorIds.stateless(
+                                    in.get(PARENTS).map(entry -> kind.make().apply(entry), kind.type()))
                             .setParallelism(1);
                     return IntervalJoin.of(
                                     made,
-                                    in.get(PARENTS)
-                                            .filter(entry -> entry.id() % 10 == 0)
+                                    OperatorIds.stateless(in.get(PARENTS).filter(entry -> entry.id() % 10 == 0))
                                             .setParallelism(1))
                             .on(value -> 0, probe -> 0, Types.INT)
                             .between(Duration.ZERO, Duration.ofMillis(REACH))
