@@ -22,6 +22,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The example of the manual, and the edges that the property test does not reach. */
 public class BusinessTimeTest {
@@ -82,9 +84,15 @@ public class BusinessTimeTest {
         }
     }
 
-    @Test
-    void aFactThatCompactionMayHaveRobbedOfItsVersionStopsTheJob() {
-        try (var job = start(BusinessTimeTest::asInTheManual)) {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFactThatCompactionMayHaveRobbedOfItsVersionStopsTheJob(boolean lookup) {
+        Pricing lookingUp = (payments, rates) -> LookupJoin.of(payments, rates)
+                .on(Payment::currency)
+                .validAt(Payment::bookedOn, Rate::validFrom, Duration.ofDays(30))
+                .uid("pricing")
+                .inner((payment, rate) -> rate.euros());
+        try (var job = start(lookup ? lookingUp : BusinessTimeTest::asInTheManual)) {
             job.send(RATES, rate(3, "correction").afterGap(), noon(9));
             job.send(RATES, rate(10, "whole").afterGap(), noon(10));
             job.send(PAYMENTS, booked(10), noon(11));

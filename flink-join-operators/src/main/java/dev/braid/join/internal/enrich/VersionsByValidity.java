@@ -91,9 +91,11 @@ public final class VersionsByValidity<V> {
             settings.validFrom().getKey(change.row());
         }
         try (PublicationLog<V> log = logOf(key)) {
-            long from = publicationTime(log, change, time, closed);
             // Compaction leaves a key's last record, so what it has removed precedes the first that is read.
-            if (change.afterGap() && !settings.asTheyCome() && log.isEmpty()) {
+            boolean followsGap = change.afterGap() && !change.snapshot() && log.isEmpty();
+            long from =
+                    settings.asTheyCome() ? placeInLookup(log, followsGap) : publicationTime(log, change, time, closed);
+            if (followsGap) {
                 log.noteGapUntil(from);
             }
             var publication = new Publication(
@@ -142,7 +144,8 @@ public final class VersionsByValidity<V> {
             }
             boolean tooOld = version.validFrom() != Times.START
                     && BusinessTimes.millis(businessTime) > Ages.end(version.validFrom(), ages.maxAge());
-            return tooOld ? Found.none(Miss.TOO_OLD) : Found.row(version.row(), version.published());
+            long published = settings.asTheyCome() ? Times.START : version.published();
+            return tooOld ? Found.none(Miss.TOO_OLD) : Found.row(version.row(), published);
         }
     }
 
@@ -168,16 +171,22 @@ public final class VersionsByValidity<V> {
         });
     }
 
+    /** A lookup's changes are all published before any real time. It tells apart only a gap and what follows it. */
+    private static long placeInLookup(PublicationLog<?> log, boolean followsGap) throws IOException {
+        long gap = log.gapUntil();
+        return followsGap || gap != Times.START ? gap + 1 : Times.START;
+    }
+
     private long publicationTime(PublicationLog<V> log, KeyedChange<V> change, long time, long closed)
             throws IOException {
-        boolean needsTime = !settings.asTheyCome() && change.isUpsert() && !change.snapshot();
+        boolean needsTime = change.isUpsert() && !change.snapshot();
         if (time == Times.END || (time == Times.START && needsTime)) {
             throw new JobStoppedException("A table row of \"" + context.uid() + "\" has no timestamp, which is the"
                     + " time of its publication. Give the table's input a WatermarkStrategy with a timestamp"
                     + " assigner, mark the row as a snapshot row, or use a LookupJoin");
         }
         Last last = log.last();
-        if (settings.asTheyCome() || (change.snapshot() && (last == null || last.snapshot()))) {
+        if (change.snapshot() && (last == null || last.snapshot())) {
             return Times.START;
         }
         long newest = Math.max(log.lastPendingTime(), last == null ? Times.START : last.time());
@@ -216,7 +225,7 @@ public final class VersionsByValidity<V> {
     }
 
     private Last expire(PublicationLog<V> log, Last last) throws IOException {
-        long time = settings.asTheyCome() ? Times.START : Math.max(expiryOf(last), last.time());
+        long time = settings.asTheyCome() ? last.time() : Math.max(expiryOf(last), last.time());
         log.endLife(time, expiryOf(last), true);
         Last ended = new Last(time, last.version(), last.since(), last.snapshot(), false);
         log.setLast(ended);
