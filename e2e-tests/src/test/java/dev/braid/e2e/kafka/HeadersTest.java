@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaHeaders;
@@ -271,28 +270,6 @@ public class HeadersTest {
         }
 
         assertThat(late.rows()).containsOnly(new KafkaRecord<>("b", topic, 0, 1, 5, KafkaHeaders.copyOf(ODD)));
-    }
-
-    @Test
-    void anUnreadableRecordKeepsItsHeaders() throws Exception {
-        String topic = BROKER.topic("in", 1);
-        BROKER.send(record(topic, 0, 1, null, "not JSON", ODD));
-        var format = KafkaRecordFormat.reading(JsonFormat.of(Payment.class)).keepHeaders("traceparent");
-        Collected<DeadLetter> letters = Collected.from(KafkaInput.events(KAFKA, topic, format)
-                .divertUnreadable()
-                .bounded()
-                .uid("in")
-                .read(env)
-                .rejected());
-        Job.run(env);
-
-        assertThat(letters.rows())
-                .extracting(letter -> letter.headers().toList())
-                .containsExactly(ODD);
-        assertThat(letters.rows().get(0).toJson().text("headers"))
-                .isEqualTo(("[{'name':'hop','value':'one'},{'name':'flag','value':null},"
-                                + "{'name':'hop','valueBase64':'AP8='},{'name':'empty','value':''}]")
-                        .replace('\'', '"'));
     }
 
     @Tag("long")

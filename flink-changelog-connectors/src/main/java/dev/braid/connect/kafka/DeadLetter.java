@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,30 +22,9 @@ public record DeadLetter(
         long timestamp,
         byte @Nullable [] key,
         byte @Nullable [] value,
-        String reason,
-        KafkaHeaders headers) {
+        String reason) {
 
-    /** State that was stored before letters had headers restores them as null, which stands for none. */
-    public DeadLetter {
-        headers = Objects.requireNonNullElse(headers, KafkaHeaders.NONE);
-    }
-
-    /** The letter of a record without headers. */
-    public DeadLetter(
-            String topic,
-            int partition,
-            long offset,
-            long timestamp,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            String reason) {
-        this(topic, partition, offset, timestamp, key, value, reason, KafkaHeaders.NONE);
-    }
-
-    /**
-     * Bytes that are UTF-8 appear as {@code key} and {@code value}, others as {@code keyBase64} and so on. If the
-     * record has {@code headers}, they appear as {@link KafkaHeaders#toJson} gives them.
-     */
+    /** Bytes that are UTF-8 appear as {@code key} and {@code value}, others as {@code keyBase64} and so on. */
     public JsonRecord toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("topic", topic);
@@ -56,9 +34,6 @@ public record DeadLetter(
         fields.put("reason", reason);
         put(fields, "key", key);
         put(fields, "value", value);
-        if (!headers.isEmpty()) {
-            fields.put("headers", headers.toJson());
-        }
         return JsonRecord.of(fields);
     }
 

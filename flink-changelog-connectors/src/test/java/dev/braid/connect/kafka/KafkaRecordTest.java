@@ -188,9 +188,9 @@ public class KafkaRecordTest {
                 .isEqualTo("out false v");
     }
 
-    /** The file has a serializer's snapshot and then one letter. */
+    /** An unaligned checkpoint migrates nothing in flight. The file has a serializer's snapshot and one letter. */
     @Test
-    void aDeadLetterThatWasStoredWithoutHeadersRestores() throws IOException {
+    void aStoredDeadLetterReadsWithoutMigration() throws IOException {
         try (InputStream file = getClass().getResourceAsStream("/kafka/dead-letter-without-headers.base64")) {
             var in = new DataInputDeserializer(Base64.getMimeDecoder().decode(file.readAllBytes()));
             TypeSerializerSnapshot<DeadLetter> old =
@@ -199,9 +199,9 @@ public class KafkaRecordTest {
             assertThat(serializer(TypeInformation.of(DeadLetter.class))
                             .snapshotConfiguration()
                             .resolveSchemaCompatibility(old)
-                            .isCompatibleAfterMigration())
+                            .isCompatibleAsIs())
                     .isTrue();
-            assertThat(old.restoreSerializer().deserialize(in))
+            assertThat(serializer(TypeInformation.of(DeadLetter.class)).deserialize(in))
                     .isEqualTo(new DeadLetter("t", 1, 2, 3, null, new byte[] {7}, "why"));
         }
     }

@@ -6,7 +6,6 @@ import dev.braid.common.Times;
 import dev.braid.common.Wording;
 import dev.braid.connect.InputException;
 import dev.braid.connect.kafka.DeadLetter;
-import dev.braid.connect.kafka.KafkaHeaders;
 import dev.braid.connect.spi.Names;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -27,8 +26,7 @@ final class DeadLetters {
                 record.timestamp(),
                 record.key(),
                 record.value(),
-                reason,
-                KafkaHeaders.copyOf(record.headers()));
+                reason);
     }
 
     /** Formats tend to wrap the telling exception in one that says only "failed to deserialize". */

@@ -83,10 +83,13 @@ public record Oversized(String topic, Wording wording, boolean dropped, String c
 
     /** As a dead letter, without the place in the topic that this record never had. */
     private JsonRecord report(byte @Nullable [] key, byte @Nullable [] value, KafkaHeaders headers, String excess) {
-        DeadLetter letter = new DeadLetter(topic, 0, 0, 0, key, value, "too large for the topic: " + excess, headers);
+        DeadLetter letter = new DeadLetter(topic, 0, 0, 0, key, value, "too large for the topic: " + excess);
         Map<String, @Nullable Object> fields =
                 new LinkedHashMap<>(letter.toJson().fields());
         List.of("partition", "offset", "timestamp").forEach(fields::remove);
+        if (!headers.isEmpty()) {
+            fields.put("headers", headers.toJson());
+        }
         return JsonRecord.of(fields);
     }
 }
