@@ -65,7 +65,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     /** Gives a fact's key in the table. A null key matches nothing, and neither does one with a null part. */
     public final S on(KeySelector<F, K> key) {
         keys = JoinKeys.selector(facts, key, table.keyType());
-        userKey = search.isUsed() ? null : key;
+        userKey = key;
         return self();
     }
 
@@ -80,7 +80,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
      */
     public final <C> S onColumn(KeySelector<F, C> factKey, KeySelector<V, C> rowColumn) {
         search.onColumn(factKey, rowColumn, null);
-        return searching();
+        return self();
     }
 
     /**
@@ -89,7 +89,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
      */
     public final <C> S onColumn(KeySelector<F, C> factKey, KeySelector<V, C> rowColumn, TypeInformation<C> keyType) {
         search.onColumn(factKey, rowColumn, Objects.requireNonNull(keyType, "keyType"));
-        return searching();
+        return self();
     }
 
     /**
@@ -109,7 +109,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     public final <B extends Comparable<? super B>> S inRange(
             KeySelector<F, B> factValue, KeySelector<V, B> rowFrom, KeySelector<V, B> rowUntil) {
         search.inRange(factValue, rowFrom, rowUntil);
-        return searching();
+        return self();
     }
 
     /**
@@ -119,11 +119,6 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
      */
     public final S copies(int count) {
         search.copies(count);
-        return self();
-    }
-
-    private S searching() {
-        userKey = null;
         return self();
     }
 
