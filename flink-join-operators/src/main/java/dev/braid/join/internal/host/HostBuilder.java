@@ -48,11 +48,16 @@ public record HostBuilder(String uid, StateSignature signature, long grace, OnLa
     /** Refuses a table whose past does not follow from event times. The alternative is the call to make instead. */
     public static void requireHistory(ChangeFeedTable<?, ?> table, String alternative) {
         Retention retention = table.rules().retention();
-        if (retention.clock() == Retention.Clock.PROCESSING_TIME || retention.refreshesOnAccess()) {
+        if (dependsOnTheRun(retention)) {
             throw new IllegalArgumentException("Table \"" + table.uid() + "\" has the retention \"" + retention
                     + "\", so what it held at an event time would depend on when the job ran. Give it keepForever() or"
                     + " expireAfter(ttl), or use " + alternative);
         }
+    }
+
+    /** Whether the rows that a table held at an event time depend on when the job ran. */
+    static boolean dependsOnTheRun(Retention retention) {
+        return retention.clock() == Retention.Clock.PROCESSING_TIME || retention.refreshesOnAccess();
     }
 
     public <K, L, R, O> SingleOutputStreamOperator<O> ofPlainFunction(

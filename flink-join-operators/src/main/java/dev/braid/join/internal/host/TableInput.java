@@ -87,8 +87,7 @@ final class TableInput<V> extends HostedInput<TableChange<V>> {
 
     ValidVersions<V> byValidity(
             KeySelector<V, Instant> validFrom, long lookBack, long maxAge, Retention rememberDeletes) throws Exception {
-        Retention retention = plan.rules().retention();
-        if (retention.clock() == Retention.Clock.PROCESSING_TIME || retention.refreshesOnAccess()) {
+        if (HostBuilder.dependsOnTheRun(plan.rules().retention())) {
             throw runtime.refusal("validVersionsOf needs a table with keepForever() or expireAfter(ttl)");
         }
         Ages ages = Ages.of(plan.rules(), rememberDeletes, maxAge);
