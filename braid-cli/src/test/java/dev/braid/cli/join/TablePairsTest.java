@@ -26,14 +26,14 @@ class TablePairsTest {
     /** Fifty rows have one partner, which is written and deleted in turn. Every write could change every result. */
     @ParameterizedTest
     @CsvSource({
-        "INNER, false, true",
-        "FULL, true, true",
-        "LEFT, false, false",
-        "SEMI, false, true",
-        "SEMI, false, false"
+        "INNER, false, true, 1",
+        "FULL, true, true, 2",
+        "LEFT, false, false, 3",
+        "SEMI, false, true, 1",
+        "SEMI, false, false, 1"
     })
     @Tag("long")
-    void followsTheSumOfTheInputs(JoinType type, boolean busyLeft, boolean unique) throws Exception {
+    void followsTheSumOfTheInputs(JoinType type, boolean busyLeft, boolean unique, int mostForARow) throws Exception {
         Console silent = new Console(OutputStream.nullOutputStream(), OutputStream.nullOutputStream());
         try (Flink flink = new Flink(silent)) {
             DataStream<Long> lines = flink.env().fromSequence(1, ROWS + WRITES);
@@ -49,8 +49,10 @@ class TablePairsTest {
                             .changes(),
                     "changes");
 
-            // In an outer join, a row may stand alone before its partner comes.
-            assertThat(Counted.total(flink.run("pairs", () -> {}), "changes")).isBetween((long) ROWS, 2L * ROWS + 2);
+            // In an outer join, a row may stand alone before its partner comes. Where partners are not unique, the
+            // pair has another key than the lone row, which is then deleted too.
+            assertThat(Counted.total(flink.run("pairs", () -> {}), "changes"))
+                    .isBetween((long) ROWS, (long) mostForARow * ROWS + 2);
         }
     }
 
