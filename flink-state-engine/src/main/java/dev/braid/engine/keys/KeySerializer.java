@@ -35,6 +35,14 @@ public final class KeySerializer extends ValueSerializer<Key> {
                 + " where they were");
     }
 
+    private static JobStoppedException stateOfFlinkSql() {
+        return new JobStoppedException("Cannot restore: the snapshot holds this operator's state as Flink SQL's own"
+                + " operator wrote it, and Braid stores it in another form. To carry it over, start from a canonical"
+                + " savepoint with braid.flink-sql.take-over set to true or, in a job that ends in env.execute(), call"
+                + " StateTakeover.prepare(env) just before that. To go on with Flink's operators, set"
+                + " braid.flink-sql.enabled to false");
+    }
+
     @Override
     public void serialize(Key key, DataOutputView target) throws IOException {
         key.write(target);
@@ -68,8 +76,8 @@ public final class KeySerializer extends ValueSerializer<Key> {
 
         /** Throws, because Flink's own message would name only two serializers. */
         @Override
-        protected TypeSerializerSchemaCompatibility<Key> whenForeign() {
-            throw foreignState();
+        protected TypeSerializerSchemaCompatibility<Key> whenForeign(TypeSerializerSnapshot<Key> old) {
+            throw old.getClass().getName().startsWith("org.apache.flink.table.") ? stateOfFlinkSql() : foreignState();
         }
 
         @Override

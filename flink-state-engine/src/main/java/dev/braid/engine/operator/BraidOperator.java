@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * whose combined watermark takes an ended input beside an idle one for the end of time, and forgets itself on restore.
  */
 @SuppressWarnings({"serial", "NullAway.Init"}) // Its factory is what is serialized, and open() fills the fields.
-final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
+class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         implements MultipleInputStreamOperator<O>, BoundedMultiInput, OperatorContext<O>, StockHeir.Host {
     private final OperatorSpec<O> spec;
     private final MailboxExecutor mailbox;
@@ -175,6 +175,7 @@ final class BraidOperator<O> extends AbstractStreamOperatorV2<O>
 
     @Override
     public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
+        logic.beforeBarrier();
         long start = System.nanoTime();
         storage.cache().barrierArrived();
         flush();

@@ -9,10 +9,13 @@ public final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
     private static final long serialVersionUID = 1L;
 
     private final OperatorSpec<O> spec;
+    private final boolean standsIn;
 
-    BraidOperatorFactory(OperatorSpec<O> spec) {
-        super(BraidOperator.class);
+    /** @param standsIn whether it is to take the place of an operator of Flink's that has two inputs */
+    BraidOperatorFactory(OperatorSpec<O> spec, boolean standsIn) {
+        super(standsIn ? TwoInputBraidOperator.class : BraidOperator.class);
         this.spec = spec;
+        this.standsIn = standsIn;
     }
 
     public StateSignature signature() {
@@ -21,6 +24,6 @@ public final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
 
     @Override
     protected MultipleInputStreamOperator<O> create(StreamOperatorParameters<O> parameters) {
-        return new BraidOperator<>(parameters, spec);
+        return standsIn ? new TwoInputBraidOperator<>(parameters, spec) : new BraidOperator<>(parameters, spec);
     }
 }

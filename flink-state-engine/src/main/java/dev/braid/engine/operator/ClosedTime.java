@@ -4,6 +4,8 @@ import dev.braid.common.Times;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.KeyGroupCounters;
 import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The time through which an operator expects no more rows: the least among its inputs that are neither idle nor ended.
@@ -13,12 +15,15 @@ import java.util.List;
 public final class ClosedTime {
     private final List<InputTime> inputs;
     private final KeyGroupCounters counters;
-    private final long ceiling;
     private final KeyGroupCounter stored;
+    private long ceiling;
     private long reached;
     private long sent = Times.START;
     private boolean ended;
     private boolean resumesAfterEnd;
+
+    /** Null unless time {@linkplain #follow follows} a watermark. */
+    private @Nullable LongSupplier followed;
 
     /**
      * @param reopenAt the first time that the user wants open again, or {@code Times.END}. Each such time applies
@@ -115,6 +120,33 @@ public final class ClosedTime {
         reached = Times.START;
     }
 
+    /**
+     * Gives the operator the time of Flink's own: closed up to a watermark, and forgotten at a restore. It is to be
+     * called before any state is opened.
+     */
+    public void follow(LongSupplier watermark) {
+        followed = watermark;
+        ceiling = Times.START;
+        forget();
+    }
+
+    public boolean isFollowing() {
+        return followed != null;
+    }
+
+    /** The greatest value that the {@linkplain #follow followed} watermark has had in this run. */
+    public long followedWatermark() {
+        return through() == Times.START ? Times.START : Times.plus(through(), 1);
+    }
+
+    /**
+     * The time through which an arriving row can expect no partner. Flink SQL counts the watermark's own time in here,
+     * though it frees rows only once the watermark is beyond it.
+     */
+    public long atArrival(int group) {
+        return followed == null ? through(group) : followedWatermark();
+    }
+
     /** To be called when an input has changed. */
     public void update() {
         long least = Times.END;
@@ -126,6 +158,9 @@ public final class ClosedTime {
             }
         }
         ended = allEnded;
+        if (followed != null) {
+            least = ended ? Times.END : Times.minus(followed.getAsLong(), 1);
+        }
         if (least != Times.END) {
             reached = Math.max(reached, least);
         }
@@ -174,6 +209,8 @@ public final class ClosedTime {
     }
 
     void store() {
-        stored.raise(resumesAfterEnd ? reached : through());
+        if (followed == null) {
+            stored.raise(resumesAfterEnd ? reached : through());
+        }
     }
 }

@@ -29,6 +29,10 @@ final class InputKeys {
         }
     }
 
+    void add(String label, KeySource source) {
+        sources.put(label, source);
+    }
+
     <O> OperatorLogic.Factory<O> checkedOnRestore(OperatorLogic.Factory<O> factory) {
         Map<String, KeySource> inputs = new LinkedHashMap<>(sources);
         return context -> {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds an {@link OperatorLogic} to a job, as one keyed operator. */
 public final class OperatorBuilder {
     /** It counts only beside other claims. Flink's sorter makes the same one, and refuses an operator with another. */
-    private static final int MANAGED_MEMORY_WEIGHT = 128;
+    static final int MANAGED_MEMORY_WEIGHT = 128;
 
     private final String uid;
     private final StateSignature signature;
@@ -94,7 +94,11 @@ public final class OperatorBuilder {
 
     private <T> OperatorBuilder addPort(String label, DataStream<T> partitioned, KeySelector<T, Key> keys, long grace) {
         ports.add(new OperatorSpec.InputSpec<>(
-                label, keys, grace, Upstream.mayEndEarly(partitioned), CatchUp.isAnnouncedBy(partitioned)));
+                label,
+                keys,
+                grace,
+                Upstream.mayEndEarly(partitioned.getTransformation()),
+                CatchUp.isAnnouncedBy(partitioned)));
         streams.add(partitioned);
         return this;
     }
@@ -113,7 +117,7 @@ public final class OperatorBuilder {
         var transformation = new KeyedMultipleInputTransformation<>(
                 signature.operator() + " " + uid,
                 new BraidOperatorFactory<>(
-                        new OperatorSpec<>(uid, signature, List.copyOf(ports), Wording.of(env), checked)),
+                        new OperatorSpec<>(uid, signature, List.copyOf(ports), Wording.of(env), checked), false),
                 outputType,
                 env.getParallelism(),
                 keyType);

@@ -20,6 +20,9 @@ public interface OperatorLogic {
     /** Called as soon as an input's watermark or idleness has changed, before any further row. */
     default void timeMoved() throws Exception {}
 
+    /** Called just before a checkpoint's barrier goes out. It is the last chance to emit what is not in state. */
+    default void beforeBarrier() throws Exception {}
+
     /** The greatest watermark that no result to come is at or before. Asked after each {@link #advance}. */
     long watermark();
 

@@ -35,9 +35,9 @@ public final class Upstream {
      * Whether the stream can bring the final watermark while rows are still to come. Wherever Flink merges streams, it
      * takes one that has ended beside one that is idle for the end of both. Braid's own operators do not.
      */
-    static boolean mayEndEarly(DataStream<?> stream) {
-        return !isBounded(stream)
-                && origins(stream.getTransformation(), step -> keepsTime(step) ? List.of() : step.getInputs())
+    static boolean mayEndEarly(Transformation<?> last) {
+        return !isBounded(last)
+                && origins(last, step -> keepsTime(step) ? List.of() : step.getInputs())
                                 .size()
                         > 1;
     }

@@ -52,6 +52,10 @@ public final class WaitMonitor {
                         .thenComparingLong(InputTime::closed))
                 .toList();
         String states = inputs.stream().map(InputTime::describe).collect(Collectors.joining("; "));
+        if (time.isFollowing()) {
+            return "time to move on: " + states + ". If an input or a partition is merely quiet, set"
+                    + " table.exec.source.idle-timeout";
+        }
         String remedy = inputs.stream().anyMatch(input -> input.cutOff)
                 ? "Merge its sources with Watermarks.union(…)"
                 : "If an input is merely quiet, and its times are close to the clock, "

@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 public enum StockOperator {
     /** It does not record which rows have found a partner, so only an inner join can follow it. */
     INTERVAL_JOIN("Interval Join", "interval join", "type INNER, output time (LATER|LEFT|RIGHT)"),
-    CO_PROCESS("Co-Keyed-Process", "co-process join", "");
+    CO_PROCESS("Co-Keyed-Process", "co-process join", ""),
+    SQL_INTERVAL_JOIN("IntervalJoin", "Flink SQL interval join", ".*"),
+    SQL_TEMPORAL_JOIN("TemporalJoin", "Flink SQL temporal join", ".*"),
+    SQL_REGULAR_JOIN("Join", "Flink SQL regular join", ".*");
 
     final String defaultName;
     private final String successor;

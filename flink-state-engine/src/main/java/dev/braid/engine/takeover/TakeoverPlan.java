@@ -8,13 +8,17 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.StateObjectCollection;
 import org.apache.flink.runtime.state.KeyGroupsSavepointStateHandle;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,18 +30,29 @@ public final class TakeoverPlan {
     private final OperatorMatching matching;
     private final boolean mayDropState;
 
-    private TakeoverPlan(StockSavepoint savepoint, StreamExecutionEnvironment env) {
+    private TakeoverPlan(StockSavepoint savepoint, ReadableConfig settings, StreamGraph job) {
         this.savepoint = savepoint;
-        this.matching = new OperatorMatching(env.getStreamGraph(false), savepoint.operators());
-        this.mayDropState = env.getConfiguration().get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE);
+        this.matching = new OperatorMatching(job, savepoint.operators());
+        this.mayDropState = settings.get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE);
     }
 
     /** Points the job at metadata of its own, if its savepoint holds stock state for one of Braid's operators. */
     public static void apply(StreamExecutionEnvironment env) throws IOException {
-        String path = env.getConfiguration().get(StateRecoveryOptions.SAVEPOINT_PATH);
+        write(env.getConfiguration(), () -> env.getStreamGraph(false))
+                .ifPresent(path -> env.configure(new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, path)));
+    }
+
+    /**
+     * Returns the path that the job is to start from in place of its savepoint, if that holds stock state for one of
+     * Braid's operators.
+     *
+     * @param job gives a graph of the job that nothing will run
+     */
+    public static Optional<String> write(ReadableConfig settings, Supplier<StreamGraph> job) throws IOException {
+        String path = settings.get(StateRecoveryOptions.SAVEPOINT_PATH);
         if (path == null) {
             LOG.info("No state is taken over, as the job is not started from a savepoint");
-            return;
+            return Optional.empty();
         }
         StockSavepoint savepoint;
         try {
@@ -45,15 +60,14 @@ public final class TakeoverPlan {
         } catch (FileNotFoundException e) {
             // High availability runs main() again, and then restores a checkpoint. Otherwise Flink refuses the path.
             LOG.warn("No state is taken over, as there is no savepoint at {}", path);
-            return;
+            return Optional.empty();
         }
-        TakeoverPlan plan = new TakeoverPlan(savepoint, env);
-        if (plan.isNeeded()) {
-            String variant = savepoint.writeVariant(plan.operators());
-            env.configure(new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, variant));
-        } else {
+        TakeoverPlan plan = new TakeoverPlan(savepoint, settings, job.get());
+        if (!plan.isNeeded()) {
             LOG.info("No state is taken over, as {} holds no stock state for Braid's operators", path);
+            return Optional.empty();
         }
+        return Optional.of(savepoint.writeVariant(plan.operators()));
     }
 
     private boolean isNeeded() throws IOException {

@@ -36,7 +36,7 @@ public abstract class WrapperSnapshot<T> implements TypeSerializerSnapshot<T> {
     protected abstract TypeSerializer<T> restore(List<TypeSerializer<?>> nested);
 
     /** The verdict when the old snapshot is of another serializer altogether. */
-    protected TypeSerializerSchemaCompatibility<T> whenForeign() {
+    protected TypeSerializerSchemaCompatibility<T> whenForeign(TypeSerializerSnapshot<T> old) {
         return TypeSerializerSchemaCompatibility.incompatible();
     }
 
@@ -76,7 +76,7 @@ public abstract class WrapperSnapshot<T> implements TypeSerializerSnapshot<T> {
     @Override
     public final TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(TypeSerializerSnapshot<T> old) {
         if (!(old instanceof WrapperSnapshot<T> that) || !that.formatName.equals(formatName)) {
-            return whenForeign();
+            return whenForeign(old);
         } else if (that.nested.size() != nested.size()) {
             return TypeSerializerSchemaCompatibility.incompatible();
         }
