@@ -4,7 +4,10 @@ package dev.braid.join.internal;
 public enum OnLate {
     STOP_UNLESS_READ,
     DROP,
-    FAIL;
+    FAIL,
+
+    /** Flink SQL's rule: a late row is joined with the rows that are left. */
+    JOIN;
 
     /** The policy after a further call on a join's builder. */
     public OnLate then(OnLate asked) {

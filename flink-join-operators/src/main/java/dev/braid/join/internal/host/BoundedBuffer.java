@@ -106,7 +106,8 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
     /** A buffer with a listener needs none of this: the watermark waits for each row that it holds. */
     @Override
     void retire(long closed) {
-        long through = Math.min(closed, bounds.settledThrough(closed));
+        long settled = bounds.settledThrough(closed);
+        long through = context.time().isFollowing() ? settled : Math.min(closed, settled);
         if (!hasListener() && through > retiredInAllGroups) {
             retiredInAllGroups = through;
             retired.raise(through);

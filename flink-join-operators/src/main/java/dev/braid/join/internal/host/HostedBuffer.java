@@ -29,7 +29,7 @@ abstract class HostedBuffer<T> implements RowBuffer<T> {
     final HostedRuntime<?, ?, ?> runtime;
     final OperatorContext<?> context;
     final TimedRows<T> rows;
-    private final JoinSide<T> side;
+    final JoinSide<T> side;
     private final boolean overflowIsRead;
     private final KeyGroupCounter expired;
     private final KeyGroupCounter overflowed;

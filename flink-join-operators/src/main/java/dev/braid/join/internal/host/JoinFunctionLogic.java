@@ -1,5 +1,6 @@
 package dev.braid.join.internal.host;
 
+import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
@@ -12,7 +13,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  * Runs a {@link KeyedJoinFunction}. Rows that are held back or paused keep time from closing for the function: its
  * timers, its expiry and the watermark wait for them. So its results are those of taking each row at once.
  */
-final class JoinFunctionLogic<K, L, R, O> implements OperatorLogic {
+class JoinFunctionLogic<K, L, R, O> implements OperatorLogic {
     private final KeyedJoinFunction<K, L, R, O> function;
     private final HostedRuntime<L, R, O> runtime;
     private final HostedFunction<?, L, R, O> hosted;
@@ -62,11 +63,24 @@ final class JoinFunctionLogic<K, L, R, O> implements OperatorLogic {
     /** A burst of rows expires over many turns, and the function is told only of the time that those have reached. */
     @Override
     public long watermark() {
-        long closed = closed();
-        for (HostedBuffer<?> buffer : buffers) {
-            closed = Math.min(closed, buffer.toldThrough());
-        }
+        long closed = Math.min(closed(), toldThrough());
         return Math.min(closed, function.outputWatermark(closed));
+    }
+
+    /** The time through which the expiry listeners have heard of every row that is due. */
+    public long toldThrough() {
+        long told = Times.END;
+        for (HostedBuffer<?> buffer : buffers) {
+            told = Math.min(told, buffer.toldThrough());
+        }
+        return told;
+    }
+
+    final HostedBuffer<?> bufferOf(String label) {
+        return buffers.stream()
+                .filter(each -> each.side.label().equals(label))
+                .findAny()
+                .orElseThrow();
     }
 
     private long closed() {

@@ -48,6 +48,7 @@ final class StreamInput<T> extends HostedInput<T> {
     private StreamInput(HostedRuntime<?, ?, ?> runtime, Plan<T> plan, int index, Delivery<T> function) {
         super(runtime, plan.side().label(), index, function);
         this.plan = plan;
+        this.acceptsLate = plan.late() == OnLate.JOIN;
         this.late = new LateRows<>(context, plan.side(), plan.late());
         this.holdKind = new StoredChoice(runtime, label + ".hold", List.of("holdUntilClosed", "holdUntilLoaded"));
     }
@@ -80,7 +81,7 @@ final class StreamInput<T> extends HostedInput<T> {
     }
 
     private void deliver(Key key, T row, long time, boolean isLate, int group) throws Exception {
-        long closed = context.time().through(group);
+        long closed = context.time().atArrival(group);
         if (buffer == null || key.isNull()) {
             function.deliver(row, call(key, group, time, closed, isLate));
             return;
