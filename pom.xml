@@ -23,6 +23,7 @@
     <module>flink-ttl-utils</module>
     <module>flink-changelog-table</module>
     <module>flink-join-operators</module>
+    <module>flink-sql-joins</module>
     <module>flink-state-reader</module>
     <module>flink-changelog-connectors</module>
     <module>flink-schema-registry</module>

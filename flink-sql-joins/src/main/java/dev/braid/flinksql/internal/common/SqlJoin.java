@@ -1,0 +1,41 @@
+package dev.braid.flinksql.internal.common;
+
+import dev.braid.engine.operator.OperatorContext;
+import dev.braid.engine.operator.OperatorLogic;
+import dev.braid.engine.state.StateSignature;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.data.RowData;
+
+/** A join as Flink SQL has planned it. It travels to the cluster, where each subtask opens a logic from it. */
+public interface SqlJoin extends Serializable {
+    String LEFT = "left";
+    String RIGHT = "right";
+
+    StateSignature signature();
+
+    OperatorLogic open(OperatorContext<RowData> context, TypeInformation<RowData> keys) throws Exception;
+
+    /** The positions in the key at which a null matches nothing. At the others the comparison is null-safe. */
+    List<Integer> nullFilter();
+
+    /** The name of the first input in metrics and messages. */
+    default String firstInput() {
+        return LEFT;
+    }
+
+    default String secondInput() {
+        return RIGHT;
+    }
+
+    /** Whether its logic keeps indexes in managed memory. */
+    default boolean hasIndexes() {
+        return false;
+    }
+
+    static List<Integer> listOf(int[] positions) {
+        return Arrays.stream(positions).boxed().toList();
+    }
+}

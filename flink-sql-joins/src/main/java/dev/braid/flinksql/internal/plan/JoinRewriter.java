@@ -1,0 +1,152 @@
+package dev.braid.flinksql.internal.plan;
+
+import dev.braid.flinksql.FlinkSqlOptions;
+import dev.braid.flinksql.JoinReport;
+import dev.braid.flinksql.SqlJoinKind;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.table.api.ValidationException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides for each join in a planned job whether Braid runs it. It names no class of Flink's operators itself. */
+public final class JoinRewriter {
+    private static final Logger LOG = LoggerFactory.getLogger(JoinRewriter.class);
+
+    /** The lines of Flink whose joins Braid has been compared with. Their fields alone would not show a new rule. */
+    private static final List<String> KNOWN_VERSIONS = List.of("2.2", "2.3");
+
+    /** How Flink describes every join that it plans, such as "[5]:IntervalJoin(joinType=…". */
+    private static final Pattern JOIN = Pattern.compile("(\\[\\d+]:)?(\\w*Join)\\(");
+
+    private final String flinkVersion;
+
+    /** By the step's id. A stream that one statement made may feed a later one, under other settings. */
+    private final Map<Integer, JoinReport> settled = new HashMap<>();
+
+    public JoinRewriter(String flinkVersion) {
+        this.flinkVersion = flinkVersion;
+    }
+
+    /** @param swap null if there is nothing to do */
+    private record Decision(
+            Transformation<?> step,
+            JoinReport report,
+            @Nullable Runnable swap,
+            boolean isUnasked) {}
+
+    /** Changes nothing in the job. */
+    public Decisions decide(List<Transformation<?>> job, SqlSettings settings) {
+        List<Decision> decisions = new ArrayList<>();
+        for (Transformation<?> step : stepsOf(job)) {
+            JoinReport earlier = settled.get(step.getId());
+            Matcher join = JOIN.matcher(String.valueOf(step.getDescription()));
+            if (earlier != null) {
+                decisions.add(new Decision(step, earlier, null, false));
+            } else if (join.lookingAt()) {
+                decisions.add(decide(step, join.group(2), settings));
+            }
+        }
+        return new Decisions(decisions, settings.strict());
+    }
+
+    private Decision decide(Transformation<?> step, String node, SqlSettings settings) {
+        SqlJoinKind kind = switch (node) {
+            case "IntervalJoin" -> SqlJoinKind.INTERVAL;
+            case "TemporalJoin" -> SqlJoinKind.TEMPORAL;
+            case "Join" -> SqlJoinKind.REGULAR;
+            default -> SqlJoinKind.OTHER;
+        };
+        if (!settings.enabled()) {
+            return kept(step, kind, FlinkSqlOptions.ENABLED.key() + " is false", false);
+        } else if (settings.skipped().contains(kind)) {
+            return kept(step, kind, FlinkSqlOptions.SKIP.key() + " names " + lowerCase(kind), false);
+        } else if (settings.isBatch()) {
+            return kept(step, kind, "the job is in batch mode", true);
+        } else if (kind == SqlJoinKind.OTHER) {
+            return kept(step, kind, "Braid has no operator for a " + node, true);
+        } else if (KNOWN_VERSIONS.stream().noneMatch(line -> flinkVersion.matches(Pattern.quote(line) + "\\b.*"))) {
+            String known = String.join(" and ", KNOWN_VERSIONS);
+            return kept(step, kind, "this is Flink " + flinkVersion + ", and Braid knows the joins of " + known, true);
+        }
+        try {
+            var report = new JoinReport(step.getName(), kind, step.getDescription(), Optional.empty());
+            return new Decision(step, report, JoinSwap.prepare(step), false);
+        } catch (NotReplaceable e) {
+            return kept(step, kind, String.valueOf(e.getMessage()), true);
+        } catch (LinkageError e) {
+            return kept(step, kind, "this build of Flink lacks something that Braid uses (" + e + ")", true);
+        }
+    }
+
+    private static Decision kept(Transformation<?> step, SqlJoinKind kind, String reason, boolean isUnasked) {
+        var report = new JoinReport(step.getName(), kind, step.getDescription(), Optional.of(reason));
+        return new Decision(step, report, null, isUnasked);
+    }
+
+    private static String lowerCase(SqlJoinKind kind) {
+        return kind.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** In the order of their ids, which puts a join after those that it reads. */
+    private static Iterable<Transformation<?>> stepsOf(List<Transformation<?>> job) {
+        Map<Integer, Transformation<?>> steps = new TreeMap<>();
+        Deque<Transformation<?>> unvisited = new ArrayDeque<>(job);
+        while (!unvisited.isEmpty()) {
+            Transformation<?> step = unvisited.pop();
+            if (steps.put(step.getId(), step) == null) {
+                unvisited.addAll(step.getInputs());
+            }
+        }
+        return steps.values();
+    }
+
+    /** What is to become of the joins of one statement. */
+    public final class Decisions {
+        private final List<Decision> decisions;
+        private final boolean strict;
+
+        private Decisions(List<Decision> decisions, boolean strict) {
+            this.decisions = decisions;
+            this.strict = strict;
+        }
+
+        public List<JoinReport> report() {
+            return decisions.stream().map(Decision::report).toList();
+        }
+
+        /** Replaces the joins and logs a line for each or, if the strict setting is not met, throws. */
+        public void apply() {
+            String unasked = decisions.stream()
+                    .filter(Decision::isUnasked)
+                    .map(each -> each.report() + ". To allow that, add "
+                            + lowerCase(each.report().kind()) + " to " + FlinkSqlOptions.SKIP.key())
+                    .collect(Collectors.joining(". "));
+            if (strict && !unasked.isEmpty()) {
+                throw new ValidationException(FlinkSqlOptions.STRICT.key() + " is true, and " + unasked);
+            }
+            for (Decision each : decisions) {
+                Transformation<?> step = each.step();
+                if (each.swap() != null) {
+                    step.setName("Braid" + step.getName());
+                    step.setDescription(JOIN.matcher(step.getDescription()).replaceFirst("$1Braid$2("));
+                    each.swap().run();
+                }
+                settled.put(step.getId(), each.report());
+                LOG.info("{}", each.report());
+            }
+        }
+    }
+}

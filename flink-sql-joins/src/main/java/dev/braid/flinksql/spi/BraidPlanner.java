@@ -1,0 +1,168 @@
+package dev.braid.flinksql.spi;
+
+import dev.braid.engine.takeover.TakeoverPlan;
+import dev.braid.flinksql.JoinReport;
+import dev.braid.flinksql.internal.plan.JoinRewriter;
+import dev.braid.flinksql.internal.plan.SqlSettings;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.delegation.Executor;
+import org.apache.flink.table.delegation.InternalPlan;
+import org.apache.flink.table.delegation.Planner;
+import org.apache.flink.table.operations.CollectModifyOperation;
+import org.apache.flink.table.operations.ExternalModifyOperation;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands before Flink's planner, and replaces the joins in what that translates. It is a proxy's handler, so a method
+ * that a later Flink adds still reaches the planner.
+ */
+public final class BraidPlanner implements InvocationHandler, Supplier<Planner> {
+    private final Planner flinks;
+    private final TableConfig config;
+    private final Executor executor;
+    private final JoinRewriter rewriter = new JoinRewriter(EnvironmentInformation.getVersion());
+    private volatile List<JoinReport> report = List.of();
+
+    public BraidPlanner(Planner flinks, TableConfig config, Executor executor) {
+        this.flinks = flinks;
+        this.config = config;
+        this.executor = executor;
+    }
+
+    /** Returns the one that the environment has, which is a new one unless it had one of this class loader's. */
+    public static BraidPlanner installIn(TableEnvironment tables) {
+        if (!(tables instanceof TableEnvironmentImpl flinks)) {
+            throw new IllegalArgumentException("Braid cannot be installed in a "
+                    + tables.getClass().getName() + ". Pass the object that Flink's create method returned");
+        }
+        Planner planner = flinks.getPlanner();
+        Object handler = Proxy.isProxyClass(planner.getClass()) ? Proxy.getInvocationHandler(planner) : planner;
+        if (handler instanceof BraidPlanner installed) {
+            return installed;
+        } else if (handler.getClass().getName().equals(BraidPlanner.class.getName())) {
+            // The copy in Flink's lib folder gives way to the job's, whose classes are those that will run.
+            planner = (Planner) ((Supplier<?>) handler).get();
+        }
+        try {
+            var braid = new BraidPlanner(
+                    planner, tables.getConfig(), (Executor) field("execEnv").get(tables));
+            field("planner").set(tables, braid.asPlanner());
+            return braid;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(
+                    "Braid cannot be installed in Flink " + EnvironmentInformation.getVersion()
+                            + ". Remove BraidJoins.install to run on Flink's operators",
+                    e);
+        }
+    }
+
+    public Planner asPlanner() {
+        return (Planner) Proxy.newProxyInstance(Planner.class.getClassLoader(), new Class<?>[] {Planner.class}, this);
+    }
+
+    public List<JoinReport> report() {
+        return report;
+    }
+
+    /** Flink's planner, through an interface that copies of Braid in different class loaders share. */
+    @Override
+    public Planner get() {
+        return flinks;
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // The types are those of Planner's methods, which have arguments.
+    public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
+        Object result;
+        try {
+            result = method.invoke(flinks, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
+        return switch (method.getName()) {
+            case "translate", "translatePlan" -> rewrite((List<Transformation<?>>) result, arguments[0]);
+            case "explain", "explainPlan" -> result + explain(arguments[0]);
+            default -> result;
+        };
+    }
+
+    private List<Transformation<?>> rewrite(List<Transformation<?>> job, Object statement) {
+        SqlSettings settings = SqlSettings.of(config);
+        JoinRewriter.Decisions decisions = rewriter.decide(job, settings);
+        report = decisions.report();
+        decisions.apply();
+        if (settings.takesOver() && report.stream().anyMatch(JoinReport::isReplaced) && !endsInAStream(statement)) {
+            takeOver(job);
+        }
+        return job;
+    }
+
+    /** Such a job is not whole yet. */
+    private static boolean endsInAStream(Object statement) {
+        return statement instanceof List<?> operations
+                && operations.stream().anyMatch(ExternalModifyOperation.class::isInstance);
+    }
+
+    private void takeOver(List<Transformation<?>> job) {
+        try {
+            TakeoverPlan.write(
+                            config, () -> (StreamGraph) executor.createPipeline(job, config.getConfiguration(), null))
+                    .ifPresent(path -> config.set(StateRecoveryOptions.SAVEPOINT_PATH, path));
+        } catch (IOException e) {
+            throw new TableException("Cannot read the savepoint whose state Braid's joins are to take over", e);
+        }
+    }
+
+    /** It changes no operator, since a compiled plan keeps its own for when it is run. */
+    private String explain(Object statement) {
+        SqlSettings settings = SqlSettings.of(config);
+        List<Transformation<?>> job;
+        try {
+            job = statement instanceof InternalPlan plan
+                    ? flinks.translatePlan(plan)
+                    : flinks.translate(((List<?>) statement)
+                            .stream().map(BraidPlanner::withSink).toList());
+        } catch (TableException e) {
+            report = List.of();
+            return section("The joins cannot be listed, as the statement cannot run by itself: " + e.getMessage());
+        }
+        report = rewriter.decide(job, settings).report();
+        return report.isEmpty()
+                ? ""
+                : section(report.stream().map(JoinReport::toString).collect(Collectors.joining("\n")));
+    }
+
+    private static String section(String text) {
+        return "\n== Braid ==\n" + text + "\n";
+    }
+
+    private static ModifyOperation withSink(Object operation) {
+        return operation instanceof QueryOperation query
+                ? new CollectModifyOperation(query)
+                : (ModifyOperation) operation;
+    }
+
+    private static Field field(String name) throws NoSuchFieldException {
+        Field field = TableEnvironmentImpl.class.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+}
