@@ -22,7 +22,7 @@ public final class FlinkSqlOptions {
     public static final ConfigOption<String> SKIP = ConfigOptions.key("braid.flink-sql.skip")
             .stringType()
             .defaultValue("")
-            .withDescription("The kinds of join that stay on Flink's operators: interval, temporal, regular, other.");
+            .withDescription("The kinds that are left to Flink: interval, temporal, regular, normalize or other.");
 
     /** Whether a statement is refused if a join would stay on Flink's operator unasked. By default false. */
     public static final ConfigOption<Boolean> STRICT = ConfigOptions.key("braid.flink-sql.strict")

@@ -8,6 +8,8 @@ public enum SqlJoinKind {
     TEMPORAL,
     /** Two changelogs without bounds on time, also as {@code IN} and {@code EXISTS}. */
     REGULAR,
+    /** The {@code ChangelogNormalize} that gives upserts their old rows. It is replaced if it feeds a join that is. */
+    NORMALIZE,
     /** A join that Braid has no operator for, such as a lookup, window, delta or multi-way join. */
     OTHER
 }

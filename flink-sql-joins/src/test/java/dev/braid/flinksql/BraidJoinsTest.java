@@ -7,6 +7,7 @@ import dev.braid.engine.operator.BraidOperatorFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -15,10 +16,13 @@ import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.table.api.CompiledPlan;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.Expressions;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,6 +92,28 @@ class BraidJoinsTest {
         assertThat(joins.report()).singleElement().asString().contains("stays on Flink's operator", reason);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void replacesOnlyTheNormalizeOfAReplacedJoin(boolean inBatches) {
+        tables.getConfig()
+                .set("table.exec.mini-batch.enabled", String.valueOf(inBatches))
+                .set("table.exec.mini-batch.allow-latency", "1 s")
+                .set("table.exec.mini-batch.size", "9");
+        var rows = env.fromData(Types.ROW_NAMED(new String[] {"k"}, Types.INT), Row.of(1));
+        Schema schema =
+                Schema.newBuilder().column("k", "INT NOT NULL").primaryKey("k").build();
+        tables.createTemporaryView("u", tables.fromChangelogStream(rows, schema, ChangelogMode.upsert()));
+
+        tables.toChangelogStream(tables.sqlQuery("SELECT COUNT(*) FROM u"));
+        assertThat(joins.report()).isEmpty();
+
+        tables.toChangelogStream(tables.sqlQuery("SELECT l.k FROM l JOIN u ON l.k = u.k"));
+        assertThat(joins.report())
+                .allMatch(JoinReport::isReplaced)
+                .extracting(JoinReport::kind)
+                .containsExactly(SqlJoinKind.REGULAR, SqlJoinKind.NORMALIZE);
+    }
+
     @Test
     void skipsOnlyTheKindThatIsNamed() {
         tables.getConfig().set(FlinkSqlOptions.SKIP, "interval");
@@ -121,7 +147,7 @@ class BraidJoinsTest {
     @CsvSource({
         "braid.flink-sql.enable, false, Those for Flink SQL are",
         "braid.sql.strict, true, Those for Flink SQL are",
-        "braid.flink-sql.skip, lookup, 'interval, temporal, regular and other'",
+        "braid.flink-sql.skip, lookup, 'interval, temporal, regular, normalize and other'",
         "braid.cache.sise, 1mb, Those for its memory"
     })
     void refusesAMistypedSetting(String key, String value, String message) {

@@ -1,4 +1,4 @@
-/** The keys, the joiner and the interval logic of a join, for the joins in Braid's other modules. */
+/** Parts of the joins, for the operators in Braid's other modules. */
 @ModuleApi
 @NullMarked
 package dev.braid.join.spi;

@@ -9,13 +9,21 @@ public final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
     private static final long serialVersionUID = 1L;
 
     private final OperatorSpec<O> spec;
-    private final boolean standsIn;
 
-    /** @param standsIn whether it is to take the place of an operator of Flink's that has two inputs */
-    BraidOperatorFactory(OperatorSpec<O> spec, boolean standsIn) {
-        super(standsIn ? TwoInputBraidOperator.class : BraidOperator.class);
+    BraidOperatorFactory(OperatorSpec<O> spec) {
+        this(BraidOperator.class, spec);
+    }
+
+    @SuppressWarnings("rawtypes") // Flink's signature.
+    private BraidOperatorFactory(Class<? extends BraidOperator> form, OperatorSpec<O> spec) {
+        super(form);
         this.spec = spec;
-        this.standsIn = standsIn;
+    }
+
+    /** For the place of one of Flink's operators, whose task calls it as one of one input or of two. */
+    static <O> BraidOperatorFactory<O> standingIn(OperatorSpec<O> spec) {
+        return new BraidOperatorFactory<>(
+                spec.ports().size() == 1 ? OneInputBraidOperator.class : TwoInputBraidOperator.class, spec);
     }
 
     public StateSignature signature() {
@@ -24,6 +32,12 @@ public final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
 
     @Override
     protected MultipleInputStreamOperator<O> create(StreamOperatorParameters<O> parameters) {
-        return standsIn ? new TwoInputBraidOperator<>(parameters, spec) : new BraidOperator<>(parameters, spec);
+        Class<?> form = getStreamOperatorClass(getClass().getClassLoader());
+        if (form == OneInputBraidOperator.class) {
+            return new OneInputBraidOperator<>(parameters, spec);
+        }
+        return form == TwoInputBraidOperator.class
+                ? new TwoInputBraidOperator<>(parameters, spec)
+                : new BraidOperator<>(parameters, spec);
     }
 }

@@ -117,7 +117,7 @@ public final class OperatorBuilder {
         var transformation = new KeyedMultipleInputTransformation<>(
                 signature.operator() + " " + uid,
                 new BraidOperatorFactory<>(
-                        new OperatorSpec<>(uid, signature, List.copyOf(ports), Wording.of(env), checked), false),
+                        new OperatorSpec<>(uid, signature, List.copyOf(ports), Wording.of(env), checked)),
                 outputType,
                 env.getParallelism(),
                 keyType);

@@ -2,6 +2,7 @@ package dev.braid.engine.takeover;
 
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorLogic;
+import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -14,6 +15,11 @@ public interface StockHeir {
 
     /** One input of the operator. */
     record Inlet<T>(KeySelector<T, Key> keys, TypeSerializer<T> rows, OperatorLogic.RowReceiver<T> receiver) {}
+
+    /** A key selector that takes the keys of Flink's operator as they are, null parts included. */
+    interface Keys {
+        Key encodeStock(Object key) throws IOException;
+    }
 
     /** An operator that may be restored with stock state. */
     interface Host {

@@ -10,7 +10,8 @@ public enum StockOperator {
     CO_PROCESS("Co-Keyed-Process", "co-process join", ""),
     SQL_INTERVAL_JOIN("IntervalJoin", "Flink SQL interval join", ".*"),
     SQL_TEMPORAL_JOIN("TemporalJoin", "Flink SQL temporal join", ".*"),
-    SQL_REGULAR_JOIN("Join", "Flink SQL regular join", ".*");
+    SQL_REGULAR_JOIN("Join", "Flink SQL regular join", ".*"),
+    SQL_NORMALIZE("ChangelogNormalize", "Flink SQL changelog normalize", "");
 
     final String defaultName;
     private final String successor;

@@ -79,7 +79,7 @@ final class HostedFunction<K, L, R, O> {
             stockRows = buffers;
             buffers.read();
             stockRows = null;
-        } else if (inputs.get(0).keys() instanceof PlainKeySelector<?, ?> keys && expiring == null) {
+        } else if (inputs.get(0).keys() instanceof StockHeir.Keys keys && expiring == null) {
             stock.read(
                     keys::encodeStock,
                     state -> state.kind().equals(StockState.Declaration.TIMERS)

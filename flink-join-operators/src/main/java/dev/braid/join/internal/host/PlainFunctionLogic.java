@@ -10,12 +10,12 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 
 /** Runs any {@code KeyedCoProcessFunction} as Flink's operator would: it gets every row, and Flink's watermark. */
-final class PlainFunctionLogic<K, L, R, O> implements OperatorLogic {
+public final class PlainFunctionLogic<K, L, R, O> implements OperatorLogic {
     private final OperatorContext<O> context;
     private final HostedFunction<K, L, R, O> hosted;
     private long watermark = Times.START;
 
-    PlainFunctionLogic(
+    public PlainFunctionLogic(
             OperatorContext<O> context, KeyedCoProcessFunction<K, L, R, O> function, TypeInformation<K> keyType)
             throws Exception {
         this.context = context;

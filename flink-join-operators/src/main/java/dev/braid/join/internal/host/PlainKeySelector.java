@@ -4,12 +4,14 @@ import dev.braid.common.JobStoppedException;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeySource;
+import dev.braid.engine.takeover.StockHeir;
 import java.io.IOException;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /** Keys as {@code keyBy} takes them: a null part is a value like any other, and a null key is an error. */
-record PlainKeySelector<T, K>(KeySelector<T, K> selector, KeyCodec<K> codec) implements KeySelector<T, Key>, KeySource {
+record PlainKeySelector<T, K>(KeySelector<T, K> selector, KeyCodec<K> codec)
+        implements KeySelector<T, Key>, KeySource, StockHeir.Keys {
     @Override
     public Key getKey(T row) throws Exception {
         K key = selector.getKey(row);
@@ -22,7 +24,8 @@ record PlainKeySelector<T, K>(KeySelector<T, K> selector, KeyCodec<K> codec) imp
     }
 
     @SuppressWarnings("unchecked") // The stored type of the keys has been checked against this one.
-    Key encodeStock(Object key) throws IOException {
+    @Override
+    public Key encodeStock(Object key) throws IOException {
         return codec.encode((K) key);
     }
 

@@ -3,6 +3,7 @@ package dev.braid.flinksql.internal.common;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeySource;
+import dev.braid.engine.takeover.StockHeir;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -17,20 +18,21 @@ import org.jspecify.annotations.Nullable;
  * Gives a row the {@link Key} of the key that Flink has planned for it. Flink compares keys by their binary form, so
  * those bytes are taken as they are, and exactly the same rows match.
  */
-public final class SqlKeys implements KeySelector<RowData, Key>, KeySource {
+public final class SqlKeys implements KeySelector<RowData, Key>, KeySource, StockHeir.Keys {
     private static final long serialVersionUID = 1L;
 
     private final RowDataKeySelector selector;
     private final int[] nullFilter;
 
-    /** @param nullFilter see {@link SqlJoin#nullFilter} */
+    /** @param nullFilter see {@link SqlOperator#nullFilter} */
     public SqlKeys(RowDataKeySelector selector, List<Integer> nullFilter) {
         this.selector = selector;
         this.nullFilter = nullFilter.stream().mapToInt(Integer::intValue).toArray();
     }
 
     /** The bytes are those that the key's serializer writes: its length, and then the binary row. */
-    public static Key encode(Object binaryRow) {
+    @Override
+    public Key encodeStock(Object binaryRow) {
         BinaryRowData key = (BinaryRowData) binaryRow;
         int size = key.getSizeInBytes();
         byte[] bytes = new byte[Integer.BYTES + size];
@@ -43,7 +45,7 @@ public final class SqlKeys implements KeySelector<RowData, Key>, KeySource {
     @Override
     public Key getKey(RowData row) throws Exception {
         BinaryRowData key = (BinaryRowData) selector.getKey(row);
-        return key.anyNull(nullFilter) ? Key.ofNull(key.hashCode()) : encode(key);
+        return key.anyNull(nullFilter) ? Key.ofNull(key.hashCode()) : encodeStock(key);
     }
 
     @Override

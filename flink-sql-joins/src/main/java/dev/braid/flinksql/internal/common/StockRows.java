@@ -21,18 +21,21 @@ public final class StockRows {
      * @param readers gives null for a state that it does not know, which is then refused
      */
     public static void takeOver(OperatorContext<?> context, Set<String> unneeded, StockState.Readers readers) {
-        ((StockHeir.Host) context)
-                .onStockState((stock, inputs) -> stock.read(SqlKeys::encode, state -> {
-                    if (unneeded.contains(state.name()) || state.kind().equals(StockState.Declaration.TIMERS)) {
-                        return null;
-                    }
-                    var reader = readers.of(state);
-                    if (reader == null) {
-                        throw stock.refusal("it holds " + JobStoppedException.quote(state.name())
-                                + ", which is no part of this kind of join. Start the statement as it was before");
-                    }
-                    return reader;
-                }));
+        StockHeir heir = (stock, inputs) -> {
+            var keys = (SqlKeys) inputs.get(0).keys();
+            stock.read(keys::encodeStock, state -> {
+                if (unneeded.contains(state.name()) || state.kind().equals(StockState.Declaration.TIMERS)) {
+                    return null;
+                }
+                var reader = readers.of(state);
+                if (reader == null) {
+                    throw stock.refusal("it holds " + JobStoppedException.quote(state.name())
+                            + ", which is no part of this kind of join. Start the statement as it was before");
+                }
+                return reader;
+            });
+        };
+        ((StockHeir.Host) context).onStockState(heir);
     }
 
     /** Throws if the stored rows are of another type. */

@@ -4,7 +4,7 @@ import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.StateSignature;
 import dev.braid.flinksql.internal.common.JoinedTypes;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import dev.braid.join.JoinType;
 import java.io.Serializable;
 import java.util.List;
@@ -28,7 +28,7 @@ public record SqlIntervalJoin(
         @Nullable TimeColumns times,
         GeneratedJoinCondition condition,
         List<Integer> nullFilter)
-        implements SqlJoin {
+        implements SqlOperator {
     /** The positions of the two inputs' event times. */
     public record TimeColumns(int left, int right) implements Serializable {}
 

@@ -11,7 +11,7 @@ import dev.braid.engine.takeover.StockState;
 import dev.braid.flinksql.internal.common.JoinedRows;
 import dev.braid.flinksql.internal.common.JoinedTypes;
 import dev.braid.flinksql.internal.common.Residual;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import dev.braid.flinksql.internal.common.StockRows;
 import dev.braid.join.JoinBounds;
 import dev.braid.join.spi.HostedIntervalJoin;
@@ -54,8 +54,8 @@ final class SqlIntervalLogic implements OperatorLogic {
                 context,
                 Set.of("IntervalJoinLeftTimerState", "IntervalJoinRightTimerState"),
                 state -> switch (state.name()) {
-                    case "IntervalJoinLeftCache" -> stockRows(state, SqlJoin.LEFT, types.left());
-                    case "IntervalJoinRightCache" -> stockRows(state, SqlJoin.RIGHT, types.right());
+                    case "IntervalJoinLeftCache" -> stockRows(state, SqlOperator.LEFT, types.left());
+                    case "IntervalJoinRightCache" -> stockRows(state, SqlOperator.RIGHT, types.right());
                     default -> null;
                 });
         if (plan.times() == null) {

@@ -31,6 +31,8 @@ public final class JoinRewriter {
     /** How Flink describes every join that it plans, such as "[5]:IntervalJoin(joinType=…". */
     private static final Pattern JOIN = Pattern.compile("(\\[\\d+]:)?(\\w*Join)\\(");
 
+    private static final Pattern NORMALIZE = Pattern.compile("(\\[\\d+]:)?(ChangelogNormalize)\\(");
+
     private final String flinkVersion;
 
     /** By the step's id. A stream that one statement made may feed a later one, under other settings. */
@@ -49,17 +51,30 @@ public final class JoinRewriter {
 
     /** Changes nothing in the job. */
     public Decisions decide(List<Transformation<?>> job, SqlSettings settings) {
+        List<Decision> decisions = decideEach(JOIN, job, settings);
+        List<Transformation<?>> replaced = decisions.stream()
+                .filter(each -> each.report().isReplaced())
+                .<Transformation<?>>map(Decision::step)
+                .toList();
+        decisions.addAll(decideEach(NORMALIZE, replaced, settings));
+        return new Decisions(decisions, settings.strict());
+    }
+
+    /** Decides for the steps of one description among the given ones and those that they read. */
+    private List<Decision> decideEach(Pattern description, List<Transformation<?>> last, SqlSettings settings) {
         List<Decision> decisions = new ArrayList<>();
-        for (Transformation<?> step : stepsOf(job)) {
+        for (Transformation<?> step : stepsOf(last)) {
             JoinReport earlier = settled.get(step.getId());
-            Matcher join = JOIN.matcher(String.valueOf(step.getDescription()));
-            if (earlier != null) {
-                decisions.add(new Decision(step, earlier, null, false));
-            } else if (join.lookingAt()) {
-                decisions.add(decide(step, join.group(2), settings));
+            Matcher node = description.matcher(
+                    earlier == null ? String.valueOf(step.getDescription()) : earlier.description());
+            if (node.lookingAt()) {
+                decisions.add(
+                        earlier == null
+                                ? decide(step, node.group(2), settings)
+                                : new Decision(step, earlier, null, false));
             }
         }
-        return new Decisions(decisions, settings.strict());
+        return decisions;
     }
 
     private Decision decide(Transformation<?> step, String node, SqlSettings settings) {
@@ -67,6 +82,7 @@ public final class JoinRewriter {
             case "IntervalJoin" -> SqlJoinKind.INTERVAL;
             case "TemporalJoin" -> SqlJoinKind.TEMPORAL;
             case "Join" -> SqlJoinKind.REGULAR;
+            case "ChangelogNormalize" -> SqlJoinKind.NORMALIZE;
             default -> SqlJoinKind.OTHER;
         };
         if (!settings.enabled()) {
@@ -83,7 +99,7 @@ public final class JoinRewriter {
         }
         try {
             var report = new JoinReport(step.getName(), kind, step.getDescription(), Optional.empty());
-            return new Decision(step, report, JoinSwap.prepare(step), false);
+            return new Decision(step, report, StepSwap.prepare(step), false);
         } catch (NotReplaceable e) {
             return kept(step, kind, String.valueOf(e.getMessage()), true);
         } catch (LinkageError e) {
@@ -141,7 +157,7 @@ public final class JoinRewriter {
                 Transformation<?> step = each.step();
                 if (each.swap() != null) {
                     step.setName("Braid" + step.getName());
-                    step.setDescription(JOIN.matcher(step.getDescription()).replaceFirst("$1Braid$2("));
+                    step.setDescription(step.getDescription().replaceFirst("^(\\[\\d+]:)?", "$1Braid"));
                     each.swap().run();
                 }
                 settled.put(step.getId(), each.report());

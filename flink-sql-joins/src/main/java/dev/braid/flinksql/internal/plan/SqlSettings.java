@@ -49,7 +49,7 @@ public record SqlSettings(
                 .filter(kind -> kind.name().equalsIgnoreCase(word))
                 .findAny()
                 .orElseThrow(() -> new ValidationException(FlinkSqlOptions.SKIP.key() + " names \""
-                        + JobStoppedException.quote(word) + "\", but the kinds of join are interval, temporal, regular"
-                        + " and other"));
+                        + JobStoppedException.quote(word) + "\", but the kinds of join are interval, temporal, regular,"
+                        + " normalize and other"));
     }
 }

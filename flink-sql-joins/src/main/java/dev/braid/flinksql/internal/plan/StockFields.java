@@ -46,6 +46,19 @@ final class StockFields {
             Map.entry("MiniBatchLeftOuterJoinStreamOperator", ""),
             Map.entry("MiniBatchRightOuterJoinStreamOperator", ""),
             Map.entry("MiniBatchFullOuterJoinStreamOperator", ""),
+            Map.entry("KeyedMapBundleOperator", ""),
+            Map.entry("AbstractMapBundleOperator", "bundle bundleTrigger function collector numOfElements"),
+            Map.entry("ProcTimeDeduplicateKeepLastRowFunction", """
+                    generateUpdateBefore generateInsert inputIsInsertOnly isStateTtlEnabled genRecordEqualiser
+                    genFilterCondition equaliser filterCondition"""),
+            Map.entry("SyncStateDeduplicateFunctionBase", "state"),
+            Map.entry("DeduplicateFunctionBase", "typeInfo stateRetentionTime serializer"),
+            Map.entry("ProcTimeMiniBatchDeduplicateKeepLastRowFunction", """
+                    serializer generateUpdateBefore generateInsert inputInsertOnly isStateTtlEnabled genRecordEqualiser
+                    genFilterCondition equaliser filterCondition"""),
+            Map.entry("MiniBatchDeduplicateFunctionBase", "stateType minRetentionTime state"),
+            Map.entry("MapBundleFunction", "ctx"),
+            Map.entry("CountBundleTrigger", "maxCount callback count"),
             Map.entry("CountCoBundleTrigger", "maxCount callback count"),
             Map.entry(
                     "JoinInputSideSpec",

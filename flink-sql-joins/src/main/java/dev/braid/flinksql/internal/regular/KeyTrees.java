@@ -5,7 +5,7 @@ import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyAudit;
 import dev.braid.engine.state.PagedState;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import java.io.IOException;
 import org.apache.flink.api.java.typeutils.runtime.EitherSerializer;
 import org.apache.flink.table.data.RowData;
@@ -29,8 +29,8 @@ final class KeyTrees {
         state = context.storage()
                 .pagedState("rows", rows)
                 .holdingRows(row -> row.isLeft()
-                        ? new KeyAudit.InputRow(SqlJoin.LEFT, row.left())
-                        : new KeyAudit.InputRow(SqlJoin.RIGHT, row.right()));
+                        ? new KeyAudit.InputRow(SqlOperator.LEFT, row.left())
+                        : new KeyAudit.InputRow(SqlOperator.RIGHT, row.right()));
         context.metrics().gauge("bytesHeld", state::bytesHeld);
         left = new SideRows(context, state, plan.left(), true);
         right = new SideRows(context, state, plan.right(), false);

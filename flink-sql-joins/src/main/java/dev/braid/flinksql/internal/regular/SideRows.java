@@ -8,7 +8,7 @@ import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyGroupCounter;
 import dev.braid.engine.state.PagedState;
 import dev.braid.engine.state.RowBytes;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import java.io.IOException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -54,7 +54,7 @@ final class SideRows {
         this.state = state;
         this.plan = plan;
         this.isLeft = isLeft;
-        this.label = isLeft ? SqlJoin.LEFT : SqlJoin.RIGHT;
+        this.label = isLeft ? SqlOperator.LEFT : SqlOperator.RIGHT;
         this.identity = plan.identity();
         this.firstOrder = isLeft ? -PLACES : 0;
         OperatorMetrics metrics = context.metrics().of(label);

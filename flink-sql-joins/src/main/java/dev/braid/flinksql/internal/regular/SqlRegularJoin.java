@@ -4,7 +4,7 @@ import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.StateSignature;
 import dev.braid.flinksql.internal.common.JoinedTypes;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import dev.braid.join.JoinType;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -24,7 +24,7 @@ public record SqlRegularJoin(
         GeneratedJoinCondition condition,
         List<Integer> nullFilter,
         long batchSize)
-        implements SqlJoin {
+        implements SqlOperator {
     @Override
     public StateSignature signature() {
         return new StateSignature(

@@ -4,7 +4,7 @@ import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.state.StateSignature;
 import dev.braid.flinksql.internal.common.JoinedTypes;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import dev.braid.join.JoinType;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -27,7 +27,7 @@ public record SqlTemporalJoin(
         GeneratedJoinCondition condition,
         long minRetention,
         long maxRetention)
-        implements SqlJoin {
+        implements SqlOperator {
     static final String FACT = "fact";
     static final String TABLE = "table";
 
@@ -41,19 +41,8 @@ public record SqlTemporalJoin(
         return new SqlTemporalLogic(context, this);
     }
 
-    /** Flink's temporal join compares null keys like any others. */
     @Override
-    public List<Integer> nullFilter() {
-        return List.of();
-    }
-
-    @Override
-    public String firstInput() {
-        return FACT;
-    }
-
-    @Override
-    public String secondInput() {
-        return TABLE;
+    public List<String> inputs() {
+        return List.of(FACT, TABLE);
     }
 }

@@ -1,16 +1,21 @@
 package dev.braid.flinksql.internal.plan;
 
 import dev.braid.flinksql.internal.common.JoinedTypes;
-import dev.braid.flinksql.internal.common.SqlJoin;
+import dev.braid.flinksql.internal.common.SqlOperator;
 import dev.braid.flinksql.internal.interval.SqlIntervalJoin;
+import dev.braid.flinksql.internal.normalize.NormalizeFunctions;
 import dev.braid.flinksql.internal.regular.ChangelogSide;
 import dev.braid.flinksql.internal.regular.SqlRegularJoin;
 import dev.braid.flinksql.internal.temporal.SqlTemporalJoin;
 import dev.braid.join.JoinType;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.api.operators.co.KeyedCoProcessOperator;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.generated.GeneratedJoinCondition;
+import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
+import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeDeduplicateKeepLastRowFunction;
+import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeMiniBatchDeduplicateKeepLastRowFunction;
 import org.apache.flink.table.runtime.operators.join.FlinkJoinType;
 import org.apache.flink.table.runtime.operators.join.NullAwareJoinHelper;
 import org.apache.flink.table.runtime.operators.join.interval.RowTimeIntervalJoin;
@@ -23,11 +28,11 @@ import org.apache.flink.table.runtime.operators.join.temporal.TemporalProcessTim
 import org.apache.flink.table.runtime.operators.join.temporal.TemporalRowTimeJoinOperator;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
-/** Reads what one of Flink's join operators was planned to do. */
-final class StockJoinReader {
-    private StockJoinReader() {}
+/** Reads what one of Flink's operators was planned to do. */
+final class StockOperatorReader {
+    private StockOperatorReader() {}
 
-    static SqlJoin read(Object operator) throws NotReplaceable {
+    static SqlOperator read(Object operator) throws NotReplaceable {
         if (operator instanceof KeyedCoProcessOperator<?, ?, ?, ?> host) {
             if (host.getClass() != KeyedCoProcessOperator.class) {
                 StockFields.requireKnown(host);
@@ -37,6 +42,16 @@ final class StockJoinReader {
             return temporal(new StockFields(operator));
         } else if (operator instanceof AbstractStreamingJoinOperator) {
             return regular(operator);
+        } else if (operator.getClass() == KeyedProcessOperator.class
+                && ((KeyedProcessOperator<?, ?, ?>) operator).getUserFunction()
+                        instanceof ProcTimeDeduplicateKeepLastRowFunction function) {
+            StockFields.requireKnown(function);
+            return NormalizeFunctions.of(function);
+        } else if (operator instanceof KeyedMapBundleOperator<?, ?, ?, ?>) {
+            StockFields bundles = new StockFields(operator);
+            var function = bundles.get("function", ProcTimeMiniBatchDeduplicateKeepLastRowFunction.class);
+            StockFields.requireKnown(function);
+            return NormalizeFunctions.of(function, batchSize(bundles, "bundleTrigger"));
         } else if (operator instanceof TemporalProcessTimeJoinOperator) {
             throw new NotReplaceable("it is a temporal join by processing time");
         } else if (operator instanceof AsyncStateStreamingJoinOperator) {
@@ -47,7 +62,7 @@ final class StockJoinReader {
                 "Braid does not know Flink's " + operator.getClass().getName());
     }
 
-    private static SqlJoin interval(Object function) throws NotReplaceable {
+    private static SqlOperator interval(Object function) throws NotReplaceable {
         StockFields join = new StockFields(function);
         if (join.get("minCleanUpInterval", Long.class) != 0) {
             throw new NotReplaceable(ExecutionConfigOptions.TABLE_EXEC_INTERVAL_JOIN_MIN_CLEAN_UP_INTERVAL.key()
@@ -66,10 +81,10 @@ final class StockJoinReader {
                                 join.get("leftTimeIdx", Integer.class), join.get("rightTimeIdx", Integer.class))
                         : null,
                 condition.get("joinConditionCode", GeneratedJoinCondition.class),
-                SqlJoin.listOf(condition.get("nullFilterKeys", int[].class)));
+                SqlOperator.listOf(condition.get("nullFilterKeys", int[].class)));
     }
 
-    private static SqlJoin temporal(StockFields join) throws NotReplaceable {
+    private static SqlOperator temporal(StockFields join) throws NotReplaceable {
         boolean expires = join.get("stateCleaningEnabled", Boolean.class);
         return new SqlTemporalJoin(
                 join.get("isLeftOuterJoin", Boolean.class) ? JoinType.LEFT : JoinType.INNER,
@@ -81,7 +96,7 @@ final class StockJoinReader {
                 expires ? join.get("maxRetentionTime", Long.class) : 0);
     }
 
-    private static SqlJoin regular(Object operator) throws NotReplaceable {
+    private static SqlOperator regular(Object operator) throws NotReplaceable {
         StockFields join = new StockFields(operator);
         JoinType type;
         if (operator instanceof StreamingSemiAntiJoinOperator) {
@@ -97,10 +112,12 @@ final class StockJoinReader {
                 side(join, "left"),
                 side(join, "right"),
                 join.get("generatedJoinCondition", GeneratedJoinCondition.class),
-                SqlJoin.listOf(NullAwareJoinHelper.getNullFilterKeys(join.get("filterNullKeys", boolean[].class))),
-                operator instanceof MiniBatchStreamingJoinOperator
-                        ? new StockFields(join.get("coBundleTrigger", Object.class)).get("maxCount", Long.class)
-                        : 0);
+                SqlOperator.listOf(NullAwareJoinHelper.getNullFilterKeys(join.get("filterNullKeys", boolean[].class))),
+                operator instanceof MiniBatchStreamingJoinOperator ? batchSize(join, "coBundleTrigger") : 0);
+    }
+
+    private static long batchSize(StockFields operator, String trigger) throws NotReplaceable {
+        return new StockFields(operator.get(trigger, Object.class)).get("maxCount", Long.class);
     }
 
     private static ChangelogSide side(StockFields join, String side) throws NotReplaceable {

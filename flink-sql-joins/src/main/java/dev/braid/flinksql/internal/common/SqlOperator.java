@@ -9,8 +9,8 @@ import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
 
-/** A join as Flink SQL has planned it. It travels to the cluster, where each subtask opens a logic from it. */
-public interface SqlJoin extends Serializable {
+/** An operator as Flink SQL has planned it. It travels to the cluster, where each subtask opens a logic from it. */
+public interface SqlOperator extends Serializable {
     String LEFT = "left";
     String RIGHT = "right";
 
@@ -19,15 +19,13 @@ public interface SqlJoin extends Serializable {
     OperatorLogic open(OperatorContext<RowData> context, TypeInformation<RowData> keys) throws Exception;
 
     /** The positions in the key at which a null matches nothing. At the others the comparison is null-safe. */
-    List<Integer> nullFilter();
-
-    /** The name of the first input in metrics and messages. */
-    default String firstInput() {
-        return LEFT;
+    default List<Integer> nullFilter() {
+        return List.of();
     }
 
-    default String secondInput() {
-        return RIGHT;
+    /** The names of the inputs in metrics and messages. */
+    default List<String> inputs() {
+        return List.of(LEFT, RIGHT);
     }
 
     /** Whether its logic keeps indexes in managed memory. */
