@@ -59,7 +59,7 @@ final class SqlIntervalLogic implements OperatorLogic {
                     default -> null;
                 });
         if (plan.times() == null) {
-            context.advanceSoon();
+            context.advanceAt(context.clock());
         }
     }
 
