@@ -17,8 +17,8 @@ import org.apache.flink.util.function.ThrowingConsumer;
  * than the least retention is left gets the greatest again. Unlike in Flink, a key lives on while one of its facts
  * waits.
  *
- * <p>A key has one entry, with its deadline and the time of its latest fact, and one place in an index, at or before
- * the deadline.
+ * <p>A key has one entry, with its deadline and the time of its latest fact that waits, and one place in an index, at
+ * or before the deadline.
  */
 final class IdleKeys {
     private final OperatorContext<?> context;
@@ -37,6 +37,18 @@ final class IdleKeys {
 
     /** Notes a use of the key. The time is that of a fact that now waits, or else {@code Times.START}. */
     void touch(Key key, long factTime) throws IOException {
+        use(key, factTime, Times.START, true);
+    }
+
+    /**
+     * Notes a use of the key by the round that releases its facts through the given time. A key that is left with
+     * nothing loses its deadline, so that its next version gets the greatest retention.
+     */
+    void release(Key key, long through, SqlVersions versions) throws IOException {
+        use(key, Times.START, through, minRetention != 0 && versions.hasAny(key));
+    }
+
+    private void use(Key key, long factTime, long released, boolean hasVersions) throws IOException {
         if (minRetention == 0) {
             return;
         }
@@ -45,11 +57,13 @@ final class IdleKeys {
             boolean known = at.first();
             boolean lasts = known && at.mark(0) >= Times.plus(now, minRetention);
             long latestFact = known ? Marks.unpack(at.mark(1)) : Times.START;
-            if (lasts && factTime <= latestFact) {
+            long waiting = Math.max(latestFact <= released ? Times.START : latestFact, factTime);
+            boolean isEmpty = !hasVersions && waiting == Times.START;
+            if (lasts && waiting == latestFact && !isEmpty) {
                 return;
             }
             long deadline = lasts ? at.mark(0) : renewed(now);
-            at.put(0, Cursor.NO_ID, 0, deadline, Marks.pack(Math.max(latestFact, factTime)), 0, null);
+            at.put(0, Cursor.NO_ID, 0, isEmpty ? 0 : deadline, Marks.pack(waiting), 0, null);
             if (!known) {
                 due.put(key, deadline, 0, 0, null);
                 context.advanceAt(deadline);
@@ -61,9 +75,9 @@ final class IdleKeys {
      * Hands over the keys whose deadline has passed, and returns whether none is left. Deadlines from before the TTL
      * was switched off are only forgotten.
      *
-     * @param released the time through which no fact waits
+     * @param firstWaiting a time that no waiting fact is before
      */
-    boolean expire(long released, WorkBudget budget, ThrowingConsumer<Key, IOException> idle) throws Exception {
+    boolean expire(long firstWaiting, WorkBudget budget, ThrowingConsumer<Key, IOException> idle) throws Exception {
         boolean expires = minRetention != 0;
         long now = context.clock();
         boolean done = due.drain(expires ? now : Times.END - 1, budget, place -> {
@@ -72,7 +86,7 @@ final class IdleKeys {
                 at.first();
                 if (expires && at.mark(0) > now) {
                     return at.mark(0);
-                } else if (expires && Marks.unpack(at.mark(1)) > released) {
+                } else if (expires && Marks.unpack(at.mark(1)) >= firstWaiting) {
                     return renewed(now);
                 }
                 at.remove();

@@ -104,7 +104,8 @@ final class SqlTemporalLogic implements OperatorLogic {
             }
             finished = started;
         }
-        return idleKeys.expire(finished, budget, versions::clear);
+        // The rest of a round that a restore has cut short needs its versions, and waits for the next watermark.
+        return facts.isReleasing() || idleKeys.expire(facts.earliest(), budget, versions::clear);
     }
 
     @Override
@@ -116,7 +117,7 @@ final class SqlTemporalLogic implements OperatorLogic {
         RowData version = versions.asOf(key, fact.getLong(plan.factTime()));
         boolean matches = version != null && (residual == null || residual.apply(fact, version));
         (matches ? matched : unmatched).add(groupOf(key), 1);
-        idleKeys.touch(key, Times.START);
+        idleKeys.release(key, started, versions);
         if (matches || plan.type() == JoinType.LEFT) {
             results.emit(fact.getRowKind(), fact, matches ? version : null);
         }

@@ -59,6 +59,12 @@ final class SqlVersions {
         }
     }
 
+    boolean hasAny(Key key) throws IOException {
+        try (Cursor<RowData> at = state.open(key)) {
+            return at.size() > 0;
+        }
+    }
+
     /** Frees each due key's versions before the one that holds at the watermark. Returns whether no key is left. */
     boolean prune(long watermark, WorkBudget budget, ThrowingConsumer<Key, IOException> visited) throws Exception {
         return due.drain(watermark, budget, place -> {

@@ -54,6 +54,16 @@ final class WaitingFacts {
         byTime.appendKeyed(key, time, number, rows.encode(fact));
     }
 
+    /** A time that no fact is before, apart from those that are being released. */
+    long earliest() {
+        return byTime.earliest();
+    }
+
+    /** Whether some facts have been found due, and are not handed over yet. */
+    boolean isReleasing() {
+        return byNumber.earliest() != Times.END;
+    }
+
     /** Hands over the facts at or before the watermark, and returns whether none is left. */
     boolean release(long watermark, WorkBudget budget, BiConsumerWithException<Key, RowData, IOException> receiver)
             throws Exception {
