@@ -70,14 +70,17 @@ final class ChangelogHalf {
         try (Cursor<Either<RowData, RowData>> at = trees.open(key)) {
             RowChange gone = change;
             if (own.locate(at, change.row()).isTaken() && own.isAlive(at, now)) {
-                // A delete may bring no more than the unique key, which the residual condition could not judge.
-                if (residual != null && own.isUnique() && change.kind() == RowKind.DELETE) {
-                    gone = new RowChange(own.row(at), RowKind.DELETE);
-                }
+                gone = inFull(change, at);
                 own.removeCopy(key, at, now);
             }
             leavePartners(at, gone, null, true, now);
         }
+    }
+
+    /** A delete may bring no more than the unique key, which a residual condition could not judge. */
+    private RowChange inFull(RowChange retraction, Cursor<Either<RowData, RowData>> stored) throws IOException {
+        boolean mayBePartial = residual != null && own.isUnique() && retraction.kind() == RowKind.DELETE;
+        return mayBePartial ? new RowChange(own.row(stored), RowKind.DELETE) : retraction;
     }
 
     private void add(Key key, RowChange change, @Nullable RowChange retraction) throws Exception {
@@ -88,8 +91,9 @@ final class ChangelogHalf {
             boolean isAlive = place.isTaken() && own.isAlive(at, now);
             RowData replaced = null;
             if (retraction != null) {
-                replaced = retraction.row();
-                leavePartners(at, retraction, change.row(), true, now);
+                RowChange gone = isAlive ? inFull(retraction, at) : retraction;
+                replaced = gone.row();
+                leavePartners(at, gone, change.row(), true, now);
             } else if (isAlive && own.isUnique()) {
                 replaced = own.row(at);
                 // Without a residual condition both rows have the same partners. A second insert of one unique key
