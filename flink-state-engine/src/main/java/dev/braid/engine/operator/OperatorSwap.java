@@ -86,13 +86,15 @@ public final class OperatorSwap<T, O> {
                 .allMatch(input -> input instanceof PartitionTransformation<?> shuffle
                         && (shuffle.getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?>
                                 || (shuffle.getPartitioner() instanceof GlobalPartitioner<?>
-                                        && step.getMaxParallelism() == 1)));
+                                        && step.getParallelism() == 1)));
     }
 
-    /** Claims managed memory, as {@link OperatorBuilder#withIndexes} does. */
+    /**
+     * Claims as much managed memory as one of Flink SQL's windows. The weight of {@link OperatorBuilder#withIndexes}
+     * would leave a window in the same slot too little to start with.
+     */
     public void claimIndexes() {
-        step.declareManagedMemoryUseCaseAtOperatorScope(
-                ManagedMemoryUseCase.OPERATOR, OperatorBuilder.MANAGED_MEMORY_WEIGHT);
+        step.declareManagedMemoryUseCaseAtOperatorScope(ManagedMemoryUseCase.OPERATOR, 1);
     }
 
     @SuppressWarnings("unchecked") // The step's inputs have the type of the ports.
