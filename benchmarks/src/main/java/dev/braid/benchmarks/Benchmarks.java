@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ public final class Benchmarks {
     private final ProgressLog progress = new ProgressLog();
     private final Fills fills;
     private final List<String> failedRuns = new ArrayList<>();
+
+    /** The runs so far by their names, so that a job which two workloads share is timed once for both. */
+    private final Map<String, Measurement> timed = new HashMap<>();
 
     private Benchmarks(Options options, Path scratch) {
         this.options = options;
@@ -56,7 +60,9 @@ public final class Benchmarks {
             Files.createDirectories(options.profiles());
         }
         if (options.page() != null) {
-            options.page().requirePlace();
+            options.page()
+                    .requirePlaces(
+                            options.choices().stream().map(Choice::workload).toList());
         }
         fills.fillAll();
         Report report = new Report(timeAll(), fills.all());
@@ -94,33 +100,48 @@ public final class Benchmarks {
         return budget == null || end.compareTo(budget) <= 0;
     }
 
-    /** A peer that turns out the fastest in a later round makes up the runs that it has missed. */
+    /** A peer that turns out the fastest in a later round, or at the end of one, makes up the runs it has missed. */
     private void timeEachEngine(Choice choice, Comparison comparison, int round) throws Exception {
         for (Engine engine : choice.engines()) {
-            for (int run = comparison.runs(engine).size() + 1; run <= round; run++) {
-                if (run == 1 || comparison.isWorthRepeating(engine)) {
-                    time(comparison, engine, run);
-                }
+            catchUp(comparison, engine, round);
+        }
+        for (Engine engine : choice.engines()) {
+            if (engine.isPeer() && !comparison.runs(engine).isEmpty()) {
+                catchUp(comparison, engine, round);
+            }
+        }
+    }
+
+    private void catchUp(Comparison comparison, Engine engine, int round) throws Exception {
+        Workload.Original job = comparison.workload.original(engine);
+        for (int run = comparison.runs(engine).size() + 1; run <= round; run++) {
+            if (run == 1 || comparison.isWorthRepeating(engine)) {
+                time(job.workload(), job.engine(), run).ifPresent(each -> comparison.add(engine, each));
             }
         }
     }
 
     /** A run that fails does not stop the others, whose figures may have taken an hour. */
-    private void time(Comparison comparison, Engine engine, int run) throws Exception {
-        Workload workload = comparison.workload;
+    private Optional<Measurement> time(Workload workload, Engine engine, int run) throws Exception {
         String name = "%s-%s-%d".formatted(workload.name(), engine, run);
+        if (timed.containsKey(name)) {
+            return Optional.of(timed.get(name));
+        }
         Task.Measure task = new Task.Measure(
                 workload.name(), engine, options.window(), fills.checkpoint(workload, engine), profile(name));
         Path directory = Files.createDirectory(scratch.resolve(name));
         try {
             Measurement measurement = Fork.run(task, Measurement.class, directory);
             progress.say(name + ": " + measurement);
-            comparison.add(engine, measurement);
+            timed.put(name, measurement);
+            return Optional.of(measurement);
         } catch (IOException failure) {
             progress.say(name + ": " + failure.getMessage());
             failedRuns.add(name);
+            return Optional.empty();
+        } finally {
+            FileUtils.deleteDirectory(directory.toFile());
         }
-        FileUtils.deleteDirectory(directory.toFile());
     }
 
     private @Nullable String profile(String name) {

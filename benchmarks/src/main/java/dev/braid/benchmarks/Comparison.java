@@ -69,10 +69,19 @@ final class Comparison {
                 .flatMap(peers -> spread(Engine.BRAID, cpu).map(peers::over));
     }
 
+    /** The peer that stands beside Braid in the figures. Of several, it is the one whose process is the cheapest. */
+    Engine peer() {
+        return workload.peers().stream()
+                .filter(runs::containsKey)
+                .min(Comparator.comparingDouble(
+                        engine -> spread(engine, Cpu.PROCESS).orElseThrow().median()))
+                .orElse(workload.peer());
+    }
+
     /** Any other engine enters no ratio, so one run of it is enough. */
     boolean isWorthRepeating(Engine engine) {
         return engine == Engine.BRAID
-                || engine == workload.peer()
+                || engine == peer()
                 || Arrays.stream(Cpu.values()).anyMatch(cpu -> fastestPeer(cpu).equals(Optional.of(engine)));
     }
 

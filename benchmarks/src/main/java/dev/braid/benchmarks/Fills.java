@@ -46,8 +46,7 @@ final class Fills {
                 for (Engine engine : choice.engines()) {
                     if (choice.workload().needsFill(engine)) {
                         running.computeIfAbsent(
-                                new Task.Fill(choice.workload().stateOf(), engine),
-                                fill -> pool.submit(() -> fill(fill, build)));
+                                Task.Fill.of(choice.workload(), engine), fill -> pool.submit(() -> fill(fill, build)));
                     }
                 }
             }
@@ -57,13 +56,13 @@ final class Fills {
         } finally {
             pool.shutdownNow();
         }
-        filled.keySet().stream().map(Task.Fill::workload).distinct().forEach(this::requireAgreement);
+        checksums().forEach(this::requireAgreement);
     }
 
     /** Null for the floor and for a load, which start without state. */
     @Nullable
     String checkpoint(Workload workload, Engine engine) {
-        Filled from = filled.get(new Task.Fill(workload.stateOf(), engine));
+        Filled from = filled.get(Task.Fill.of(workload, engine));
         return from == null ? null : from.checkpoint();
     }
 
@@ -98,13 +97,23 @@ final class Fills {
         return Long.toHexString(checksum.getValue());
     }
 
-    private void requireAgreement(String workload) {
-        Map<Engine, Checksum> checksums = new EnumMap<>(Engine.class);
-        filled.forEach((fill, result) -> {
-            if (fill.workload().equals(workload)) {
-                checksums.put(fill.engine(), result.checksum());
+    /** By the name of the filled state, which the variants of a workload have in common. */
+    private Map<String, Map<Engine, Checksum>> checksums() {
+        Map<String, Map<Engine, Checksum>> checksums = new LinkedHashMap<>();
+        for (Choice choice : options.choices()) {
+            for (Engine engine : choice.engines()) {
+                Filled result = filled.get(Task.Fill.of(choice.workload(), engine));
+                if (result != null) {
+                    checksums
+                            .computeIfAbsent(choice.workload().stateOf(), absent -> new EnumMap<>(Engine.class))
+                            .put(engine, result.checksum());
+                }
             }
-        });
+        }
+        return checksums;
+    }
+
+    private void requireAgreement(String workload, Map<Engine, Checksum> checksums) {
         Set<Checksum> distinct = Set.copyOf(checksums.values());
         if (distinct.size() > 1) {
             throw new IllegalStateException("the engines disagree on " + workload + ": " + checksums);

@@ -30,6 +30,7 @@ record Options(
             usage: benchmarks/run [OPTION...] [WORKLOAD[+ENGINE...][:RUNS]...]
                    benchmarks/run soak [CASE...]
               WORKLOAD        %s; all of them if left out
+                              nexmark-joins stands for every nexmark-*, and flink-sql for those and every sql-*
               +ENGINE, :RUNS  more engines and another number of runs, for that workload: orders+newest+forst:1
               --runs N        timed runs of each workload (3)
               --minutes N     starts no repeat that would end later; every workload still runs once
@@ -38,7 +39,7 @@ record Options(
               --jfr DIR       writes a flight recording of each timed window there
               --keep DIR      keeps the filled state there, and uses what an earlier run kept
               --fill-only     fills and checks the results, but times nothing
-              --write FILE    replaces the figures in docs/performance.md, and draws the charts beside it
+              --write FILE    replaces each section of docs/performance.md that a workload is in, and its charts
             """.formatted(
             Workloads.ALL.stream().map(Workload::name).collect(Collectors.joining(", ")),
             Arrays.stream(Engine.values()).map(Engine::toString).collect(Collectors.joining(", ", "peer, ", "")));
@@ -78,9 +79,10 @@ record Options(
         }
         Map<String, Choice> choices = new LinkedHashMap<>();
         for (String word : workloads) {
-            Choice choice = choice(word, engines, runs, fillOnly);
-            if (choices.put(choice.workload().name(), choice) != null) {
-                throw new IllegalArgumentException(choice.workload().name() + " is named twice");
+            for (Workload workload : Workloads.matching(word.split("[+:]", 2)[0])) {
+                if (choices.put(workload.name(), choice(workload, word, engines, runs, fillOnly)) != null) {
+                    throw new IllegalArgumentException(workload.name() + " is named twice");
+                }
             }
         }
         if (choices.values().stream().allMatch(choice -> choice.engines().isEmpty())) {
@@ -90,10 +92,10 @@ record Options(
     }
 
     /** An engine asked for everywhere is left out where it does not run. One named for this workload must run. */
-    private static Choice choice(String word, List<String> everywhere, int usualRuns, boolean fillOnly) {
+    private static Choice choice(
+            Workload workload, String word, List<String> everywhere, int usualRuns, boolean fillOnly) {
         List<String> namesAndRuns = List.of(word.split(":", 2));
         List<String> names = List.of(namesAndRuns.get(0).split("\\+", -1));
-        Workload workload = Workloads.named(names.get(0));
         List<Engine> more = names.stream().skip(1).map(Options::engine).toList();
         for (Engine engine : more) {
             if (!workload.runsOn(engine)) {

@@ -45,17 +45,22 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
                     each.lead(Cpu.TASK_THREADS).map(lead -> lead.text("×")).orElse(""),
                     each.lead(Cpu.PROCESS).orElseThrow().text("×"));
         }
-        List<Comparison> views = compared.stream()
-                .filter(each -> each.workload.name().startsWith("views-"))
-                .toList();
-        if (views.size() > 1) {
-            table.add(
-                    "views, geometric mean of " + views.size(),
-                    "",
-                    geometricMean(views, Cpu.TASK_THREADS),
-                    geometricMean(views, Cpu.PROCESS));
-        }
+        addMean(table, "views", "views-", compared);
+        addMean(table, "nexmark-joins", "nexmark-", compared);
         return table;
+    }
+
+    private static void addMean(Table table, String group, String prefix, List<Comparison> compared) {
+        List<Comparison> members = compared.stream()
+                .filter(each -> each.workload.name().startsWith(prefix))
+                .toList();
+        if (members.size() > 1) {
+            table.add(
+                    group + ", geometric mean of " + members.size(),
+                    "",
+                    geometricMean(members, Cpu.TASK_THREADS),
+                    geometricMean(members, Cpu.PROCESS));
+        }
     }
 
     private static String geometricMean(List<Comparison> all, Cpu cpu) {
@@ -77,7 +82,7 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
                 "Rows/s: Braid",
                 "Flink");
         for (Comparison each : comparisons) {
-            Engine peer = each.workload.peer();
+            Engine peer = each.peer();
             int runs = Math.max(each.runs(Engine.BRAID).size(), each.runs(peer).size());
             if (runs > 0) {
                 table.add(
@@ -98,7 +103,7 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
         Table table = new Table("Workload", "Engine", "Runs", "Task threads", "Whole process", "Rows/s");
         for (Comparison each : comparisons) {
             for (Engine engine : each.engines()) {
-                if (engine != Engine.BRAID && engine != each.workload.peer()) {
+                if (engine != Engine.BRAID && engine != each.peer()) {
                     table.add(
                             each.workload.name(),
                             each.label(engine),
@@ -118,9 +123,12 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
         ToDoubleFunction<Measurement> restore = run -> run.restoreMillis() / 1e3;
         for (Comparison each : comparisons) {
             String name = each.workload.name();
-            Filled braids = fills.get(new Task.Fill(name, Engine.BRAID));
+            if (!name.equals(each.workload.stateOf())) {
+                continue;
+            }
+            Filled braids = fills.get(Task.Fill.of(each.workload, Engine.BRAID));
             for (Engine peer : each.workload.peers()) {
-                Filled peers = fills.get(new Task.Fill(name, peer));
+                Filled peers = fills.get(Task.Fill.of(each.workload, peer));
                 if (braids != null || peers != null) {
                     table.add(
                             name,

@@ -38,6 +38,12 @@ public interface Task<R extends Serializable> extends Serializable {
     }
 
     record Fill(String workload, Engine engine) implements OnEngine<Filled> {
+        /** The fill that an engine's timed runs start from, which may be another workload's. */
+        static Fill of(Workload workload, Engine engine) {
+            Workload.Original original = workload.original(engine);
+            return new Fill(original.workload().stateOf(), original.engine());
+        }
+
         @Override
         public Filled run(Path directory) throws Exception {
             Workload definition = Workloads.named(workload);

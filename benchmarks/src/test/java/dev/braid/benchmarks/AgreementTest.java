@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** On a few seconds of input, Braid and the peers give the checksum of a nested loop. Nothing is timed. */
 class AgreementTest {
     private static final Duration LENGTH = Duration.ofSeconds(3);
+    private static final Duration INTO_THE_ORDERS = Duration.ofSeconds(5);
 
     @ParameterizedTest
     @CsvSource({
@@ -43,31 +45,13 @@ class AgreementTest {
     @Test
     void theTemporalJoinTakesTheNewestVersionAtOrBeforeEachFact(@TempDir Path directory) throws Exception {
         Workload workload = Workloads.named("temporal");
-        List<FeedRow> events = read(workload.feed().get(), LENGTH);
-        List<FeedRow> versions = events.stream().filter(event -> !event.isLeft).toList();
-        Checksum expected = Checksum.EMPTY;
-        for (FeedRow fact : events.stream().filter(event -> event.isLeft).toList()) {
-            FeedRow newest = versions.stream()
-                    .filter(version -> version.joinKey == fact.joinKey && version.millis <= fact.millis)
-                    .reduce((earlier, later) -> later.millis >= earlier.millis ? later : earlier)
-                    .orElse(null);
-            expected = newest == null ? expected : expected.plus(Pair.of(fact, newest), 1);
-        }
-        assertEnginesGive(expected, workload, LENGTH, directory);
+        assertEnginesGive(newestVersions(workload.feed().get()), workload, LENGTH, directory);
     }
 
     @Test
     void theForeignKeyJoinEndsAsTheJoinOfTheFinalTables(@TempDir Path directory) throws Exception {
         Workload workload = Workloads.named("foreign-key");
-        Duration intoTheOrders = Duration.ofSeconds(5);
-        Map<Long, FeedRow> orders = new HashMap<>();
-        Map<Long, FeedRow> customers = new HashMap<>();
-        read(workload.feed().get(), intoTheOrders).forEach(e -> (e.isLeft ? orders : customers).put(e.id, e));
-        Checksum expected = Checksum.EMPTY;
-        for (FeedRow order : orders.values()) {
-            expected = expected.plus(Pair.of(order, customers.get(order.joinKey)), 1);
-        }
-        assertEnginesGive(expected, workload, intoTheOrders, directory);
+        assertEnginesGive(finalTables(workload.feed().get()), workload, INTO_THE_ORDERS, directory);
     }
 
     @Test
@@ -99,14 +83,66 @@ class AgreementTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"views-q3", "views-q4", "views-q9", "views-q20", "views-transfers"})
+    @ValueSource(strings = {"sql-interval", "sql-temporal", "sql-regular"})
+    void flinkSqlOnBraidAgreesWithANestedLoop(String name, @TempDir Path directory) throws Exception {
+        assertSqlGivesTheNestedLoop(name, Engine.BRAID, directory);
+    }
+
+    /** The other peer of each is that of an earlier workload, which is checked above. */
+    @ParameterizedTest
+    @CsvSource({"sql-interval, SQL_MINI_BATCH", "sql-temporal, SQL_MINI_BATCH", "sql-regular, SQL"})
     @Tag("long")
-    void aViewEndsAsFlinkSqlsDoes(String name, @TempDir Path directory) throws Exception {
-        Workload workload = Workloads.named(name);
-        Checksum expected = Filled.run(workload, Engine.SQL, LENGTH, directory).checksum();
+    void soDoesTheSecondPeer(String name, Engine peer, @TempDir Path directory) throws Exception {
+        assertSqlGivesTheNestedLoop(name, peer, directory);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "views-q3, nexmark-q3",
+        "views-q4, nexmark-q4",
+        "views-q9, nexmark-q9",
+        "views-q20, nexmark-q20",
+        "views-transfers,"
+    })
+    @Tag("long")
+    void aQueryEndsAsFlinkSqlsDoes(String name, @Nullable String inFlinkSql, @TempDir Path directory) throws Exception {
+        Workload view = Workloads.named(name);
+        Checksum expected = Filled.run(view, Engine.SQL, LENGTH, directory).checksum();
 
         assertThat(expected.rows()).isPositive();
-        assertThat(Filled.run(workload, Engine.BRAID, LENGTH, directory).checksum())
+        assertGives(expected, view, Engine.BRAID, LENGTH, directory);
+        if (inFlinkSql != null) {
+            assertGives(expected, Workloads.named(inFlinkSql), Engine.BRAID, LENGTH, directory);
+            assertGives(expected, Workloads.named(inFlinkSql), Engine.SQL, LENGTH, directory);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void theHighestBidIsOutByTheBarrierAtItsWindowsEnd(@TempDir Path directory) throws Exception {
+        Workload workload = Workloads.named("nexmark-q7");
+        Duration window = Duration.ofSeconds(10);
+        Checksum expected = Filled.run(workload, Engine.SQL, window, directory).checksum();
+
+        assertThat(expected.rows()).isOne();
+        assertGives(expected, workload, Engine.SQL_MINI_BATCH, window, directory);
+        assertGives(expected, workload, Engine.BRAID, window, directory);
+    }
+
+    private static void assertSqlGivesTheNestedLoop(String name, Engine engine, Path directory) throws Exception {
+        Workload workload = Workloads.named(name);
+        Feed feed = workload.feed().get();
+        switch (name) {
+            case "sql-interval" -> assertGives(nestedLoop(feed, 0, 60_000, true), workload, engine, LENGTH, directory);
+            case "sql-temporal" -> assertGives(newestVersions(feed), workload, engine, LENGTH, directory);
+            default -> assertGives(finalTables(feed), workload, engine, INTO_THE_ORDERS, directory);
+        }
+    }
+
+    private static void assertGives(
+            Checksum expected, Workload workload, Engine engine, Duration length, Path directory) throws Exception {
+        assertThat(Filled.run(workload, engine, length, directory).checksum())
+                .as("%s on %s", workload.name(), engine)
                 .isEqualTo(expected);
     }
 
@@ -116,10 +152,33 @@ class AgreementTest {
         for (Engine engine : Stream.concat(Stream.of(Engine.BRAID, Engine.FORST), workload.peers().stream())
                 .filter(workload::runsOn)
                 .toList()) {
-            assertThat(Filled.run(workload, engine, length, directory).checksum())
-                    .as("%s", engine)
-                    .isEqualTo(expected);
+            assertGives(expected, workload, engine, length, directory);
         }
+    }
+
+    private static Checksum newestVersions(Feed feed) {
+        List<FeedRow> events = read(feed, LENGTH);
+        List<FeedRow> versions = events.stream().filter(event -> !event.isLeft).toList();
+        Checksum expected = Checksum.EMPTY;
+        for (FeedRow fact : events.stream().filter(event -> event.isLeft).toList()) {
+            FeedRow newest = versions.stream()
+                    .filter(version -> version.joinKey == fact.joinKey && version.millis <= fact.millis)
+                    .reduce((earlier, later) -> later.millis >= earlier.millis ? later : earlier)
+                    .orElse(null);
+            expected = newest == null ? expected : expected.plus(Pair.of(fact, newest), 1);
+        }
+        return expected;
+    }
+
+    private static Checksum finalTables(Feed feed) {
+        Map<Long, FeedRow> orders = new HashMap<>();
+        Map<Long, FeedRow> customers = new HashMap<>();
+        read(feed, INTO_THE_ORDERS).forEach(e -> (e.isLeft ? orders : customers).put(e.id, e));
+        Checksum expected = Checksum.EMPTY;
+        for (FeedRow order : orders.values()) {
+            expected = expected.plus(Pair.of(order, customers.get(order.joinKey)), 1);
+        }
+        return expected;
     }
 
     private static List<FeedRow> read(Feed feed, Duration length) {

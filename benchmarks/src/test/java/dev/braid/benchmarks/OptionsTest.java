@@ -21,6 +21,14 @@ class OptionsTest {
                 .containsExactly("big-table [datastream, forst] 0");
     }
 
+    @Test
+    void aGroupStandsForItsWorkloadsWhichHaveTwoPeers() {
+        assertThat(choices("nexmark-joins:2"))
+                .hasSize(5)
+                .contains("nexmark-q7 [braid, sql, sql-mini-batch] 2", "nexmark-q20 [braid, sql, sql-mini-batch] 2");
+        assertThat(choices("--engines braid flink-sql")).hasSize(8).startsWith("sql-interval [braid] 3");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "order, no workload 'order'",
@@ -31,6 +39,7 @@ class OptionsTest {
         "temporal+forst, temporal does not run on forst",
         "orders:many, orders: takes a whole number",
         "orders orders+sql, orders is named twice",
+        "nexmark-q3 flink-sql, nexmark-q3 is named twice",
         "--fast, no option --fast"
     })
     void wrongUsageIsNamed(String line, String message) {

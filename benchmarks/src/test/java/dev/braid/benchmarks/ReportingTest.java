@@ -100,7 +100,7 @@ class ReportingTest {
         FiguresPage page =
                 new FiguresPage(Files.copy(Path.of("../docs/performance.md"), docs.resolve("performance.md")));
         Report report = new Report(List.of(orders(), braid("huge-state", 77)), Map.of());
-        page.requirePlace();
+        page.requirePlaces(List.of(Workloads.named("orders")));
 
         page.write(report);
         page.write(report);
@@ -113,7 +113,64 @@ class ReportingTest {
                 .containsOnlyOnce("(growth.svg)");
         assertThat(docs.resolve("speed.svg")).content().contains(">orders<", ">4.0×<");
         assertThat(docs.resolve("growth.svg")).content().contains(">77.0<");
-        assertThatIllegalArgumentException().isThrownBy(new FiguresPage(docs.resolve("speed.svg"))::requirePlace);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new FiguresPage(docs.resolve("speed.svg")).requirePlaces(Workloads.ALL));
+    }
+
+    @Test
+    void theFiguresOfFlinkSqlHaveASectionAndAChartOfTheirOwn(@TempDir Path docs) throws IOException {
+        String others = "<!-- Written by benchmarks/run, from here -->\nkept\n<!-- to here -->\n";
+        String own = "<!-- Written by benchmarks/run for Flink SQL, from here -->\nstale\n<!-- to here -->\n";
+        FiguresPage page = new FiguresPage(Files.writeString(docs.resolve("page.md"), others));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> page.requirePlaces(Workloads.matching("flink-sql")))
+                .withMessageContaining("for Flink SQL, from here");
+        Files.writeString(page.file(), others + own + "end");
+
+        page.write(new Report(List.of(inFlinkSql("sql-regular", 40, 20)), Map.of()));
+
+        assertThat(page.file())
+                .content()
+                .startsWith(others)
+                .contains("(speed-flink-sql.svg)", "| sql-regular ")
+                .doesNotContain("stale")
+                .endsWith("<!-- to here -->\nend");
+        assertThat(docs.resolve("speed-flink-sql.svg")).content().contains(">sql-regular<", ">2.0×<");
+        assertThat(docs.resolve("speed.svg")).doesNotExist();
+    }
+
+    @Test
+    void flinkSqlIsJudgedAndRepeatedWithTheFasterOfItsTwoSettings() throws IOException {
+        Comparison plain = inFlinkSql("nexmark-q3", 20, 50);
+        Comparison batched = inFlinkSql("nexmark-q7", 90, 80);
+
+        assertThat(plain.engines().stream().filter(plain::isWorthRepeating)).containsExactly(Engine.BRAID, Engine.SQL);
+        assertThat(batched.engines().stream().filter(batched::isWorthRepeating))
+                .containsExactly(Engine.BRAID, Engine.SQL_MINI_BATCH);
+        assertThat(text(List.of(plain, batched), Map.of()))
+                .contains(
+                        "| nexmark-q3 | SQL | 2.0× | 2.0× |",
+                        "| nexmark-q7 | SQL mini-batch | 8.0× | 8.0× |",
+                        "| nexmark-joins, geometric mean of 2 | | 4.0× | 4.0× |",
+                        "| nexmark-q7 | 1 | 10.0 | 80.0 |",
+                        "| nexmark-q7 | SQL | 1 | 90.0 |");
+    }
+
+    @Test
+    void aPeerThatIsTheSameJobAsAnothersSharesItsFill() {
+        assertThat(Task.Fill.of(Workloads.named("sql-interval"), Engine.SQL))
+                .isEqualTo(new Task.Fill("orders-left", Engine.SQL));
+        assertThat(Task.Fill.of(Workloads.named("sql-regular"), Engine.SQL_MINI_BATCH))
+                .isEqualTo(new Task.Fill("foreign-key", Engine.SQL));
+        assertThat(Task.Fill.of(Workloads.named("sql-regular"), Engine.SQL))
+                .isEqualTo(new Task.Fill("sql-regular", Engine.SQL));
+    }
+
+    private static Comparison inFlinkSql(String workload, long plainMicros, long batchedMicros) {
+        Comparison comparison = braid(workload, 10);
+        comparison.add(Engine.SQL, run(plainMicros, plainMicros));
+        comparison.add(Engine.SQL_MINI_BATCH, run(batchedMicros, batchedMicros));
+        return comparison;
     }
 
     private static String text(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) throws IOException {

@@ -124,8 +124,13 @@ public final class RunningJob implements AutoCloseable {
 
     private Stream<? extends AccessExecutionVertex> tasksAfterTheSource() throws Exception {
         return cluster.getExecutionGraph(id).get().getAllVertices().values().stream()
-                .filter(vertex -> !vertex.getName().startsWith(SOURCE))
+                .filter(vertex -> isAfterTheSource(vertex.getName()))
                 .flatMap(vertex -> Arrays.stream(vertex.getTaskVertices()));
+    }
+
+    /** Every such task is counted, whatever its operators are called. */
+    static boolean isAfterTheSource(String task) {
+        return !task.startsWith(SOURCE);
     }
 
     /** Every operator's and subtask's value of a metric. */

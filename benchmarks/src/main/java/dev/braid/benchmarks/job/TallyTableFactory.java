@@ -1,7 +1,10 @@
 package dev.braid.benchmarks.job;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
@@ -15,6 +18,12 @@ public final class TallyTableFactory implements DynamicTableSinkFactory {
     public static final String DDL = """
             CREATE TABLE results (leftId BIGINT, rightId BIGINT, leftPayload STRING, rightPayload STRING)
             WITH ('connector' = 'tally')""";
+
+    /**
+     * A setting of the job: whether a result replaces the earlier one with its left id, even if that is not retracted.
+     */
+    public static final ConfigOption<Boolean> UPSERTS =
+            ConfigOptions.key("benchmarks.results-are-upserts").booleanType().defaultValue(false);
 
     public TallyTableFactory() {}
 
@@ -35,10 +44,24 @@ public final class TallyTableFactory implements DynamicTableSinkFactory {
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
-        return new TableSink();
+        return new TableSink(context.getConfiguration().get(UPSERTS));
     }
 
     private static Checksum add(Checksum checksum, RowData row) {
+        return checksum.plus(pairOf(row), adds(row) ? 1 : -1);
+    }
+
+    private static TallySink.Summer<RowData> latestOfEachLeftId() {
+        Map<Long, Pair> latest = new HashMap<>();
+        return (checksum, row) -> {
+            Pair pair = pairOf(row);
+            Pair old = adds(row) ? latest.put(pair.leftId, pair) : latest.remove(pair.leftId);
+            Checksum without = old == null ? checksum : checksum.plus(old, -1);
+            return adds(row) ? without.plus(pair, 1) : without;
+        };
+    }
+
+    private static Pair pairOf(RowData row) {
         Pair pair = new Pair();
         pair.leftId = row.getLong(0);
         pair.leftPayload = row.getString(2).toString();
@@ -46,11 +69,14 @@ public final class TallyTableFactory implements DynamicTableSinkFactory {
             pair.rightId = row.getLong(1);
             pair.rightPayload = row.getString(3).toString();
         }
-        boolean adds = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER;
-        return checksum.plus(pair, adds ? 1 : -1);
+        return pair;
     }
 
-    private static final class TableSink implements DynamicTableSink {
+    private static boolean adds(RowData row) {
+        return row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER;
+    }
+
+    private record TableSink(boolean upserts) implements DynamicTableSink {
         @Override
         public ChangelogMode getChangelogMode(ChangelogMode requested) {
             return requested.containsOnly(RowKind.INSERT) ? requested : ChangelogMode.all();
@@ -58,12 +84,12 @@ public final class TallyTableFactory implements DynamicTableSinkFactory {
 
         @Override
         public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
-            return SinkV2Provider.of(new TallySink<RowData>(TallyTableFactory::add));
+            return SinkV2Provider.of(new TallySink<RowData>(upserts ? latestOfEachLeftId() : TallyTableFactory::add));
         }
 
         @Override
         public DynamicTableSink copy() {
-            return new TableSink();
+            return this;
         }
 
         @Override

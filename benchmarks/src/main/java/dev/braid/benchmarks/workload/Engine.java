@@ -9,6 +9,8 @@ public enum Engine {
     DATASTREAM("DataStream"),
     /** Flink SQL. */
     SQL("SQL"),
+    /** Flink SQL in mini-batches, for a workload that is timed both with and without them. */
+    SQL_MINI_BATCH("SQL mini-batch"),
     /** Flink SQL with its operator for joins of many tables. */
     SQL_MULTI("SQL multi-join"),
     /** The workload's peer, on the newest Flink. */

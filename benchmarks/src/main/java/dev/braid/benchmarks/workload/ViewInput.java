@@ -3,6 +3,10 @@ package dev.braid.benchmarks.workload;
 import dev.braid.benchmarks.feed.FeedRow;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.types.Row;
 
 /**
  * The streams of the views, made of a {@link dev.braid.benchmarks.feed.CountingFeed}'s events. Those of Nexmark have
@@ -36,6 +40,16 @@ enum ViewInput {
     boolean holds(FeedRow event) {
         long place = event.id % CYCLE;
         return this == TRANSFER || this == (place == 0 ? PERSON : place <= AUCTIONS_IN_A_CYCLE ? AUCTION : BID);
+    }
+
+    /** This input's rows among the events, as Flink SQL takes them. */
+    DataStream<Row> tableRows(DataStream<FeedRow> events) {
+        TypeInformation<Row> type = Types.ROW_NAMED(
+                columns.stream().map(column -> column.split(" ", -1)[0]).toArray(String[]::new),
+                columns.stream()
+                        .map(column -> column.endsWith("STRING") ? Types.STRING : Types.LONG)
+                        .toArray(TypeInformation<?>[]::new));
+        return events.filter(this::holds).map(event -> Row.of(row(event)), type);
     }
 
     Object[] row(FeedRow event) {

@@ -1,6 +1,5 @@
 package dev.braid.benchmarks.workload;
 
-import dev.braid.benchmarks.feed.FeedRow;
 import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
@@ -10,11 +9,6 @@ import dev.braid.view.sql.SqlScript;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.types.Row;
 
 /** One query, which Braid and Flink SQL both run from this very text. Each gives the four columns of a {@link Pair}. */
 record ViewQuery(String name, List<ViewInput> inputs, String sql) {
@@ -50,6 +44,10 @@ record ViewQuery(String name, List<ViewInput> inputs, String sql) {
     /** As many rows as the peer's mini-batch. */
     private static final int STEP = 5_000;
 
+    static ViewQuery named(String name) {
+        return ALL.stream().filter(query -> query.name.equals(name)).findFirst().orElseThrow();
+    }
+
     JoinWiring onBraid() {
         return (events, none) -> {
             String declarations = inputs.stream()
@@ -67,22 +65,12 @@ record ViewQuery(String name, List<ViewInput> inputs, String sql) {
         };
     }
 
-    JoinWiring onFlinkSql() {
-        return (events, none) -> {
-            StreamTableEnvironment tables = StockJoins.inMiniBatches(events);
-            inputs.forEach(input -> declare(tables, input, events));
-            StockJoins.insert(tables, sql);
+    FlinkSqlJob inFlinkSql() {
+        return (tables, events, none) -> {
+            for (ViewInput input : inputs) {
+                tables.createTemporaryView(input.name().toLowerCase(Locale.ROOT), input.tableRows(events));
+            }
+            FlinkSqlJobs.insert(tables, sql);
         };
-    }
-
-    private static void declare(StreamTableEnvironment tables, ViewInput input, DataStream<FeedRow> events) {
-        TypeInformation<Row> type = Types.ROW_NAMED(
-                input.columns.stream().map(column -> column.split(" ", -1)[0]).toArray(String[]::new),
-                input.columns.stream()
-                        .map(column -> column.endsWith("STRING") ? Types.STRING : Types.LONG)
-                        .toArray(TypeInformation<?>[]::new));
-        tables.createTemporaryView(
-                input.name().toLowerCase(Locale.ROOT),
-                events.filter(input::holds).map(event -> Row.of(input.row(event)), type));
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
 
@@ -32,7 +33,10 @@ public final class Workloads {
     private static final int TABLE_ROWS = 10_000_000;
     private static final int UPDATES_PER_ROUND = 1_000;
 
-    public static final List<Workload> ALL = Stream.concat(
+    private static final Duration NEXMARK_FILL = Duration.ofSeconds(40);
+    private static final FlinkSqlJob ORDERS_LEFT = FlinkSqlJobs.intervalJoin("LEFT", Duration.ZERO, MINUTE);
+
+    public static final List<Workload> ALL = Stream.of(
                     Stream.of(
                             orders(),
                             orders().timedAs("-paced", Mode.PACED),
@@ -49,7 +53,9 @@ public final class Workloads {
                             temporal(),
                             foreignKey(),
                             fourTables()),
-                    ViewQuery.ALL.stream().map(Workloads::view))
+                    ViewQuery.ALL.stream().map(Workloads::view),
+                    inFlinkSql())
+            .flatMap(some -> some)
             .toList();
 
     private Workloads() {}
@@ -60,6 +66,16 @@ public final class Workloads {
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("there is no workload '" + name + "'; choose from "
                         + ALL.stream().map(Workload::name).toList()));
+    }
+
+    /** The workloads that a word of the command line stands for: a group of them, or the one of that name. */
+    public static List<Workload> matching(String word) {
+        return switch (word) {
+            case "flink-sql" -> ALL.stream().filter(Workload::isFlinkSql).toList();
+            case "nexmark-joins" ->
+                ALL.stream().filter(each -> each.name().startsWith("nexmark-")).toList();
+            default -> List.of(named(word));
+        };
     }
 
     /** The orders that the workload holds, if it is {@code orders} with some window. */
@@ -87,8 +103,8 @@ public final class Workloads {
                 MEMORY,
                 /* waitsForWatermark= */ true,
                 Map.of(
-                        Engine.BRAID, BraidJoins.left(Duration.ZERO, MINUTE),
-                        Engine.SQL, StockJoins.sqlIntervalJoin("LEFT", Duration.ZERO, MINUTE)),
+                        Engine.BRAID, BraidApiJoins.left(Duration.ZERO, MINUTE),
+                        Engine.SQL, ORDERS_LEFT.onFlink()),
                 Engine.SQL,
                 Mode.REPLAY);
     }
@@ -165,7 +181,11 @@ public final class Workloads {
                 MINUTE,
                 MEMORY,
                 /* waitsForWatermark= */ true,
-                Map.of(Engine.BRAID, BraidJoins.temporal(), Engine.SQL, StockJoins.sqlTemporalJoin()),
+                Map.of(
+                        Engine.BRAID,
+                        BraidApiJoins.temporal(),
+                        Engine.SQL,
+                        FlinkSqlJobs.temporalJoin().onFlink()),
                 Engine.SQL,
                 Mode.REPLAY);
     }
@@ -178,7 +198,11 @@ public final class Workloads {
                 MINUTE,
                 MEMORY,
                 /* waitsForWatermark= */ false,
-                Map.of(Engine.BRAID, BraidJoins.foreignKey(), Engine.SQL, StockJoins.sqlForeignKeyJoin()),
+                Map.of(
+                        Engine.BRAID,
+                        BraidApiJoins.foreignKey(),
+                        Engine.SQL,
+                        FlinkSqlJobs.foreignKeyJoin().inMiniBatches().onFlink()),
                 Engine.SQL,
                 Mode.REPLAY);
     }
@@ -191,9 +215,9 @@ public final class Workloads {
                 MEMORY,
                 /* waitsForWatermark= */ false,
                 Map.of(
-                        Engine.BRAID, BraidJoins.fourTables(),
-                        Engine.SQL, StockJoins.sqlFourTables(false),
-                        Engine.SQL_MULTI, StockJoins.sqlFourTables(true)),
+                        Engine.BRAID, BraidApiJoins.fourTables(),
+                        Engine.SQL, FlinkSqlJobs.fourTables(false).onFlink(),
+                        Engine.SQL_MULTI, FlinkSqlJobs.fourTables(true).onFlink()),
                 Engine.SQL,
                 Mode.UNTIMED);
     }
@@ -202,19 +226,74 @@ public final class Workloads {
         return new Workload(
                 query.name(),
                 CountingFeed::new,
-                Duration.ofSeconds(40),
+                NEXMARK_FILL,
                 MEMORY,
                 /* waitsForWatermark= */ false,
-                Map.of(Engine.BRAID, query.onBraid(), Engine.SQL, query.onFlinkSql()),
+                Map.of(
+                        Engine.BRAID,
+                        query.onBraid(),
+                        Engine.SQL,
+                        query.inFlinkSql().inMiniBatches().onFlink()),
                 Engine.SQL,
                 Mode.REPLAY);
     }
 
+    /** Each names the engine whose settings Braid's side has: that with mini-batches, or that without. */
+    private static Stream<Workload> inFlinkSql() {
+        return Stream.of(
+                ordersLeft().sharingPeer("sql-interval", sqlEngines(ORDERS_LEFT, Engine.SQL), Engine.SQL),
+                temporal().sharingPeer("sql-temporal", sqlEngines(FlinkSqlJobs.temporalJoin(), Engine.SQL), Engine.SQL),
+                foreignKey()
+                        .sharingPeer(
+                                "sql-regular",
+                                sqlEngines(FlinkSqlJobs.foreignKeyJoin(), Engine.SQL),
+                                Engine.SQL_MINI_BATCH),
+                nexmark("q3", Engine.SQL),
+                nexmark("q4", Engine.SQL_MINI_BATCH),
+                highestBids(Engine.SQL),
+                // Without mini-batches Flink takes this ranking for insert-only, and retracts no winner that is outbid.
+                nexmark("q9", FlinkSqlJob::summedAsUpserts, Engine.SQL),
+                nexmark("q20", Engine.SQL));
+    }
+
+    private static Workload nexmark(String number, Engine braidsSettings) {
+        return nexmark(number, UnaryOperator.identity(), braidsSettings);
+    }
+
+    private static Workload nexmark(String number, UnaryOperator<FlinkSqlJob> summed, Engine braidsSettings) {
+        ViewQuery query = ViewQuery.named("views-" + number);
+        Map<Engine, JoinWiring> engines = sqlEngines(summed.apply(query.inFlinkSql()), braidsSettings);
+        return view(query).sharingPeer("nexmark-" + number, engines, Engine.SQL_MINI_BATCH);
+    }
+
+    /**
+     * The fill's last watermark closes a window, ahead of the last barrier, so every engine has the same results by
+     * then. So it needs no watermark to drain it.
+     */
+    private static Workload highestBids(Engine braidsSettings) {
+        return new Workload(
+                "nexmark-q7",
+                CountingFeed::new,
+                NEXMARK_FILL,
+                MEMORY,
+                /* waitsForWatermark= */ false,
+                sqlEngines(FlinkSqlJobs.highestBids(), braidsSettings),
+                Engine.SQL,
+                Mode.REPLAY);
+    }
+
+    private static Map<Engine, JoinWiring> sqlEngines(FlinkSqlJob job, Engine braidsSettings) {
+        return Map.of(
+                Engine.BRAID, (braidsSettings == Engine.SQL_MINI_BATCH ? job.inMiniBatches() : job).onBraid(),
+                Engine.SQL, job.onFlink(),
+                Engine.SQL_MINI_BATCH, job.inMiniBatches().onFlink());
+    }
+
     private static Map<Engine, JoinWiring> innerJoins(Duration lower, Duration upper) {
         return Map.of(
-                Engine.BRAID, BraidJoins.inner(lower, upper),
+                Engine.BRAID, BraidApiJoins.inner(lower, upper),
                 Engine.DATASTREAM, StockJoins.intervalJoin(lower, upper),
                 Engine.FORST, OnForSt.of(StockJoins.asyncIntervalJoin(lower, upper)),
-                Engine.SQL, StockJoins.sqlIntervalJoin("INNER", lower, upper));
+                Engine.SQL, FlinkSqlJobs.intervalJoin("INNER", lower, upper).onFlink());
     }
 }

@@ -17,9 +17,9 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Each workload's join on Braid, with the settings that a user gets by default. */
-final class BraidJoins {
-    private BraidJoins() {}
+/** Each workload's join in Braid's Java API, with the settings that a user gets by default. */
+final class BraidApiJoins {
+    private BraidApiJoins() {}
 
     static JoinWiring inner(Duration lower, Duration upper) {
         return JoinWiring.of((left, right) ->
