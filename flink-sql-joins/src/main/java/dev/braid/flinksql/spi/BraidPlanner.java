@@ -41,6 +41,11 @@ public final class BraidPlanner implements InvocationHandler, Supplier<Planner> 
     private final JoinRewriter rewriter = new JoinRewriter(EnvironmentInformation.getVersion());
     private volatile List<JoinReport> report = List.of();
 
+    /** The savepoint for which the last takeover wrote other metadata. */
+    private @Nullable Redirect redirect;
+
+    private record Redirect(String savepoint, String metadata) {}
+
     public BraidPlanner(Planner flinks, TableConfig config, Executor executor) {
         this.flinks = flinks;
         this.config = config;
@@ -109,23 +114,41 @@ public final class BraidPlanner implements InvocationHandler, Supplier<Planner> 
         JoinRewriter.Decisions decisions = rewriter.decide(job, settings);
         report = decisions.report();
         decisions.apply();
+        undoRedirect();
         if (settings.takesOver() && report.stream().anyMatch(JoinReport::isReplaced) && !endsInAStream(statement)) {
             takeOver(job);
         }
         return job;
     }
 
-    /** Such a job is not whole yet. */
+    /**
+     * Such a job is not whole yet, so the state of its other parts would seem to have no operator. The planner is asked
+     * the same for a statement set that is attached as for one that is run, so only the caller tells them apart.
+     */
     private static boolean endsInAStream(Object statement) {
-        return statement instanceof List<?> operations
-                && operations.stream().anyMatch(ExternalModifyOperation.class::isInstance);
+        return (statement instanceof List<?> operations
+                        && operations.stream().anyMatch(ExternalModifyOperation.class::isInstance))
+                || StackWalker.getInstance()
+                        .walk(calls ->
+                                calls.anyMatch(call -> call.getMethodName().equals("attachAsDataStream")));
+    }
+
+    /** That metadata suits one job only. Flink's own join would find no rows in it, and start empty. */
+    private void undoRedirect() {
+        if (redirect != null && redirect.metadata().equals(config.get(StateRecoveryOptions.SAVEPOINT_PATH))) {
+            config.set(StateRecoveryOptions.SAVEPOINT_PATH, redirect.savepoint());
+        }
+        redirect = null;
     }
 
     private void takeOver(List<Transformation<?>> job) {
         try {
             TakeoverPlan.write(
                             config, () -> (StreamGraph) executor.createPipeline(job, config.getConfiguration(), null))
-                    .ifPresent(path -> config.set(StateRecoveryOptions.SAVEPOINT_PATH, path));
+                    .ifPresent(metadata -> {
+                        redirect = new Redirect(config.get(StateRecoveryOptions.SAVEPOINT_PATH), metadata);
+                        config.set(StateRecoveryOptions.SAVEPOINT_PATH, metadata);
+                    });
         } catch (IOException e) {
             throw new TableException("Cannot read the savepoint whose state Braid's joins are to take over", e);
         }
