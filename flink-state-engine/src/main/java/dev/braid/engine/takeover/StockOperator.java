@@ -23,6 +23,10 @@ public enum StockOperator {
         this.settingsPattern = settingsPattern;
     }
 
+    boolean isOfFlinkSql() {
+        return successor.startsWith("Flink SQL ");
+    }
+
     /** The one whose state means the same as state of this signature, if any. */
     static @Nullable StockOperator replacedBy(StateSignature signature) {
         for (StockOperator each : values()) {

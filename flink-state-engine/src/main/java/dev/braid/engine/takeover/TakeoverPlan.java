@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
@@ -120,11 +121,21 @@ public final class TakeoverPlan {
                 .toList();
         if (!orphans.isEmpty() && !mayDrop) {
             throw new JobStoppedException("Cannot take over " + savepoint.folder() + ": the job has no operator for"
-                    + " the state of " + String.join(", ", orphans) + ". Give the operator that follows each the same"
-                    + " uid or, where there was none, call setUidHash on it with the id. It is simplest to change only"
-                    + " the join in this step. If the join is meant to start empty, remove StateTakeover.prepare");
+                    + " the state of " + String.join(", ", orphans) + ". " + remedyForOrphans());
         }
         return operators;
+    }
+
+    private String remedyForOrphans() {
+        boolean isSql = matching.successors().stream()
+                .map(each -> each.signature == null ? null : StockOperator.replacedBy(each.signature))
+                .anyMatch(replaced -> replaced != null && replaced.isOfFlinkSql());
+        return isSql
+                ? "Start the same statements with the same settings as before, or the same compiled plan, and change"
+                        + " them in a later step"
+                : "Give the operator that follows each the same uid or, where there was none, call setUidHash on it"
+                        + " with the id. It is simplest to change only the join in this step. If the join is meant to"
+                        + " start empty, remove StateTakeover.prepare";
     }
 
     private static OperatorState renamed(Successor heir, OperatorState stored) {
@@ -153,7 +164,8 @@ public final class TakeoverPlan {
     }
 
     private static void requireReadable(Successor heir, StateSignature signature, OperatorState stored) {
-        String refusal = "\"" + heir.uid + "\" cannot take over the state of " + describe(stored) + ": ";
+        String refusal = "\"" + Objects.requireNonNullElse(heir.uid, heir.name) + "\" cannot take over the state of "
+                + describe(stored) + ": ";
         if (StockOperator.replacedBy(signature) == null) {
             throw new JobStoppedException(refusal + "only an inner IntervalJoin that gives every pair, or a"
                     + " CoProcessJoin, can. Flink's interval join does not record which rows have found a partner");

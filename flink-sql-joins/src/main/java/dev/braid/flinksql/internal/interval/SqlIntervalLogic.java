@@ -11,14 +11,12 @@ import dev.braid.engine.takeover.StockState;
 import dev.braid.flinksql.internal.common.JoinedRows;
 import dev.braid.flinksql.internal.common.JoinedTypes;
 import dev.braid.flinksql.internal.common.Residual;
-import dev.braid.flinksql.internal.common.SqlOperator;
 import dev.braid.flinksql.internal.common.StockRows;
 import dev.braid.join.JoinBounds;
 import dev.braid.join.spi.HostedIntervalJoin;
 import java.time.Duration;
 import java.util.Set;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.generated.JoinCondition;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -53,9 +51,9 @@ final class SqlIntervalLogic implements OperatorLogic {
         StockRows.takeOver(
                 context,
                 Set.of("IntervalJoinLeftTimerState", "IntervalJoinRightTimerState"),
-                state -> switch (state.name()) {
-                    case "IntervalJoinLeftCache" -> stockRows(state, SqlOperator.LEFT, types.left());
-                    case "IntervalJoinRightCache" -> stockRows(state, SqlOperator.RIGHT, types.right());
+                (state, stock) -> switch (state.name()) {
+                    case "IntervalJoinLeftCache" -> stockRows(state, stock, 0, types.left());
+                    case "IntervalJoinRightCache" -> stockRows(state, stock, 1, types.right());
                     default -> null;
                 });
         if (plan.times() == null) {
@@ -117,15 +115,20 @@ final class SqlIntervalLogic implements OperatorLogic {
     }
 
     /** Flink maps a time to a list of rows, each with a flag that says whether it has found a partner. */
-    private StockEntry.Reader stockRows(StockState.Declaration state, String input, InternalTypeInfo<RowData> type) {
-        TypeSerializer<RowData> rows =
-                StockRows.reader(state.type().part(1).part(0).part(0), type);
+    private StockEntry.Reader stockRows(
+            StockState.Declaration state, StockRows stock, int input, InternalTypeInfo<RowData> type) {
+        var rows = stock.rows(input, state.type().part(1).part(0).part(0), type);
         return entry -> {
             long at = entry.mapKey().readLong();
             boolean isNull = entry.value().readBoolean();
             for (int left = isNull ? 0 : entry.value().readInt(); left > 0; left--) {
-                RowData row = rows.deserialize(entry.value());
-                join.hold(input, entry.key(), row, at, entry.value().readBoolean());
+                RowData row = rows.read(entry, entry.value());
+                join.hold(
+                        plan.inputs().get(input),
+                        entry.key(),
+                        row,
+                        at,
+                        entry.value().readBoolean());
             }
         };
     }

@@ -8,7 +8,6 @@ import dev.braid.engine.takeover.StockStateType;
 import dev.braid.flinksql.internal.common.StockRows;
 import java.util.List;
 import java.util.Set;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.table.data.RowData;
@@ -26,10 +25,11 @@ final class StockChangelogs implements StockEntry.Reader {
     private final boolean isMap;
     private final boolean hasTtl;
     private final boolean hasPartners;
-    private final TypeSerializer<RowData> rows;
+    private final StockRows.StoredRows rows;
 
     private StockChangelogs(
             StockState.Declaration state,
+            StockRows stock,
             KeyTrees trees,
             SideRows side,
             SqlRegularJoin plan,
@@ -45,17 +45,17 @@ final class StockChangelogs implements StockEntry.Reader {
         hasTtl = value.hasTtl();
         StockStateType first = hasPartners ? value.withoutTtl().part(0) : value.withoutTtl();
         if (side.isUnique()) {
-            rows = StockRows.reader(first, type);
+            rows = stock.rows(side.isLeft ? 0 : 1, first, type);
         } else {
             first.readerFor(IntSerializer.INSTANCE);
-            rows = StockRows.reader(state.type().part(0), type);
+            rows = stock.rows(side.isLeft ? 0 : 1, state.type().part(0), type);
         }
     }
 
     static void takeOver(OperatorContext<?> context, SqlRegularJoin plan, KeyTrees trees, ChangelogResults results) {
-        StockRows.takeOver(context, Set.of(), state -> switch (state.name()) {
-            case "left-records" -> new StockChangelogs(state, trees, trees.left, plan, results);
-            case "right-records" -> new StockChangelogs(state, trees, trees.right, plan, results);
+        StockRows.takeOver(context, Set.of(), (state, stock) -> switch (state.name()) {
+            case "left-records" -> new StockChangelogs(state, stock, trees, trees.left, plan, results);
+            case "right-records" -> new StockChangelogs(state, stock, trees, trees.right, plan, results);
             default -> null;
         });
     }
@@ -67,7 +67,7 @@ final class StockChangelogs implements StockEntry.Reader {
             return;
         }
         long written = hasTtl ? value.readLong() : trees.expiry.now();
-        RowData row = rows.deserialize(side.isUnique() ? value : entry.mapKey());
+        RowData row = rows.read(entry, side.isUnique() ? value : entry.mapKey());
         long copies = side.isUnique() ? 1 : value.readInt();
         long partners = hasPartners ? value.readInt() : 0;
         if (nullFilter.stream().noneMatch(((RowData) entry.stockKey())::isNullAt)) {

@@ -15,11 +15,9 @@ import dev.braid.flinksql.internal.common.StockRows;
 import dev.braid.join.JoinType;
 import java.io.IOException;
 import java.util.Set;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.runtime.generated.JoinCondition;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.util.function.BiConsumerWithException;
 import org.jspecify.annotations.Nullable;
 
@@ -128,28 +126,27 @@ final class SqlTemporalLogic implements OperatorLogic {
     }
 
     /** Flink maps a fact's number among those of its key to the fact, and a version's time to the version. */
-    private StockEntry.@Nullable Reader stockRows(StockState.Declaration state) {
+    private StockEntry.@Nullable Reader stockRows(StockState.Declaration state, StockRows stock) {
         return switch (state.name()) {
             case "left" ->
                 reader(
-                        state,
-                        plan.types().left(),
+                        stock.rows(0, state.type().part(1), plan.types().left()),
                         (entry, fact) ->
                                 addFact(entry.key(), fact, entry.mapKey().readLong()));
-            case "right" -> reader(state, plan.types().right(), (entry, change) -> addVersion(entry.key(), change));
+            case "right" ->
+                reader(
+                        stock.rows(1, state.type().part(1), plan.types().right()),
+                        (entry, change) -> addVersion(entry.key(), change));
             default -> null;
         };
     }
 
     private static StockEntry.Reader reader(
-            StockState.Declaration state,
-            InternalTypeInfo<RowData> type,
-            BiConsumerWithException<StockEntry, RowData, IOException> add) {
-        TypeSerializer<RowData> rows = StockRows.reader(state.type().part(1), type);
+            StockRows.StoredRows rows, BiConsumerWithException<StockEntry, RowData, IOException> add) {
         return entry -> {
             boolean isNull = entry.value().readBoolean();
             if (!isNull) {
-                add.accept(entry, rows.deserialize(entry.value()));
+                add.accept(entry, rows.read(entry, entry.value()));
             }
         };
     }
