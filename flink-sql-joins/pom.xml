@@ -33,6 +33,12 @@
     </dependency>
 
     <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-reader</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java-bridge</artifactId>
       <version>${flink.version}</version>

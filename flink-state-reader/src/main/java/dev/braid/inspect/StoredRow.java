@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param side the {@linkplain SideSummary#name name} of the side that holds it
  * @param time its time in epoch milliseconds, if one is stored
- * @param value the row, of the job's own class. It is null where a table remembers that the row was removed
+ * @param value the row, of the job's own class, or a {@code Row} for Flink SQL. It is null
+ *     where a table remembers that the row was removed
  */
 public record StoredRow(
         String side, OptionalLong time, @Nullable Object value) {

@@ -28,6 +28,9 @@ final class Census {
         long bytes;
         long withoutKey;
         long oldest = Times.END;
+
+        /** Whether equal rows share an entry, so that the ledger may count more than a scan does. */
+        boolean sharesEntries;
     }
 
     Census(int heaviestKeys) {
@@ -41,6 +44,14 @@ final class Census {
             SideStore store = subtask.stores.get(state);
             if (store == null) {
                 indexBytes += subtask.counter(state + ".bytes");
+                continue;
+            } else if (store.layout() == EntryLayout.BOTH_SIDES) {
+                // The ledger has one size for both sides and their index. The scan moves each row's to its side.
+                indexBytes += subtask.counter(state + ".bytes");
+                for (String name : List.of(SideStore.LEFT, SideStore.RIGHT)) {
+                    side(name).recorded += subtask.counter("metric." + name + ".rowsHeld");
+                    side(name).sharesEntries = true;
+                }
                 continue;
             }
             addLedger(subtask, state, store.side());
@@ -77,13 +88,13 @@ final class Census {
         List<SideSummary> summaries = new ArrayList<>();
         for (Map.Entry<String, Side> each : sides.entrySet()) {
             Side side = each.getValue();
-            if (side.rows != side.recorded) {
+            if (side.sharesEntries ? side.rows > side.recorded : side.rows != side.recorded) {
                 throw new IOException("it is damaged: \"" + each.getKey() + "\" should have " + side.recorded
                         + " rows, and its pages hold " + side.rows);
             }
             summaries.add(new SideSummary(
                     each.getKey(),
-                    side.rows,
+                    side.recorded,
                     side.bytes,
                     side.oldest == Times.END ? OptionalLong.empty() : OptionalLong.of(side.oldest),
                     side.withoutKey,
@@ -110,6 +121,10 @@ final class Census {
         if (row.bytes() != null) {
             Side side = side(row.side());
             side.rows++;
+            if (row.layout() == EntryLayout.BOTH_SIDES) {
+                side.bytes += row.size();
+                indexBytes -= row.size();
+            }
             side.withoutKey += row.key() == null ? 1 : 0;
             if (row.time() != Times.START) {
                 side.oldest = Math.min(side.oldest, row.time());

@@ -31,11 +31,17 @@ enum EntryLayout {
     SORTED,
     /** A view's rows, which have no time. An id starts with its key, after the key's length. */
     VIEW,
+    /** Both sides of Flink SQL's regular join. Left rows have negative orders, and equal rows share an entry. */
+    BOTH_SIDES,
+    /** The facts of Flink SQL's temporal join. Those that a round has released lie by number, with the key as id. */
+    SQL_FACTS,
     /** Rows by route, rows that wait in a {@code TimeIndex}, and the rest: each entry is read by its shape. */
     OTHER;
 
     /** The slot of a buffer's rows that wait to be joined. Their ids are eight bytes and the key. */
     private static final int QUEUE_SLOT = 3;
+
+    private static final int RELEASED_SLOT = 1;
 
     static int slotOf(Key anchor) {
         return anchor.bytes()[Integer.BYTES];
@@ -64,7 +70,7 @@ enum EntryLayout {
             to = from + (int) Varints.read(id, 0);
         } else if (this == BUFFER && slotOf(tree) == QUEUE_SLOT) {
             from = Long.BYTES;
-        } else if (this == OTHER && id.length > 0 && !isPlaced(entry)) {
+        } else if (id.length > 0 && (this == OTHER ? !isPlaced(entry) : isWaitingFact(tree))) {
             // The key follows a sequence number, whose length is never zero. Any other id is not laid out so.
             from = id[0] > 0 && id[0] <= Long.BYTES ? 1 + id[0] : to;
         }
@@ -83,10 +89,15 @@ enum EntryLayout {
             case TABLE, LOG, HEADED -> Marks.unpack(entry.mark());
             case SORTED -> entry.id().length == 0 ? Times.START : Marks.unpack(entry.mark());
             case VERSIONS -> entry.order();
-            case FUNCTION_STATE, VIEW -> Times.START;
+            case FUNCTION_STATE, VIEW, BOTH_SIDES -> Times.START;
+            case SQL_FACTS -> isWaitingFact(tree) ? entry.order() : Times.START;
             case OTHER -> timeByShape(tree, entry, key);
         };
         return time <= Times.LOADED ? Times.START : time;
+    }
+
+    private boolean isWaitingFact(Key tree) {
+        return this == SQL_FACTS && slotOf(tree) != RELEASED_SLOT;
     }
 
     private static long timeByShape(Key tree, LeafReader entry, @Nullable Key key) {

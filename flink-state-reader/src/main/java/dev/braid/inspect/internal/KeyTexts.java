@@ -48,7 +48,7 @@ final class KeyTexts {
         int start = grouped ? 1 : 0;
         DataInputDeserializer in = new DataInputDeserializer(bytes, start, bytes.length - start);
         try {
-            Object value = decoder.read(in);
+            Object value = decoder.key(in);
             return value != null && in.available() == 0 ? ValueTexts.of(value) : ValueTexts.hex(bytes);
         } catch (UnreadableStateException e) {
             return ValueTexts.hex(bytes);

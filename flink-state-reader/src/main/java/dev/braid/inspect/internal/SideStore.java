@@ -1,5 +1,6 @@
 package dev.braid.inspect.internal;
 
+import dev.braid.engine.state.PagedState;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param snapshot where the snapshot of its rows' serializer starts
  */
 record SideStore(String state, String side, @Nullable String heads, EntryLayout layout, int snapshot) {
+    static final String LEFT = "left";
+    static final String RIGHT = "right";
+
     private static final String LOG = ".log";
     private static final String EXPIRY = ".expiry";
     private static final String CELLS = "dev.braid.view.internal.CellSerializer$Snapshot";
@@ -25,13 +29,20 @@ record SideStore(String state, String side, @Nullable String heads, EntryLayout 
     static Map<String, SideStore> all(KeyedStates states, Map<String, Long> ledger) throws IOException {
         Map<String, SideStore> stores = new LinkedHashMap<>();
         Set<String> names = states.paged.keySet();
+        String operator = states.ledger.signature().operator();
         for (Map.Entry<String, Integer> paged : states.paged.entrySet()) {
             String name = paged.getKey();
             String rows = states.snapshotClass(paged.getValue());
             String table = withoutSuffix(name, LOG);
             String heads = rows.equals(JavaEitherSerializerSnapshot.class.getName()) ? heads(name, names) : null;
             EntryLayout layout;
-            if (names.contains(name + EXPIRY)) {
+            if (operator.equals("Flink SQL regular join") && name.equals("rows")) {
+                layout = EntryLayout.BOTH_SIDES;
+            } else if (operator.equals("Flink SQL temporal join") && name.equals("fact")) {
+                layout = EntryLayout.SQL_FACTS;
+            } else if (operator.equals("Flink SQL temporal join") && name.equals("table")) {
+                layout = EntryLayout.VERSIONS;
+            } else if (names.contains(name + EXPIRY)) {
                 layout = EntryLayout.TABLE;
             } else if ((table != null && names.contains(table))
                     || ledger.containsKey(name + ".journal.bytes")
@@ -59,6 +70,14 @@ record SideStore(String state, String side, @Nullable String heads, EntryLayout 
             }
         }
         return stores;
+    }
+
+    /** The side that an entry of this order counts for. */
+    String sideOf(long order) {
+        if (layout == EntryLayout.BOTH_SIDES) {
+            return order < 0 ? LEFT : RIGHT;
+        }
+        return heads != null && order == PagedState.HEAD ? heads : side;
     }
 
     /** A state that is not meant for rows is declared as one of booleans. */

@@ -4,12 +4,18 @@ import dev.braid.inspect.UnreadableStateException;
 import dev.braid.table.spi.KeyedChange;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.api.java.typeutils.runtime.EitherSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.types.Either;
+import org.apache.flink.types.Row;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +25,7 @@ final class StoredSerializer {
     private final int position;
     private final ClassLoader classes;
     private final String what;
+    private final Map<TypeSerializer<?>, @Nullable FlinkSqlRows> sqlRows = new HashMap<>();
     private @Nullable TypeSerializer<?> serializer;
 
     /** {@code what} is the object of "cannot read" in a failure. */
@@ -52,18 +59,50 @@ final class StoredSerializer {
         }
     }
 
+    /** A key of Flink SQL's is given as its one field, or as an array of its fields. */
+    @Nullable
+    Object key(DataInputView in) throws UnreadableStateException {
+        Object key = read(in);
+        FlinkSqlRows sql = sqlRows(serializer());
+        if (sql == null || key == null) {
+            return key;
+        }
+        Row row = sql.external(key);
+        Object[] fields =
+                IntStream.range(0, row.getArity()).mapToObj(row::getField).toArray();
+        return fields.length == 1 ? Objects.requireNonNullElse(fields[0], "null") : fields;
+    }
+
     /** The user's row, out of whatever the operator wraps it in. */
     @Nullable
     Object row(byte[] bytes, EntryLayout layout) throws IOException {
         Object value = read(new DataInputDeserializer(bytes));
         if (layout == EntryLayout.HEADED && value instanceof Either<?, ?> either) {
             return either.isLeft() ? either.left() : either.right();
+        } else if (layout == EntryLayout.BOTH_SIDES
+                && value instanceof Either<?, ?> either
+                && serializer() instanceof EitherSerializer<?, ?> sides) {
+            return either.isLeft()
+                    ? external(either.left(), sides.getLeftSerializer())
+                    : external(either.right(), sides.getRightSerializer());
         } else if (layout == EntryLayout.VIEW && value != null) {
             return valueOfCell(value);
         } else if (value instanceof Tuple2<?, ?> stamped && stamped.f0 instanceof KeyedChange<?> change) {
             return change.value();
         }
-        return value instanceof KeyedChange<?> change ? change.value() : value;
+        return value instanceof KeyedChange<?> change ? change.value() : external(value, serializer());
+    }
+
+    private @Nullable Object external(@Nullable Object row, TypeSerializer<?> rows) throws UnreadableStateException {
+        FlinkSqlRows sql = sqlRows(rows);
+        return sql == null || row == null ? row : sql.external(row);
+    }
+
+    private @Nullable FlinkSqlRows sqlRows(TypeSerializer<?> rows) throws UnreadableStateException {
+        if (!sqlRows.containsKey(rows)) {
+            sqlRows.put(rows, FlinkSqlRows.of(rows));
+        }
+        return sqlRows.get(rows);
     }
 
     /** A view's cell is a record of a slot and a value, which its module keeps to itself. */

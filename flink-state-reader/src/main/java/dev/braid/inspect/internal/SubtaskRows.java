@@ -3,7 +3,6 @@ package dev.braid.inspect.internal;
 import dev.braid.common.Times;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.state.LeafReader;
-import dev.braid.engine.state.PagedState;
 import dev.braid.engine.types.Varints;
 import java.io.IOException;
 import java.util.HashMap;
@@ -82,12 +81,11 @@ final class SubtaskRows {
         LiveEntries live = logs.get(store.state());
         StoredSerializer decoder = Objects.requireNonNull(decoders.get(store.state()));
         Predicate<Key> inGroup = key -> KeyGroupRangeAssignment.assignToKeyGroup(key, maxParallelism) == group;
-        String heads = store.heads();
         while (entry.next()) {
             if ((entry.hasRow() || layout.isMarker(tree)) && (live == null || live.has(entry.order()))) {
                 Key key = layout.key(tree, entry, inGroup);
                 visitor.accept(new RawRow(
-                        heads != null && entry.order() == PagedState.HEAD ? heads : store.side(),
+                        store.sideOf(entry.order()),
                         key,
                         layout.time(tree, entry, key),
                         entry.size(),
