@@ -24,6 +24,7 @@
     <module>flink-changelog-table</module>
     <module>flink-join-operators</module>
     <module>flink-sql-joins</module>
+    <module>flink-sql-bundle</module>
     <module>flink-state-reader</module>
     <module>flink-changelog-connectors</module>
     <module>flink-schema-registry</module>
