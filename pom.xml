@@ -36,6 +36,7 @@
     <module>braid-cli</module>
     <module>examples-jobs</module>
     <module>examples-cdc</module>
+    <module>examples-sql</module>
     <module>sample-broker</module>
     <module>e2e-tests</module>
     <module>benchmarks</module>
