@@ -92,6 +92,33 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Other processes run these two jars. As poms they are built first, and stay off the class path. -->
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-sql-bundle</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>examples-sql</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Kafka's RocksDB would shadow Flink's fork of it. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -27,34 +27,42 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A JobManager and two TaskManagers, each a process on loopback, driven by Flink's command-line client. Their class
- * path holds Flink alone, so Braid and Kafka's client come from the submitted jar, as on a user's cluster.
+ * A JobManager and TaskManagers, each a process on loopback, driven by Flink's clients. By default their class path
+ * holds Flink alone, so Braid and Kafka's client come from the submitted jar, as on a user's cluster.
  */
 public final class SessionCluster {
     private static final int SLOTS = 2;
 
     private final Programs programs;
     private final Path folder;
+    private final String classPath;
     private final int restPort = Loopback.freePort();
     private final HttpClient http = HttpClient.newHttpClient();
     private final Deque<Program> taskManagers = new ArrayDeque<>();
 
-    private SessionCluster(Programs programs, Path folder) {
+    private SessionCluster(Programs programs, Path folder, String classPath) {
         this.programs = programs;
         this.folder = folder;
+        this.classPath = classPath;
     }
 
     /** It runs until the programs are closed. Its settings and checkpoints go in the folder. */
     public static SessionCluster start(Programs programs, Path folder) throws Exception {
-        SessionCluster cluster = new SessionCluster(programs, folder);
+        return start(programs, folder, Build.FLINK + File.separator + "*", 2);
+    }
+
+    /** Every process, the clients too, has the given class path. */
+    static SessionCluster start(Programs programs, Path folder, String classPath, int taskManagers) throws Exception {
+        SessionCluster cluster = new SessionCluster(programs, folder, classPath);
         Files.writeString(folder.resolve("config.yaml"), cluster.settings());
         cluster.launch(
                 "jobmanager",
                 "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
                 List.of("--configDir", folder.toString()));
-        cluster.addTaskManager();
-        cluster.addTaskManager();
-        Await.until("both TaskManagers; see the logs in " + folder, () -> cluster.slots() == 2 * SLOTS);
+        for (int i = 0; i < taskManagers; i++) {
+            cluster.addTaskManager();
+        }
+        Await.until("the TaskManagers; see the logs in " + folder, () -> cluster.slots() == taskManagers * SLOTS);
         return cluster;
     }
 
@@ -76,7 +84,20 @@ public final class SessionCluster {
     Submitted submit(List<String> arguments) throws Exception {
         List<String> line = new ArrayList<>(List.of("run", "-d"));
         line.addAll(arguments);
-        return new Submitted(find("JobID (\\p{XDigit}{32})", client(line)));
+        return new Submitted(client(line));
+    }
+
+    /** As {@code sql-client.sh -f}, for a script that starts one job. */
+    Submitted submitScript(String script) throws Exception {
+        Path file = Files.writeString(folder.resolve("script.sql"), script);
+        List<String> line = List.of(
+                "-f", file.toString(), "--history", folder.resolve("history").toString());
+        return new Submitted(launch("sql-client", "org.apache.flink.table.client.SqlClient", line)
+                .finish());
+    }
+
+    String flinkVersion() throws Exception {
+        return get("/overview").path("flink-version").asText();
     }
 
     void addTaskManager() throws IOException {
@@ -94,9 +115,30 @@ public final class SessionCluster {
     /** A job on this cluster. */
     final class Submitted {
         private final String id;
+        private final String clientOutput;
 
-        private Submitted(String id) {
-            this.id = id;
+        private Submitted(String clientOutput) {
+            this.id = find("Job ?ID:? (\\p{XDigit}{32})", clientOutput);
+            this.clientOutput = clientOutput;
+        }
+
+        String clientOutput() {
+            return clientOutput;
+        }
+
+        /** The names of the job's chains of operators. */
+        List<String> vertices() throws Exception {
+            return get("/jobs/" + id).path("vertices").findValuesAsText("name");
+        }
+
+        /** The names of the metrics that the JobManager has fetched so far. */
+        List<String> metrics() throws Exception {
+            List<String> names = new ArrayList<>();
+            for (JsonNode vertex : get("/jobs/" + id).path("vertices")) {
+                String path = "/jobs/" + id + "/vertices/" + vertex.path("id").asText() + "/metrics";
+                names.addAll(get(path).findValuesAsText("id"));
+            }
+            return names;
         }
 
         /** Fails at once, with the job's last exception, if the job ends first. */
@@ -164,7 +206,7 @@ public final class SessionCluster {
     }
 
     private Program launch(String role, String mainClass, List<String> arguments) throws IOException {
-        ProcessBuilder java = Programs.java(Build.FLINK + File.separator + "*", mainClass, arguments);
+        ProcessBuilder java = Programs.java(classPath, mainClass, arguments);
         java.environment().put("FLINK_CONF_DIR", folder.toString());
         return programs.start(role, java);
     }
@@ -180,6 +222,7 @@ public final class SessionCluster {
                 rest.address: %1$s
                 rest.bind-address: %1$s
                 rest.port: %3$d
+                sql-gateway.endpoint.rest.bind-address: %1$s
                 io.tmp.dirs: '%4$s'
                 web.tmpdir: '%4$s'
                 execution.checkpointing.dir: '%5$s'
@@ -192,6 +235,7 @@ public final class SessionCluster {
                 heartbeat.interval: 1s
                 pekko.ask.timeout: 60s
                 web.refresh-interval: 100
+                metrics.fetcher.update-interval: 1s
                 taskmanager.numberOfTaskSlots: %6$d
                 taskmanager.cpu.cores: 1
                 taskmanager.memory.task.heap.size: 768m

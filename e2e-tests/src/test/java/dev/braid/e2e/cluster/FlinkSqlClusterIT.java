@@ -1,0 +1,122 @@
+package dev.braid.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braid.e2e.Broker;
+import dev.braid.e2e.Build;
+import dev.braid.e2e.Programs;
+import dev.braid.e2e.cluster.SessionCluster.Submitted;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * The Flink SQL template runs on endless topics, on clusters with Braid's jar in {@code lib/}. Its state goes by
+ * savepoints from the SQL client to the job jar, which has a Braid of its own, and on to the next Flink's SQL client.
+ */
+@Tag("long")
+class FlinkSqlClusterIT {
+    private static final Path BUNDLE = Build.target("flink-sql-bundle").resolve("braid-flink-sql.jar");
+    private static final Path TEMPLATE = Build.target("examples-sql");
+    private static final List<String> JOINS = List.of("TemporalJoin", "IntervalJoin", "Join");
+
+    /** A slow machine must not make a partition idle, which would make its rows late. */
+    private static final String NEVER_IDLE = "table.exec.source.idle-timeout=0s";
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path folder;
+
+    @Test
+    void theTemplateRunsOnBraidsJoinsOnEachVersion() throws Exception {
+        try (Broker broker = Broker.start()) {
+            ReceiptTopics topics = new ReceiptTopics(broker);
+            String savepoint;
+            try (Programs programs = new Programs(home("2.2.1"))) {
+                SessionCluster cluster = start(programs, "2.2.1", "2.2.0");
+                Submitted script = cluster.submitScript(script(broker, "parallelism.default=2"));
+                assertThat(script.clientOutput()).contains("== Braid ==");
+                verify(script, topics);
+
+                String jar = TEMPLATE.resolve("braid-sql-example.jar").toString();
+                Submitted job = cluster.submit(
+                        List.of("-D" + NEVER_IDLE, "-p", "2", "-s", script.stop(), jar, broker.address()));
+                verify(job, topics);
+                assertThat(job.restores()).isOne();
+                savepoint = job.stop();
+            }
+            try (Programs programs = new Programs(home("2.3.0"))) {
+                SessionCluster cluster = start(programs, "2.3.0", "2.3.0");
+                Submitted script = cluster.submitScript(
+                        script(broker, "parallelism.default=2", "execution.state-recovery.path=" + savepoint));
+                assertThat(script.clientOutput()).contains("== Braid ==");
+                verify(script, topics);
+                assertThat(script.restores()).isOne();
+            }
+        }
+    }
+
+    private static void verify(Submitted job, ReceiptTopics topics) throws Exception {
+        for (String join : JOINS) {
+            assertThat(job.clientOutput()).containsPattern("\\b" + join + "\\[\\d+] runs on Braid's operator");
+            assertThat(job.vertices()).anyMatch(name -> name.startsWith("Braid" + join + "["));
+        }
+        topics.tradeForAnHour();
+        Map<Long, String> expected = topics.expected();
+        try {
+            job.await("the receipts", () -> topics.written().entrySet().containsAll(expected.entrySet()));
+        } catch (AssertionError e) {
+            var wrong = new ArrayList<>(expected.entrySet());
+            wrong.removeAll(topics.written().entrySet());
+            throw new AssertionError("Of " + expected.size() + " receipts, these were not written: " + wrong, e);
+        }
+        for (String join : JOINS) {
+            String metric = "0\\.Braid" + join + "\\[\\d+]\\.braid\\..*rowsHeld";
+            job.await(metric, () -> job.metrics().stream().anyMatch(name -> name.matches(metric)));
+        }
+    }
+
+    /** The template's script, with more settings and an EXPLAIN before its last statement. */
+    private static String script(Broker broker, String... settings) throws Exception {
+        StringBuilder added = new StringBuilder();
+        List<String> all = new ArrayList<>(List.of(settings));
+        all.add(NEVER_IDLE);
+        all.forEach(setting -> added.append("SET '" + setting.replaceFirst("=", "' = '") + "';\n"));
+        return Files.readString(TEMPLATE.resolve("classes").resolve("order-receipts.sql"))
+                .replace("127.0.0.1:9092", broker.address())
+                .replace("\nEXECUTE ", "\n" + added + "EXPLAIN SELECT * FROM named_orders;\nEXECUTE ");
+    }
+
+    /** The jars are in the order of their names, as Flink's bin/config.sh has those of lib/. */
+    private SessionCluster start(Programs programs, String version, String clientVersion) throws Exception {
+        Path resolved = home(version).resolve("classpath");
+        var maven = Build.maven(
+                Build.TEST_CLASSES.resolve("flink-sql-classpath"),
+                Build.REPOSITORY,
+                "dependency:build-classpath",
+                "-Dflink.version=" + version,
+                "-Dclient.version=" + clientVersion,
+                "-Dmdep.outputFile=" + resolved);
+        programs.start("maven", maven).finish();
+        List<String> jars = new ArrayList<>(List.of(Files.readString(resolved).split(File.pathSeparator)));
+        jars.add(BUNDLE.toString());
+        String classPath = jars.stream()
+                .sorted(Comparator.comparing(jar -> Path.of(jar).getFileName()))
+                .collect(Collectors.joining(File.pathSeparator));
+        SessionCluster cluster = SessionCluster.start(programs, home(version), classPath, 1);
+        assertThat(cluster.flinkVersion()).isEqualTo(version);
+        return cluster;
+    }
+
+    private Path home(String version) throws Exception {
+        return Files.createDirectories(folder.resolve(version));
+    }
+}
