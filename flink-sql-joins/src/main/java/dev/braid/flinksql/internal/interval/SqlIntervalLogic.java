@@ -100,7 +100,8 @@ final class SqlIntervalLogic implements OperatorLogic {
 
     /**
      * Flink's watermark trails its input's by the longer reach. That can be the very time of a row that is still to
-     * come out unmatched, and then this one is a millisecond less.
+     * come out unmatched, and then this one is a millisecond less. Not so when it goes idle: Flink passes on the
+     * greatest watermark of idle subtasks, and does not wait for one that resumes behind that.
      */
     @Override
     public long watermark() {
@@ -111,7 +112,11 @@ final class SqlIntervalLogic implements OperatorLogic {
         if (done == Times.START || done == Times.END) {
             return done;
         }
-        return Times.minus(Math.min(done + 1, join.toldThrough()), Math.max(plan.leftReach(), plan.rightReach()));
+        boolean goesIdle = done == time.through()
+                && !time.input(0).holdsTime()
+                && !time.input(1).holdsTime();
+        long reached = goesIdle ? done + 1 : Math.min(done + 1, join.toldThrough());
+        return Times.minus(reached, Math.max(plan.leftReach(), plan.rightReach()));
     }
 
     /** Flink maps a time to a list of rows, each with a flag that says whether it has found a partner. */
