@@ -26,7 +26,11 @@ public final class LeafReader {
     }
 
     public long mark() {
-        return page.mark(index, 0);
+        return mark(0);
+    }
+
+    public long mark(int number) {
+        return page.mark(index, number);
     }
 
     /** The entry's size, as the ledger counts it. */

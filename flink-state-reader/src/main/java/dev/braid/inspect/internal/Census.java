@@ -28,9 +28,6 @@ final class Census {
         long bytes;
         long withoutKey;
         long oldest = Times.END;
-
-        /** Whether equal rows share an entry, so that the ledger may count more than a scan does. */
-        boolean sharesEntries;
     }
 
     Census(int heaviestKeys) {
@@ -50,7 +47,6 @@ final class Census {
                 indexBytes += subtask.counter(state + ".bytes");
                 for (String name : List.of(SideStore.LEFT, SideStore.RIGHT)) {
                     side(name).recorded += subtask.counter("metric." + name + ".rowsHeld");
-                    side(name).sharesEntries = true;
                 }
                 continue;
             }
@@ -88,13 +84,13 @@ final class Census {
         List<SideSummary> summaries = new ArrayList<>();
         for (Map.Entry<String, Side> each : sides.entrySet()) {
             Side side = each.getValue();
-            if (side.sharesEntries ? side.rows > side.recorded : side.rows != side.recorded) {
+            if (side.rows != side.recorded) {
                 throw new IOException("it is damaged: \"" + each.getKey() + "\" should have " + side.recorded
                         + " rows, and its pages hold " + side.rows);
             }
             summaries.add(new SideSummary(
                     each.getKey(),
-                    side.recorded,
+                    side.rows,
                     side.bytes,
                     side.oldest == Times.END ? OptionalLong.empty() : OptionalLong.of(side.oldest),
                     side.withoutKey,

@@ -96,6 +96,11 @@ enum EntryLayout {
         return time <= Times.LOADED ? Times.START : time;
     }
 
+    /** How many equal rows the entry stands for. */
+    long copies(LeafReader entry) {
+        return this == BOTH_SIDES ? 1 + entry.mark(1) : 1;
+    }
+
     private boolean isWaitingFact(Key tree) {
         return this == SQL_FACTS && slotOf(tree) != RELEASED_SLOT;
     }

@@ -84,14 +84,16 @@ final class SubtaskRows {
         while (entry.next()) {
             if ((entry.hasRow() || layout.isMarker(tree)) && (live == null || live.has(entry.order()))) {
                 Key key = layout.key(tree, entry, inGroup);
-                visitor.accept(new RawRow(
-                        store.sideOf(entry.order()),
-                        key,
-                        layout.time(tree, entry, key),
-                        entry.size(),
-                        entry.hasRow() ? entry::row : null,
-                        layout,
-                        decoder));
+                for (long copy = 0; copy < layout.copies(entry); copy++) {
+                    visitor.accept(new RawRow(
+                            store.sideOf(entry.order()),
+                            key,
+                            layout.time(tree, entry, key),
+                            copy == 0 ? entry.size() : 0,
+                            entry.hasRow() ? entry::row : null,
+                            layout,
+                            decoder));
+                }
             }
         }
     }
