@@ -1,5 +1,6 @@
 package dev.braid.engine.state;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.engine.types.Formats;
 import java.io.IOException;
 import java.io.Serializable;
@@ -15,7 +16,7 @@ import java.io.UncheckedIOException;
 public record StateSignature(String operator, int format, String fixedSettings) implements Serializable {
     void requireCanRestore(StateSignature stored) {
         if (!operator.equals(stored.operator) || !fixedSettings.equals(stored.fixedSettings)) {
-            throw new IllegalStateException("Cannot restore the state of " + stored.describe() + " into " + describe()
+            throw new JobStoppedException("Cannot restore the state of " + stored.describe() + " into " + describe()
                     + ": the results would be wrong. Put the old settings back, or give the operator a new uid to"
                     + " start it empty");
         }
