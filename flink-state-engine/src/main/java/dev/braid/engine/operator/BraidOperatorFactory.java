@@ -2,6 +2,8 @@ package dev.braid.engine.operator;
 
 import dev.braid.engine.state.StateSignature;
 import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorAttributes;
+import org.apache.flink.streaming.api.operators.OperatorAttributesBuilder;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 
 /** Public so that Braid's operators can be found in a job's graph. */
@@ -28,6 +30,12 @@ public final class BraidOperatorFactory<O> extends MultipleInputFactory<O> {
 
     public StateSignature signature() {
         return spec.signature();
+    }
+
+    /** In BATCH mode Flink would add a sorter, and fail over its claim on memory before the operator could say why. */
+    @Override
+    public OperatorAttributes getOperatorAttributes() {
+        return new OperatorAttributesBuilder().setInternalSorterSupported(true).build();
     }
 
     @Override

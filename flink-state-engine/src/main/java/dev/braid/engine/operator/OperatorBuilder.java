@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds an {@link OperatorLogic} to a job, as one keyed operator. */
 public final class OperatorBuilder {
-    /** It counts only beside other claims. Flink's sorter makes the same one, and refuses an operator with another. */
-    static final int MANAGED_MEMORY_WEIGHT = 128;
+    /**
+     * It counts only beside other claims. Flink SQL's windows make the same one, and beside a greater one they would
+     * get too little memory to start.
+     */
+    static final int MANAGED_MEMORY_WEIGHT = 1;
 
     private final String uid;
     private final StateSignature signature;

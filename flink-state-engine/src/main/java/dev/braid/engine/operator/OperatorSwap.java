@@ -89,12 +89,10 @@ public final class OperatorSwap<T, O> {
                                         && step.getParallelism() == 1)));
     }
 
-    /**
-     * Claims as much managed memory as one of Flink SQL's windows. The weight of {@link OperatorBuilder#withIndexes}
-     * would leave a window in the same slot too little to start with.
-     */
+    /** Claims managed memory, as {@link OperatorBuilder#withIndexes} does. */
     public void claimIndexes() {
-        step.declareManagedMemoryUseCaseAtOperatorScope(ManagedMemoryUseCase.OPERATOR, 1);
+        step.declareManagedMemoryUseCaseAtOperatorScope(
+                ManagedMemoryUseCase.OPERATOR, OperatorBuilder.MANAGED_MEMORY_WEIGHT);
     }
 
     @SuppressWarnings("unchecked") // The step's inputs have the type of the ports.
