@@ -96,6 +96,13 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that ArchitectureTest sees it. -->
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-sql-joins</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>

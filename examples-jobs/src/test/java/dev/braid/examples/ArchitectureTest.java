@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The layers, over every module that the examples jar is built from. */
+/** The layers, over flink-sql-joins and every module that the examples jar is built from. */
 class ArchitectureTest {
     private static final JavaClasses BRAID = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -36,6 +36,7 @@ class ArchitectureTest {
             Map.entry("flink-ttl-utils", List.of("flink-state-engine")),
             Map.entry("flink-changelog-table", List.of("flink-ttl-utils")),
             Map.entry("flink-join-operators", List.of("flink-changelog-table")),
+            Map.entry("flink-sql-joins", List.of("flink-join-operators")),
             Map.entry("flink-state-reader", List.of("flink-changelog-table")),
             Map.entry("flink-changelog-connectors", List.of("flink-changelog-table")),
             Map.entry("flink-schema-registry", List.of("flink-changelog-connectors")),

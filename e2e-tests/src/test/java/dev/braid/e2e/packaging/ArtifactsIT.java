@@ -49,6 +49,7 @@ class ArtifactsIT {
         "flink-ttl-utils, dev/braid/ttl/Retention",
         "flink-changelog-table, dev/braid/table/ChangelogTable",
         "flink-join-operators, dev/braid/join/IntervalJoin",
+        "flink-sql-joins, dev/braid/flinksql/BraidJoins",
         "flink-changelog-connectors, dev/braid/connect/kafka/KafkaInput",
         "flink-state-reader, dev/braid/inspect/StateReader",
         "flink-zsets, dev/braid/view/ZStream",
