@@ -3,6 +3,7 @@ package dev.braid.engine.takeover;
 import dev.braid.common.JobStoppedException;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyGroups;
+import dev.braid.engine.keys.PackedKeys;
 import dev.braid.engine.state.StateSignature;
 import java.io.IOException;
 import java.util.HashMap;
@@ -58,7 +59,7 @@ public final class StockState {
         this.note = note;
         this.uid = uid;
         this.signature = signature;
-        this.keyType = keyType;
+        this.keyType = PackedKeys.unpacked(keyType);
         this.groups = groups;
         this.classes = classes;
     }

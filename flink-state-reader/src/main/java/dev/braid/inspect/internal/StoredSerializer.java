@@ -1,5 +1,6 @@
 package dev.braid.inspect.internal;
 
+import dev.braid.engine.keys.PackedKeys;
 import dev.braid.inspect.UnreadableStateException;
 import dev.braid.table.spi.KeyedChange;
 import java.io.IOException;
@@ -63,7 +64,7 @@ final class StoredSerializer {
     @Nullable
     Object key(DataInputView in) throws UnreadableStateException {
         Object key = read(in);
-        FlinkSqlRows sql = sqlRows(serializer());
+        FlinkSqlRows sql = sqlRows(PackedKeys.unpacked(serializer()));
         if (sql == null || key == null) {
             return key;
         }

@@ -4,19 +4,17 @@ import dev.braid.engine.keys.Key;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeySource;
 import dev.braid.engine.takeover.StockHeir;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.runtime.keyselector.RowDataKeySelector;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a row the {@link Key} of the key that Flink has planned for it. Flink compares keys by their binary form, so
- * those bytes are taken as they are, and exactly the same rows match.
+ * that form is only packed, and exactly the same rows match.
  */
 public final class SqlKeys implements KeySelector<RowData, Key>, KeySource, StockHeir.Keys {
     private static final long serialVersionUID = 1L;
@@ -30,15 +28,9 @@ public final class SqlKeys implements KeySelector<RowData, Key>, KeySource, Stoc
         this.nullFilter = nullFilter.stream().mapToInt(Integer::intValue).toArray();
     }
 
-    /** The bytes are those that the key's serializer writes: its length, and then the binary row. */
     @Override
     public Key encodeStock(Object binaryRow) {
-        BinaryRowData key = (BinaryRowData) binaryRow;
-        int size = key.getSizeInBytes();
-        byte[] bytes = new byte[Integer.BYTES + size];
-        ByteBuffer.wrap(bytes).putInt(size);
-        BinarySegmentUtils.copyToBytes(key.getSegments(), key.getOffset(), bytes, Integer.BYTES, size);
-        return Key.of(bytes);
+        return Key.of(SqlKeySerializer.pack((BinaryRowData) binaryRow));
     }
 
     /** Rows whose key can match nothing still go to one subtask for each such key, which keeps changes in order. */
@@ -56,10 +48,10 @@ public final class SqlKeys implements KeySelector<RowData, Key>, KeySource, Stoc
 
     @Override
     public KeyCodec<?> codec() {
-        return new KeyCodec<>(selector.getProducedType().toRowSerializer());
+        return new KeyCodec<>(new SqlKeySerializer(selector.getProducedType().toRowSerializer()));
     }
 
     public TypeInformation<RowData> type() {
-        return selector.getProducedType();
+        return new SqlKeySerializer.Type(selector.getProducedType());
     }
 }
