@@ -5,6 +5,7 @@ import dev.braid.benchmarks.feed.FreshKeysFeed;
 import dev.braid.benchmarks.job.JoinWiring;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.benchmarks.job.TallySink;
+import dev.braid.benchmarks.workload.FlinkSqlJobs;
 import dev.braid.join.EnrichedFact;
 import dev.braid.join.Enrichment;
 import dev.braid.join.IntervalJoin;
@@ -123,6 +124,23 @@ public final class SoakCases {
                     "several-tables",
                     JoinWiring.of(SoakCases::severalTables),
                     times(2, states(1, BY_EVENT_TIME).plus(MARKERS))),
+            byEventTime(
+                    "sql-interval",
+                    FlinkSqlJobs.intervalJoin("FULL", PERIOD.negated(), PERIOD).onBraid(),
+                    StateSize.ofIntervalJoin(SIDE, SIDE, PERIOD.negated(), PERIOD, Duration.ZERO)),
+            byClock(
+                    "sql-temporal",
+                    FlinkSqlJobs.temporalJoin().withStateTtl(ON_CLOCK).onBraid(),
+                    // Flink SQL keeps a key for half as long again as its TTL. Each key also has a deadline.
+                    states(1, Retention.processingTime(PERIOD.plus(PERIOD.dividedBy(2))))
+                            .plus(MARKERS)),
+            byClock(
+                    "sql-regular",
+                    FlinkSqlJobs.joinOfUpserts("l.joinKey = r.joinKey")
+                            .withStateTtl(ON_CLOCK)
+                            .onBraid(),
+                    // Each side's rows are in the join, and in the ChangelogNormalize before it.
+                    states(4, BY_CLOCK_IN_FEED)),
             byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
             byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
             // Over 640 MB in one subtask, five times the caches.

@@ -6,6 +6,7 @@ import dev.braid.benchmarks.job.TallyTableFactory;
 import dev.braid.flinksql.BraidJoins;
 import dev.braid.flinksql.FlinkSqlOptions;
 import dev.braid.flinksql.JoinReport;
+import java.time.Duration;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -22,6 +23,13 @@ public interface FlinkSqlJob {
                     .set("table.exec.mini-batch.enabled", "true")
                     .set("table.exec.mini-batch.allow-latency", "1 s")
                     .set("table.exec.mini-batch.size", "5000");
+            define(sql, left, right);
+        };
+    }
+
+    default FlinkSqlJob withStateTtl(Duration ttl) {
+        return (sql, left, right) -> {
+            sql.getConfig().setIdleStateRetention(ttl);
             define(sql, left, right);
         };
     }
