@@ -138,6 +138,7 @@ class BraidJoinsTest {
         assertThatThrownBy(() -> graph("window"))
                 .isInstanceOf(ValidationException.class)
                 .hasMessageContainingAll("WindowJoin", "add other to braid.flink-sql.skip");
+        assertThat(tables.explainSql(query("window"))).contains("The statement would be refused");
         assertThat(braids(graph("regular"))).hasSize(1);
         tables.getConfig().set(FlinkSqlOptions.SKIP, "other");
         assertThat(braids(graph("window"))).isEmpty();
@@ -148,6 +149,7 @@ class BraidJoinsTest {
         "braid.flink-sql.enable, false, Those for Flink SQL are",
         "braid.sql.strict, true, Those for Flink SQL are",
         "braid.flink-sql.skip, lookup, 'interval, temporal, regular, normalize and other'",
+        "braid.flink-sql.strict, yes, 'braid.flink-sql.strict is \"yes\", but must be true or false'",
         "braid.cache.sise, 1mb, Those for its memory"
     })
     void refusesAMistypedSetting(String key, String value, String message) {

@@ -167,10 +167,14 @@ public final class BraidPlanner implements InvocationHandler, Supplier<Planner> 
             report = List.of();
             return section("The joins cannot be listed, as the statement cannot run by itself: " + e.getMessage());
         }
-        report = rewriter.decide(job, settings).report();
-        return report.isEmpty()
-                ? ""
-                : section(report.stream().map(JoinReport::toString).collect(Collectors.joining("\n")));
+        JoinRewriter.Decisions decisions = rewriter.decide(job, settings);
+        report = decisions.report();
+        String lines = report.stream().map(JoinReport::toString).collect(Collectors.joining("\n"));
+        String refusal = decisions
+                .refusal()
+                .map("\nThe statement would be refused: "::concat)
+                .orElse("");
+        return report.isEmpty() ? "" : section(lines + refusal);
     }
 
     private static String section(String text) {

@@ -21,7 +21,7 @@ public final class NormalizeFunctions {
         return new SqlNormalize(new InBatches(function), batchSize);
     }
 
-    private abstract static class OfOneInput extends KeyedCoProcessFunction<RowData, RowData, RowData, RowData> {
+    abstract static class OfOneInput extends KeyedCoProcessFunction<RowData, RowData, RowData, RowData> {
         private static final long serialVersionUID = 1L;
 
         @Override

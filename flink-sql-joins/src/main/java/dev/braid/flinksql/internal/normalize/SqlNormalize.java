@@ -9,6 +9,7 @@ import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A {@code ChangelogNormalize}. It holds a whole table, and would cost more than the join that it feeds. Flink's own
@@ -18,6 +19,14 @@ import org.apache.flink.table.data.RowData;
  */
 public record SqlNormalize(KeyedCoProcessFunction<RowData, RowData, RowData, RowData> function, long batchSize)
         implements SqlOperator {
+    /**
+     * The same for rows that only temporal joins read. Those need every version, and the time at which each ends. So no
+     * batch folds them, and deletes are dated.
+     */
+    public SqlNormalize forVersions(RowType rows) {
+        return new SqlNormalize(new DatedRetractions(function, rows), 0);
+    }
+
     @Override
     public StateSignature signature() {
         return new StateSignature("Flink SQL changelog normalize", 1, "");

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -51,17 +53,25 @@ public final class JoinRewriter {
 
     /** Changes nothing in the job. */
     public Decisions decide(List<Transformation<?>> job, SqlSettings settings) {
-        List<Decision> decisions = decideEach(JOIN, job, settings);
+        List<Decision> decisions = decideEach(JOIN, job, settings, step -> false);
         List<Transformation<?>> replaced = decisions.stream()
                 .filter(each -> each.report().isReplaced())
                 .<Transformation<?>>map(Decision::step)
                 .toList();
-        decisions.addAll(decideEach(NORMALIZE, replaced, settings));
+        Set<Integer> temporal = decisions.stream()
+                .filter(each -> each.report().isReplaced() && each.report().kind() == SqlJoinKind.TEMPORAL)
+                .map(each -> each.step().getId())
+                .collect(Collectors.toSet());
+        decisions.addAll(decideEach(NORMALIZE, replaced, settings, new VersionFeeds(stepsOf(job), temporal)::has));
         return new Decisions(decisions, settings.strict());
     }
 
     /** Decides for the steps of one description among the given ones and those that they read. */
-    private List<Decision> decideEach(Pattern description, List<Transformation<?>> last, SqlSettings settings) {
+    private List<Decision> decideEach(
+            Pattern description,
+            List<Transformation<?>> last,
+            SqlSettings settings,
+            Predicate<Transformation<?>> feedsVersions) {
         List<Decision> decisions = new ArrayList<>();
         for (Transformation<?> step : stepsOf(last)) {
             JoinReport earlier = settled.get(step.getId());
@@ -70,14 +80,14 @@ public final class JoinRewriter {
             if (node.lookingAt()) {
                 decisions.add(
                         earlier == null
-                                ? decide(step, node.group(2), settings)
+                                ? decide(step, node.group(2), settings, feedsVersions.test(step))
                                 : new Decision(step, earlier, null, false));
             }
         }
         return decisions;
     }
 
-    private Decision decide(Transformation<?> step, String node, SqlSettings settings) {
+    private Decision decide(Transformation<?> step, String node, SqlSettings settings, boolean feedsVersions) {
         SqlJoinKind kind = switch (node) {
             case "IntervalJoin" -> SqlJoinKind.INTERVAL;
             case "TemporalJoin" -> SqlJoinKind.TEMPORAL;
@@ -99,7 +109,7 @@ public final class JoinRewriter {
         }
         try {
             var report = new JoinReport(step.getName(), kind, step.getDescription(), Optional.empty());
-            return new Decision(step, report, StepSwap.prepare(step), false);
+            return new Decision(step, report, StepSwap.prepare(step, feedsVersions), false);
         } catch (NotReplaceable e) {
             return kept(step, kind, String.valueOf(e.getMessage()), true);
         } catch (LinkageError e) {
@@ -143,16 +153,23 @@ public final class JoinRewriter {
             return decisions.stream().map(Decision::report).toList();
         }
 
-        /** Replaces the joins and logs a line for each or, if the strict setting is not met, throws. */
-        public void apply() {
+        /** Why the strict setting refuses the statement, if it does. */
+        public Optional<String> refusal() {
             String unasked = decisions.stream()
                     .filter(Decision::isUnasked)
                     .map(each -> each.report() + ". To allow that, add "
                             + lowerCase(each.report().kind()) + " to " + FlinkSqlOptions.SKIP.key())
                     .collect(Collectors.joining(". "));
-            if (strict && !unasked.isEmpty()) {
-                throw new ValidationException(FlinkSqlOptions.STRICT.key() + " is true, and " + unasked);
-            }
+            return strict && !unasked.isEmpty()
+                    ? Optional.of(FlinkSqlOptions.STRICT.key() + " is true, and " + unasked)
+                    : Optional.empty();
+        }
+
+        /** Replaces the joins and logs a line for each, or throws the {@link #refusal}. */
+        public void apply() {
+            refusal().ifPresent(reason -> {
+                throw new ValidationException(reason);
+            });
             for (Decision each : decisions) {
                 Transformation<?> step = each.step();
                 if (each.swap() != null) {

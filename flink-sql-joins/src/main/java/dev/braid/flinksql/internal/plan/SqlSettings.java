@@ -34,14 +34,24 @@ public record SqlSettings(
         }
         BudgetSettings.check(config);
         return new SqlSettings(
-                config.get(FlinkSqlOptions.ENABLED),
+                flag(config, FlinkSqlOptions.ENABLED),
                 Arrays.stream(config.get(FlinkSqlOptions.SKIP).split("[\\s,;\\[\\]]+"))
                         .filter(word -> !word.isEmpty())
                         .map(SqlSettings::kindNamed)
                         .collect(Collectors.toSet()),
-                config.get(FlinkSqlOptions.STRICT),
-                config.get(FlinkSqlOptions.TAKE_OVER),
+                flag(config, FlinkSqlOptions.STRICT),
+                flag(config, FlinkSqlOptions.TAKE_OVER),
                 config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH);
+    }
+
+    private static boolean flag(ReadableConfig config, ConfigOption<Boolean> option) {
+        try {
+            return config.get(option);
+        } catch (IllegalArgumentException unreadable) {
+            // Not given as the cause, since the SQL client shows only the innermost.
+            throw new ValidationException(option.key() + " is \""
+                    + JobStoppedException.quote(config.toMap().get(option.key())) + "\", but must be true or false");
+        }
     }
 
     private static SqlJoinKind kindNamed(String word) {

@@ -3,6 +3,7 @@ package dev.braid.flinksql.internal.plan;
 import dev.braid.engine.operator.OperatorSwap;
 import dev.braid.flinksql.internal.common.SqlKeys;
 import dev.braid.flinksql.internal.common.SqlOperator;
+import dev.braid.flinksql.internal.normalize.SqlNormalize;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.dag.Transformation;
@@ -12,14 +13,19 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.keyselector.BinaryRowDataKeySelector;
 import org.apache.flink.table.runtime.keyselector.EmptyRowDataKeySelector;
 import org.apache.flink.table.runtime.keyselector.RowDataKeySelector;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 /** The replacement of one step's operator. All that can fail is done before anything is changed. */
 final class StepSwap {
     private StepSwap() {}
 
-    /** Returns the change, to be run once. */
+    /**
+     * Returns the change, to be run once.
+     *
+     * @param feedsVersions see {@link VersionFeeds}
+     */
     @SuppressWarnings("unchecked") // The operators that the reader knows take and give RowData.
-    static Runnable prepare(Transformation<?> step) throws NotReplaceable {
+    static Runnable prepare(Transformation<?> step, boolean feedsVersions) throws NotReplaceable {
         OperatorSwap<RowData, RowData> swap;
         try {
             swap = OperatorSwap.of((Transformation<RowData>) step);
@@ -29,7 +35,10 @@ final class StepSwap {
         if (swap == null || !(swap.planned() instanceof SimpleOperatorFactory<?> factory)) {
             throw new NotReplaceable("Flink has planned it as a step of a form that Braid does not know");
         }
-        SqlOperator operator = StockOperatorReader.read(factory.getOperator());
+        SqlOperator planned = StockOperatorReader.read(factory.getOperator());
+        SqlOperator operator = feedsVersions && planned instanceof SqlNormalize normalize
+                ? normalize.forVersions(((InternalTypeInfo<?>) step.getOutputType()).toRowType())
+                : planned;
         if (!swap.canShuffle()) {
             throw new NotReplaceable("its input is not shuffled by its key just before it");
         }
