@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** On a few seconds of input, Braid and the peers give the checksum of a nested loop. Nothing is timed. */
+@Tag("long")
 class AgreementTest {
     private static final Duration LENGTH = Duration.ofSeconds(3);
     private static final Duration INTO_THE_ORDERS = Duration.ofSeconds(5);
@@ -91,7 +92,6 @@ class AgreementTest {
     /** The other peer of each is that of an earlier workload, which is checked above. */
     @ParameterizedTest
     @CsvSource({"sql-interval, SQL_MINI_BATCH", "sql-temporal, SQL_MINI_BATCH", "sql-regular, SQL"})
-    @Tag("long")
     void soDoesTheSecondPeer(String name, Engine peer, @TempDir Path directory) throws Exception {
         assertSqlGivesTheNestedLoop(name, peer, directory);
     }
@@ -104,7 +104,6 @@ class AgreementTest {
         "views-q20, nexmark-q20",
         "views-transfers,"
     })
-    @Tag("long")
     void aQueryEndsAsFlinkSqlsDoes(String name, @Nullable String inFlinkSql, @TempDir Path directory) throws Exception {
         Workload view = Workloads.named(name);
         Checksum expected = Filled.run(view, Engine.SQL, LENGTH, directory).checksum();
@@ -118,7 +117,6 @@ class AgreementTest {
     }
 
     @Test
-    @Tag("long")
     void theHighestBidIsOutByTheBarrierAtItsWindowsEnd(@TempDir Path directory) throws Exception {
         Workload workload = Workloads.named("nexmark-q7");
         Duration window = Duration.ofSeconds(10);

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** No cell sets a disorder, a quiet period or idleness, or reads a late output. A late row would stop its job. */
+@Tag("long")
 class MatrixTest {
     @TempDir
     Path folder;
@@ -26,19 +27,16 @@ class MatrixTest {
     }
 
     /** Each of the command's joins is a job of its own, and two cores do not carry all of them at once. */
-    @Tag("long")
     @TestFactory
     List<DynamicTest> braidJoinOnJson() throws Exception {
         return play(topics -> CommandRun.joins(topics, Format.JSON, folder));
     }
 
-    @Tag("long")
     @TestFactory
     List<DynamicTest> braidJoinOnDebezium() throws Exception {
         return play(topics -> CommandRun.joins(topics, Format.DEBEZIUM, folder));
     }
 
-    @Tag("long")
     @TestFactory
     List<DynamicTest> braidSql() throws Exception {
         return play(topics -> List.of(CommandRun.script(topics, folder)));

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,10 +46,25 @@ class StoredKeyFormatsTest {
         return Savepoints.folders().stream().flatMap(saved -> kinds().stream().map(kind -> Arguments.of(saved, kind)));
     }
 
+    static Stream<Arguments> oldest() throws IOException {
+        return savepoints().filter(each -> ((Path) each.get()[0]).endsWith(BEFORE_KEYS_BY_VALUE));
+    }
+
+    static Stream<Arguments> later() throws IOException {
+        return savepoints().filter(each -> !((Path) each.get()[0]).endsWith(BEFORE_KEYS_BY_VALUE));
+    }
+
     @ParameterizedTest
-    @MethodSource("savepoints")
+    @MethodSource("oldest")
     void storedKeysAreFound(Path saved, KeyKind<?> kind) throws Exception {
         restore(saved, kind, STORED_BY_BYTES.getOrDefault(kind.name(), List.of()));
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @MethodSource("later")
+    void soAreThoseOfLaterFormats(Path saved, KeyKind<?> kind) throws Exception {
+        storedKeysAreFound(saved, kind);
     }
 
     @ParameterizedTest
