@@ -1,10 +1,9 @@
 package dev.braid.flinksql.spi;
 
-import dev.braid.engine.takeover.TakeoverPlan;
 import dev.braid.flinksql.JoinReport;
 import dev.braid.flinksql.internal.plan.JoinRewriter;
 import dev.braid.flinksql.internal.plan.SqlSettings;
-import java.io.IOException;
+import dev.braid.flinksql.internal.plan.SqlTakeover;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -14,9 +13,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.util.EnvironmentInformation;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableException;
@@ -25,7 +22,6 @@ import org.apache.flink.table.delegation.Executor;
 import org.apache.flink.table.delegation.InternalPlan;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.operations.CollectModifyOperation;
-import org.apache.flink.table.operations.ExternalModifyOperation;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.QueryOperation;
 import org.jspecify.annotations.Nullable;
@@ -37,19 +33,14 @@ import org.jspecify.annotations.Nullable;
 public final class BraidPlanner implements InvocationHandler, Supplier<Planner> {
     private final Planner flinks;
     private final TableConfig config;
-    private final Executor executor;
+    private final SqlTakeover takeover;
     private final JoinRewriter rewriter = new JoinRewriter(EnvironmentInformation.getVersion());
     private volatile List<JoinReport> report = List.of();
-
-    /** The savepoint for which the last takeover wrote other metadata. */
-    private @Nullable Redirect redirect;
-
-    private record Redirect(String savepoint, String metadata) {}
 
     public BraidPlanner(Planner flinks, TableConfig config, Executor executor) {
         this.flinks = flinks;
         this.config = config;
-        this.executor = executor;
+        this.takeover = new SqlTakeover(config, executor);
     }
 
     /** Returns the one that the environment has, which is a new one unless it had one of this class loader's. */
@@ -114,44 +105,11 @@ public final class BraidPlanner implements InvocationHandler, Supplier<Planner> 
         JoinRewriter.Decisions decisions = rewriter.decide(job, settings);
         report = decisions.report();
         decisions.apply();
-        undoRedirect();
-        if (settings.takesOver() && report.stream().anyMatch(JoinReport::isReplaced) && !endsInAStream(statement)) {
-            takeOver(job);
+        takeover.undo();
+        if (settings.takesOver() && report.stream().anyMatch(JoinReport::isReplaced)) {
+            takeover.prepare(job, statement);
         }
         return job;
-    }
-
-    /**
-     * Such a job is not whole yet, so the state of its other parts would seem to have no operator. The planner is asked
-     * the same for a statement set that is attached as for one that is run, so only the caller tells them apart.
-     */
-    private static boolean endsInAStream(Object statement) {
-        return (statement instanceof List<?> operations
-                        && operations.stream().anyMatch(ExternalModifyOperation.class::isInstance))
-                || StackWalker.getInstance()
-                        .walk(calls ->
-                                calls.anyMatch(call -> call.getMethodName().equals("attachAsDataStream")));
-    }
-
-    /** That metadata suits one job only. Flink's own join would find no rows in it, and start empty. */
-    private void undoRedirect() {
-        if (redirect != null && redirect.metadata().equals(config.get(StateRecoveryOptions.SAVEPOINT_PATH))) {
-            config.set(StateRecoveryOptions.SAVEPOINT_PATH, redirect.savepoint());
-        }
-        redirect = null;
-    }
-
-    private void takeOver(List<Transformation<?>> job) {
-        try {
-            TakeoverPlan.write(
-                            config, () -> (StreamGraph) executor.createPipeline(job, config.getConfiguration(), null))
-                    .ifPresent(metadata -> {
-                        redirect = new Redirect(config.get(StateRecoveryOptions.SAVEPOINT_PATH), metadata);
-                        config.set(StateRecoveryOptions.SAVEPOINT_PATH, metadata);
-                    });
-        } catch (IOException e) {
-            throw new TableException("Cannot read the savepoint whose state Braid's joins are to take over", e);
-        }
     }
 
     /** It changes no operator, since a compiled plan keeps its own for when it is run. */

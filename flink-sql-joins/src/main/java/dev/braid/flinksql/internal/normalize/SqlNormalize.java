@@ -24,7 +24,7 @@ public record SqlNormalize(KeyedCoProcessFunction<RowData, RowData, RowData, Row
      * batch folds them, and deletes are dated.
      */
     public SqlNormalize forVersions(RowType rows) {
-        return new SqlNormalize(new DatedRetractions(function, rows), 0);
+        return new SqlNormalize(new DatedDeletes(function, rows), 0);
     }
 
     @Override

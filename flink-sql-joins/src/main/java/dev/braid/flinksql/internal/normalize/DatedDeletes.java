@@ -17,13 +17,13 @@ import org.apache.flink.util.Collector;
  * takes the version for one that never held. The time may be computed from any columns further on, so the delete keeps
  * every field that it has, such as its record's timestamp, and takes only the others from the old row.
  */
-final class DatedRetractions extends NormalizeFunctions.OfOneInput {
+final class DatedDeletes extends NormalizeFunctions.OfOneInput {
     private static final long serialVersionUID = 1L;
 
     private final KeyedCoProcessFunction<RowData, RowData, RowData, RowData> function;
     private final RowData.FieldGetter[] fields;
 
-    DatedRetractions(KeyedCoProcessFunction<RowData, RowData, RowData, RowData> function, RowType rows) {
+    DatedDeletes(KeyedCoProcessFunction<RowData, RowData, RowData, RowData> function, RowType rows) {
         this.function = function;
         this.fields = new RowData.FieldGetter[rows.getFieldCount()];
         // A delete may have nulls where the type allows none.
