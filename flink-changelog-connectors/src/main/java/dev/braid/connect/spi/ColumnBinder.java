@@ -97,6 +97,7 @@ public final class ColumnBinder {
 
     private static Object parse(String column, String text, ColumnType type, TimeReader times) {
         return switch (type.kind()) {
+            case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException("a nested type is no scalar");
             case BOOLEAN -> truth(text);
             case TINYINT -> (Object) BigDecimal.valueOf(whole(text)).byteValueExact();
             case SMALLINT -> (Object) BigDecimal.valueOf(whole(text)).shortValueExact();

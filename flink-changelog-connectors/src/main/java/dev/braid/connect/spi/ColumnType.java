@@ -8,7 +8,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  *     which tells what a number in the input counts and cuts nothing off. For text it is the length of a {@code CHAR},
  *     whose trailing spaces are padding
  * @param scale zero unless it is a decimal
+ * @param members a struct's fields in order, an array's element, or a map's key and value; empty for a scalar
  */
-public record ColumnType(Kind kind, int precision, int scale) implements Serializable {
+@SuppressWarnings("serial") // The list is immutable.
+public record ColumnType(Kind kind, int precision, int scale, List<Member> members) implements Serializable {
     public static final int MAX_PRECISION = 76;
     public static final int MAX_SCALE = 38;
 
@@ -37,7 +42,10 @@ public record ColumnType(Kind kind, int precision, int scale) implements Seriali
         BYTES(byte[].class, "BINARY|VARBINARY"),
         DATE(LocalDate.class, ""),
         TIME(LocalTime.class, ""),
-        TIMESTAMP(Instant.class, "TIMESTAMPTZ|DATETIME|DATETIME2");
+        TIMESTAMP(Instant.class, "TIMESTAMPTZ|DATETIME|DATETIME2"),
+        ARRAY(List.class, ""),
+        MAP(Map.class, ""),
+        STRUCT(Object.class, "");
 
         private final Class<?> valueClass;
         private final String synonyms;
@@ -47,14 +55,54 @@ public record ColumnType(Kind kind, int precision, int scale) implements Seriali
             this.synonyms = synonyms;
         }
 
-        /** The kind that has this name or synonym, in any letter case. */
+        /** Whether its values hold other values. */
+        public boolean isNested() {
+            return this == ARRAY || this == MAP || this == STRUCT;
+        }
+
+        /** The scalar kind that has this name or synonym, in any letter case. */
         public static @Nullable Kind named(String name) {
             String upper = name.toUpperCase(Locale.ROOT);
             return Arrays.stream(values())
-                    .filter(kind -> !upper.isEmpty() && upper.matches(kind.name() + "|" + kind.synonyms))
+                    .filter(kind ->
+                            !kind.isNested() && !upper.isEmpty() && upper.matches(kind.name() + "|" + kind.synonyms))
                     .findAny()
                     .orElse(null);
         }
+    }
+
+    /** A part of a nested type. Only a struct's fields have names that users see. */
+    public record Member(String name, ColumnType type) implements Serializable {}
+
+    public ColumnType {
+        members = List.copyOf(members);
+    }
+
+    /** A scalar type. */
+    public ColumnType(Kind kind, int precision, int scale) {
+        this(kind, precision, scale, List.of());
+    }
+
+    public static ColumnType array(ColumnType element) {
+        return new ColumnType(Kind.ARRAY, 0, 0, List.of(new Member("element", element)));
+    }
+
+    public static ColumnType map(ColumnType key, ColumnType value) {
+        return new ColumnType(Kind.MAP, 0, 0, List.of(new Member("key", key), new Member("value", value)));
+    }
+
+    public static ColumnType struct(List<Member> fields) {
+        return new ColumnType(Kind.STRUCT, 0, 0, fields);
+    }
+
+    /** The type of an array's elements, or of a map's values. */
+    public ColumnType element() {
+        return members.get(members.size() - 1).type();
+    }
+
+    /** The type of a map's keys. */
+    public ColumnType key() {
+        return members.get(0).type();
     }
 
     public static ColumnType of(Kind kind) {
@@ -65,7 +113,8 @@ public record ColumnType(Kind kind, int precision, int scale) implements Seriali
     public static @Nullable ColumnType of(Class<?> type) {
         Class<?> boxed = MethodType.methodType(type).wrap().returnType();
         for (Kind kind : Kind.values()) {
-            if (kind.valueClass == boxed || (kind == Kind.TIMESTAMP && type == LocalDateTime.class)) {
+            if ((kind.valueClass == boxed && !kind.isNested())
+                    || (kind == Kind.TIMESTAMP && type == LocalDateTime.class)) {
                 return of(kind);
             }
         }
@@ -88,6 +137,15 @@ public record ColumnType(Kind kind, int precision, int scale) implements Seriali
     /** The uids of SQL's operators digest this text, so it must never change. */
     @Override
     public String toString() {
-        return kind == Kind.DECIMAL && precision > 0 ? "DECIMAL(" + precision + ", " + scale + ")" : kind.name();
+        return switch (kind) {
+            case DECIMAL -> precision > 0 ? "DECIMAL(" + precision + ", " + scale + ")" : kind.name();
+            case ARRAY -> "ARRAY<" + element() + ">";
+            case MAP -> "MAP<" + key() + ", " + element() + ">";
+            case STRUCT ->
+                members.stream()
+                        .map(field -> '`' + field.name().replace("`", "``") + "` " + field.type())
+                        .collect(Collectors.joining(", ", "STRUCT<", ">"));
+            default -> kind.name();
+        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.braid.view.sql;
 
+import dev.braid.view.sql.internal.NestedValues;
 import dev.braid.view.sql.internal.SqlRowType;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable row of a stream, table or view. A value is null, or a Boolean, Byte, Short, Integer, Long, Float,
- * Double, BigDecimal, String, byte[], LocalDate, LocalTime or Instant, as the type of its column says.
+ * Double, BigDecimal, String, byte[], LocalDate, LocalTime or Instant, as the type of its column says. An
+ * {@code ARRAY} is a {@code List} of such values, a {@code MAP} is a {@code Map} of them, and a {@code STRUCT} is a row
+ * of its fields in order.
  */
 @TypeInfo(SqlRowType.Factory.class)
 public final class SqlRow {
@@ -44,13 +47,13 @@ public final class SqlRow {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof SqlRow that && Arrays.deepEquals(values, that.values);
+        return other instanceof SqlRow that && NestedValues.equal(values, that.values);
     }
 
     @Override
     public int hashCode() {
         if (hash == 0) {
-            hash = Arrays.deepHashCode(values);
+            hash = NestedValues.hash(values);
         }
         return hash;
     }

@@ -2,6 +2,7 @@ package dev.braid.view.sql;
 
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.StoredPlans;
 import dev.braid.view.sql.internal.plan.Subjects;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +72,6 @@ public final class SqlScript {
 
     /** Starts adding it to a job. Only what is then asked for is added. */
     public SqlJob in(StreamExecutionEnvironment env) {
-        return new SqlJob(env, script);
+        return new SqlJob(env, script.restoring(StoredPlans.of(env)));
     }
 }

@@ -44,7 +44,6 @@ class SqlErrorsTest {
             CREATE STREAM o AS ^SELECT id FROM t                           | reads no stream
             CREATE TABLE v AS ^SELECT id, n AS ID FROM t                   | two columns are named
             CREATE TABLE ^T AS SELECT 1                                    | already created at line 1
-            CREATE TABLE u (a ^STRUCT<b INT>)                              | STRUCT
             CREATE STREAM u (a INT) WITH (KAFKA_TOPIC='u', VALUE_FORMAT=^'XML') | JSON, DELIMITED, DEBEZIUM
             CREATE STREAM u (a INT) WITH (^PAHT='u')                       | not a property
             ^INSERT INTO t VALUES (1)                                      | INSERT is not supported

@@ -14,6 +14,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -49,6 +51,12 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
     private static final int TIMESTAMP = 14;
     /** Milliseconds, and then the nanoseconds beyond them, which are never zero. */
     private static final int FINE_TIMESTAMP = 15;
+
+    // All tags are taken, so a nested value has that of null, with a number: one of these, plus four times its size.
+    private static final int ARRAY = 1;
+    private static final int MAP = 2;
+    private static final int STRUCT = 3;
+    private static final int NESTED_BITS = 2;
 
     private static final int NANOS_IN_MILLI = 1_000_000;
 
@@ -140,6 +148,16 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
         } else if (value instanceof byte[] bytes) {
             out.write(BYTES);
             Varints.writeBytes(bytes, out);
+        } else if (value instanceof SqlRow struct) {
+            writeNested(STRUCT, struct.values(), out);
+        } else if (value instanceof List<?> elements) {
+            writeNested(ARRAY, elements, out);
+        } else if (value instanceof Map<?, ?> map) {
+            write(NULL, (long) map.size() << NESTED_BITS | MAP, out);
+            for (Map.Entry<?, ?> entry : NestedValues.sorted(map).entrySet()) {
+                write(entry.getKey(), out);
+                write(entry.getValue(), out);
+            }
         } else {
             throw new IllegalArgumentException(
                     "a SqlRow cannot hold a " + value.getClass().getName());
@@ -168,7 +186,7 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
         int tag = header & ((1 << TAG_BITS) - 1);
         long number = number(in, header >>> TAG_BITS);
         return switch (tag) {
-            case NULL -> null;
+            case NULL -> number == 0 ? null : readNested(number, in);
             case FALSE -> false;
             case TRUE -> true;
             case TINYINT -> (byte) number;
@@ -186,6 +204,30 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
             case FINE_TIMESTAMP -> Instant.ofEpochMilli(number).plusNanos(Varints.read(in));
             default -> throw new IOException("a stored SQL row has the unknown tag " + tag);
         };
+    }
+
+    private static void writeNested(int kind, List<?> parts, DataOutputView out) throws IOException {
+        write(NULL, (long) parts.size() << NESTED_BITS | kind, out);
+        for (Object part : parts) {
+            write(part, out);
+        }
+    }
+
+    private static Object readNested(long number, DataInputView in) throws IOException {
+        int size = (int) (number >>> NESTED_BITS);
+        long kind = number & ((1 << NESTED_BITS) - 1);
+        if (kind == MAP) {
+            Map<@Nullable Object, @Nullable Object> map = NestedValues.newMap();
+            for (int i = 0; i < size; i++) {
+                map.put(read(in), read(in));
+            }
+            return map;
+        }
+        @Nullable Object[] parts = new Object[size];
+        for (int i = 0; i < size; i++) {
+            parts[i] = read(in);
+        }
+        return kind == STRUCT ? SqlRow.of(parts) : Collections.unmodifiableList(Arrays.asList(parts));
     }
 
     private static long number(DataInputView in, int width) throws IOException {

@@ -133,7 +133,7 @@ public final class Values {
             case DATE -> LocalDate.ofEpochDay(whole(value, to));
             case TIME -> LocalTime.ofNanoOfDay(whole(value, to) * MILLION);
             case TIMESTAMP -> Instant.ofEpochMilli(whole(value, to));
-            case VARCHAR, BYTES -> throw cannotBe(value, to);
+            case VARCHAR, BYTES, ARRAY, MAP, STRUCT -> throw cannotBe(value, to);
         };
     }
 

@@ -5,6 +5,7 @@ import dev.braid.connect.spi.ColumnType.Kind;
 import java.math.RoundingMode;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
@@ -35,6 +36,14 @@ public final class SqlTypes extends RelDataTypeSystemImpl {
         RelDataType plain = switch (type.kind()) {
             case DECIMAL -> FACTORY.createSqlType(SqlTypeName.DECIMAL, type.precision(), type.scale());
             case BYTES -> FACTORY.createSqlType(SqlTypeName.VARBINARY);
+            case ARRAY -> FACTORY.createArrayType(toCalcite(type.element()), -1);
+            case MAP -> FACTORY.createMapType(toCalcite(type.key()), toCalcite(type.element()));
+            case STRUCT ->
+                FACTORY.createStructType(
+                        type.members().stream()
+                                .map(field -> toCalcite(field.type()))
+                                .toList(),
+                        type.members().stream().map(ColumnType.Member::name).toList());
             default -> FACTORY.createSqlType(SqlTypeName.valueOf(type.kind().name()));
         };
         return FACTORY.createTypeWithNullability(plain, true);
@@ -49,6 +58,15 @@ public final class SqlTypes extends RelDataTypeSystemImpl {
             case DECIMAL -> new ColumnType(Kind.DECIMAL, type.getPrecision(), type.getScale());
             case CHAR, VARCHAR, NULL -> ColumnType.of(Kind.VARCHAR);
             case BINARY, VARBINARY -> ColumnType.of(Kind.BYTES);
+            case ARRAY -> ColumnType.array(held(Objects.requireNonNull(type.getComponentType())));
+            case MAP ->
+                ColumnType.map(
+                        held(Objects.requireNonNull(type.getKeyType())),
+                        held(Objects.requireNonNull(type.getValueType())));
+            case ROW ->
+                ColumnType.struct(type.getFieldList().stream()
+                        .map(field -> new ColumnType.Member(field.getName(), held(field.getType())))
+                        .toList());
             default -> null;
         };
     }

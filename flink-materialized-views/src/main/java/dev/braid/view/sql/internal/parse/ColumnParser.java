@@ -1,16 +1,11 @@
 package dev.braid.view.sql.internal.parse;
 
-import dev.braid.connect.spi.ColumnType;
-import dev.braid.connect.spi.ColumnType.Kind;
 import dev.braid.view.sql.internal.Column;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Reads the list of columns in a declaration, with its key. */
 final class ColumnParser {
-    static final String NESTED_ADVICE =
-            "declare a nested field as a column such as \"address.city\", or the whole as VARCHAR for JSON_VALUE";
-
     private static final int MOST_COLUMNS = 16_384;
 
     private final TokenCursor in;
@@ -64,7 +59,7 @@ final class ColumnParser {
         if (Column.indexOf(columns, name.text()) >= 0) {
             throw name.at().refuse("there is already a column " + name.text() + "; names match in any letter case");
         }
-        columns.add(new Column(name.text(), type()));
+        columns.add(new Column(name.text(), new TypeParser(in).type()));
         while (true) {
             if (acceptKey()) {
                 keyNames.add(name);
@@ -81,58 +76,5 @@ final class ColumnParser {
                     .refuse(stream ? "a stream has no PRIMARY KEY; write KEY, or CREATE TABLE" : "write PRIMARY KEY");
         }
         return stream ? in.accept("KEY") : in.accept("PRIMARY", "KEY");
-    }
-
-    private ColumnType type() {
-        Token name = in.name("a type");
-        if (List.of("STRUCT", "ARRAY", "MAP").contains(name.upper())) {
-            throw name.at().refuse(name.upper() + " columns are not supported; " + NESTED_ADVICE);
-        }
-        Kind kind = Kind.named(name.upper());
-        if (kind == null) {
-            throw name.unexpected(
-                    "a type: BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL(p, s), VARCHAR, BYTES, DATE, TIME or TIMESTAMP");
-        }
-        switch (kind) {
-            case DECIMAL -> {
-                return decimal(name);
-            }
-            case DOUBLE -> in.accept("PRECISION");
-            case TIME, TIMESTAMP -> {
-                if (in.accept("(")) {
-                    int digits = in.number("a precision");
-                    in.expect(")");
-                    return ColumnType.withDigits(kind, digits);
-                }
-            }
-            case VARCHAR, BYTES -> {
-                boolean padded = name.upper().startsWith("CHAR") && !in.accept("VARYING");
-                int length = 1;
-                if (in.accept("(")) {
-                    length = in.number("a length");
-                    in.expect(")");
-                }
-                return new ColumnType(kind, padded ? Math.max(length, 1) : 0, 0);
-            }
-            default -> {}
-        }
-        return ColumnType.of(kind);
-    }
-
-    private ColumnType decimal(Token name) {
-        if (!in.accept("(")) {
-            throw name.at().refuse("state the precision and scale, as in DECIMAL(12, 2)");
-        }
-        int precision = in.number("a precision");
-        int scale = in.accept(",") ? in.number("a scale") : 0;
-        in.expect(")");
-        if (precision < 1
-                || precision > ColumnType.MAX_PRECISION
-                || scale > Math.min(precision, ColumnType.MAX_SCALE)) {
-            throw name.at()
-                    .refuse("a DECIMAL has from 1 to " + ColumnType.MAX_PRECISION + " digits, of which at most "
-                            + ColumnType.MAX_SCALE + " follow the point");
-        }
-        return new ColumnType(Kind.DECIMAL, precision, scale);
     }
 }

@@ -6,11 +6,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A query, as standard SQL and the clauses of ksqlDB that were taken out of it.
  *
- * @param sql spaced so that its first line is the line of {@code at}, and every token keeps its column
  * @param partitionBy the columns of {@code PARTITION BY}
  */
 public record Query(
-        String sql,
+        QueryText text,
         Position at,
         @Nullable Window window,
         List<Within> withins,
@@ -23,9 +22,9 @@ public record Query(
     public record Within(
             Position at, long before, long after, @Nullable Long grace) {}
 
-    /** The place in the script of a place in {@link #sql}. */
+    /** The place in the script of a place in its text. */
     public Position locate(int line, int column) {
-        return line < 1 || column < 1 ? at : new Position(at.line() + line - 1, column);
+        return text.locate(line, column);
     }
 
     public boolean mentions(String name) {

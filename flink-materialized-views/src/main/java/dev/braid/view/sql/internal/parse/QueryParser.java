@@ -1,6 +1,5 @@
 package dev.braid.view.sql.internal.parse;
 
-import dev.braid.table.spi.Decimals;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ final class QueryParser {
     private final List<Query.Within> withins = new ArrayList<>();
     private final List<Token> partitionBy = new ArrayList<>();
     private final Deque<Token> open = new ArrayDeque<>();
-    private final Runs runs = new Runs();
     private Query.@Nullable Window window;
 
     QueryParser(String script, TokenCursor in) {
@@ -46,7 +44,8 @@ final class QueryParser {
             throw open.getFirst().at().refuse("this ( is never closed");
         }
         List<Token> names = kept.stream().filter(Token::isName).toList();
-        return new Query(text(), first.at(), window, List.copyOf(withins), List.copyOf(partitionBy), names);
+        return new Query(
+                new QueryText(script, kept), first.at(), window, List.copyOf(withins), List.copyOf(partitionBy), names);
     }
 
     private void keep(Token token) {
@@ -57,16 +56,9 @@ final class QueryParser {
             }
         } else if (token.is(")") && open.poll() == null) {
             throw token.at().refuse("this ) closes nothing");
-        } else if (token.is("-") && in.sees(">")) {
-            throw token.at().refuse("there is no STRUCT to reach into with ->; " + ColumnParser.NESTED_ADVICE);
-        } else if (token.is("DECIMAL")
-                && in.peek().kind() == Kind.STRING
-                && Decimals.isTooLong(in.peek().text())) {
-            throw token.at().refuse(Decimals.LIMIT);
         } else if (token.is("CREATE") && (in.sees("TABLE") || in.sees("STREAM") || in.sees("MATERIALIZED"))) {
             throw token.unexpected("; to end the statement before");
         }
-        runs.see(token);
         kept.add(token);
     }
 
@@ -134,29 +126,5 @@ final class QueryParser {
             throw in.peek().unexpected("ON");
         }
         return new Query.Within(at, before, after, grace);
-    }
-
-    private String text() {
-        StringBuilder sql = new StringBuilder(" ".repeat(first.at().column() - 1));
-        int done = first.start();
-        for (Token token : kept) {
-            // A parenthesis takes the place of a space where there is one, so that later tokens keep their columns.
-            String parenthesis = runs.before(token);
-            sql.append(parenthesis);
-            if (!parenthesis.isEmpty() && done < token.start() && "\r\n".indexOf(script.charAt(done)) < 0) {
-                done++;
-            }
-            for (; done < token.start(); done++) {
-                char skipped = script.charAt(done);
-                sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');
-            }
-            if (token.kind() == Kind.QUOTED_NAME) {
-                sql.append('"').append(token.text().replace("\"", "\"\"")).append('"');
-            } else {
-                sql.append(script, token.start(), token.end());
-            }
-            done = token.end();
-        }
-        return sql.toString();
     }
 }

@@ -1,13 +1,10 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.view.sql.internal.code.ExactTimes;
 import dev.braid.view.sql.internal.code.Rewrites;
-import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Query;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,15 +13,8 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.calcite.avatica.util.TimeUnit;
-import org.apache.calcite.sql.SqlBasicCall;
-import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlDataTypeSpec;
-import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -32,13 +22,9 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlSelectKeyword;
-import org.apache.calcite.sql.SqlUnknownLiteral;
-import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
@@ -74,58 +60,6 @@ final class Dialect {
         });
     }
 
-    private static final class Spellings extends SqlShuttle {
-        /** Calcite would cut a literal to milliseconds, and leaves a cast of its text alone. */
-        @Override
-        public @Nullable SqlNode visit(SqlLiteral literal) {
-            if (literal instanceof SqlUnknownLiteral time
-                    && time.tag.matches("TIME|TIMESTAMP")
-                    && ExactTimes.isFine(time.getValue())) {
-                SqlParserPos at = literal.getParserPosition();
-                SqlNode type = new SqlDataTypeSpec(new SqlBasicTypeNameSpec(SqlTypeName.valueOf(time.tag), at), at);
-                return SqlStdOperatorTable.CAST.createCall(at, SqlLiteral.createCharString(time.getValue(), at), type);
-            }
-            return literal;
-        }
-
-        @Override
-        public @Nullable SqlNode visit(SqlCall original) {
-            SqlNode visited = super.visit(original);
-            if (!(visited instanceof SqlBasicCall call)) {
-                return visited;
-            }
-            SqlParserPos at = call.getParserPosition();
-            String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-            List<SqlNode> operands = call.getOperandList();
-            if (name.equals("COUNT_DISTINCT")) {
-                return SqlStdOperatorTable.COUNT.createCall(SqlSelectKeyword.DISTINCT.symbol(at), at, operands);
-            }
-            if (name.equals("DATE_TRUNC") && operands.size() == 2) {
-                SqlNode unit = operands.get(0);
-                if (unit instanceof SqlCharStringLiteral text) {
-                    unit = new SqlIntervalQualifier(unit(text), null, unit.getParserPosition());
-                }
-                return SqlStdOperatorTable.FLOOR.createCall(at, operands.get(1), unit);
-            }
-            String alias = Operators.ALIASES.get(name);
-            if (alias == null) {
-                return call;
-            }
-            return new SqlUnresolvedFunction(
-                            new SqlIdentifier(alias, at), null, null, null, null, SqlFunctionCategory.SYSTEM)
-                    .createCall(at, operands);
-        }
-    }
-
-    private static TimeUnit unit(SqlCharStringLiteral text) {
-        String name = text.getValueAs(String.class).toUpperCase(Locale.ROOT);
-        if (!name.matches("YEAR|QUARTER|MONTH|DAY|HOUR|MINUTE|SECOND")) {
-            throw new Unsupported(
-                    text.getParserPosition(), "DATE_TRUNC takes year, quarter, month, day, hour, minute or second");
-        }
-        return TimeUnit.valueOf(name);
-    }
-
     /** A WITHIN belongs to the join whose condition comes next. */
     private static void markWithins(SqlNode root, Query query) {
         TreeMap<Position, SqlJoin> joins = new TreeMap<>();
@@ -142,7 +76,7 @@ final class Dialect {
                 throw within.refuse("WITHIN goes between the stream that is joined and ON");
             }
             SqlParserPos at = place(within, query);
-            SqlNode marker = Operators.WITHIN.createCall(at, SqlLiteral.createExactNumeric(Integer.toString(i), at));
+            SqlNode marker = Markers.WITHIN.createCall(at, SqlLiteral.createExactNumeric(Integer.toString(i), at));
             SqlJoin join = next.getValue();
             join.setOperand(5, SqlStdOperatorTable.AND.createCall(at, join.getCondition(), marker));
         }
@@ -210,6 +144,7 @@ final class Dialect {
     }
 
     private static SqlParserPos place(Position position, Query query) {
-        return new SqlParserPos(position.line() - query.at().line() + 1, position.column());
+        Position inText = query.text().place(position);
+        return new SqlParserPos(inText.line(), inText.column());
     }
 }

@@ -54,7 +54,7 @@ final class Joins {
 
     private void classify(RexNode condition) {
         if (condition instanceof RexCall written) {
-            if (written.getOperator().equals(Operators.WITHIN)) {
+            if (written.getOperator().equals(Markers.WITHIN)) {
                 within = translator
                         .query
                         .withins()
@@ -228,7 +228,7 @@ final class Joins {
     private String text(String kind) {
         List<RexNode> conditions = RelOptUtil.conjunctions(join.getCondition()).stream()
                 .filter(condition -> !(condition instanceof RexCall call
-                        && call.getOperator().equals(Operators.WITHIN)))
+                        && call.getOperator().equals(Markers.WITHIN)))
                 .toList();
         String type = type().name();
         return type.charAt(0) + type.substring(1).toLowerCase(Locale.ROOT) + " " + kind

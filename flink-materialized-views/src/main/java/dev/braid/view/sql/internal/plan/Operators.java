@@ -1,22 +1,15 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.view.sql.internal.code.Rewrites;
 import java.util.Map;
-import org.apache.calcite.sql.SqlBasicFunction;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.OperandTypes;
-import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.util.SqlOperatorTables;
-import org.jspecify.annotations.Nullable;
+import org.apache.calcite.sql2rel.SqlRexConvertletTable;
+import org.apache.calcite.sql2rel.StandardConvertletTable;
 
 /** The functions that a query may call: the standard's, and the commonest of other dialects. */
 final class Operators {
-    /** Stands in a join's condition for its WITHIN clause. The argument is the clause's index in the query. */
-    static final SqlOperator WITHIN = SqlBasicFunction.create("$WITHIN", ReturnTypes.BOOLEAN, OperandTypes.NUMERIC);
-
     /** Names in ksqlDB and elsewhere, and what Calcite calls them. */
     static final Map<String, String> ALIASES = Map.of(
             "UCASE", "UPPER",
@@ -32,10 +25,6 @@ final class Operators {
     static final SqlOperatorTable TABLE = SqlOperatorTables.chain(
             SqlStdOperatorTable.instance(),
             SqlOperatorTables.of(
-                    WITHIN,
-                    Rewrites.WINDOW_START,
-                    SqlLibraryOperators.BOOL_AND,
-                    SqlLibraryOperators.BOOL_OR,
                     SqlLibraryOperators.CONCAT_FUNCTION_WITH_NULL,
                     SqlLibraryOperators.CONCAT_WS,
                     SqlLibraryOperators.ENDS_WITH,
@@ -65,17 +54,13 @@ final class Operators {
                     SqlLibraryOperators.TIMESTAMP_SECONDS,
                     SqlLibraryOperators.UNIX_MILLIS));
 
+    /** How each call becomes an expression of the plan. */
+    static final SqlRexConvertletTable CONVERTLETS = StandardConvertletTable.INSTANCE;
+
     private Operators() {}
 
-    /** What computes an aggregate function, or null if nothing does. */
-    static Op.@Nullable Function aggregate(SqlOperator function) {
-        return switch (function.getKind()) {
-            case COUNT -> Op.Function.COUNT;
-            case SUM -> Op.Function.SUM;
-            case AVG -> Op.Function.AVG;
-            case MIN, ANY_VALUE -> Op.Function.MIN;
-            case MAX -> Op.Function.MAX;
-            default -> null;
-        };
+    /** All that a query of this script may call. */
+    static SqlOperatorTable of(Script script) {
+        return SqlOperatorTables.chain(AggregateFunctions.TABLE, Markers.TABLE, TABLE);
     }
 }

@@ -40,7 +40,6 @@ import org.apache.calcite.sql.parser.babel.SqlBabelParserImpl;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
-import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.apache.calcite.tools.RelBuilder;
 
 /** Takes one query through Calcite to a plan, and gives every refusal its place in the script. */
@@ -61,14 +60,16 @@ final class Planner {
     private final Script script;
     private final String name;
     private final Query query;
+    private final PlanVersion version;
 
     /** The columns of the rows, which those that are only there to be sorted by follow. */
     private record Planned(Translator.Rows rows, List<Column> columns, List<Op.Sort> order) {}
 
-    Planner(Script script, String name, Query query) {
+    Planner(Script script, String name, Query query, PlanVersion version) {
         this.script = script;
         this.name = name;
         this.query = query;
+        this.version = version;
     }
 
     Relation derive(Statement.Derive statement) {
@@ -142,7 +143,7 @@ final class Planner {
 
     private SqlNode parse() {
         try {
-            return SqlParser.create(query.sql(), PARSER).parseQuery();
+            return SqlParser.create(query.text().sql(), PARSER).parseQuery();
         } catch (SqlParseException e) {
             if (e.getCause() instanceof StackOverflowError overflow) {
                 throw overflow;
@@ -222,21 +223,26 @@ final class Planner {
         SqlNode parsed = Dialect.apply(written, query);
         Refusals.beforeValidation(parsed);
         CalciteSchema schema = CalciteSchema.createRootSchema(false, false);
-        mentioned().forEach(relation -> schema.add(relation.name(), new Table(relation)));
+        mentioned().forEach(relation -> schema.add(relation.name(), new Table(relation, query)));
         CalciteCatalogReader catalog = new CalciteCatalogReader(
                 schema,
                 List.of(),
                 SqlTypes.FACTORY,
                 CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false"));
-        Validator validator = new Validator(catalog, mentioned().stream().anyMatch(Relation::timed));
+        Validator validator = new Validator(
+                script,
+                catalog,
+                mentioned().stream()
+                        .flatMap(relation -> relation.hidden(query).stream())
+                        .map(Column::name)
+                        .collect(Collectors.toSet()));
         SqlNode valid = validator.validate(parsed);
         Refusals.afterValidation(valid);
 
         VolcanoPlanner folding = new VolcanoPlanner();
         folding.setExecutor(new ConstantFolder());
         RelOptCluster cluster = RelOptCluster.create(folding, new RexBuilder(SqlTypes.FACTORY));
-        RelRoot root = new SqlToRelConverter(
-                        null, validator, catalog, cluster, StandardConvertletTable.INSTANCE, CONVERTER)
+        RelRoot root = new SqlToRelConverter(null, validator, catalog, cluster, Operators.CONVERTLETS, CONVERTER)
                 .convertQuery(valid, false, true);
         List<Integer> fields = new ArrayList<>(root.fields.leftList());
         List<Column> columns = columns(root);
@@ -251,10 +257,10 @@ final class Planner {
                     by.nullDirection == RelFieldCollation.NullDirection.FIRST));
         }
         RelBuilder builder = RelFactories.LOGICAL_BUILDER.create(cluster, null);
-        RelNode flat = new Unnester(builder).unnest(Optimizer.prepare(root.rel), Unnester.Domain.NONE);
+        RelNode flat = Optimizer.unnest(Expansion.expand(root.rel), builder, version);
         QuerySize.check(flat);
         RelNode best = Optimizer.optimize(
-                builder.push(flat).project(builder.fields(fields)).build(), builder);
+                builder.push(flat).project(builder.fields(fields)).build(), builder, script, version);
         Translator.Rows rows =
                 new Translator(script, name, query, stream, cluster.getRexBuilder()).translate(best, root.rel, fields);
         return new Planned(
@@ -280,8 +286,10 @@ final class Planner {
 
     private static final class Table extends AbstractTable {
         private final Relation relation;
+        private final Query query;
 
-        Table(Relation relation) {
+        Table(Relation relation, Query query) {
+            this.query = query;
             this.relation = relation;
         }
 
@@ -289,9 +297,7 @@ final class Planner {
         public RelDataType getRowType(RelDataTypeFactory factory) {
             RelDataTypeFactory.Builder row = factory.builder();
             relation.columns().forEach(column -> row.add(column.name(), SqlTypes.toCalcite(column.type())));
-            if (relation.timed()) {
-                row.add(Relation.ROWTIME, SqlTypes.toCalcite(ColumnType.of(ColumnType.Kind.BIGINT)));
-            }
+            relation.hidden(query).forEach(column -> row.add(column.name(), SqlTypes.toCalcite(column.type())));
             return row.build();
         }
     }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses valid SQL that no operator can keep up to date, while its place in the script is still known. */
 final class Refusals {
-    private static final Set<String> UNSTEADY = Set.of("NOW", "RAND", "RAND_INTEGER", "RANDOM", "UUID");
     private static final Set<String> BY_OFFSET =
             Set.of("LATEST_BY_OFFSET", "EARLIEST_BY_OFFSET", "TOPK", "TOPKDISTINCT");
 
@@ -28,15 +27,12 @@ final class Refusals {
     static void beforeValidation(SqlNode query) {
         Dialect.forEachCall(query, call -> {
             String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-            if (UNSTEADY.contains(name)) {
-                throw unsteady(call.getParserPosition(), name);
-            }
+            FunctionRefusals.check(call);
             if (BY_OFFSET.contains(name)) {
                 throw refuse(call, name + " is not supported; filter on ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)");
             }
             switch (call.getKind()) {
-                case UNNEST, MATCH_RECOGNIZE, TABLESAMPLE, SNAPSHOT, ARRAY_VALUE_CONSTRUCTOR, MAP_VALUE_CONSTRUCTOR ->
-                    throw refuse(call, name + " is not supported");
+                case UNNEST, MATCH_RECOGNIZE, TABLESAMPLE, SNAPSHOT -> throw refuse(call, name + " is not supported");
                 default -> {}
             }
             if (call instanceof SqlWithItem item && item.recursive.booleanValue()) {
@@ -58,7 +54,7 @@ final class Refusals {
                 throw refuse(call, name + " with OVER is not supported; the only window function is ROW_NUMBER");
             }
             if (operator instanceof SqlAggFunction
-                    && Operators.aggregate(operator) == null
+                    && AggregateFunctions.aggregate(operator) == null
                     && !call.isA(Set.of(SqlKind.ROW_NUMBER, SqlKind.GROUPING))) {
                 throw refuse(
                         call,

@@ -1,7 +1,9 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Position;
+import dev.braid.view.sql.internal.parse.Query;
 import dev.braid.view.sql.internal.parse.With;
 import java.util.List;
 import java.util.Locale;
@@ -60,6 +62,16 @@ public record Relation(
                                 .map(column -> column.name().toLowerCase(Locale.ROOT) + " " + column.type())
                                 .toList()
                         + " " + (stream ? "stream" : key));
+    }
+
+    /** What follows its columns in the rows that a query reads, and is left out of {@code SELECT *}. */
+    List<Column> hidden(Query reader) {
+        return timed ? List.of(new Column(ROWTIME, ColumnType.of(ColumnType.Kind.BIGINT))) : List.of();
+    }
+
+    /** Reads its columns, and then those that are {@linkplain #hidden hidden}. */
+    Node scan(Query reader) {
+        return scan();
     }
 
     Node scan() {

@@ -5,6 +5,7 @@ import dev.braid.connect.kafka.spi.RegistryFormats;
 import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.code.ComputeErrors;
+import dev.braid.view.sql.internal.code.UserFunctions;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.StatementParser;
 import dev.braid.view.sql.internal.parse.Token;
@@ -24,18 +25,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * A script with every name looked up and every query planned.
  *
+ * @param text as it was written
  * @param relations in the script's order; each reads only earlier ones
  * @param queries the names given to the bare SELECTs among them
  * @param explanations the answer to each EXPLAIN
  * @param settings by their names in lower case
  * @param subjects its schema registry
+ * @param functions those that the program has registered
+ * @param stored the plans that the job's savepoint holds
  */
 public record Script(
+        String text,
         List<Relation> relations,
         List<String> queries,
         List<String> explanations,
         Map<String, String> settings,
-        Subjects subjects) {
+        Subjects subjects,
+        UserFunctions functions,
+        StoredPlans stored) {
     public static final String BROKERS = "bootstrap.servers";
     public static final String OFFSETS = "auto.offset.reset";
 
@@ -47,11 +54,28 @@ public record Script(
     }
 
     public static Script plan(String text, Subjects subjects) {
-        Script script = new Script(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(), subjects);
+        return plan(text, subjects, UserFunctions.NONE, StoredPlans.NONE);
+    }
+
+    public static Script plan(String text, Subjects subjects, UserFunctions functions, StoredPlans stored) {
+        Script script = new Script(
+                text,
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new HashMap<>(),
+                subjects,
+                functions,
+                stored);
         List<Statement> statements = StatementParser.parse(text);
         statements.forEach(script::add);
         requireEffect(statements);
         return script;
+    }
+
+    /** The same script for a job that restores state, in which each view has the plan that wrote its state. */
+    public Script restoring(StoredPlans plans) {
+        return plans.equals(stored) ? this : plan(text, subjects, functions, plans);
     }
 
     /** The choice for compute errors holds for the queries after it, so there must be one. */
@@ -148,10 +172,12 @@ public record Script(
         }
         if (statement instanceof Statement.Derive derived) {
             checkOutput(derived);
-            return new Planner(this, derived.name().text(), derived.query()).derive(derived);
+            return stored.choose(
+                    version -> new Planner(this, derived.name().text(), derived.query(), version).derive(derived));
         }
         if (statement instanceof Statement.Select select) {
-            return new Planner(this, "query" + (queries.size() + 1), select.query()).select();
+            return stored.choose(
+                    version -> new Planner(this, "query" + (queries.size() + 1), select.query(), version).select());
         }
         Token name = ((Statement.Named) statement).name();
         try {

@@ -94,7 +94,7 @@ final class Translator {
     Rows rows(RelNode rel) {
         if (rel instanceof TableScan scan) {
             Relation relation = relation(scan);
-            return new Rows(relation.scan(), relation.stream(), relation.timed());
+            return new Rows(relation.scan(query), relation.stream(), relation.timed());
         } else if (rel instanceof Values values) {
             List<SqlRow> rows = values.getTuples().stream()
                     .map(tuple -> SqlRow.of(IntStream.range(0, tuple.size())
@@ -189,7 +189,7 @@ final class Translator {
         StringJoiner text =
                 new StringJoiner(", ", "Aggregate ", groups.isEmpty() ? "" : " by " + Util.select(names, groups));
         for (AggregateCall call : aggregate.getAggCallList()) {
-            Op.Function function = Operators.aggregate(call.getAggregation());
+            Op.Function function = AggregateFunctions.aggregate(call.getAggregation());
             if (function == null || call.distinctKeys != null) {
                 throw new Unsupported(
                         call.getParserPosition(),

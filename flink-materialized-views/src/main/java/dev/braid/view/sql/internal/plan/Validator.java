@@ -4,6 +4,7 @@ import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
@@ -63,11 +64,11 @@ final class Validator extends SqlValidatorImpl {
     /** Calcite's time grows faster than their square. */
     private static final int MOST_COLUMNS = 2_000;
 
-    private final boolean hidesRowtime;
+    private final Set<String> hidden;
 
-    Validator(CalciteCatalogReader catalog, boolean hidesRowtime) {
+    Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden) {
         super(
-                Operators.TABLE,
+                Operators.of(script),
                 catalog,
                 SqlTypes.FACTORY,
                 Config.DEFAULT
@@ -75,7 +76,7 @@ final class Validator extends SqlValidatorImpl {
                         .withIdentifierExpansion(true)
                         .withDefaultNullCollation(NullCollation.LOW)
                         .withTypeCoercionFactory(Coercion::new));
-        this.hidesRowtime = hidesRowtime;
+        this.hidden = hidden;
     }
 
     /** Such as USER and PI, which would otherwise hide columns of those names. */
@@ -89,7 +90,7 @@ final class Validator extends SqlValidatorImpl {
     @Override
     protected RelDataType validateSelectList(SqlNodeList items, SqlSelect select, RelDataType target) {
         requireNarrow(items, select);
-        if (!hidesRowtime || items.stream().noneMatch(Validator::isStar)) {
+        if (hidden.isEmpty() || items.stream().noneMatch(Validator::isStar)) {
             return super.validateSelectList(items, select, target);
         }
         SqlNodeList visible = new SqlNodeList(items.getParserPosition());
@@ -100,7 +101,7 @@ final class Validator extends SqlValidatorImpl {
             }
             for (SqlNode column : expandStar(SqlNodeList.of(item), select, false)) {
                 if (!(SqlUtil.stripAs(column) instanceof SqlIdentifier name
-                        && Util.last(name.names).equals(Relation.ROWTIME))) {
+                        && hidden.contains(Util.last(name.names)))) {
                     visible.add(column);
                 }
             }

@@ -121,6 +121,7 @@ final class Aggregates {
                     case DATE -> Types.LOCAL_DATE;
                     case TIME -> Types.LOCAL_TIME;
                     case TIMESTAMP -> Types.INSTANT;
+                    case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(kind + " has no order");
                 };
     }
 

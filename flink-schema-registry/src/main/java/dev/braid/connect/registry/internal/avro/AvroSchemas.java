@@ -56,6 +56,7 @@ public final class AvroSchemas {
         EpochUnit unit = EpochUnit.ofPrecision(type.precision());
         String suffix = unit.name().toLowerCase(Locale.ROOT);
         return switch (type.kind()) {
+            case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException("a nested type is no scalar");
             case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
             case TINYINT, SMALLINT, INTEGER -> Schema.create(Schema.Type.INT);
             case BIGINT -> Schema.create(Schema.Type.LONG);

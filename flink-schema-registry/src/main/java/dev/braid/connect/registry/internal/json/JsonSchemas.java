@@ -41,6 +41,7 @@ public final class JsonSchemas {
 
     private static JsonRecord scalar(ColumnType type, boolean local) {
         return switch (type.kind()) {
+            case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException("a nested type is no scalar");
             case BOOLEAN -> ConnectSchemas.of("boolean");
             case TINYINT, SMALLINT, INTEGER -> schema("integer", "connect.type", "int32");
             case BIGINT -> schema("integer", "connect.type", "int64");

@@ -74,6 +74,7 @@ public final class ProtoText {
                     + " is a collection of collections, which Protobuf does not have; put the inner one in a record");
         }
         return switch (scalar.type().kind()) {
+            case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException("a nested type is no scalar");
             case BOOLEAN -> "bool";
             case TINYINT, SMALLINT, INTEGER -> "int32";
             case BIGINT -> "int64";

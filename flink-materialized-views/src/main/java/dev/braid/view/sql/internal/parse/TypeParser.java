@@ -1,0 +1,114 @@
+package dev.braid.view.sql.internal.parse;
+
+import dev.braid.connect.spi.ColumnType;
+import dev.braid.connect.spi.ColumnType.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Reads one type, as a declaration or a cast spells it. */
+final class TypeParser {
+    private static final int DEEPEST = 32;
+
+    private final TokenCursor in;
+    private int depth;
+
+    TypeParser(TokenCursor in) {
+        this.in = in;
+    }
+
+    ColumnType type() {
+        Token name = in.name("a type");
+        if (List.of("STRUCT", "ARRAY", "MAP").contains(name.upper())) {
+            return nested(name);
+        }
+        Kind kind = Kind.named(name.upper());
+        if (kind == null) {
+            throw name.unexpected(
+                    "a type: BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL(p, s), VARCHAR, BYTES, DATE, TIME, TIMESTAMP,"
+                            + " ARRAY<…>, MAP<…> or STRUCT<…>");
+        }
+        switch (kind) {
+            case DECIMAL -> {
+                return decimal(name);
+            }
+            case DOUBLE -> in.accept("PRECISION");
+            case TIME, TIMESTAMP -> {
+                if (in.accept("(")) {
+                    int digits = in.number("a precision");
+                    in.expect(")");
+                    return ColumnType.withDigits(kind, digits);
+                }
+            }
+            case VARCHAR, BYTES -> {
+                boolean padded = name.upper().startsWith("CHAR") && !in.accept("VARYING");
+                int length = 1;
+                if (in.accept("(")) {
+                    length = in.number("a length");
+                    in.expect(")");
+                }
+                return new ColumnType(kind, padded ? Math.max(length, 1) : 0, 0);
+            }
+            default -> {}
+        }
+        return ColumnType.of(kind);
+    }
+
+    private ColumnType decimal(Token name) {
+        if (!in.accept("(")) {
+            throw name.at().refuse("state the precision and scale, as in DECIMAL(12, 2)");
+        }
+        int precision = in.number("a precision");
+        int scale = in.accept(",") ? in.number("a scale") : 0;
+        in.expect(")");
+        if (precision < 1
+                || precision > ColumnType.MAX_PRECISION
+                || scale > Math.min(precision, ColumnType.MAX_SCALE)) {
+            throw name.at()
+                    .refuse("a DECIMAL has from 1 to " + ColumnType.MAX_PRECISION + " digits, of which at most "
+                            + ColumnType.MAX_SCALE + " follow the point");
+        }
+        return new ColumnType(Kind.DECIMAL, precision, scale);
+    }
+
+    private ColumnType nested(Token name) {
+        if (++depth > DEEPEST) {
+            throw name.at().refuse("types may nest " + DEEPEST + " deep");
+        }
+        ColumnType type;
+        if (name.is("STRUCT") && in.accept("<>")) {
+            type = ColumnType.struct(List.of());
+        } else {
+            in.expect("<");
+            type = name.is("ARRAY") ? ColumnType.array(type()) : name.is("MAP") ? map() : struct();
+            in.expect(">");
+        }
+        depth--;
+        return type;
+    }
+
+    private ColumnType map() {
+        Token first = in.peek();
+        ColumnType key = type();
+        if (key.kind().isNested()) {
+            throw first.at().refuse("a map's key cannot be of type " + key.kind());
+        }
+        in.expect(",");
+        return ColumnType.map(key, type());
+    }
+
+    private ColumnType struct() {
+        List<ColumnType.Member> fields = new ArrayList<>();
+        Set<String> names = new HashSet<>();
+        while (!in.sees(">") && (fields.isEmpty() || in.accept(","))) {
+            Token field = in.name("a field's name");
+            if (!names.add(field.upper())) {
+                throw field.at()
+                        .refuse("there is already a field " + field.text() + "; names match in any letter case");
+            }
+            fields.add(new ColumnType.Member(field.text(), type()));
+        }
+        return ColumnType.struct(fields);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.braid.view.sql.internal.plan;
+
+import dev.braid.view.sql.internal.code.ExactTimes;
+import dev.braid.view.sql.internal.code.Unsupported;
+import java.util.List;
+import java.util.Locale;
+import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.sql.SqlBasicCall;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelectKeyword;
+import org.apache.calcite.sql.SqlUnknownLiteral;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.util.SqlShuttle;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces the literals and the names of functions that Calcite spells otherwise. */
+final class Spellings extends SqlShuttle {
+    /** Calcite would cut a literal to milliseconds, and leaves a cast of its text alone. */
+    @Override
+    public @Nullable SqlNode visit(SqlLiteral literal) {
+        if (literal instanceof SqlUnknownLiteral time
+                && time.tag.matches("TIME|TIMESTAMP")
+                && ExactTimes.isFine(time.getValue())) {
+            SqlParserPos at = literal.getParserPosition();
+            SqlNode type = new SqlDataTypeSpec(new SqlBasicTypeNameSpec(SqlTypeName.valueOf(time.tag), at), at);
+            return SqlStdOperatorTable.CAST.createCall(at, SqlLiteral.createCharString(time.getValue(), at), type);
+        }
+        return literal;
+    }
+
+    @Override
+    public @Nullable SqlNode visit(SqlCall original) {
+        SqlNode visited = super.visit(original);
+        if (!(visited instanceof SqlBasicCall call)) {
+            return visited;
+        }
+        SqlParserPos at = call.getParserPosition();
+        String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
+        List<SqlNode> operands = call.getOperandList();
+        if (name.equals("COUNT_DISTINCT")) {
+            return SqlStdOperatorTable.COUNT.createCall(SqlSelectKeyword.DISTINCT.symbol(at), at, operands);
+        }
+        if (name.equals("DATE_TRUNC") && operands.size() == 2) {
+            SqlNode unit = operands.get(0);
+            if (unit instanceof SqlCharStringLiteral text) {
+                unit = new SqlIntervalQualifier(unit(text), null, unit.getParserPosition());
+            }
+            return SqlStdOperatorTable.FLOOR.createCall(at, operands.get(1), unit);
+        }
+        String alias = Operators.ALIASES.get(name);
+        if (alias == null) {
+            return call;
+        }
+        return new SqlUnresolvedFunction(
+                        new SqlIdentifier(alias, at), null, null, null, null, SqlFunctionCategory.SYSTEM)
+                .createCall(at, operands);
+    }
+
+    private static TimeUnit unit(SqlCharStringLiteral text) {
+        String name = text.getValueAs(String.class).toUpperCase(Locale.ROOT);
+        if (!name.matches("YEAR|QUARTER|MONTH|DAY|HOUR|MINUTE|SECOND")) {
+            throw new Unsupported(
+                    text.getParserPosition(), "DATE_TRUNC takes year, quarter, month, day, hour, minute or second");
+        }
+        return TimeUnit.valueOf(name);
+    }
+}

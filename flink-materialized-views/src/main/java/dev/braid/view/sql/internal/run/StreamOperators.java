@@ -1,0 +1,74 @@
+package dev.braid.view.sql.internal.run;
+
+import dev.braid.engine.operator.Unions;
+import dev.braid.table.Change;
+import dev.braid.table.ChangelogTable;
+import dev.braid.table.InOrder;
+import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.plan.Node;
+import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Script;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** Adds to a job the operators of a plan that run on event time. */
+final class StreamOperators {
+    private final Script script;
+    private final Sources sources;
+    private final Assembly assembly;
+    private final Streams relations;
+    private final Once<DataStream<SqlRow>> streams = new Once<>();
+
+    StreamOperators(Script script, Sources sources, Assembly assembly) {
+        this.script = script;
+        this.sources = sources;
+        this.assembly = assembly;
+        this.relations = new Streams(script, sources, this);
+    }
+
+    Streams relations() {
+        return relations;
+    }
+
+    /** Each lookup reads its table for itself, so one that is added later loads all of it. */
+    private ChangelogTable<SqlRow, SqlRow> table(Relation relation, Relation owner, String uid) {
+        if (relation.source() != null) {
+            return sources.table(relation, uid + "-table");
+        }
+        DataStream<Change<SqlRow, SqlRow>> changes = assembly.read(relation, uid, owner.name())
+                .groupBy(new SqlRows.Picked(relation.key()), SqlRow.TYPE)
+                .uid(uid + "-changes")
+                .toChanges();
+        return ChangelogTable.fromChanges(changes).keepForever().uid(uid + "-table");
+    }
+
+    DataStream<SqlRow> stream(Relation owner, Node node) {
+        Op op = node.op();
+        if (op instanceof Op.Scan) {
+            return relations.scan(node);
+        }
+        String uid = owner.uid(node);
+        return streams.get(uid, () -> {
+            DataStream<SqlRow> input = stream(owner, node.input());
+            if (op instanceof Op.Compute compute) {
+                return InOrder.flatMap(input, uid, SqlRow.TYPE, new Computed(compute.program()));
+            } else if (op instanceof Op.Lookup lookup) {
+                return new JoinOperators(node, uid)
+                        .lookup(lookup, input, table(script.get(lookup.table().name()), owner, uid));
+            } else if (op instanceof Op.Interval interval) {
+                var result = new JoinOperators(node, uid)
+                        .interval(interval, input, stream(owner, node.inputs().get(1)), sources.dropsLate());
+                DataStream<SqlRow> output = result.output();
+                sources.reportLate(owner, uid + "-left", result.lateLeft());
+                sources.reportLate(owner, uid + "-right", result.lateRight());
+                return output;
+            }
+            @SuppressWarnings("unchecked") // The varargs of union.
+            DataStream<SqlRow> all = node.inputs().stream()
+                    .map(part -> stream(owner, part))
+                    .reduce((some, more) -> some.union(more))
+                    .orElseThrow();
+            return Unions.keepingTime(all, uid);
+        });
+    }
+}
