@@ -86,6 +86,28 @@ public final class Json {
         }
     }
 
+    /**
+     * Reads one JSON value of any kind, as a plain value.
+     *
+     * @throws InputException if the text is anything else
+     */
+    public static @Nullable Object parseValue(String json) {
+        try (JsonParser parser = FACTORY.createParser(json)) {
+            if (parser.nextToken() == null) {
+                throw new InputException("it is empty, which is not valid JSON");
+            }
+            Object value = read(parser, new Allowance(Long.MAX_VALUE, MOST_VALUES), 0);
+            if (parser.nextToken() != null) {
+                throw new InputException(Names.quoted(json) + " has more after its JSON value");
+            }
+            return value;
+        } catch (JsonProcessingException e) {
+            throw new InputException(Names.quoted(json) + " " + problem(e), e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static JsonRecord parseObject(String json, long mostValues) {
         try (JsonParser parser = FACTORY.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {

@@ -4,10 +4,12 @@ import dev.braid.common.Wording;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
+import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.ZStream;
 import dev.braid.view.server.Columns;
 import dev.braid.view.server.Served;
 import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.io.PlainValues;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.run.Assembly;
@@ -16,13 +18,16 @@ import dev.braid.view.sql.internal.run.Sources;
 import dev.braid.view.sql.internal.run.TopicOutputs;
 import dev.braid.view.step.StepClock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /** A script in one job. Make its settings first; each later call adds what it needs, once. */
 public final class SqlJob {
@@ -153,8 +158,8 @@ public final class SqlJob {
     private Served shaped(Relation relation) {
         String name = relation.name();
         return served.computeIfAbsent(relation.id(), id -> {
-            int width = relation.columns().size();
-            Columns<SqlRow> columns = Columns.of(row -> row.values().subList(0, width));
+            ColumnType[] types = relation.columns().stream().map(Column::type).toArray(ColumnType[]::new);
+            Columns<SqlRow> columns = Columns.of(row -> servedValues(row, types));
             for (Column column : relation.columns()) {
                 columns = columns.column(column.name(), column.type().toString());
             }
@@ -166,6 +171,15 @@ public final class SqlJob {
                     .toArray(String[]::new);
             return Served.view(name, view(name), columns.key(key));
         });
+    }
+
+    /** A server takes scalars as they are, and nested values as they are written in JSON. */
+    private static List<@Nullable Object> servedValues(SqlRow row, ColumnType[] types) {
+        List<@Nullable Object> values = new ArrayList<>(types.length);
+        for (int i = 0; i < types.length; i++) {
+            values.add(types[i].kind().isNested() ? PlainValues.plain(row.get(i), types[i]) : row.get(i));
+        }
+        return values;
     }
 
     /**

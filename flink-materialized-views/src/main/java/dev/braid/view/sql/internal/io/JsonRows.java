@@ -3,11 +3,9 @@ package dev.braid.view.sql.internal.io;
 import dev.braid.common.Wording;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.spi.ColumnBinder;
 import dev.braid.connect.spi.TimeReader;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
-import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.SourceClause;
 import java.io.Serializable;
@@ -33,7 +31,7 @@ public record JsonRows(List<Column> columns, List<Integer> key, int timeColumn, 
         TimeReader times =
                 new TimeReader(ZoneOffset.UTC, source == null ? "" : source.timeFormat()).speaking(Wording.SQL_JOB);
         return new JsonRows(
-                relation.columns(),
+                relation.writtenColumns(),
                 relation.key(),
                 timeColumn,
                 times,
@@ -69,8 +67,12 @@ public record JsonRows(List<Column> columns, List<Integer> key, int timeColumn, 
     /** The columns at these places. Decimals keep their scale, times are ISO-8601, and bytes are base64. */
     public JsonRecord write(SqlRow row, List<Integer> places) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-        places.forEach(place -> fields.put(columns.get(place).name(), ColumnBinder.plain(row.get(place))));
+        places.forEach(place -> fields.put(columns.get(place).name(), plain(row, place)));
         return JsonRecord.of(fields);
+    }
+
+    public @Nullable Object plain(SqlRow row, int column) {
+        return PlainValues.plain(row.get(column), columns.get(column).type());
     }
 
     @Nullable
@@ -81,8 +83,6 @@ public record JsonRows(List<Column> columns, List<Integer> key, int timeColumn, 
     @Nullable
     Object convert(int column, @Nullable Object plain) {
         Column declared = columns.get(column);
-        Object value =
-                ColumnBinder.read(declared.name(), plain, declared.type(), column == timeColumn ? times : otherTimes);
-        return value instanceof Double || value instanceof Float ? Values.cast(value, declared.type()) : value;
+        return PlainValues.read(declared.name(), plain, declared.type(), column == timeColumn ? times : otherTimes);
     }
 }

@@ -145,9 +145,12 @@ public record RecordFormat(
             values[first] = readBinary(bytes, first);
         } else {
             boolean framed = keyFormat != SourceClause.KeyFormat.JSON;
-            Object key = framed
-                    ? reading.plain(bytes)
-                    : JsonRecord.parse("{\"key\":" + text(bytes) + "}").get("key");
+            Object key = framed ? reading.plain(bytes) : Json.parseValue(text(bytes));
+            ColumnType type = json.columns().get(first).type();
+            if (json.key().size() == 1 && type.kind().isNested()) {
+                values[first] = json.convert(first, key instanceof JsonRecord fields ? unwrapped(fields) : key);
+                return;
+            }
             if (framed
                     && key instanceof JsonRecord single
                     && single.fields().size() == 1
@@ -244,15 +247,18 @@ public record RecordFormat(
         }
         return first instanceof byte[] bytes
                 ? bytes
-                : String.valueOf(ColumnBinder.plain(first)).getBytes(UTF_8);
+                : String.valueOf(cell(row, json.key().get(0))).getBytes(UTF_8);
+    }
+
+    /** A nested value is its JSON. */
+    private @Nullable String cell(SqlRow row, int column) {
+        Object plain = json.plain(row, column);
+        return plain == null ? null : ColumnBinder.text(plain);
     }
 
     private byte[] writeCells(SqlRow row, List<Integer> columns) {
         return DelimitedCells.write(
-                        columns.stream()
-                                .map(column -> ColumnBinder.plain(row.get(column)))
-                                .toList(),
-                        delimiter)
+                        columns.stream().map(column -> cell(row, column)).toList(), delimiter)
                 .getBytes(UTF_8);
     }
 }

@@ -7,6 +7,7 @@ import dev.braid.view.sql.internal.parse.Query;
 import dev.braid.view.sql.internal.parse.With;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param timed whether it is a stream with event times; its rows then carry ROWTIME after their columns
  * @param source where a declared relation is read from; null if it is derived, or the job supplies it
  * @param derived null if it is declared
+ * @param unselectedKey the columns of a created stream's key that its query does not select. In the rows of its plan
+ *     they follow its columns, and {@code key} counts them from there. Only its topic has them
  */
 public record Relation(
         String name,
@@ -25,8 +28,22 @@ public record Relation(
         List<Integer> key,
         boolean timed,
         @Nullable SourceClause source,
-        @Nullable Derived derived) {
+        @Nullable Derived derived,
+        List<Column> unselectedKey) {
     static final String ROWTIME = "ROWTIME";
+
+    /** A relation whose key, if it has one, is among its columns. */
+    public Relation(
+            String name,
+            Position at,
+            boolean stream,
+            List<Column> columns,
+            List<Integer> key,
+            boolean timed,
+            @Nullable SourceClause source,
+            @Nullable Derived derived) {
+        this(name, at, stream, columns, key, timed, source, derived, List.of());
+    }
 
     /**
      * How a relation is computed.
@@ -38,6 +55,11 @@ public record Relation(
     /** The name in the form that scans and uids use. */
     public String id() {
         return name.toLowerCase(Locale.ROOT);
+    }
+
+    /** Its columns and then its unselected key, which is the list that {@link #key} indexes. */
+    public List<Column> writtenColumns() {
+        return Stream.concat(columns.stream(), unselectedKey.stream()).toList();
     }
 
     public boolean isView() {

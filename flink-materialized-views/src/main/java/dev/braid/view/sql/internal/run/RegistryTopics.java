@@ -80,7 +80,7 @@ final class RegistryTopics {
         }
         List<Integer> places = key ? relation.key() : format.valueColumns();
         List<RegistryFormats.Field> fields = places.stream()
-                .map(relation.columns()::get)
+                .map(relation.writtenColumns()::get)
                 .map(column -> new RegistryFormats.Field(column.name(), column.type()))
                 .toList();
         Properties registry = registry(kafka, relation);

@@ -34,20 +34,30 @@ final class Streams {
             DataStream<SqlRow> rows = relation.derived() == null
                     ? sources.stream(relation)
                     : operators.stream(relation, relation.derived().plan());
-            return relation.timed()
-                    ? OperatorIds.stateless(rows.process(new WithRowtime(), SqlRow.TYPE))
+            Shown shown = new Shown(relation.columns().size(), relation.timed());
+            return relation.timed() || !relation.unselectedKey().isEmpty()
+                    ? OperatorIds.stateless(rows.process(shown, SqlRow.TYPE))
                             .name(relation.id() + "-rowtime")
                             .setParallelism(rows.getParallelism())
                     : rows;
         });
     }
 
-    private static final class WithRowtime extends ProcessFunction<SqlRow, SqlRow> {
+    /** Cuts a row to its columns, and adds ROWTIME if it has one. */
+    private static final class Shown extends ProcessFunction<SqlRow, SqlRow> {
         private static final long serialVersionUID = 1L;
+
+        private final int width;
+        private final boolean timed;
+
+        Shown(int width, boolean timed) {
+            this.width = width;
+            this.timed = timed;
+        }
 
         @Override
         public void processElement(SqlRow row, Context context, Collector<SqlRow> out) {
-            out.collect(SqlRows.concat(row, row.size(), SqlRow.of(context.timestamp()), 1));
+            out.collect(SqlRows.concat(row, width, SqlRow.of(context.timestamp()), timed ? 1 : 0));
         }
     }
 }
