@@ -1,20 +1,98 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.engine.takeover.StoredOperators;
+import dev.braid.view.sql.SqlException;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Chooses among the plans of a query. */
+/**
+ * Gives each query the plan whose state the job is about to restore. A uid digests its operator's plan, so the uids in
+ * a savepoint tell which plan wrote it. Queries are planned in order, each on the plans chosen before it.
+ *
+ * <p>A restore that the client cannot see gets the current plans. Where those differ, the old state has no operator,
+ * and Flink refuses it.
+ */
 public final class StoredPlans {
     /** For a job that restores nothing. */
-    public static final StoredPlans NONE = new StoredPlans();
+    public static final StoredPlans NONE = new StoredPlans(null);
 
-    private StoredPlans() {}
+    private static final Logger LOG = LoggerFactory.getLogger(StoredPlans.class);
 
+    private final @Nullable Predicate<String> storedUids;
+
+    StoredPlans(@Nullable Predicate<String> storedUids) {
+        this.storedUids = storedUids;
+    }
+
+    /** Those of the savepoint or checkpoint that the job is set to start from. */
     public static StoredPlans of(StreamExecutionEnvironment env) {
-        return NONE;
+        String path = env.getConfiguration().get(StateRecoveryOptions.SAVEPOINT_PATH);
+        if (path == null) {
+            return NONE;
+        }
+        try {
+            return new StoredPlans(StoredOperators.at(path)::has);
+        } catch (IOException e) {
+            // The cluster may reach a file system that the client cannot, or have a later checkpoint of its own.
+            LOG.warn("Every query gets its current plan, as {} cannot be read here: {}", path, e.toString());
+            return NONE;
+        }
     }
 
     Relation choose(Function<PlanVersion, Relation> planner) {
-        return planner.apply(PlanVersion.CURRENT);
+        Relation current = planner.apply(PlanVersion.CURRENT);
+        if (storedUids == null || (current.isView() && storedUids.test(readers(current)))) {
+            return current;
+        }
+        Relation first;
+        try {
+            first = planner.apply(PlanVersion.FIRST);
+        } catch (SqlException neverRan) {
+            return current;
+        }
+        // A view that has changed may share its first operators with the stored one, so only the whole plan counts.
+        boolean kept = first.isView()
+                ? storedUids.test(readers(first))
+                : storesMore(storedUids, first, current) && !storesMore(storedUids, current, first);
+        if (!kept) {
+            return current;
+        }
+        LOG.info("{} keeps the plan that its savepoint holds. To get the newer plan, give it a new name", first.name());
+        return first;
+    }
+
+    /** The one operator that every view in a job has, even a view without state. */
+    private static String readers(Relation view) {
+        return view.uid("readers");
+    }
+
+    /** Whether the savepoint has an operator of one plan that the other lacks. */
+    private static boolean storesMore(Predicate<String> stored, Relation plan, Relation other) {
+        Set<String> own = uids(plan);
+        own.removeAll(uids(other));
+        // After a union there is one operator for each part.
+        return own.stream().anyMatch(uid -> stored.test(uid) || stored.test(uid + "-0"));
+    }
+
+    private static Set<String> uids(Relation relation) {
+        Set<String> uids = new HashSet<>();
+        if (relation.derived() != null) {
+            collect(relation, relation.derived().plan(), uids);
+        }
+        return uids;
+    }
+
+    private static void collect(Relation relation, Node node, Set<String> uids) {
+        if (uids.add(relation.uid(node))) {
+            node.inputs().forEach(input -> collect(relation, input, uids));
+        }
     }
 }
