@@ -9,8 +9,12 @@ public sealed interface Statement {
     record Declare(Token name, boolean stream, List<Column> columns, List<Integer> key, With with)
             implements Statement {}
 
-    /** {@code CREATE STREAM … AS}, or {@code CREATE TABLE … AS} in any of its spellings. */
-    record Derive(Token name, boolean stream, With with, Query query) implements Statement {}
+    /**
+     * {@code CREATE STREAM … AS}, or {@code CREATE TABLE … AS} in any of its spellings.
+     *
+     * @param standard whether it is written as a {@code VIEW}, which ksqlDB does not have
+     */
+    record Derive(Token name, boolean stream, With with, Query query, boolean standard) implements Statement {}
 
     record Select(Query query) implements Statement {}
 

@@ -91,7 +91,7 @@ public final class StatementParser {
         if (!in.accept("AS")) {
             throw in.peek().unexpected(view ? "AS and a query" : "a list of columns, or AS and a query");
         }
-        return new Statement.Derive(name, stream, with, new QueryParser(script, in).parse());
+        return new Statement.Derive(name, stream, with, new QueryParser(script, in).parse(), view);
     }
 
     private With with() {
