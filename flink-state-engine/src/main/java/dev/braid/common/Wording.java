@@ -57,4 +57,15 @@ public enum Wording {
             case SQL_COMMAND -> sqlCommand;
         };
     }
+
+    /** The ways on after a late row has stopped the job. In Java such rows are read from {@code output}. */
+    public String resumeAfterLateRow(String output) {
+        return "Resume it with "
+                + pick(
+                        "a sink on " + output + ", or with dropLate()",
+                        "a sink on the SqlJob's late(), or with dropLate()",
+                        "--late FILE to keep such rows, or with --drop-late",
+                        "--rejects FILE to keep such rows, or with --drop-late")
+                + " if counting them is enough";
+    }
 }

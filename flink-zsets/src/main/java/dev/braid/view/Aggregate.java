@@ -37,6 +37,12 @@ public final class Aggregate<T, R> implements Serializable {
         R result(A accumulator) throws Exception;
     }
 
+    /** An aggregate of your own that also works in session windows, two of which may turn out to be one. */
+    public interface MergingFold<T, A, R> extends Fold<T, A, R> {
+        /** Returns the accumulator of the rows of both. It may change either and return that. */
+        A merge(A accumulator, A other) throws Exception;
+    }
+
     /** The values of a group's aggregates. */
     public static final class Results {
         private final List<? extends Aggregate<?, ?>> aggregates;

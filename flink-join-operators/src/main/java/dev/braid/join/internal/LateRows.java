@@ -64,7 +64,8 @@ public final class LateRows<T> {
         }
         if (!isRead && policy != OnLate.DROP) {
             throw new JobStoppedException("In \"" + context.uid() + "\", " + what.get() + ". The row is "
-                    + JobStoppedException.quote(row) + ". The job has stopped so that the row is not lost. " + waysOn()
+                    + JobStoppedException.quote(row) + ". The job has stopped so that the row is not lost. "
+                    + context.wording().resumeAfterLateRow("the join's " + side.reader("late"))
                     + ". "
                     + advice.get());
         }
@@ -78,17 +79,6 @@ public final class LateRows<T> {
         if (isRead) {
             context.emit(output, row, time);
         }
-    }
-
-    private String waysOn() {
-        return "Resume it with "
-                + context.wording()
-                        .pick(
-                                "a sink on the join's " + side.reader("late") + ", or with dropLate()",
-                                "a sink on the SqlJob's late(), or with dropLate()",
-                                "--late FILE to keep such rows, or with --drop-late",
-                                "--rejects FILE to keep such rows, or with --drop-late")
-                + " if counting them is enough";
     }
 
     private String fewer(long closed) {

@@ -15,7 +15,7 @@ import org.apache.flink.streaming.api.transformations.TimestampsAndWatermarksTra
 public final class CatchUp {
     private CatchUp() {}
 
-    /** A source that may send a watermark as soon as it has caught up, with or without rows, and none before. */
+    /** A source, or the factory of an operator, that may send a watermark as soon as it has caught up, with or without rows, and none before. */
     public interface Announcer {
         boolean announcesCatchUp();
     }
@@ -30,9 +30,10 @@ public final class CatchUp {
     }
 
     private static boolean announces(Transformation<?> step) {
-        return step instanceof SourceTransformation<?, ?, ?> read
-                && read.getSource() instanceof Announcer source
-                && source.announcesCatchUp();
+        Object origin = step instanceof SourceTransformation<?, ?, ?> read
+                ? read.getSource()
+                : step instanceof AbstractMultipleInputTransformation<?> merge ? merge.getOperatorFactory() : step;
+        return origin instanceof Announcer announcer && announcer.announcesCatchUp();
     }
 
     /** The inputs whose first watermarks a step waits for and passes on. It has none if it makes its own. */

@@ -32,6 +32,12 @@ public interface Accumulation<T, A, R> extends Serializable {
 
     A add(A accumulator, T row, long weight, GroupValues values) throws Exception;
 
+    /** Whether it can {@link #merge}, given that rows are never retracted. */
+    boolean merges();
+
+    /** Adds the rows of another group. The caller removes that group's values afterwards. */
+    A merge(A accumulator, GroupValues values, A other, GroupValues othersValues) throws Exception;
+
     @Nullable
     R result(A accumulator, GroupValues values) throws Exception;
 }

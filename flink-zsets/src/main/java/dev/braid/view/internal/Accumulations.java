@@ -32,6 +32,16 @@ public final class Accumulations {
         }
 
         @Override
+        public boolean merges() {
+            return fold instanceof Aggregate.MergingFold<?, ?, ?>;
+        }
+
+        @Override
+        public A merge(A accumulator, GroupValues values, A other, GroupValues othersValues) throws Exception {
+            return ((Aggregate.MergingFold<T, A, R>) fold).merge(accumulator, other);
+        }
+
+        @Override
         public @Nullable R result(A accumulator, GroupValues values) throws Exception {
             return fold.result(accumulator);
         }
@@ -75,6 +85,18 @@ public final class Accumulations {
             } else if (selected != null) {
                 values.add(order.bytes(row), selected, weight);
             }
+            return unused;
+        }
+
+        @Override
+        public boolean merges() {
+            return insertsOnly;
+        }
+
+        @Override
+        public Boolean merge(Boolean unused, GroupValues values, Boolean other, GroupValues othersValues)
+                throws IOException {
+            values.keepLeastOf(othersValues);
             return unused;
         }
 
@@ -127,6 +149,20 @@ public final class Accumulations {
             }
             long change = distinct ? values.count(Ordering.identity(selected), weight) : weight;
             return change == 0 ? accumulator : inner.add(accumulator, selected, change, scope(values));
+        }
+
+        /** Of a distinct value only its identity is kept, which is enough for a count alone. */
+        @Override
+        public boolean merges() {
+            return distinct ? inner.kind().equals(Sums.COUNT) && inner instanceof Folded<?, ?, ?> : inner.merges();
+        }
+
+        @Override
+        @SuppressWarnings({"unchecked", "NullAway"}) // A count never looks at its value.
+        public A merge(A accumulator, GroupValues values, A other, GroupValues othersValues) throws Exception {
+            return distinct
+                    ? inner.add(accumulator, null, values.countAllOf(othersValues), scope(values))
+                    : inner.merge(accumulator, values, other, othersValues);
         }
 
         @Override

@@ -39,6 +39,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
     private ListState<long[]> state;
     private long step = ZStream.FIRST_STEP;
     private long transactions;
+    private long arrived;
     private boolean tickPending;
     private boolean ended;
 
@@ -67,6 +68,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
             Formats.requireKnown("step clock", (int) stored[0], FORMAT);
             step = stored[1];
             transactions = stored[2];
+            arrived = stored.length > 3 ? stored[3] : 0;
         }
     }
 
@@ -85,7 +87,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        state.update(List.<long[]>of(new long[] {FORMAT, step, transactions}));
+        state.update(List.<long[]>of(new long[] {FORMAT, step, transactions, arrived}));
     }
 
     @Override
@@ -95,7 +97,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
 
     /** The first step closes even if it is empty, because a view of nothing is an answer too. */
     private boolean isWorthClosing() {
-        return transactions > 0 || step == ZStream.FIRST_STEP;
+        return transactions > 0 || step == ZStream.FIRST_STEP || ports.stream().anyMatch(port -> port.moved);
     }
 
     private boolean isLoading() {
@@ -117,6 +119,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
 
     private void closeStep() {
         if (isWorthClosing() && !isLoading() && !ended) {
+            ports.forEach(Port::reportWatermark);
             step++;
             transactions = 0;
             announce();
@@ -135,16 +138,26 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
         private boolean loaded;
         private boolean exhausted;
 
+        /** The greatest before the final one. */
+        private long watermark = Times.START;
+
+        /** Whether there is a watermark to report in this step. */
+        private boolean moved;
+
         Port(ClockPlan.Input<T> input, int inputId) {
             super(ClockOperator.this, inputId);
             this.input = input;
         }
 
         @Override
-        public void processElement(StreamRecord<T> element) {
+        public void processElement(StreamRecord<T> element) throws Exception {
             if (input.role() == ClockPlan.Role.MARKERS && step == ZStream.FIRST_STEP) {
                 closeStep();
             }
+            for (ClockPlan.Arrivals<T, ?> arrivals : input.arrivals()) {
+                describe(element, arrivals);
+            }
+            arrived++;
             output.collect(input.tag(), element.replace(element.getValue(), step));
             if (++transactions >= plan.mostTransactions()) {
                 closeStep();
@@ -153,10 +166,17 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
             }
         }
 
+        private <R> void describe(StreamRecord<T> element, ClockPlan.Arrivals<T, R> arrivals) throws Exception {
+            R row = arrivals.function().apply(element.getValue(), element.getTimestamp(), arrived);
+            output.collect(arrivals.tag(), new StreamRecord<>(row, step));
+        }
+
         @Override
         public void processWatermark(Watermark mark) {
-            markLoaded();
             exhausted |= mark.getTimestamp() == Times.END;
+            watermark = exhausted ? watermark : Math.max(watermark, mark.getTimestamp());
+            markMoved();
+            markLoaded();
             if (!ended && ports.stream().allMatch(port -> port.exhausted)) {
                 closeStep();
                 announce();
@@ -168,9 +188,28 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
         /** Idleness goes no further: a quiet input holds no step open, so nothing after the clock need skip it. */
         @Override
         public void processWatermarkStatus(WatermarkStatus status) {
-            if (status.isIdle()) {
+            if (status.isIdle() && !loaded) {
+                markMoved();
                 markLoaded();
             }
+        }
+
+        private void markMoved() {
+            if (!input.watermarks().isEmpty()) {
+                moved = true;
+                awaitTick();
+            }
+        }
+
+        /** It follows every record that came before the watermark, since those are in this step or an earlier one. */
+        private void reportWatermark() {
+            for (int i = 0; moved && i < input.watermarks().size(); i++) {
+                output.collect(input.watermarks().get(i), new StreamRecord<>(watermark, step));
+                if (exhausted) {
+                    output.collect(input.watermarks().get(i), new StreamRecord<>(Times.END, step));
+                }
+            }
+            moved = false;
         }
 
         private void markLoaded() {

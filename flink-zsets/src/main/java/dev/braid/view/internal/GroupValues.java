@@ -39,6 +39,30 @@ public final class GroupValues {
         slice.rows().put(StepSlice.ROWS, id, 0, 1, logic.encode(slot, value));
     }
 
+    /** Offers {@link #keepLeast} the value that another group has kept. */
+    void keepLeastOf(GroupValues other) throws IOException {
+        byte[] sorted = Ids.plus(other.prefix, SORTED);
+        if (slice.seekRow(sorted, sorted)) {
+            keepLeast(
+                    Ids.from(slice.rows().id(), sorted.length),
+                    slice.rows().row().value());
+        }
+    }
+
+    /** Counts every value that another group has counted, and returns how many have appeared. */
+    long countAllOf(GroupValues other) throws IOException {
+        byte[] counted = Ids.plus(other.prefix, COUNTED);
+        long appeared = 0;
+        while (slice.seekRow(counted, counted)) {
+            byte[] value = Ids.from(slice.rows().id(), counted.length);
+            long weight = slice.rows().mark();
+            slice.rows().remove();
+            slice.budget().visited();
+            appeared += count(value, weight);
+        }
+        return appeared;
+    }
+
     /** The value at the least place. */
     @Nullable
     Object first() throws IOException {

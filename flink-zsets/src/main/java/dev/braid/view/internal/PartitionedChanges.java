@@ -184,7 +184,7 @@ public record PartitionedChanges<T>(
     }
 
     /** Adds the operator as one that must have seen every step of its inputs. */
-    private static <O> SingleOutputStreamOperator<O> watched(
+    static <O> SingleOutputStreamOperator<O> watched(
             OperatorBuilder wiring,
             String uid,
             List<DataStream<?>> inputs,

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * can overflow.
  */
 public final class Sums {
+    static final String COUNT = "count";
+
     private Sums() {}
 
     /** A sum does not fit in a long. The operator, which knows the group, says so. */
@@ -29,7 +31,7 @@ public final class Sums {
     }
 
     public static <T> Accumulation<T, ?, Long> count() {
-        return new Accumulations.Folded<>("count", new Count<>(), Types.LONG);
+        return new Accumulations.Folded<>(COUNT, new Count<>(), Types.LONG);
     }
 
     public static <N extends Number> Accumulation<N, ?, Long> ofLongs() {
@@ -90,7 +92,7 @@ public final class Sums {
         R apply(Map<Integer, Tuple2<Long, BigDecimal>> sums);
     }
 
-    private record Count<T>() implements Aggregate.Fold<T, Long, Long> {
+    private record Count<T>() implements Aggregate.MergingFold<T, Long, Long> {
         @Override
         public Long empty() {
             return 0L;
@@ -102,13 +104,18 @@ public final class Sums {
         }
 
         @Override
+        public Long merge(Long count, Long other) {
+            return Math.addExact(count, other);
+        }
+
+        @Override
         public Long result(Long count) {
             return count;
         }
     }
 
     /** The count, then the low and the high half of a total of 128 bits. */
-    private record LongSum<N extends Number, R>(Narrowing<R> narrowing) implements Aggregate.Fold<N, long[], R> {
+    private record LongSum<N extends Number, R>(Narrowing<R> narrowing) implements Aggregate.MergingFold<N, long[], R> {
         @Override
         public long[] empty() {
             return new long[3];
@@ -131,6 +138,15 @@ public final class Sums {
         }
 
         @Override
+        public long[] merge(long[] sum, long[] other) {
+            long low = sum[1] + other[1];
+            sum[0] += other[0];
+            sum[2] += other[2] + (Long.compareUnsigned(low, sum[1]) < 0 ? 1 : 0);
+            sum[1] = low;
+            return sum;
+        }
+
+        @Override
         public @Nullable R result(long[] sum) {
             if (sum[2] != sum[1] >> 63) {
                 byte[] total = ByteBuffer.allocate(2 * Long.BYTES)
@@ -144,7 +160,7 @@ public final class Sums {
     }
 
     private record ExactSum<N extends Number, R>(Finish<R> finish)
-            implements Aggregate.Fold<N, Map<Integer, Tuple2<Long, BigDecimal>>, R> {
+            implements Aggregate.MergingFold<N, Map<Integer, Tuple2<Long, BigDecimal>>, R> {
         @Override
         public Map<Integer, Tuple2<Long, BigDecimal>> empty() {
             return new HashMap<>();
@@ -154,6 +170,13 @@ public final class Sums {
         public Map<Integer, Tuple2<Long, BigDecimal>> add(
                 Map<Integer, Tuple2<Long, BigDecimal>> sums, N value, long weight) {
             return ExactSums.add(sums, value, weight);
+        }
+
+        @Override
+        public Map<Integer, Tuple2<Long, BigDecimal>> merge(
+                Map<Integer, Tuple2<Long, BigDecimal>> sums, Map<Integer, Tuple2<Long, BigDecimal>> others) {
+            others.forEach((kind, other) -> sums.merge(kind, other, (a, b) -> Tuple2.of(a.f0 + b.f0, a.f1.add(b.f1))));
+            return sums;
         }
 
         @Override

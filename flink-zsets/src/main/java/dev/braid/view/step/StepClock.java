@@ -2,17 +2,21 @@ package dev.braid.view.step;
 
 import dev.braid.common.Times;
 import dev.braid.engine.operator.OperatorBuilder;
+import dev.braid.engine.operator.UserCode;
 import dev.braid.view.ZStream;
 import dev.braid.view.internal.ClockOperatorBuilder;
 import dev.braid.view.internal.ClockPlan;
 import java.time.Duration;
+import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts the transactions of a job's inputs into one sequence of steps. A plain record is a transaction of its own. A
- * tick of the clock or a count ends a step, whichever comes first; no step but the first is ever empty.
+ * tick of the clock or a count ends a step, whichever comes first; no step but the first is ever empty, unless it reports
+ * a {@linkplain #stampWatermarks watermark}.
  *
  * <p>The clock is one operator of parallelism 1, which holds no record back. Its outputs keep the order of each source
  * subtask, so decode before it, and put no parallel operator between it and {@link ZStream#fromChanges}.
@@ -31,6 +35,29 @@ public final class StepClock {
 
     public static StepClock create(StreamExecutionEnvironment env, String uid) {
         return new StepClock(env, uid);
+    }
+
+    /** Makes a row of a record as it reaches the clock. */
+    @FunctionalInterface
+    public interface ArrivalFunction<T, R> extends Function {
+        /**
+         * Returns the row that stands for the record in its step.
+         *
+         * @param time the record's event time, or {@code Long.MIN_VALUE} if it has none
+         * @param sequence greater than that of every record before it, also after a restore
+         */
+        R apply(T record, long time, long sequence) throws Exception;
+    }
+
+    /**
+     * Returns a clock with this one's settings and steps of its own. It is for streams that were computed from this
+     * clock's views, and so cannot enter it again.
+     */
+    public StepClock another(String otherUid) {
+        StepClock other = new StepClock(env, otherUid);
+        other.tickMillis = tickMillis;
+        other.mostTransactions = mostTransactions;
+        return other;
     }
 
     /** The longest that a transaction waits for its step to close: 100 ms unless set. */
@@ -78,11 +105,41 @@ public final class StepClock {
         return add(markers, ClockPlan.Role.MARKERS);
     }
 
+    /**
+     * Gives records their steps as {@link #stamp} does, and keeps what a step would lose: each record's event time and
+     * its place in the order of arrival. A record has the same step in both.
+     */
+    public <T, R> DataStream<R> stampArrivals(
+            DataStream<T> plain, ArrivalFunction<T, R> function, TypeInformation<R> type) {
+        return builder().addArrivals(plain, UserCode.shippable(function, "arrival function", plain), type);
+    }
+
+    /**
+     * Returns the watermarks of a stream as records with steps, by which {@linkplain dev.braid.view.Windows windows}
+     * close. Each is in the step of the last record that came before it, or in a later one.
+     */
+    public DataStream<Long> stampWatermarks(DataStream<?> plain) {
+        return builder().addWatermarks(plain);
+    }
+
+    /**
+     * Returns the same records of a view, with no watermark until the view has taken in its inputs' backlog. A lookup
+     * in the view then waits for that, at the first start and after a restart. An input is waited for if it is bounded,
+     * or if it is a Kafka input that loads first.
+     */
+    public <T> DataStream<T> afterCatchUp(DataStream<T> stepped, String gateUid) {
+        return builder == null ? stepped : builder.afterCatchUp(stepped, gateUid);
+    }
+
     private <T> DataStream<T> add(DataStream<T> input, ClockPlan.Role role) {
+        return builder().add(input, role);
+    }
+
+    private ClockOperatorBuilder builder() {
         if (builder == null) {
             builder = new ClockOperatorBuilder(env, uid, tickMillis, mostTransactions);
         }
-        return builder.add(input, role);
+        return builder;
     }
 
     private void requireUnused() {

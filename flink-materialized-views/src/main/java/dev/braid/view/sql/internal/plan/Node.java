@@ -55,6 +55,17 @@ public record Node(
     }
 
     /** Whether this plan joins two collections, so that one change can give many. */
+    /** The names of the tables and views in which it looks rows up. */
+    public Set<String> lookedUp() {
+        Set<String> names = new LinkedHashSet<>();
+        for (Node node : nodes()) {
+            if (node.op instanceof Op.Lookup lookup) {
+                names.add(lookup.table().name());
+            }
+        }
+        return names;
+    }
+
     boolean joins() {
         return nodes().stream().anyMatch(node -> node.op instanceof Op.Join);
     }
