@@ -50,7 +50,11 @@ public final class Columns<T> {
         return new Columns<>(Records::values, Records.columns(type), List.of());
     }
 
-    /** Adds a column of a type such as {@code BIGINT}, {@code STRING} or {@code DECIMAL(10, 2)}. */
+    /**
+     * Adds a column of a type such as {@code BIGINT}, {@code STRING}, {@code DECIMAL(10, 2)}, {@code ARRAY<INT>},
+     * {@code MAP<STRING, BIGINT>} or {@code STRUCT<city STRING, zip INT>}. A query can reach into a nested column only
+     * if its type declares its members.
+     */
     public Columns<T> column(String name, String sqlType) {
         if (names().contains(name)) {
             throw new IllegalArgumentException("there is already a column named " + name + "; rename one");

@@ -6,8 +6,10 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.spi.Names;
 import dev.braid.table.Change;
 import dev.braid.view.server.Columns;
+import dev.braid.view.server.internal.schema.Domain;
 import dev.braid.view.server.internal.schema.Records;
 import dev.braid.view.server.internal.schema.ServedColumn;
+import dev.braid.view.server.internal.schema.ServedType;
 import dev.braid.view.server.internal.schema.Shape;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -42,6 +44,9 @@ public record JsonRowEncoder<T>(String name, Shape shape, Columns.Cells<T> cells
     /** A delete brings only the table's key, so that must spell the same as the row's key columns. */
     public Delta change(Change<?, T> change) {
         List<? extends @Nullable Object> parts = parts(change.key());
+        if (isWholeValue(parts)) {
+            parts = List.of(change.key());
+        }
         if (parts.size() == shape.key().size()) {
             String key = key(parts);
             Delta delta = change.isDelete() ? new Delta(key, "", 0) : weighted(change.value(), 1);
@@ -52,6 +57,14 @@ public record JsonRowEncoder<T>(String name, Shape shape, Columns.Cells<T> cells
         throw new InputException("the table " + name + " has a row with the primary key "
                 + Names.quoted(change.key().toString()) + ", which is not what its key columns hold;"
                 + " give Columns.key the columns of the primary key, in its order");
+    }
+
+    /** A list or record may hold the one key column, or be the value of a nested one. */
+    private boolean isWholeValue(List<? extends @Nullable Object> parts) {
+        ServedType type = shape.columns().get(shape.key().get(0)).type();
+        return shape.key().size() == 1
+                && type.isNested()
+                && !(parts.size() == 1 && type.nestsLike(Domain.json(parts.get(0))));
     }
 
     private List<? extends @Nullable Object> parts(Object key) {

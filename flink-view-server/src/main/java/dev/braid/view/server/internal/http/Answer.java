@@ -53,8 +53,10 @@ final class Answer implements Subscription.Changes {
     }
 
     void header(@Nullable String queryId, long step) throws IOException {
-        List<String> names = new ArrayList<>(query.columnNames());
-        List<String> types = new ArrayList<>(query.columnTypes());
+        List<String> names = new ArrayList<>(
+                query.outputs().stream().map(ServedQuery.Output::name).toList());
+        List<String> types = new ArrayList<>(
+                query.outputs().stream().map(output -> output.type().toString()).toList());
         if (form == Form.WEIGHT_COLUMN) {
             names.add(WEIGHT_COLUMN);
             types.add("BIGINT");

@@ -124,7 +124,7 @@ final class Endpoints extends Handler.Abstract {
             Map<String, @Nullable Object> fields = new LinkedHashMap<>();
             fields.put("ready", true);
             fields.put("step", version.step());
-            fields.putAll(version.shape().toJson().fields());
+            fields.putAll(version.shape().toFullJson().fields());
             return JsonRecord.of(fields);
         } catch (Refusal notReady) {
             return JsonFields.record(

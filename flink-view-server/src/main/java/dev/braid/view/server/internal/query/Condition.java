@@ -49,13 +49,6 @@ sealed interface Condition {
         }
     }
 
-    record Field(int position, Domain domain) {
-        byte @Nullable [] of(List<@Nullable Object> cells) {
-            Object cell = cells.get(position);
-            return cell == null ? null : domain.ordered(cell);
-        }
-    }
-
     record All(List<Condition> parts) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {
@@ -85,17 +78,17 @@ sealed interface Condition {
         }
     }
 
-    record IsNull(Field field) implements Condition {
+    record IsNull(ColumnPath field) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {
-            return truth(cells.get(field.position()) == null);
+            return truth(field.cell(cells) == null);
         }
     }
 
-    record In(Field field, NavigableSet<byte[]> values, boolean withNull) implements Condition {
+    record In(ColumnPath field, NavigableSet<byte[]> values, boolean withNull) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {
-            byte[] cell = field.of(cells);
+            byte[] cell = field.ordered(cells);
             if (cell != null && values.contains(cell)) {
                 return TRUE;
             }
@@ -103,17 +96,17 @@ sealed interface Condition {
         }
     }
 
-    record Compared(Field field, Operator operator, byte @Nullable [] value) implements Condition {
+    record Compared(ColumnPath field, Operator operator, byte @Nullable [] value) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {
-            return compare(field.of(cells), operator, value);
+            return compare(field.ordered(cells), operator, value);
         }
     }
 
-    record ComparedFields(Field left, Operator operator, Field right) implements Condition {
+    record ComparedFields(ColumnPath left, Operator operator, ColumnPath right) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {
-            return compare(left.of(cells), operator, right.of(cells));
+            return compare(left.ordered(cells), operator, right.ordered(cells));
         }
     }
 
@@ -122,10 +115,10 @@ sealed interface Condition {
     }
 
     /** It backs up only to the last {@code %}, so no pattern costs more than its length times the text's. */
-    record Like(Field field, int[] pattern) implements Condition {
+    record Like(ColumnPath field, int[] pattern) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {
-            if (!(cells.get(field.position()) instanceof String cell)) {
+            if (!(field.cell(cells) instanceof String cell)) {
                 return UNKNOWN;
             }
             int[] text = cell.codePoints().toArray();

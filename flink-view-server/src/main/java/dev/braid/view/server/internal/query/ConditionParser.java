@@ -1,29 +1,20 @@
 package dev.braid.view.server.internal.query;
 
-import dev.braid.connect.JsonNumber;
-import dev.braid.view.server.internal.query.Condition.Field;
 import dev.braid.view.server.internal.query.Condition.Operator;
 import dev.braid.view.server.internal.schema.Domain;
-import dev.braid.view.server.internal.schema.ServedColumn;
-import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.server.spi.SqlLexer.Token;
-import java.math.BigDecimal;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/** Reads a WHERE clause. A literal takes the type of the column that it is compared with. */
+/** Reads a WHERE clause. */
 final class ConditionParser {
     private static final int DEEPEST_NESTING = 100;
-    private static final int LONGEST_NUMBER = 400;
     private static final int LONGEST_PATTERN = 1000;
     private static final Map<String, Operator> OPERATORS = Map.of(
             "=",
@@ -41,15 +32,11 @@ final class ConditionParser {
             ">=",
             Operator.AT_LEAST);
 
-    private record Literal(@Nullable Object cell, Token start) {}
-
     private final Tokens tokens;
-    private final Shape shape;
-    private final ToIntFunction<Tokens> columnReader;
+    private final Supplier<ColumnPath> columnReader;
 
-    ConditionParser(Tokens tokens, Shape shape, ToIntFunction<Tokens> columnReader) {
+    ConditionParser(Tokens tokens, Supplier<ColumnPath> columnReader) {
         this.tokens = tokens;
-        this.shape = shape;
         this.columnReader = columnReader;
     }
 
@@ -77,14 +64,14 @@ final class ConditionParser {
             tokens.expect(")");
             return inner;
         }
-        if (atLiteral()) {
-            Literal literal = literal();
+        if (QueryLiteral.isNext(tokens)) {
+            QueryLiteral literal = QueryLiteral.read(tokens);
             Token sign = tokens.peek();
             Operator operator = operator().mirrored();
-            return negatedIf(isUnequal(sign), compared(field(), operator, literal));
+            return negatedIf(isUnequal(sign), compared(columnReader.get(), operator, literal));
         }
         Token start = tokens.peek();
-        Field field = field();
+        ColumnPath field = columnReader.get();
         if (tokens.skip("IS")) {
             boolean not = tokens.skip("NOT");
             tokens.expect("NULL");
@@ -95,9 +82,11 @@ final class ConditionParser {
         if (tokens.skip("IN")) {
             return negatedIf(not, in(field));
         } else if (tokens.skip("BETWEEN")) {
-            Condition from = compared(field, Operator.AT_LEAST, literal());
+            Condition from = compared(field, Operator.AT_LEAST, QueryLiteral.read(tokens));
             tokens.expect("AND");
-            return negatedIf(not, new Condition.All(List.of(from, compared(field, Operator.AT_MOST, literal()))));
+            return negatedIf(
+                    not,
+                    new Condition.All(List.of(from, compared(field, Operator.AT_MOST, QueryLiteral.read(tokens)))));
         } else if (tokens.skip("LIKE")) {
             if (field.domain() != Domain.TEXT || tokens.peek().kind() != Kind.STRING) {
                 throw Tokens.refusal(start, "LIKE takes a text column and a pattern in single quotes");
@@ -114,28 +103,28 @@ final class ConditionParser {
         return comparison(field, start);
     }
 
-    private Condition comparison(Field field, Token start) {
+    private Condition comparison(ColumnPath field, Token start) {
         Token sign = tokens.peek();
         if (field.domain() == Domain.BOOLEAN && !OPERATORS.containsKey(sign.text())) {
-            return compared(field, Operator.EQUAL, new Literal(true, start));
+            return compared(field, Operator.EQUAL, new QueryLiteral(true, start));
         }
         Operator operator = operator();
-        if (atLiteral()) {
-            return negatedIf(isUnequal(sign), compared(field, operator, literal()));
+        if (QueryLiteral.isNext(tokens)) {
+            return negatedIf(isUnequal(sign), compared(field, operator, QueryLiteral.read(tokens)));
         }
-        Field other = field();
+        ColumnPath other = columnReader.get();
         if (other.domain() != field.domain()) {
-            throw Tokens.refusal(start, describe(field) + " cannot be compared with " + describe(other));
+            throw Tokens.refusal(start, field.describe() + " cannot be compared with " + other.describe());
         }
         return negatedIf(isUnequal(sign), new Condition.ComparedFields(field, operator, other));
     }
 
-    private Condition in(Field field) {
+    private Condition in(ColumnPath field) {
         NavigableSet<byte[]> values = new TreeSet<>(Arrays::compareUnsigned);
         boolean withNull = false;
         tokens.expect("(");
         do {
-            byte[] value = ordered(field, literal());
+            byte[] value = QueryLiteral.read(tokens).orderedBeside(field);
             if (value == null) {
                 withNull = true;
             } else {
@@ -146,42 +135,18 @@ final class ConditionParser {
         return new Condition.In(field, values, withNull);
     }
 
-    private Condition compared(Field field, Operator operator, Literal literal) {
+    private Condition compared(ColumnPath field, Operator operator, QueryLiteral literal) {
         requireComparable(field, literal.start());
-        return new Condition.Compared(field, operator, ordered(field, literal));
+        return new Condition.Compared(field, operator, literal.orderedBeside(field));
     }
 
-    private byte @Nullable [] ordered(Field field, Literal literal) {
-        try {
-            if (literal.cell() == null) {
-                return null;
-            }
-            // As in ksqlDB, a number beside a timestamp is milliseconds since 1970.
-            if (field.domain() == Domain.TIMESTAMP && literal.cell() instanceof JsonNumber millis) {
-                return field.domain()
-                        .ordered(Instant.ofEpochMilli(Long.parseLong(millis.text()))
-                                .toString());
-            }
-            return field.domain().ordered(literal.cell());
-        } catch (IllegalArgumentException e) {
-            throw Tokens.refusal(literal.start(), describe(field) + " cannot take this value: " + e.getMessage());
-        }
-    }
-
-    private void requireComparable(Field field, Token start) {
+    private void requireComparable(ColumnPath field, Token start) {
         if (field.domain() == Domain.OPAQUE) {
-            throw Tokens.refusal(start, describe(field) + " can only be tested with IS NULL");
+            throw Tokens.refusal(
+                    start,
+                    field.describe() + " can only be tested with IS NULL"
+                            + (field.type().isNested() ? "; compare its parts, with -> or a subscript" : ""));
         }
-    }
-
-    private String describe(Field field) {
-        ServedColumn column = shape.columns().get(field.position());
-        return "the " + column.sqlType() + " column " + column.name();
-    }
-
-    private Field field() {
-        int position = columnReader.applyAsInt(tokens);
-        return new Field(position, shape.columns().get(position).domain());
     }
 
     private Operator operator() {
@@ -193,46 +158,6 @@ final class ConditionParser {
         }
         tokens.take();
         return operator;
-    }
-
-    private boolean atLiteral() {
-        Token token = tokens.peek();
-        return token.kind() == Kind.STRING
-                || token.kind() == Kind.NUMBER
-                || Stream.of("-", "+", "TRUE", "FALSE", "NULL").anyMatch(token::is)
-                || atTypedLiteral();
-    }
-
-    private boolean atTypedLiteral() {
-        return tokens.peek(1).kind() == Kind.STRING
-                && Stream.of("DATE", "TIME", "TIMESTAMP").anyMatch(tokens.peek()::is);
-    }
-
-    private Literal literal() {
-        Token start = tokens.peek();
-        if (atTypedLiteral()) {
-            tokens.take();
-        }
-        if (tokens.peek().kind() == Kind.STRING) {
-            return new Literal(tokens.take().text(), start);
-        } else if (tokens.skip("NULL")) {
-            return new Literal(null, start);
-        } else if (tokens.peek().is("TRUE") || tokens.peek().is("FALSE")) {
-            return new Literal(tokens.take().is("TRUE"), start);
-        }
-        boolean negative = !tokens.skip("+") && tokens.skip("-");
-        if (tokens.peek().kind() != Kind.NUMBER) {
-            throw tokens.expected("a value");
-        }
-        String digits = tokens.take().text();
-        try {
-            if (digits.length() <= LONGEST_NUMBER) {
-                return new Literal(new JsonNumber(new BigDecimal(negative ? "-" + digits : digits).toString()), start);
-            }
-        } catch (NumberFormatException e) {
-            throw Tokens.refusal(start, "this number's exponent is too large");
-        }
-        throw Tokens.refusal(start, "a number may have " + LONGEST_NUMBER + " digits");
     }
 
     private static boolean isUnequal(Token sign) {

@@ -99,13 +99,13 @@ final class Ranges {
     /** The only values of the column with which the condition can hold, or null if it does not list them. */
     private static @Nullable List<byte[]> values(Condition condition, int column) {
         if (condition instanceof Condition.Compared is
-                && is.field().position() == column
+                && is.field().isColumn(column)
                 && is.operator() == Operator.EQUAL) {
             byte[] value = is.value();
             return value == null ? List.of() : List.of(value);
-        } else if (condition instanceof Condition.In in && in.field().position() == column) {
+        } else if (condition instanceof Condition.In in && in.field().isColumn(column)) {
             return List.copyOf(in.values());
-        } else if (condition instanceof Condition.IsNull is && is.field().position() == column) {
+        } else if (condition instanceof Condition.IsNull is && is.field().isColumn(column)) {
             return List.of(is.field().domain().ordered(null));
         } else if (condition instanceof Condition.Any any) {
             List<byte[]> all = new ArrayList<>();
@@ -125,7 +125,7 @@ final class Ranges {
         byte[] from = KeyRange.ALL.from();
         byte[] to = KeyRange.ALL.to();
         for (Condition part : parts) {
-            if (part instanceof Condition.Compared is && is.field().position() == column && is.value() != null) {
+            if (part instanceof Condition.Compared is && is.field().isColumn(column) && is.value() != null) {
                 switch (is.operator()) {
                     case AT_LEAST -> from = greater(from, is.value());
                     case GREATER -> from = greater(from, OrderedBytes.after(is.value()));

@@ -1,43 +1,25 @@
 package dev.braid.view.server.internal.query;
 
-import dev.braid.connect.spi.Names;
+import dev.braid.view.server.internal.query.ServedQuery.Output;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.server.spi.SqlLexer.Token;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A SELECT that is read as far as the view's name. The rest can only be read against that view's columns. */
 public final class Select {
-    /** Bounds an answer's row by the size of the stored one. */
+    /** These two bound an answer's row by the size of the stored one. */
     private static final int MOST_COPIES = 16;
 
-    private static final List<String> RESERVED = List.of(
-            "SELECT",
-            "DISTINCT",
-            "FROM",
-            "WHERE",
-            "EMIT",
-            "LIMIT",
-            "GROUP",
-            "ORDER",
-            "HAVING",
-            "WINDOW",
-            "UNION",
-            "JOIN",
-            "INNER",
-            "LEFT",
-            "RIGHT",
-            "FULL",
-            "CROSS");
+    private static final int MOST_NESTED_VALUES = 1000;
 
-    /** A null name stands for every column. */
-    private record Reference(
-            @Nullable Token qualifier, @Nullable Token name) {}
-
-    private record Item(Reference column, @Nullable Token alias) {}
+    private record Item(ColumnReference column, @Nullable Token alias) {}
 
     private final Tokens tokens;
     private final List<Item> items = new ArrayList<>();
@@ -45,14 +27,14 @@ public final class Select {
     private final String qualifier;
 
     public Select(String sql) {
-        tokens = new Tokens(sql);
+        tokens = new Tokens(sql, "a query here is SELECT columns FROM view [WHERE condition] [EMIT CHANGES] [LIMIT n]");
         tokens.expect("SELECT");
         do {
-            Reference column = reference(tokens, true);
-            items.add(new Item(column, column.name() == null ? null : alias()));
+            ColumnReference column = ColumnReference.read(tokens, true);
+            items.add(new Item(column, column.last().is("*") ? null : alias()));
         } while (tokens.skip(","));
         tokens.expect("FROM");
-        view = name(tokens, "a view's name").text();
+        view = tokens.name("a view's name").text();
         Token alias = alias();
         qualifier = alias == null ? view : alias.text();
     }
@@ -63,26 +45,30 @@ public final class Select {
 
     /** Reads the rest. Call it once. */
     public ServedQuery bind(Shape shape) {
-        List<Integer> positions = new ArrayList<>();
-        List<String> names = new ArrayList<>();
-        int[] copies = new int[shape.columns().size()];
+        List<ColumnPath> paths = new ArrayList<>();
+        List<Item> sources = new ArrayList<>();
+        Map<List<Object>, Integer> copies = new HashMap<>();
+        int nested = 0;
         for (Item item : items) {
-            for (int position : resolve(item.column(), shape)) {
-                if (++copies[position] > MOST_COPIES) {
+            for (ColumnPath path : item.column().resolve(shape, view, qualifier)) {
+                if (copies.merge(List.of(path.position(), path.accesses()), 1, Integer::sum) > MOST_COPIES) {
                     throw Tokens.refusal(1, 1, "a query may select a column " + MOST_COPIES + " times");
                 }
-                positions.add(position);
-                names.add(
-                        item.alias() == null
-                                ? shape.columns().get(position).name()
-                                : item.alias().text());
+                if (!path.accesses().isEmpty() && ++nested > MOST_NESTED_VALUES) {
+                    throw Tokens.refusal(
+                            item.column().name(),
+                            "a query may select " + MOST_NESTED_VALUES + " fields and elements; select the column");
+                }
+                paths.add(path);
+                sources.add(item);
             }
         }
         Condition where = tokens.skip("WHERE")
                 ? new ConditionParser(
                                 tokens,
-                                shape,
-                                rest -> resolve(reference(rest, false), shape).get(0))
+                                () -> ColumnReference.read(tokens, false)
+                                        .resolve(shape, view, qualifier)
+                                        .get(0))
                         .any(0)
                 : new Condition.All(List.of());
         boolean push = tokens.skip("EMIT");
@@ -100,58 +86,47 @@ public final class Select {
         if (tokens.peek().kind() != Kind.END) {
             throw tokens.expected("the end of the query");
         }
-        return new ServedQuery(
-                shape, positions, names, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
+        List<Output> outputs = outputs(paths, sources, shape);
+        return new ServedQuery(shape, paths, outputs, where, push, limit, Ranges.of(where, shape, tokens.textLength()));
     }
 
-    private List<Integer> resolve(Reference reference, Shape shape) {
-        Token given = reference.qualifier();
-        if (given != null && !given.text().equalsIgnoreCase(qualifier)) {
-            throw Tokens.refusal(given, Names.quoted(given.text()) + " is not the view, which is " + qualifier);
+    /** As in ksqlDB, a field gives its name and an element is numbered. Neither takes the name of a column. */
+    private static List<Output> outputs(List<ColumnPath> paths, List<Item> sources, Shape shape) {
+        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        if (paths.stream().anyMatch(path -> !path.accesses().isEmpty())) {
+            taken.addAll(shape.names());
         }
-        Token name = reference.name();
-        if (name == null) {
-            return IntStream.range(0, shape.columns().size()).boxed().toList();
+        List<Output> outputs = new ArrayList<>();
+        for (int i = 0; i < paths.size(); i++) {
+            ColumnPath path = paths.get(i);
+            Token alias = sources.get(i).alias();
+            List<ColumnPath.Access> accesses = path.accesses();
+            String name;
+            if (alias != null) {
+                name = alias.text();
+            } else if (accesses.isEmpty()) {
+                name = path.column().name();
+            } else if (accesses.get(accesses.size() - 1) instanceof ColumnPath.StructField field) {
+                name = taken.add(field.name()) ? field.name() : numbered(field.name(), 1, taken);
+            } else {
+                name = numbered("KSQL_COL", 0, taken);
+            }
+            Token written = alias == null ? sources.get(i).column().last() : alias;
+            boolean key = accesses.isEmpty() && shape.key().contains(path.position());
+            outputs.add(new Output(name, written.kind() == Kind.QUOTED_NAME, path.type(), key));
         }
-        List<String> names = shape.names();
-        String found = Names.find(names, name.text());
-        if (found == null) {
-            throw Tokens.refusal(
-                    name,
-                    view + " has no column " + Names.quoted(name.text()) + "; it has " + String.join(", ", names));
-        }
-        return List.of(names.indexOf(found));
+        return outputs;
     }
 
-    private static Reference reference(Tokens tokens, boolean mayBeAll) {
-        Token qualifier = null;
-        if (tokens.peek(1).is(".")) {
-            qualifier = name(tokens, "a column");
-            tokens.take();
+    private static String numbered(String stem, int first, Set<String> taken) {
+        int number = first;
+        while (!taken.add(stem + "_" + number)) {
+            number++;
         }
-        if (mayBeAll && tokens.skip("*")) {
-            return new Reference(qualifier, null);
-        }
-        Token name = name(tokens, "a column");
-        if (tokens.peek().is("(")) {
-            throw Tokens.refusal(name, "a query here cannot call " + name.text() + "; compute it in a view");
-        }
-        return new Reference(qualifier, name);
+        return stem + "_" + number;
     }
 
     private @Nullable Token alias() {
-        return tokens.skip("AS") || isName(tokens.peek()) ? name(tokens, "a name") : null;
-    }
-
-    private static Token name(Tokens tokens, String what) {
-        if (!isName(tokens.peek())) {
-            throw tokens.expected(what);
-        }
-        return tokens.take();
-    }
-
-    private static boolean isName(Token token) {
-        return token.kind() == Kind.QUOTED_NAME
-                || (token.kind() == Kind.WORD && RESERVED.stream().noneMatch(token::is));
+        return tokens.skip("AS") || tokens.atName() ? tokens.name("a name") : null;
     }
 }

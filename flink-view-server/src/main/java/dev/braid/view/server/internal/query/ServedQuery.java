@@ -1,6 +1,7 @@
 package dev.braid.view.server.internal.query;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.view.server.internal.schema.ServedType;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.KeyRange;
 import java.util.ArrayList;
@@ -9,9 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A pull or push query, bound to a view's columns. */
 public final class ServedQuery {
+    /**
+     * A column of the answer.
+     *
+     * @param quoted whether the query gave its name in quotes
+     * @param key whether it is one of the view's key columns
+     */
+    public record Output(String name, boolean quoted, ServedType type, boolean key) {}
+
     private final Shape shape;
-    private final List<Integer> positions;
-    private final List<String> names;
+    private final List<ColumnPath> paths;
+    private final List<Output> outputs;
     private final Condition where;
     private final boolean push;
     private final long limit;
@@ -19,15 +28,15 @@ public final class ServedQuery {
 
     ServedQuery(
             Shape shape,
-            List<Integer> positions,
-            List<String> names,
+            List<ColumnPath> paths,
+            List<Output> outputs,
             Condition where,
             boolean push,
             long limit,
             List<KeyRange> ranges) {
         this.shape = shape;
-        this.positions = positions;
-        this.names = names;
+        this.paths = paths;
+        this.outputs = List.copyOf(outputs);
         this.where = where;
         this.push = push;
         this.limit = limit;
@@ -38,14 +47,8 @@ public final class ServedQuery {
         return shape;
     }
 
-    public List<String> columnNames() {
-        return List.copyOf(names);
-    }
-
-    public List<String> columnTypes() {
-        return positions.stream()
-                .map(position -> shape.columns().get(position).wireType())
-                .toList();
+    public List<Output> outputs() {
+        return outputs;
     }
 
     public boolean isPush() {
@@ -67,16 +70,16 @@ public final class ServedQuery {
         if (where.test(cells) != Condition.TRUE) {
             return null;
         }
-        List<@Nullable Object> selected = new ArrayList<>(positions.size());
-        positions.forEach(position -> selected.add(cells.get(position)));
+        List<@Nullable Object> selected = new ArrayList<>(paths.size());
+        paths.forEach(path -> selected.add(path.cell(cells)));
         return selected;
     }
 
-    /** Selected cells with null in all but the key columns, which is how a row's departure is sent. */
+    /** Selected cells with null in all that is not from the key, which is how a row's departure is sent. */
     public List<@Nullable Object> tombstone(List<@Nullable Object> selected) {
         List<@Nullable Object> cells = new ArrayList<>(selected.size());
         for (int i = 0; i < selected.size(); i++) {
-            cells.add(shape.key().contains(positions.get(i)) ? selected.get(i) : null);
+            cells.add(isFromKey(paths.get(i)) ? selected.get(i) : null);
         }
         return cells;
     }
@@ -84,7 +87,11 @@ public final class ServedQuery {
     /** Whether a row can be told from the others, and from its tombstone, by its selected cells. */
     public boolean canSendTombstones() {
         return shape.isKeyed()
-                && positions.containsAll(shape.key())
-                && !shape.key().containsAll(positions);
+                && shape.key().stream().allMatch(column -> paths.stream().anyMatch(path -> path.isColumn(column)))
+                && !paths.stream().allMatch(this::isFromKey);
+    }
+
+    private boolean isFromKey(ColumnPath path) {
+        return shape.key().contains(path.position());
     }
 }

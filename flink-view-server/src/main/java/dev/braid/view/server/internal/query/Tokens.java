@@ -13,12 +13,19 @@ import java.util.List;
 final class Tokens {
     private static final int MOST_TOKENS = 250_000;
 
+    private static final List<String> RESERVED = List.of(
+            "SELECT DISTINCT FROM WHERE EMIT LIMIT GROUP ORDER HAVING WINDOW UNION JOIN INNER LEFT RIGHT FULL CROSS"
+                    .split(" "));
+
     private final String sql;
+    private final String usage;
     private final List<Token> tokens = new ArrayList<>();
     private int next;
 
-    Tokens(String sql) {
+    /** The usage ends each message about a token that was not expected. */
+    Tokens(String sql, String usage) {
         this.sql = sql;
+        this.usage = usage;
         SqlLexer lexer = new SqlLexer(sql, Tokens::refusal);
         Token token;
         do {
@@ -62,13 +69,39 @@ final class Tokens {
         }
     }
 
+    /** The lexer gives an arrow as its two signs. */
+    boolean skipArrow() {
+        boolean there = peek().is("-") && peek(1).is(">") && peek().end() == peek(1).start();
+        if (there) {
+            next += 2;
+        }
+        return there;
+    }
+
+    boolean atName() {
+        return peek().kind() == Kind.QUOTED_NAME
+                || (peek().kind() == Kind.WORD && RESERVED.stream().noneMatch(peek()::is));
+    }
+
+    Token name(String what) {
+        if (!atName()) {
+            throw expected(what);
+        }
+        return take();
+    }
+
+    /** For a place where even a keyword can only be a name. */
+    Token anyName(String what) {
+        return peek().kind() == Kind.WORD ? take() : name(what);
+    }
+
     Refusal expected(String what) {
         Token found = peek();
         return refusal(
                 found,
                 "expected " + what + ", and found "
                         + (found.kind() == Kind.END ? "the end" : Names.quoted(found.text()))
-                        + "; a query here is SELECT columns FROM view [WHERE condition] [EMIT CHANGES] [LIMIT n]");
+                        + "; " + usage);
     }
 
     static Refusal refusal(Token at, String problem) {

@@ -41,7 +41,7 @@ public enum Domain {
         this.expected = expected;
     }
 
-    /** Of a {@link ServedColumn#wireType}. */
+    /** Of a {@link ServedType#name}. */
     static Domain of(String type) {
         return switch (type.split("[^A-Z]", 2)[0]) {
             case "INTEGER", "BIGINT", "DECIMAL", "DOUBLE" -> NUMBER;
@@ -98,6 +98,15 @@ public enum Domain {
         return out.toByteArray();
     }
 
+    /**
+     * The time that a timestamp's cell spells.
+     *
+     * @throws IllegalArgumentException if it spells none
+     */
+    public Instant instant(String cell) {
+        return (Instant) read(cell, ColumnType.Kind.TIMESTAMP);
+    }
+
     private void order(@Nullable Object cell, ByteArrayOutputStream out) {
         if (cell == null) {
             OrderedBytes.writeNull(out);
@@ -118,7 +127,7 @@ public enum Domain {
                     OrderedBytes.writeNumber(
                             BigDecimal.valueOf(((LocalTime) read(text, ColumnType.Kind.TIME)).toNanoOfDay()), out);
                 case TIMESTAMP -> {
-                    Instant at = (Instant) read(text, ColumnType.Kind.TIMESTAMP);
+                    Instant at = instant(text);
                     OrderedBytes.writeNumber(
                             BigDecimal.valueOf(at.getEpochSecond()).add(BigDecimal.valueOf(at.getNano(), 9)), out);
                 }
@@ -146,7 +155,8 @@ public enum Domain {
         return value;
     }
 
-    private static @Nullable Object json(@Nullable Object value) {
+    /** The cell of a Java value of any type. */
+    public static @Nullable Object json(@Nullable Object value) {
         if (value == null
                 || value instanceof String
                 || value instanceof Boolean

@@ -2,7 +2,11 @@ package dev.braid.view.server.internal.schema;
 
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
+import java.lang.reflect.WildcardType;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -45,7 +49,15 @@ public final class Records {
 
     public static List<ServedColumn> columns(Class<? extends Record> type) {
         return COMPONENTS.get(type).stream()
-                .map(component -> ServedColumn.of(component.getName(), sqlType(component)))
+                .map(component -> {
+                    ServedType full = typeOf(component.getGenericType(), List.of(type));
+                    if (full == null) {
+                        throw new IllegalArgumentException("the component " + component.getName() + " is a "
+                                + component.getType().getName()
+                                + ", which has no SQL type; list the columns with Columns.of");
+                    }
+                    return new ServedColumn(component.getName(), full.name(), full);
+                })
                 .toList();
     }
 
@@ -65,16 +77,55 @@ public final class Records {
         return fields;
     }
 
-    private static String sqlType(RecordComponent component) {
-        for (Map.Entry<String, List<Class<?>>> type : SQL_TYPES.entrySet()) {
-            if (type.getValue().stream().anyMatch(known -> known.isAssignableFrom(component.getType()))) {
-                return type.getKey();
+    /**
+     * Null if the Java type has no SQL type. A nested type declares its members only if each has one.
+     *
+     * @param enclosing the records that it lies in, since one that holds itself has no finite type
+     */
+    private static @Nullable ServedType typeOf(Type type, List<Class<?>> enclosing) {
+        if (type instanceof WildcardType wildcard) {
+            return typeOf(wildcard.getUpperBounds()[0], enclosing);
+        } else if (type instanceof TypeVariable<?> variable) {
+            Type bound = variable.getBounds()[0];
+            return typeOf(bound instanceof ParameterizedType generic ? generic.getRawType() : bound, enclosing);
+        } else if (type instanceof ParameterizedType generic) {
+            ServedType raw = typeOf(generic.getRawType(), enclosing);
+            Type[] arguments = generic.getActualTypeArguments();
+            if (raw == null || raw.is(ServedType.STRUCT) || arguments.length != (raw.is(ServedType.MAP) ? 2 : 1)) {
+                return raw;
+            }
+            ServedType first = typeOf(arguments[0], enclosing);
+            ServedType last = arguments.length == 1 ? first : typeOf(arguments[1], enclosing);
+            if (first == null || last == null) {
+                return raw;
+            }
+            return raw.is(ServedType.MAP) ? ServedType.map(first, last) : ServedType.array(last);
+        }
+        if (!(type instanceof Class<?> plain)) {
+            return null;
+        }
+        for (Map.Entry<String, List<Class<?>>> known : SQL_TYPES.entrySet()) {
+            if (known.getValue().stream().anyMatch(each -> each.isAssignableFrom(plain))) {
+                return ServedType.named(known.getKey());
             }
         }
-        if (component.getType().isRecord()) {
-            return "STRUCT";
+        return plain.isRecord() ? structOf(plain, enclosing) : null;
+    }
+
+    private static ServedType structOf(Class<?> record, List<Class<?>> enclosing) {
+        if (enclosing.contains(record)) {
+            return ServedType.named(ServedType.STRUCT);
         }
-        throw new IllegalArgumentException("the component " + component.getName() + " is a "
-                + component.getType().getName() + ", which has no SQL type; list the columns with Columns.of");
+        List<Class<?>> within = new ArrayList<>(enclosing);
+        within.add(record);
+        List<ServedType.Member> fields = new ArrayList<>();
+        for (RecordComponent component : record.getRecordComponents()) {
+            ServedType type = typeOf(component.getGenericType(), within);
+            if (type == null) {
+                return ServedType.named(ServedType.STRUCT);
+            }
+            fields.add(new ServedType.Member(component.getName(), type));
+        }
+        return ServedType.struct(fields);
     }
 }

@@ -71,7 +71,7 @@ record Marker(String view, Shape shape, int partitions, ViewCommit commit, List<
         JsonRecord json = JsonFields.record(
                 Map.entry("format", FORMAT),
                 Map.entry("view", view),
-                Map.entry("shape", shape.toJson()),
+                Map.entry("shape", shape.toFullJson()),
                 Map.entry("partitions", partitions),
                 Map.entry("commit", commit.toJson()));
         Map<String, @Nullable Object> fields = new LinkedHashMap<>(json.fields());
