@@ -33,7 +33,7 @@ final class Casts {
         }
         var how = new Functions.Cast(SqlTypes.held(operand.getType()), SqlTypes.held(call.getType()));
         if (operand instanceof RexLiteral literal) {
-            Object value = constant(call, () -> Functions.exactCast(how, Rewrites.value(literal)));
+            Object value = constant(call, () -> Functions.exactCast(how, Literals.value(literal)));
             return value == null ? null : code.call("", (Serializable) value, ExactTimes.ANY, List.of());
         }
         return code.call(
@@ -68,8 +68,10 @@ final class Casts {
         if (operand instanceof RexLiteral literal) {
             Object value = constant(
                     call,
-                    () -> Functions.cast(new Functions.Cast(from, to), Functions.internal(Rewrites.value(literal))));
-            converted = value == null ? code.nullOf(type) : code.call("", (Serializable) value, type, List.of());
+                    () -> Functions.cast(new Functions.Cast(from, to), Functions.internal(Literals.value(literal))));
+            converted = value == null
+                    ? code.rex.makeNullLiteral(type)
+                    : code.call("", (Serializable) value, type, List.of());
         } else {
             converted = code.call("cast", new Functions.Cast(from, to), type, List.of(operand));
         }

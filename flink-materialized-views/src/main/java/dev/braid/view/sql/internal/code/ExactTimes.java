@@ -10,7 +10,6 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
@@ -52,9 +51,9 @@ public final class ExactTimes {
     static RexNode exact(RexNode node, Rewrites code) {
         ColumnType type = SqlTypes.held(node.getType());
         if (node instanceof RexInputRef column) {
-            return code.column(column.getIndex(), ANY);
+            return code.calls.column(column.getIndex(), ANY);
         }
-        if (node instanceof RexLiteral literal && Rewrites.value(literal) instanceof Serializable value) {
+        if (node instanceof RexLiteral literal && Literals.value(literal) instanceof Serializable value) {
             return code.call(ExactTimes.class, "", value, ANY, List.of());
         }
         if (node instanceof RexCall call && (call.isA(SqlKind.CASE) || call.isA(SqlKind.COALESCE))) {
@@ -65,6 +64,9 @@ public final class ExactTimes {
             if (cast != null) {
                 return cast;
             }
+        }
+        if (node instanceof RexCall call && call.getOperator() instanceof OwnOperator own) {
+            return own.rewrite(call, ANY, code);
         }
         RexNode millis = node.accept(code);
         if (node instanceof RexCall call && (call.isA(SqlKind.PLUS) || call.isA(SqlKind.MINUS))) {
@@ -90,14 +92,6 @@ public final class ExactTimes {
         RexNode second = operands.get(1);
         RelDataType type = call.getType();
         boolean both = isTime(first) && isTime(second);
-        if (both && call.isA(SqlKind.BINARY_COMPARISON)) {
-            return code.call(
-                    ExactTimes.class,
-                    "compare",
-                    call.getKind(),
-                    type,
-                    List.of(exact(first, code), exact(second, code)));
-        }
         if (both
                 && call.isA(SqlKind.MINUS)
                 && SqlTypeUtil.isInterval(type)
@@ -152,28 +146,6 @@ public final class ExactTimes {
         }
         LocalTime clock = time instanceof Instant point ? LocalTime.ofInstant(point, ZoneOffset.UTC) : (LocalTime) time;
         return Duration.ofSeconds(clock.getSecond(), clock.getNano()).toNanos() / (Integer) unit;
-    }
-
-    public static @Nullable Object compare(Object how, @Nullable Object left, @Nullable Object right) {
-        SqlKind kind = (SqlKind) how;
-        if (kind == SqlKind.IS_DISTINCT_FROM || kind == SqlKind.IS_NOT_DISTINCT_FROM) {
-            return Objects.equals(left, right) == (kind == SqlKind.IS_NOT_DISTINCT_FROM);
-        }
-        if (left == null || right == null) {
-            return null;
-        }
-        int order = left instanceof Instant point
-                ? point.compareTo((Instant) right)
-                : ((LocalTime) left).compareTo((LocalTime) right);
-        return switch (kind) {
-            case EQUALS -> order == 0;
-            case NOT_EQUALS -> order != 0;
-            case LESS_THAN -> order < 0;
-            case LESS_THAN_OR_EQUAL -> order <= 0;
-            case GREATER_THAN -> order > 0;
-            case GREATER_THAN_OR_EQUAL -> order >= 0;
-            default -> throw new IllegalArgumentException(kind + " is no comparison");
-        };
     }
 
     private static int beyondMillis(Object time) {

@@ -4,6 +4,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ColumnType.Kind;
 import dev.braid.view.sql.internal.Values;
+import dev.braid.view.sql.internal.scalar.Conversions;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -53,9 +54,9 @@ public final class Functions {
             return null;
         }
         return switch (type.kind()) {
-            case BOOLEAN, VARCHAR -> value;
+            case BOOLEAN, VARCHAR, ARRAY, MAP, STRUCT -> value;
             case DECIMAL -> Values.decimal((Number) value).setScale(type.scale(), RoundingMode.HALF_UP);
-            case BYTES -> ((ByteString) value).getBytes();
+            case BYTES -> value instanceof ByteString bytes ? bytes.getBytes() : value;
             default -> Values.cast(value, type);
         };
     }
@@ -67,8 +68,7 @@ public final class Functions {
     /** The result as rows hold it. */
     public static @Nullable Object exactCast(Object how, @Nullable Object value) {
         Cast cast = (Cast) how;
-        Object from = external(value, cast.from);
-        return from == null ? null : Values.cast(from, cast.to);
+        return Conversions.cast(external(value, cast.from), cast.from, cast.to);
     }
 
     public static @Nullable Object arithmetic(Object how, @Nullable Object left, @Nullable Object right) {

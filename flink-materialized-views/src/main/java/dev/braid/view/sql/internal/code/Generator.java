@@ -69,7 +69,7 @@ public final class Generator {
                 + outputs.stream()
                         .map(output -> output + " " + SqlTypes.held(output.getType()))
                         .toList();
-        return new Program(errors, tests, values, source, generator.rewrites.constants(), signature);
+        return new Program(errors, tests, values, source, generator.rewrites.calls.constants(), signature);
     }
 
     private Program.Term term(RexNode node) {
@@ -78,7 +78,7 @@ public final class Generator {
             return new Program.Copied(column.getIndex());
         }
         if (node instanceof RexLiteral literal) {
-            return new Program.Constant(Rewrites.value(literal));
+            return new Program.Constant(Literals.value(literal));
         }
         return new Program.Computed(method(node), type, Printer.print(node, names));
     }
@@ -86,7 +86,7 @@ public final class Generator {
     /** Adds a method that evaluates the expression, and returns its number. */
     private int method(RexNode node) {
         Map<Integer, RelDataType> types = new HashMap<>();
-        RexNode rewritten = ExactTimes.isTime(node) ? ExactTimes.exact(node, rewrites) : node.accept(rewrites);
+        RexNode rewritten = rewrites.whole(node);
         rewritten.accept(new RexShuttle() {
             @Override
             public RexNode visitInputRef(RexInputRef column) {
@@ -109,7 +109,11 @@ public final class Generator {
             throw (Unsupported) new Unsupported(at, Printer.print(node, names) + " is not supported").initCause(e);
         }
         methods.add(Expressions.methodDecl(
-                Modifier.FINAL, Object.class, "e" + methods.size(), List.of(IN, Rewrites.CONSTANTS), body.toBlock()));
+                Modifier.FINAL,
+                Object.class,
+                "e" + methods.size(),
+                List.of(IN, RuntimeCalls.CONSTANTS),
+                body.toBlock()));
         return methods.size() - 1;
     }
 

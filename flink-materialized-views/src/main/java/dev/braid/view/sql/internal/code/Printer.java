@@ -48,6 +48,9 @@ public final class Printer {
         List<String> operands = call.getOperands().stream()
                 .map(operand -> infix && isInfix(operand) ? "(" + print(operand, names) + ")" : print(operand, names))
                 .toList();
+        if (call.getOperator() instanceof OwnOperator own) {
+            return own.print(call, operands);
+        }
         if (call.isA(SqlKind.CAST)) {
             return "CAST(" + operands.get(0) + " AS " + call.getType() + ")";
         }

@@ -3,11 +3,7 @@ package dev.braid.view.sql.internal.code;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ColumnType.Kind;
 import java.math.RoundingMode;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
-import java.util.Objects;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
-import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
@@ -22,12 +18,9 @@ public final class SqlTypes extends RelDataTypeSystemImpl {
 
     private static final int MILLISECOND_DIGITS = 3;
 
-    public static final JavaTypeFactory FACTORY = new JavaTypeFactoryImpl(new SqlTypes()) {
-        @Override
-        public Charset getDefaultCharset() {
-            return StandardCharsets.UTF_8;
-        }
-    };
+    private static final SqlTypeFactory TYPES = new SqlTypeFactory(new SqlTypes());
+
+    public static final JavaTypeFactory FACTORY = TYPES;
 
     private SqlTypes() {}
 
@@ -36,14 +29,7 @@ public final class SqlTypes extends RelDataTypeSystemImpl {
         RelDataType plain = switch (type.kind()) {
             case DECIMAL -> FACTORY.createSqlType(SqlTypeName.DECIMAL, type.precision(), type.scale());
             case BYTES -> FACTORY.createSqlType(SqlTypeName.VARBINARY);
-            case ARRAY -> FACTORY.createArrayType(toCalcite(type.element()), -1);
-            case MAP -> FACTORY.createMapType(toCalcite(type.key()), toCalcite(type.element()));
-            case STRUCT ->
-                FACTORY.createStructType(
-                        type.members().stream()
-                                .map(field -> toCalcite(field.type()))
-                                .toList(),
-                        type.members().stream().map(ColumnType.Member::name).toList());
+            case ARRAY, MAP, STRUCT -> TYPES.nested(type, true);
             default -> FACTORY.createSqlType(SqlTypeName.valueOf(type.kind().name()));
         };
         return FACTORY.createTypeWithNullability(plain, true);
@@ -58,17 +44,17 @@ public final class SqlTypes extends RelDataTypeSystemImpl {
             case DECIMAL -> new ColumnType(Kind.DECIMAL, type.getPrecision(), type.getScale());
             case CHAR, VARCHAR, NULL -> ColumnType.of(Kind.VARCHAR);
             case BINARY, VARBINARY -> ColumnType.of(Kind.BYTES);
-            case ARRAY -> ColumnType.array(held(Objects.requireNonNull(type.getComponentType())));
-            case MAP ->
-                ColumnType.map(
-                        held(Objects.requireNonNull(type.getKeyType())),
-                        held(Objects.requireNonNull(type.getValueType())));
-            case ROW ->
-                ColumnType.struct(type.getFieldList().stream()
-                        .map(field -> new ColumnType.Member(field.getName(), held(field.getType())))
-                        .toList());
-            default -> null;
+            default -> type instanceof NestedType nested ? nested.type() : null;
         };
+    }
+
+    public static boolean isNested(RelDataType type) {
+        return type instanceof NestedType;
+    }
+
+    /** As a script would spell it. */
+    static String describe(RelDataType type) {
+        return String.valueOf(SqlTypeUtil.isNull(type) || find(type) == null ? type : find(type));
     }
 
     /** How a value is held between operators, where an interval is its count of months or milliseconds. */

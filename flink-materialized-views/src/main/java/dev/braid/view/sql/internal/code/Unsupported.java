@@ -17,6 +17,11 @@ public final class Unsupported extends RuntimeException {
         this.at = at;
     }
 
+    public Unsupported(SqlParserPos at, String reason, Throwable cause) {
+        super(reason, cause);
+        this.at = at;
+    }
+
     /** Zero if only the query as a whole is known. */
     public SqlParserPos at() {
         return at;

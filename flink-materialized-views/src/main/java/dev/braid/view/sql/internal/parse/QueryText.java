@@ -3,31 +3,50 @@ package dev.braid.view.sql.internal.parse;
 import dev.braid.table.spi.Decimals;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /** The tokens of a query as text that Calcite parses, and the way back from a place in that text to the script. */
 public final class QueryText {
     private final String script;
-    private final List<Token> kept;
     private final Token first;
-    private final Runs runs = new Runs();
+    private final StringBuilder text = new StringBuilder();
     private final String sql;
 
-    /** The tokens are in the script's order, with balanced parentheses. What lies between them is blanked out. */
+    /** Where each token starts. From there on, both texts advance alike until the next. */
+    private final NavigableMap<Position, Position> toScript = new TreeMap<>();
+
+    private final NavigableMap<Position, Position> toSql = new TreeMap<>();
+    private int line = 1;
+    private int lineStart;
+
+    /**
+     * The tokens are in the script's order. What lies between them is blanked out, and a word prints as its text, which
+     * need not be the script's.
+     */
     QueryText(String script, List<Token> kept) {
         this.script = script;
-        this.kept = kept;
         this.first = kept.get(0);
-        for (int i = 0; i < kept.size(); i++) {
-            Token token = kept.get(i);
+        List<Token> tokens = Respelling.of(kept);
+        Runs runs = new Runs();
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
             if (i > 0
-                    && kept.get(i - 1).is("DECIMAL")
+                    && tokens.get(i - 1).is("DECIMAL")
                     && token.kind() == Kind.STRING
                     && Decimals.isTooLong(token.text())) {
-                throw kept.get(i - 1).at().refuse(Decimals.LIMIT);
+                throw tokens.get(i - 1).at().refuse(Decimals.LIMIT);
             }
             runs.see(token);
         }
-        this.sql = text();
+        int done = first.start();
+        for (Token token : tokens) {
+            append(runs.before(token));
+            write(token, done);
+            done = token.end();
+        }
+        this.sql = text.toString();
     }
 
     public String sql() {
@@ -36,35 +55,52 @@ public final class QueryText {
 
     /** The place in the script of a place in {@link #sql}. */
     public Position locate(int line, int column) {
-        return line < 1 || column < 1 ? first.at() : new Position(first.at().line() + line - 1, column);
+        return line < 1 || column < 1 ? first.at() : follow(toScript, new Position(line, column));
     }
 
     /** The place in {@link #sql} of a place in the script. */
     public Position place(Position inScript) {
-        return new Position(inScript.line() - first.at().line() + 1, inScript.column());
+        return follow(toSql, inScript);
     }
 
-    private String text() {
-        StringBuilder sql = new StringBuilder(" ".repeat(first.at().column() - 1));
-        int done = first.start();
-        for (Token token : kept) {
-            // A parenthesis takes the place of a space where there is one, so that later tokens keep their columns.
-            String parenthesis = runs.before(token);
-            sql.append(parenthesis);
-            if (!parenthesis.isEmpty() && done < token.start() && "\r\n".indexOf(script.charAt(done)) < 0) {
-                done++;
-            }
-            for (; done < token.start(); done++) {
-                char skipped = script.charAt(done);
-                sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');
-            }
-            if (token.kind() == Kind.QUOTED_NAME) {
-                sql.append('"').append(token.text().replace("\"", "\"\"")).append('"');
-            } else {
-                sql.append(script, token.start(), token.end());
-            }
-            done = token.end();
+    private static Position follow(NavigableMap<Position, Position> starts, Position place) {
+        Map.Entry<Position, Position> start = starts.floorEntry(place);
+        if (start == null) {
+            return starts.firstEntry().getValue();
         }
-        return sql.toString();
+        Position from = start.getKey();
+        Position to = start.getValue();
+        Position reached = place.line() == from.line()
+                ? new Position(to.line(), to.column() + place.column() - from.column())
+                : new Position(to.line() + place.line() - from.line(), place.column());
+        // A respelled token may be longer on either side.
+        Map.Entry<Position, Position> next = starts.higherEntry(place);
+        return next != null && reached.compareTo(next.getValue()) >= 0 ? to : reached;
+    }
+
+    private void write(Token token, int done) {
+        if (done < token.start()) {
+            append(script.substring(done, token.start()).replaceAll("[^\r\n]", " "));
+        }
+        Position at = new Position(line, text.length() - lineStart + 1);
+        toScript.put(at, token.at());
+        toSql.putIfAbsent(token.at(), at);
+        append(
+                switch (token.kind()) {
+                    case QUOTED_NAME -> '"' + token.text().replace("\"", "\"\"") + '"';
+                    case WORD -> token.text();
+                    default -> script.substring(token.start(), token.end());
+                });
+    }
+
+    private void append(String more) {
+        for (int i = 0; i < more.length(); i++) {
+            char next = more.charAt(i);
+            text.append(next);
+            if (next == '\n' || (next == '\r' && !more.startsWith("\n", i + 1))) {
+                line++;
+                lineStart = text.length();
+            }
+        }
     }
 }

@@ -50,10 +50,10 @@ final class Runs {
         start(level.ands, token);
         boolean symbol = token.kind() == Kind.SYMBOL;
         String word = symbol || token.kind() == Kind.WORD ? token.upper() : "";
-        if (word.equals("(")) {
+        if (word.equals("(") || word.equals("[")) {
             outer.push(level);
             level = new Level();
-        } else if (word.equals(")")) {
+        } else if (word.equals(")") || word.equals("]")) {
             level = outer.pop();
         } else if (BREAKS.contains(word)) {
             level = new Level();

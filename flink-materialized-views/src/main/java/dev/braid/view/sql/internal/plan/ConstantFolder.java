@@ -2,6 +2,7 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.table.spi.Decimals;
 import dev.braid.view.sql.internal.code.ExactTimes;
+import dev.braid.view.sql.internal.code.SqlTypes;
 import java.util.List;
 import java.util.Objects;
 import org.apache.calcite.rex.RexBuilder;
@@ -21,7 +22,8 @@ final class ConstantFolder implements RexExecutor {
     @Override
     public void reduce(RexBuilder rex, List<RexNode> constants, List<RexNode> reduced) {
         if (constants.stream()
-                .anyMatch(constant -> !SqlTypeUtil.isString(constant.getType()) && needsOwnCast(constant))) {
+                .anyMatch(constant ->
+                        isNested(constant) || (!SqlTypeUtil.isString(constant.getType()) && needsOwnCast(constant)))) {
             reduced.addAll(constants);
         } else {
             RexUtil.EXECUTOR.reduce(rex, constants, reduced);
@@ -34,5 +36,10 @@ final class ConstantFolder implements RexExecutor {
             return Decimals.isTooLong(text) || ExactTimes.isFine(text);
         }
         return node instanceof RexCall call && call.getOperands().stream().anyMatch(ConstantFolder::needsOwnCast);
+    }
+
+    private static boolean isNested(RexNode node) {
+        return SqlTypes.isNested(node.getType())
+                || (node instanceof RexCall call && call.getOperands().stream().anyMatch(ConstantFolder::isNested));
     }
 }

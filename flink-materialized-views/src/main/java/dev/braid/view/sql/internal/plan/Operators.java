@@ -1,10 +1,25 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.view.sql.internal.code.NestedCast;
+import dev.braid.view.sql.internal.code.OwnOperator;
+import dev.braid.view.sql.internal.code.ScalarOperator;
+import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.scalar.Operand;
+import dev.braid.view.sql.internal.scalar.ScalarCall;
+import dev.braid.view.sql.internal.scalar.ScalarForm;
+import dev.braid.view.sql.internal.scalar.ScalarTable;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import org.apache.calcite.sql.SqlBasicCall;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
 
@@ -55,12 +70,36 @@ final class Operators {
                     SqlLibraryOperators.UNIX_MILLIS));
 
     /** How each call becomes an expression of the plan. */
-    static final SqlRexConvertletTable CONVERTLETS = StandardConvertletTable.INSTANCE;
+    static final SqlRexConvertletTable CONVERTLETS = call ->
+            call.getOperator() instanceof OwnOperator own ? own::convert : StandardConvertletTable.INSTANCE.get(call);
 
     private Operators() {}
 
     /** All that a query of this script may call. */
     static SqlOperatorTable of(Script script) {
         return SqlOperatorTables.chain(AggregateFunctions.TABLE, Markers.TABLE, TABLE);
+    }
+
+    /** Gives a call Braid's own operator, where the types of its arguments ask for that and not for Calcite's. */
+    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope) {
+        if (call.getOperator() instanceof OwnOperator) {
+            return;
+        }
+        if (call.getKind() == SqlKind.CAST) {
+            if (call.operandCount() == 2 && SqlTypes.isNested(validator.deriveType(scope, call.operand(0)))) {
+                call.setOperator(new NestedCast(validator.deriveType(scope, call.operand(1))));
+            }
+            return;
+        }
+        String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
+        List<ScalarForm> forms = call.getOperator() instanceof SqlFunction ? ScalarTable.forms(name) : List.of();
+        if (forms.stream().allMatch(ScalarForm::ofCalcite)) {
+            return;
+        }
+        List<Operand> operands = ScalarOperator.operands(validator, scope, call);
+        ScalarCall fit = operands == null ? null : ScalarCall.resolve(forms, operands);
+        if (fit == null ? forms.stream().noneMatch(ScalarForm::ofCalcite) : !fit.isOfCalcite()) {
+            call.setOperator(new ScalarOperator(name, forms));
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.internal.code.ExactTimes;
+import dev.braid.view.sql.internal.code.OwnOperator;
 import dev.braid.view.sql.internal.code.Unsupported;
 import java.util.List;
 import java.util.Locale;
@@ -21,11 +22,10 @@ import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.util.SqlShuttle;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces the literals and the names of functions that Calcite spells otherwise. */
-final class Spellings extends SqlShuttle {
+final class Spellings extends NestedSpellings {
     /** Calcite would cut a literal to milliseconds, and leaves a cast of its text alone. */
     @Override
     public @Nullable SqlNode visit(SqlLiteral literal) {
@@ -42,7 +42,7 @@ final class Spellings extends SqlShuttle {
     @Override
     public @Nullable SqlNode visit(SqlCall original) {
         SqlNode visited = super.visit(original);
-        if (!(visited instanceof SqlBasicCall call)) {
+        if (!(visited instanceof SqlBasicCall call) || call.getOperator() instanceof OwnOperator) {
             return visited;
         }
         SqlParserPos at = call.getParserPosition();

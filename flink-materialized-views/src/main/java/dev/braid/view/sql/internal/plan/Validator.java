@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.view.sql.internal.code.LambdaOperator;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import java.util.Locale;
@@ -9,6 +10,7 @@ import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -17,6 +19,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlConformance;
@@ -88,7 +91,37 @@ final class Validator extends SqlValidatorImpl {
     }
 
     @Override
-    protected RelDataType validateSelectList(SqlNodeList items, SqlSelect select, RelDataType target) {
+    public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+        if (node instanceof SqlBasicCall call && getValidatedNodeTypeIfKnown(call) == null) {
+            Operators.choose(call, this, scope);
+        }
+        return super.deriveType(scope, node);
+    }
+
+    /** A lambda's parameters have no types until the call that takes it has been checked. */
+    @Override
+    public void validateCall(SqlCall call, SqlValidatorScope scope) {
+        if (call.getOperator() instanceof LambdaOperator) {
+            deriveType(scope, call);
+        }
+        super.validateCall(call, scope);
+    }
+
+    @Override
+    protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
+        if (node instanceof SqlCall call && call.getOperator() instanceof LambdaOperator) {
+            deriveType(scope, call);
+        }
+        super.inferUnknownTypes(inferred, scope, node);
+    }
+
+    @Override
+    protected RelDataType validateSelectList(SqlNodeList written, SqlSelect select, RelDataType target) {
+        SqlNodeList items = FieldColumns.expand(
+                written,
+                Objects.requireNonNull(getRawSelectScope(select)),
+                struct -> deriveType(getSelectScope(select), struct));
+        select.setSelectList(items);
         requireNarrow(items, select);
         if (hidden.isEmpty() || items.stream().noneMatch(Validator::isStar)) {
             return super.validateSelectList(items, select, target);
@@ -181,6 +214,15 @@ final class Validator extends SqlValidatorImpl {
     private static final class Coercion extends TypeCoercionImpl {
         Coercion(RelDataTypeFactory factory, SqlValidator validator) {
             super(factory, validator);
+        }
+
+        /** Calcite cannot spell a nested type. The plan gets that cast when its expressions are converted. */
+        @Override
+        protected boolean needToCast(
+                SqlValidatorScope scope, SqlNode node, RelDataType target, SqlTypeMappingRule rule) {
+            return !SqlTypes.isNested(target)
+                    && !SqlTypes.isNested(validator.deriveType(scope, node))
+                    && super.needToCast(scope, node, target, rule);
         }
 
         @Override

@@ -1,0 +1,152 @@
+package dev.braid.view.sql.internal.code;
+
+import com.google.common.collect.Lists;
+import dev.braid.connect.InputException;
+import dev.braid.connect.spi.ColumnType;
+import dev.braid.view.sql.internal.scalar.CollectionScalars;
+import dev.braid.view.sql.internal.scalar.Conversions;
+import dev.braid.view.sql.internal.scalar.Operand;
+import dev.braid.view.sql.internal.scalar.ScalarCall;
+import dev.braid.view.sql.internal.scalar.ScalarForm;
+import dev.braid.view.sql.internal.scalar.TypeRules;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.jspecify.annotations.Nullable;
+
+/** A function whose forms are in {@link ScalarTable}, or are a user's. The public static method is for generated code. */
+public final class ScalarOperator extends OwnOperator {
+    public static final ScalarOperator ARRAY = new ScalarOperator("ARRAY", CollectionScalars.ARRAY);
+    public static final ScalarOperator MAP = new ScalarOperator("MAP", CollectionScalars.MAP);
+    public static final ScalarOperator SUBSCRIPT = new ScalarOperator("ITEM", CollectionScalars.SUBSCRIPT);
+
+    private final List<ScalarForm> forms;
+
+    /** The name is what the uid of a query digests. */
+    public ScalarOperator(String name, List<ScalarForm> forms) {
+        super(name, SqlKind.OTHER_FUNCTION);
+        this.forms = forms;
+    }
+
+    private record Invocation(ScalarCall call, ColumnType type, boolean exact) implements Serializable {}
+
+    /** What is known of the arguments of a call as it was written, or null if one is of no column's type. */
+    public static @Nullable List<Operand> operands(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+        List<Operand> operands = new ArrayList<>();
+        for (SqlNode node : call.getOperandList()) {
+            RelDataType type = validator.deriveType(scope, node);
+            if (SqlTypes.find(type) == null) {
+                return null;
+            }
+            operands.add(
+                    operand(type, node instanceof SqlCharStringLiteral text ? text.getValueAs(String.class) : null));
+        }
+        return operands;
+    }
+
+    private static Operand operand(RelDataType type, @Nullable String text) {
+        return new Operand(SqlTypeUtil.isNull(type) ? null : SqlTypes.held(type), text);
+    }
+
+    @Override
+    public RelDataType deriveType(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+        List<Operand> operands = operands(validator, scope, call);
+        ScalarCall bound = operands == null ? null : ScalarCall.resolve(forms, operands);
+        if (operands == null || bound == null) {
+            throw new Unsupported(
+                    call.getParserPosition(),
+                    misfit(call.getOperandList().stream()
+                            .map(node -> SqlTypes.describe(validator.deriveType(scope, node)))
+                            .collect(Collectors.joining(", "))));
+        }
+        for (int i = 0; i < operands.size(); i++) {
+            String text = operands.get(i).text();
+            try {
+                if (text != null) {
+                    bound.checkLiteral(i, text);
+                }
+            } catch (InputException e) {
+                throw new Unsupported(call.operand(i).getParserPosition(), String.valueOf(e.getMessage()), e);
+            }
+        }
+        return SqlTypes.toCalcite(bound.result());
+    }
+
+    private String misfit(String types) {
+        return switch (getName()) {
+            case "ARRAY" -> "an array's elements need one type, and these are " + types + "; CAST them";
+            case "MAP" ->
+                "a map's keys need one type that is not nested, and so do its values, nested or not; these are "
+                        + types;
+            case "ITEM" -> "a subscript is an integer for an array and a key for a map, and here the two are " + types;
+            default ->
+                forms.get(0).name() + " does not take (" + types + "); there is "
+                        + forms.stream().map(ScalarForm::usage).collect(Collectors.joining(" and "));
+        };
+    }
+
+    @Override
+    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+        return Objects.requireNonNull(invocation(forms, call.getOperands(), call.getType(), as, code));
+    }
+
+    /** A call of the first form that the operands fit, or null. They are not rewritten yet. */
+    static @Nullable RexNode invocation(
+            List<ScalarForm> forms, List<RexNode> operands, RelDataType type, RelDataType as, Rewrites code) {
+        if (operands.stream().anyMatch(node -> SqlTypes.find(node.getType()) == null)) {
+            return null;
+        }
+        ScalarCall bound = ScalarCall.resolve(
+                forms,
+                operands.stream()
+                        .map(node -> operand(node.getType(), Literals.text(node)))
+                        .toList());
+        return bound == null
+                ? null
+                : code.calls.ofArray(
+                        ScalarOperator.class,
+                        "invoke",
+                        new Invocation(bound, SqlTypes.held(type), as.equals(ExactTimes.ANY)),
+                        as,
+                        operands.stream().map(code::whole).toList());
+    }
+
+    public static @Nullable Object invoke(Object how, @Nullable Object[] values) {
+        Invocation invocation = (Invocation) how;
+        ScalarCall call = invocation.call;
+        for (int i = 0; i < values.length; i++) {
+            values[i] = Functions.external(values[i], call.given(i));
+        }
+        Object result = call.apply(values);
+        if (invocation.type.kind().isNested() && !TypeRules.sameForm(call.result(), invocation.type)) {
+            return Conversions.cast(result, call.result(), invocation.type);
+        }
+        result = Functions.external(result, invocation.type);
+        return invocation.exact ? result : Functions.internal(result);
+    }
+
+    @Override
+    String print(RexCall call, List<String> operands) {
+        return switch (getName()) {
+            case "ARRAY" -> "ARRAY" + operands;
+            case "ITEM" -> operands.get(0) + "[" + operands.get(1) + "]";
+            case "MAP" ->
+                Lists.partition(operands, 2).stream()
+                        .map(entry -> String.join(" := ", entry))
+                        .collect(Collectors.joining(", ", "MAP(", ")"));
+            default -> forms.get(0).name() + "(" + String.join(", ", operands) + ")";
+        };
+    }
+}
