@@ -59,6 +59,23 @@ final class Checkpoints implements Closeable {
         return Start.RESUMED;
     }
 
+    /** Names the checkpoint to resume from before the job is built, since a SQL view keeps the plan that it holds. */
+    void announce(Flink flink) {
+        try {
+            Checkpoint newest = folder.isFinished() ? null : folder.latest();
+            if (newest != null) {
+                flink.env()
+                        .configure(new Configuration()
+                                .set(
+                                        StateRecoveryOptions.SAVEPOINT_PATH,
+                                        newest.folder().toString()));
+            }
+        } catch (IOException | Failure e) {
+            // open() reports it, once it holds the lock.
+            LoggerFactory.getLogger(Checkpoints.class).debug("Could not find the latest checkpoint", e);
+        }
+    }
+
     void attach(Flink flink, Duration every, DataStream<Result> results) throws IOException {
         folder.dropJobsOtherThan(latest);
         flink.checkpointTo(folder.jobs().toString(), folder.toString(), every);

@@ -170,6 +170,7 @@ public final class RunOptions {
         wording.useIn(flink.env());
         folders().forEach((flag, path) -> flink.writesTo(flag + " " + path, path));
         if (checkpoints != null) {
+            new Checkpoints(checkpoints).announce(flink);
             flink.env()
                     .enableCheckpointing(
                             Objects.requireNonNullElse(every, DEFAULT_INTERVAL).toMillis());

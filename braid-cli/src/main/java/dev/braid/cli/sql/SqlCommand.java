@@ -37,6 +37,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -173,12 +174,14 @@ public final class SqlCommand implements Callable<Integer> {
     }
 
     private void run(SqlScript script, String text, List<SqlRelation> asked) throws Exception {
-        List<SqlRelation> created =
-                script.relations().stream().filter(each -> !each.isBareQuery()).toList();
-        List<SqlRelation> derived =
-                created.stream().filter(SqlRelation::isDerived).toList();
+        List<SqlRelation> created = script.relations().stream()
+                .filter(each -> !each.isBareQuery() && !each.isInsert())
+                .toList();
+        List<SqlRelation> derived = script.relations().stream()
+                .filter(each -> each.isDerived() && !each.isBareQuery())
+                .toList();
         if (asked.isEmpty() && (port == null ? derived : created).isEmpty()) {
-            console.say("%s is valid, and has no query to run", file);
+            insertOnly(script);
             return;
         }
         boolean readsKafka = Stream.of(asked, view == null ? derived : asked, port == null ? asked : created)
@@ -201,16 +204,17 @@ public final class SqlCommand implements Callable<Integer> {
                 if (server != null && !finished) {
                     serve(server, job, created);
                 }
-                List<SqlRelation> others = created.stream()
-                        .filter(each -> server != null || topics.containsKey(each.name()))
+                List<SqlRelation> others = script.relations().stream()
+                        .filter(each -> (server != null && !each.isBareQuery() && !each.isInsert())
+                                || topics.containsKey(each.name()))
                         .toList();
-                List<SqlRelation> printed =
-                        asked.isEmpty() && others.isEmpty() ? List.of(derived.get(derived.size() - 1)) : asked;
+                List<SqlRelation> printed = asked.isEmpty() && others.isEmpty() ? lastCreated(derived) : asked;
                 if (stepSize == null && !changes && others.isEmpty() && gainsFromOneStep(printed)) {
                     job.stepSize(Long.MAX_VALUE);
                 }
                 DataStream<Result> results =
                         new SqlLines(job, changes || endless, printed.size() > 1).of(printed, others);
+                sayInserted(job);
                 // An endless job's script may gain views from one run to the next, so its path tells it from others.
                 PlannedJob plan = new PlannedJob(
                         "braid sql " + file.toAbsolutePath().normalize(),
@@ -228,6 +232,32 @@ public final class SqlCommand implements Callable<Integer> {
                 server.awaitClose();
             }
         }
+    }
+
+    private static List<SqlRelation> lastCreated(List<SqlRelation> derived) {
+        return derived.stream().filter(each -> !each.isInsert()).reduce((earlier, later) -> later).stream()
+                .toList();
+    }
+
+    /** A script without a query needs no job. */
+    private void insertOnly(SqlScript script) {
+        if (script.relations().stream().noneMatch(each -> each.hasValues() && each.readsKafka())) {
+            console.say("%s is valid, and has no query to run", file);
+            return;
+        }
+        SqlJob job = configure(script.in(new StreamExecutionEnvironment()), script);
+        job.writeTopics();
+        sayInserted(job);
+    }
+
+    private void sayInserted(SqlJob job) {
+        job.inserted().forEach((name, rows) -> {
+            if (rows == 0) {
+                console.say("An earlier run has inserted the rows of %s", name);
+            } else {
+                console.say("Inserted %d %s into %s", rows, rows == 1 ? "row" : "rows", name);
+            }
+        });
     }
 
     /**

@@ -106,6 +106,11 @@ public final class FileRows {
         return plans.get(indexOf(input)).isDelimited();
     }
 
+    /** Whether any of the input's files has rows in JSON. */
+    public boolean isJson(FileInput<?> input) {
+        return plans.get(indexOf(input)).isJson();
+    }
+
     /** An input's counts since the job last started or was restored, from the job's accumulators. */
     public Counts counts(FileInput<?> input, Map<String, Object> accumulators) {
         long late = count(input, Verdict.LATE, accumulators);

@@ -130,7 +130,8 @@ public final class KafkaOutput<T> {
 
     /**
      * Stamps records with their rows' event times, not with the time of writing. Kafka's retention goes by the stamp,
-     * so it may delete old events at once, and a broker refuses a stamp that is over an hour ahead of its clock.
+     * so it may delete old events at once, of which the output warns. A stamp that the topic would refuse, by default
+     * one that is over an hour ahead of the clock, stops the job.
      */
     public KafkaOutput<T> stampWithEventTime() {
         eventTime = true;
@@ -190,7 +191,8 @@ public final class KafkaOutput<T> {
                 topic, wording, dropOversized, "read rejected() of the KafkaOutput, or call its dropOversized()");
         RecordEncoding<T> whole =
                 headers == null ? encoding : new RecordEncoding.WithHeaders<>(encoding, headers, topic);
-        RecordEncoder.Outputs encoded = new RecordEncoder<>(target, whole, oversized).attach(rows, uid + "-records");
+        RecordEncoder.Outputs encoded =
+                new RecordEncoder<>(target, whole, oversized, eventTime).attach(rows, uid + "-records");
         rejected = encoded.reports();
         String ids = prefix == null ? "braid-" + topic + "-" + uid : prefix;
         var sink = new TransactionalSink<>(uid, target, ids, new Encoded.Records(topic, eventTime), wording, false);

@@ -128,7 +128,9 @@ public record ColumnType(Kind kind, int precision, int scale, List<Member> membe
 
     /** As a database would declare it. */
     public String declared() {
-        if (kind == Kind.DECIMAL || precision == 0) {
+        if (kind == Kind.ARRAY) {
+            return "ARRAY<" + element().declared() + ">";
+        } else if (kind == Kind.DECIMAL || precision == 0) {
             return toString();
         }
         return (kind == Kind.VARCHAR ? "CHAR" : kind.name()) + "(" + precision + ")";

@@ -13,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,7 +81,9 @@ public final class ConnectValues {
         Map<String, @Nullable Object> parts = schema.fields();
         try {
             if (value instanceof List<?> elements) {
-                return parts.get("items") instanceof JsonRecord items ? each(column, items, elements) : value;
+                return parts.get("items") instanceof JsonRecord items
+                        ? each(column, items, elements)
+                        : pairs(column, schema, elements);
             }
             String name = parts.get("name") instanceof String text ? text : "";
             if (value instanceof JsonRecord record) {
@@ -183,6 +186,20 @@ public final class ConnectValues {
         Map<String, @Nullable Object> entries = new LinkedHashMap<>(record.fields());
         entries.replaceAll((key, value) -> value == null ? null : plain(column, values, value));
         return JsonRecord.of(entries);
+    }
+
+    /** A map whose keys are not text is a list of pairs. Any other list stays as it is. */
+    private static List<@Nullable Object> pairs(String column, JsonRecord schema, List<?> entries) {
+        List<@Nullable Object> plain = new ArrayList<>(entries);
+        if (schema.fields().get("keys") instanceof JsonRecord keys
+                && schema.fields().get("values") instanceof JsonRecord values) {
+            plain.replaceAll(entry -> entry instanceof List<?> pair && pair.size() == 2
+                    ? Arrays.asList(
+                            each(column, keys, pair.subList(0, 1)).get(0),
+                            each(column, values, pair.subList(1, 2)).get(0))
+                    : entry);
+        }
+        return plain;
     }
 
     private static int scale(@Nullable Object holder) {

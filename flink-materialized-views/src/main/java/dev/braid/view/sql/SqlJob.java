@@ -10,6 +10,7 @@ import dev.braid.view.server.Columns;
 import dev.braid.view.server.Served;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.io.PlainValues;
+import dev.braid.view.sql.internal.plan.OutputClause;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.run.Assembly;
@@ -183,8 +184,9 @@ public final class SqlJob {
     }
 
     /**
-     * Writes, exactly once, each created stream and view that names a KAFKA_TOPIC or reads from Kafka. The topics are
-     * created now if they are missing. Set the job's checkpointing first.
+     * Writes, exactly once, each created stream and view that names a KAFKA_TOPIC or reads from Kafka, and what the
+     * script inserts into topics. The results' topics are created now if they are missing. Set the job's checkpointing
+     * first.
      *
      * @return the topic of each, by its name
      */
@@ -194,26 +196,42 @@ public final class SqlJob {
 
     private Map<String, String> addTopicOutputs() {
         Map<String, String> topics = new LinkedHashMap<>();
+        TopicOutputs outputs = new TopicOutputs(sources, dropOversized);
         for (Relation relation : script.relations()) {
-            if (relation.derived() != null
-                    && !script.queries().contains(relation.name())
-                    && (relation.derived().with().has("KAFKA_TOPIC") || script.readsKafka(relation))) {
-                TopicOutputs.refuseLoop(script, relation);
-                KafkaCluster kafka = sources.kafka(relation);
-                DataStream<JsonRecord> oversized;
-                if (relation.stream()) {
-                    oversized = TopicOutputs.writeStream(kafka, relation, stream(relation.name()), dropOversized);
-                } else {
-                    assembly.read(use(relation.name(), false), "topic", "its topic");
-                    oversized = TopicOutputs.isChangelog(relation)
-                            ? TopicOutputs.writeChangelog(kafka, relation, view(relation.name()), dropOversized)
-                            : TopicOutputs.writeView(kafka, relation, shaped(relation), dropOversized);
-                }
-                sources.rejected().add(oversized);
-                topics.put(relation.name(), TopicOutputs.topic(relation));
+            String topic = outputs.topic(relation);
+            if (topic != null) {
+                outputs.refuseLoop(relation, topic);
+                topics.put(relation.name(), topic);
+            }
+        }
+        for (Relation relation : script.relations()) {
+            String topic = topics.get(relation.name());
+            if (topic != null) {
+                sources.rejected().add(write(outputs, use(relation.name(), relation.stream()), topic));
+            } else if (relation.isOnTopic() && !relation.values().isEmpty()) {
+                sources.topics().prepare(use(relation.name(), relation.stream()));
             }
         }
         return topics;
+    }
+
+    private DataStream<JsonRecord> write(TopicOutputs outputs, Relation relation, String topic) {
+        if (relation.stream()) {
+            return outputs.writeStream(relation, topic);
+        }
+        assembly.read(relation, "topic", "its topic");
+        return OutputClause.isChangelog(relation)
+                ? outputs.writeChangelog(relation, topic, view(relation.name()))
+                : outputs.writeView(relation, topic, shaped(relation));
+    }
+
+    /**
+     * How many rows of {@code INSERT INTO … VALUES} have been written to the topic of each stream and table, by its
+     * name. They are written by {@link #writeTopics}, or when the stream or table is first added to the job. Rows that
+     * an earlier run has written are not written again, and do not count.
+     */
+    public Map<String, Integer> inserted() {
+        return new LinkedHashMap<>(sources.topics().inserted());
     }
 
     /** Reports of the late rows of all that has been added so far, if there can be any. */
@@ -243,9 +261,12 @@ public final class SqlJob {
 
     private Relation declared(String name, boolean stream) {
         Relation relation = script.get(name);
-        if (relation.source() != null || relation.derived() != null || relation.stream() != stream) {
+        if (relation.source() != null
+                || relation.derived() != null
+                || relation.stream() != stream
+                || !relation.values().isEmpty()) {
             throw new IllegalArgumentException("to be supplied so, " + name + " must be a "
-                    + (stream ? "STREAM" : "TABLE") + " with columns and no WITH");
+                    + (stream ? "STREAM" : "TABLE") + " with columns and no WITH, into which nothing is inserted");
         }
         return relation;
     }

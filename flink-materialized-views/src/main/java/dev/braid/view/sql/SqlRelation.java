@@ -42,6 +42,16 @@ public final class SqlRelation {
         return script.queries().contains(relation.name());
     }
 
+    /** Whether it is the query of an {@code INSERT INTO … SELECT}. */
+    public boolean isInsert() {
+        return script.insertionOf(relation) != null;
+    }
+
+    /** Whether the script has {@code INSERT INTO … VALUES} for it. */
+    public boolean hasValues() {
+        return !relation.values().isEmpty();
+    }
+
     public boolean readsKafka() {
         return script.readsKafka(relation);
     }

@@ -26,11 +26,16 @@ public record ColumnEncoding(@Nullable ColumnType type, boolean base64) implemen
 
     private static final Pattern SQL_TYPE =
             Pattern.compile("([a-z][a-z0-9]*)[a-z_ ]*(?:\\( *(\\d{1,5}) *(?:, *(-?\\d{1,5}) *)?\\))?[a-z_ ]*");
+    private static final Pattern ARRAY = Pattern.compile("(?is)array<(.*)>");
     private static final Pattern NOT_A_NUMBER = Pattern.compile("(?i)nan|(?:-|negative_|positive_)?infinity");
     private static final Pattern DECIMAL_TEXT = Pattern.compile("-?\\d++(?:\\.\\d++)?(?:E-\\d{1,4})?");
 
     /** The encoding of a column of this SQL type, or of {@code base64(scale)}. */
     public static ColumnEncoding ofSqlType(String type) {
+        Matcher array = ARRAY.matcher(type.strip());
+        if (array.matches()) {
+            return ofSqlType(array.group(1));
+        }
         Matcher parts = SQL_TYPE.matcher(type.strip().toLowerCase(Locale.ROOT));
         if (!parts.matches()) {
             if (type.matches("(?i)\\s*(?:decimal|numeric|base64|time|date)[^\\[]*")) {
@@ -64,7 +69,8 @@ public record ColumnEncoding(@Nullable ColumnType type, boolean base64) implemen
      * @param connector the record's {@code source.connector}, which limits the units that a time may count
      */
     Object decode(String column, Object value, @Nullable String connector) {
-        if (type == null) {
+        // A JSON column holds its array as text.
+        if (type == null || (value instanceof String json && json.startsWith("["))) {
             return value;
         }
         try {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.common.Times;
 import dev.braid.connect.spi.TimeReader;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.UUID;
@@ -65,6 +66,22 @@ public record ReadPlan(
                             order.lag()));
         }
         return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).getLeastSignificantBits();
+    }
+
+    /** A file without rows is of no format. */
+    public boolean isJson() {
+        for (Part part : parts) {
+            if (part.file().header() == null) {
+                try (RowReader rows = part.file().open()) {
+                    if (rows.next() != null) {
+                        return true;
+                    }
+                } catch (IOException e) {
+                    throw TextFile.cannotRead(part.file().name(), e);
+                }
+            }
+        }
+        return false;
     }
 
     public boolean isDelimited() {

@@ -33,7 +33,9 @@ public final class RecordEncoder<T> extends ProcessFunction<T, Encoded>
     private final OutputTopic target;
     private final RecordEncoding<T> encoding;
     private final Oversized rule;
+    private final boolean eventTime;
     private transient boolean restored;
+    private transient StampLimits stamps;
     private transient SizeLimit limit;
     private transient Oversized.Handler oversized;
 
@@ -41,10 +43,11 @@ public final class RecordEncoder<T> extends ProcessFunction<T, Encoded>
     public record Outputs(DataStream<Encoded> records, DataStream<JsonRecord> reports) {}
 
     @SuppressWarnings("NullAway.Init") // Flink calls open first.
-    public RecordEncoder(OutputTopic target, RecordEncoding<T> encoding, Oversized rule) {
+    public RecordEncoder(OutputTopic target, RecordEncoding<T> encoding, Oversized rule, boolean eventTime) {
         this.target = target;
         this.encoding = encoding;
         this.rule = rule;
+        this.eventTime = eventTime;
     }
 
     /** Each branch of a union gets an encoder of its own parallelism, so that a key's changes stay in order. */
@@ -90,11 +93,16 @@ public final class RecordEncoder<T> extends ProcessFunction<T, Encoded>
                 target.await(restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0);
         target.requireFit(settings, encoding.hasKeys(), rule.wording());
         limit = new SizeLimit(target, settings);
+        stamps = new StampLimits(target.topic(), settings);
         encoding.open(RuntimeContextInitializationContextAdapters.serializationAdapter(getRuntimeContext()));
     }
 
     @Override
     public void processElement(T row, Context context, Collector<Encoded> out) {
+        Long time = eventTime ? context.timestamp() : null;
+        if (time != null && time >= 0) {
+            stamps.check(time, System.currentTimeMillis());
+        }
         Encoded record = encoding.encode(row);
         Header[] headers = record.headers().toList().toArray(Header[]::new);
         String excess = limit.excess(record.key(), record.value(), headers);

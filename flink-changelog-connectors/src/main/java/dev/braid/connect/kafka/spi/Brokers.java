@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
@@ -40,6 +41,7 @@ public final class Brokers implements AutoCloseable {
     /** Leaves time to report the failure within half a minute. Kafka's own default is a minute. */
     private static final String PATIENCE_MILLIS = "20000";
 
+    private static final long PAUSE_MILLIS = 50;
     private static final long TOMBSTONE_MILLIS = 86_400_000;
 
     private final String where;
@@ -162,6 +164,25 @@ public final class Brokers implements AutoCloseable {
                 throw problem;
             }
             create(topic);
+        }
+    }
+
+    /** Creates the topic if it is missing, and waits until it can be described. */
+    public void createAndAwait(NewTopic topic) throws Problem {
+        createIfMissing(topic);
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(patience);
+        while (true) {
+            try {
+                partitions(List.of(topic.name()));
+                return;
+            } catch (Problem problem) {
+                // A broker may take a moment to hear of a topic that has just been created.
+                if (!(problem.getCause() instanceof UnknownTopicOrPartitionException)
+                        || System.nanoTime() - deadline > 0) {
+                    throw problem;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PAUSE_MILLIS));
+            }
         }
     }
 

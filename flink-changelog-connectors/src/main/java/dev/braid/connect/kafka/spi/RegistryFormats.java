@@ -35,7 +35,7 @@ public interface RegistryFormats {
         Object plain(byte[] bytes);
     }
 
-    /** A field at the top of a schema. One that is nested has the type of its JSON text. */
+    /** A field at the top of a schema. What no type can hold, such as a union, has the type of its JSON text. */
     record Field(String name, ColumnType type) implements Serializable {}
 
     /**
@@ -70,7 +70,10 @@ public interface RegistryFormats {
     /** Stops the job if the properties cannot be used. It sends nothing. */
     Reader reader(Properties properties);
 
-    /** Writes rows of plain values. A key of one column is written bare, where its type allows that. */
+    /**
+     * Writes rows of plain values. A single field with an empty name is written bare, and so is a key of one column
+     * where its type allows that.
+     */
     SerializationSchema<JsonRecord> writer(Properties properties, SchemaType type, Subject subject, List<Field> fields);
 
     /** Asks the registry now. The answer is null if the subject has no version. */

@@ -1,12 +1,9 @@
 package dev.braid.connect.registry.internal;
 
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.kafka.spi.RegistryFormats;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ColumnType.Kind;
-import dev.braid.connect.spi.ConnectValues;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +22,6 @@ public final class ConnectSchemas {
 
     /** What Confluent's converters assume of a decimal that states no precision. */
     public static final int DEFAULT_PRECISION = 64;
-
-    private static final ColumnType TEXT = ColumnType.of(Kind.VARCHAR);
 
     private ConnectSchemas() {}
 
@@ -106,26 +101,6 @@ public final class ConnectSchemas {
             case "io.debezium.time.IsoDate" -> ColumnType.of(Kind.DATE);
             default -> primitive(text(schema, "type"));
         };
-    }
-
-    /** A struct's fields, or else one field with an empty name. */
-    static List<RegistryFormats.Field> columns(JsonRecord schema) {
-        if (!text(schema, "type").equals("struct")) {
-            return List.of(new RegistryFormats.Field("", declarable(schema)));
-        }
-        return ConnectValues.fieldsOf(schema).stream()
-                .map(field -> new RegistryFormats.Field(text(field, "field"), declarable(field)))
-                .toList();
-    }
-
-    /** A decimal that SQL could hold only by rounding it is text. */
-    private static ColumnType declarable(JsonRecord schema) {
-        ColumnType type = columnType(schema);
-        boolean fits = type.precision() > 0
-                && type.precision() <= ColumnType.MAX_PRECISION
-                && type.scale() >= 0
-                && type.scale() <= Math.min(type.precision(), ColumnType.MAX_SCALE);
-        return type.kind() != Kind.DECIMAL || fits ? type : TEXT;
     }
 
     private static ColumnType primitive(String type) {

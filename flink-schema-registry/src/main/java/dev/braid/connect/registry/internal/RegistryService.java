@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import org.apache.flink.api.common.serialization.DeserializationSchema.InitializationContext;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.jspecify.annotations.Nullable;
 
@@ -31,18 +32,21 @@ public final class RegistryService implements RegistryFormats {
             Properties properties, SchemaType type, Subject subject, List<Field> fields) {
         String message = type == SchemaType.PROTOBUF ? subject.fullName() : null;
         WriteTarget target = new WriteTarget(subject.topic(), subject.key(), null, type, subject.id(), message);
+        boolean unnamed = fields.size() == 1 && fields.get(0).name().isEmpty();
         if (subject.id() != null) {
-            return new Rows(properties, target, null);
+            return new Rows(properties, target, null, unnamed);
         }
         // A registry finds an Avro record or a message of another name incompatible, so these are ksqlDB's.
         String usual =
                 type == SchemaType.AVRO ? "io.confluent.ksql.avro_schemas.KsqlDataSourceSchema" : "ConnectDefault1";
         ValueShape.Struct row = ValueShape.of(Objects.requireNonNullElse(subject.fullName(), usual), fields);
-        boolean bare = subject.key() && fields.size() == 1 && type != SchemaType.PROTOBUF && subject.fullName() == null;
+        boolean bare = unnamed
+                || (subject.key() && fields.size() == 1 && type != SchemaType.PROTOBUF && subject.fullName() == null);
         return new Rows(
                 properties,
                 target,
-                (bare ? row.members().get(0).shape() : row).schema(type).text());
+                (bare ? row.members().get(0).shape() : row).schema(type).text(),
+                unnamed);
     }
 
     @Override
@@ -61,8 +65,8 @@ public final class RegistryService implements RegistryFormats {
         return new Description(
                 found.id(),
                 found.schema().type(),
-                ConnectSchemas.columns(schema),
-                after == null ? null : ConnectSchemas.columns(after));
+                SchemaColumns.of(schema),
+                after == null ? null : SchemaColumns.of(after));
     }
 
     @Override
@@ -75,7 +79,7 @@ public final class RegistryService implements RegistryFormats {
             if (found == null && version.equals("latest")) {
                 break;
             } else if (found != null) {
-                ConnectSchemas.columns(SchemaCodec.of(found.schema(), subject.fullName())
+                SchemaColumns.of(SchemaCodec.of(found.schema(), subject.fullName())
                                 .describe())
                         .forEach(field -> names.add(field.name()));
             }
@@ -90,12 +94,14 @@ public final class RegistryService implements RegistryFormats {
         private final Properties properties;
         private final WriteTarget target;
         private final @Nullable String schema;
+        private final boolean unnamed;
         private transient @Nullable WireWriter writer;
 
-        Rows(Properties properties, WriteTarget target, @Nullable String schema) {
+        Rows(Properties properties, WriteTarget target, @Nullable String schema, boolean unnamed) {
             this.properties = properties;
             this.target = target;
             this.schema = schema;
+            this.unnamed = unnamed;
         }
 
         @Override
@@ -105,7 +111,7 @@ public final class RegistryService implements RegistryFormats {
 
         @Override
         public byte[] serialize(JsonRecord row) {
-            return writer().write(row);
+            return writer().write(unnamed ? row.fields().get("") : row);
         }
 
         private WireWriter writer() {

@@ -67,14 +67,36 @@ public sealed interface ValueShape {
 
     /** A time that states no precision has standard SQL's microseconds. */
     static Struct of(String fullName, List<RegistryFormats.Field> columns) {
+        // A bare value takes the row's name, as there is no row around it.
+        boolean bare = columns.size() == 1 && columns.get(0).name().isEmpty();
+        Set<String> names = new HashSet<>(bare ? Set.of() : Set.of(fullName));
         List<Member> members = new ArrayList<>();
         for (RegistryFormats.Field column : columns) {
-            ColumnType type = column.type();
-            boolean unstated = (type.kind() == Kind.TIME || type.kind() == Kind.TIMESTAMP) && type.precision() == 0;
             members.add(new Member(
-                    column.name(), new Scalar(unstated ? ColumnType.withDigits(type.kind(), 6) : type, false), true));
+                    column.name(), of(column.type(), bare ? fullName : fullName + "_" + column.name(), names), true));
         }
         return new Struct(fullName, members);
+    }
+
+    /** A struct is named for its place, as ksqlDB names it. A map's keys are text. */
+    private static ValueShape of(ColumnType type, String place, Set<String> names) {
+        if (type.kind() == Kind.ARRAY) {
+            return new ListOf(of(type.element(), place, names));
+        } else if (type.kind() == Kind.MAP) {
+            return new MapOf(of(type.element(), place + "_MapValue", names));
+        } else if (type.kind() != Kind.STRUCT) {
+            boolean unstated = (type.kind() == Kind.TIME || type.kind() == Kind.TIMESTAMP) && type.precision() == 0;
+            return new Scalar(unstated ? ColumnType.withDigits(type.kind(), 6) : type, false);
+        }
+        String name = place;
+        while (!names.add(name)) {
+            name += "_";
+        }
+        List<Member> members = new ArrayList<>();
+        for (ColumnType.Member field : type.members()) {
+            members.add(new Member(identifier(field.name()), of(field.type(), name + "_" + field.name(), names), true));
+        }
+        return new Struct(name, members);
     }
 
     /** The class as Jackson writes it. Java's times have nanoseconds. */

@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.io;
 
+import static dev.braid.view.sql.internal.io.KafkaScalars.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braid.connect.InputException;
@@ -11,20 +12,20 @@ import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ConnectValues;
 import dev.braid.connect.spi.Json;
 import dev.braid.view.sql.SqlRow;
-import dev.braid.view.sql.internal.Values;
-import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.NestedValues;
+import dev.braid.view.sql.internal.plan.RecordLayout;
 import dev.braid.view.sql.internal.plan.Relation;
-import dev.braid.view.sql.internal.plan.SourceClause;
+import dev.braid.view.sql.internal.plan.SourceClause.Format;
+import dev.braid.view.sql.internal.plan.SourceClause.KeyFormat;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.time.temporal.TemporalAccessor;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,38 +34,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param registry the properties of the schema registry, if records are read with its help
  */
-@SuppressWarnings("serial") // The list is immutable.
 public record RecordFormat(
-        JsonRows json,
-        List<Integer> valueColumns,
-        SourceClause.Format valueFormat,
-        SourceClause.KeyFormat keyFormat,
-        char delimiter,
-        @Nullable Properties registry)
-        implements Serializable {
-
+        JsonRows json, RecordLayout layout, @Nullable Properties registry) implements Serializable {
     public static RecordFormat of(Relation relation) {
-        With with = relation.source() != null
-                ? relation.source().with()
-                : Objects.requireNonNull(relation.derived()).with();
-        SourceClause.KeyFormat keyFormat =
-                SourceClause.keyFormat(with, relation.key().size());
-        List<Integer> values = IntStream.range(0, relation.columns().size())
-                .filter(column -> keyFormat == SourceClause.KeyFormat.NONE
-                        || !relation.key().contains(column))
-                .boxed()
-                .toList();
-        return new RecordFormat(
-                JsonRows.of(relation),
-                values,
-                SourceClause.format(with, "JSON", "DELIMITED"),
-                keyFormat,
-                SourceClause.delimiter(with),
-                null);
+        return new RecordFormat(JsonRows.of(relation), RecordLayout.of(relation), null);
     }
 
     public RecordFormat withRegistry(Properties properties) {
-        return new RecordFormat(json, valueColumns, valueFormat, keyFormat, delimiter, properties);
+        return new RecordFormat(json, layout, properties);
     }
 
     /** What one copy of a decoder keeps between records. */
@@ -79,127 +56,146 @@ public record RecordFormat(
         return new Reading(
                 new AbsentColumns(
                         "topic " + topic,
-                        valueColumns.stream().map(json.names()::get).toList()),
+                        layout.values().stream().map(json.names()::get).toList()),
                 registry == null ? null : RegistryFormats.load().reader(registry));
     }
 
     long time(SqlRow row, ConsumerRecord<byte[], byte[]> record) {
-        int column = json.timeColumn();
-        if (column < 0) {
-            return record.timestamp();
-        }
-        Object value = row.get(column);
-        return value instanceof TemporalAccessor
-                ? (Long) Values.cast(value, ColumnType.of(ColumnType.Kind.BIGINT))
-                : json.times().read(json.columns().get(column).name(), value == null ? null : value.toString());
+        return json.timeColumn() < 0 ? record.timestamp() : json.time(row);
     }
 
-    SqlRow read(ConsumerRecord<byte[], byte[]> record, Reading reading) {
-        @Nullable Object[] values = new Object[json.columns().size()];
+    /** The row of a record. With {@code position}, the record's partition and offset follow its columns. */
+    SqlRow read(ConsumerRecord<byte[], byte[]> record, Reading reading, boolean position) {
+        int width = json.columns().size();
+        @Nullable Object[] values = new Object[position ? width + 2 : width];
         boolean keyed = record.key() != null
-                && keyFormat != SourceClause.KeyFormat.NONE
+                && layout.keyFormat() != KeyFormat.NONE
                 && !json.key().isEmpty();
-        if (record.value() != null && valueFormat == SourceClause.Format.DELIMITED) {
-            readCells(record.value(), valueColumns, values);
-        } else if (record.value() != null) {
-            JsonRecord fields = fields(record.value(), reading);
-            reading.absent.see(fields, JsonRecord::has);
-            for (int column = 0; column < values.length; column++) {
-                values[column] = keyed && json.key().contains(column) ? null : json.value(column, fields);
-            }
+        if (record.value() != null) {
+            readValue(record.value(), keyed, values, reading);
+            readHeaders(record, values);
         }
         if (keyed) {
             readKey(record.key(), values, reading);
         }
-        return SqlRow.of(values);
+        if (position) {
+            values[width] = record.partition();
+            values[width + 1] = record.offset();
+        }
+        SqlRow row = SqlRow.of(values);
+        return record.value() == null ? row : json.check(row);
     }
 
-    private JsonRecord fields(byte[] value, Reading reading) {
-        if (valueFormat == SourceClause.Format.JSON) {
-            if (RegistryFormats.isFramed(value)) {
-                throw new InputException("it starts with a zero byte, as a schema registry's records do; set"
-                        + " VALUE_FORMAT to 'AVRO', 'PROTOBUF' or 'JSON_SR'");
+    private void readValue(byte[] bytes, boolean keyed, @Nullable Object[] values, Reading reading) {
+        List<Integer> places = layout.values();
+        if (layout.valueFormat() == Format.DELIMITED) {
+            readCells(bytes, places, layout.valueDelimiter(), values);
+            return;
+        } else if (layout.valueFormat() == Format.KAFKA) {
+            values[places.get(0)] = KafkaScalars.read(bytes, json, places.get(0), "value");
+            return;
+        }
+        Object plain = layout.valueFormat() == Format.JSON ? jsonValue(bytes) : reading.plain(bytes);
+        if (layout.wrapped() && plain instanceof JsonRecord fields) {
+            reading.absent.see(fields, JsonRecord::has);
+            for (int column = 0; column < json.columns().size(); column++) {
+                if (!json.columns().get(column).isHeader()
+                        && !(keyed && json.key().contains(column))) {
+                    values[column] = json.value(column, fields);
+                }
             }
-            return unwrapped(JsonRecord.parse(text(value)));
+        } else if (places.size() == 1) {
+            values[places.get(0)] = json.convert(places.get(0), plain);
+        } else {
+            throw new InputException("its value is no record, so it cannot fill " + places.size() + " columns");
         }
-        Object plain = reading.plain(value);
-        if (plain instanceof JsonRecord fields) {
-            return fields;
-        } else if (valueColumns.size() != 1) {
-            throw new InputException("its value is no record, so it cannot fill " + valueColumns.size() + " columns");
-        }
-        return JsonRecord.of(Collections.singletonMap(json.names().get(valueColumns.get(0)), plain));
     }
 
-    private JsonRecord unwrapped(JsonRecord written) {
-        return written.fields().containsKey("payload") && json.names().stream().noneMatch(ConnectValues::readsWrapper)
+    private @Nullable Object jsonValue(byte[] value) {
+        if (RegistryFormats.isFramed(value)) {
+            throw new InputException("it starts with a zero byte, as a schema registry's records do; set"
+                    + " VALUE_FORMAT to 'AVRO', 'PROTOBUF' or 'JSON_SR'");
+        }
+        String text = text(value);
+        if (!layout.wrapped()) {
+            return unwrapped(Json.parseValue(text));
+        }
+        try {
+            return unwrapped(JsonRecord.parse(text));
+        } catch (InputException e) {
+            throw layout.values().size() == 1 && !text.stripLeading().startsWith("{")
+                    ? new InputException(
+                            e.getMessage() + "; if it is the column's own value, set WRAP_SINGLE_VALUE=false", e)
+                    : e;
+        }
+    }
+
+    /** Without Kafka Connect's wrapper of schema and payload. */
+    private @Nullable Object unwrapped(@Nullable Object plain) {
+        return plain instanceof JsonRecord written
+                        && written.fields().containsKey("payload")
+                        && json.names().stream().noneMatch(ConnectValues::readsWrapper)
                 ? ConnectValues.unwrapped(written)
-                : written;
+                : plain;
+    }
+
+    private void readHeaders(ConsumerRecord<byte[], byte[]> record, @Nullable Object[] values) {
+        for (int column = 0; column < json.columns().size(); column++) {
+            Column.Rules rules = json.columns().get(column).rules();
+            if (rules.allHeaders()) {
+                values[column] = NestedValues.array(Stream.of(record.headers().toArray())
+                        .map(header -> SqlRow.of(header.key(), header.value()))
+                        .toList());
+            } else if (rules.header() != null) {
+                Header last = record.headers().lastHeader(rules.header());
+                values[column] = last == null ? null : last.value();
+            }
+        }
     }
 
     private void readKey(byte[] bytes, @Nullable Object[] values, Reading reading) {
         int first = json.key().get(0);
-        if (keyFormat == SourceClause.KeyFormat.DELIMITED) {
-            readCells(bytes, json.key(), values);
-        } else if (keyFormat == SourceClause.KeyFormat.KAFKA) {
-            values[first] = readBinary(bytes, first);
-        } else {
-            boolean framed = keyFormat != SourceClause.KeyFormat.JSON;
-            Object key = framed ? reading.plain(bytes) : Json.parseValue(text(bytes));
-            ColumnType type = json.columns().get(first).type();
-            if (json.key().size() == 1 && type.kind().isNested()) {
-                values[first] = json.convert(first, key instanceof JsonRecord fields ? unwrapped(fields) : key);
-                return;
-            }
-            if (framed
-                    && key instanceof JsonRecord single
-                    && single.fields().size() == 1
-                    && json.key().size() == 1) {
-                // Protobuf wraps every key in a message, under a name that the column need not have.
-                values[first] =
-                        json.convert(first, single.fields().values().iterator().next());
-            } else if (key instanceof JsonRecord written) {
-                JsonRecord fields = unwrapped(written);
-                json.key().forEach(column -> values[column] = json.value(column, fields));
+        Column column = json.columns().get(first);
+        if (layout.keyFormat() == KeyFormat.DELIMITED) {
+            readCells(bytes, json.key(), layout.keyDelimiter(), values);
+        } else if (layout.keyFormat() != KeyFormat.KAFKA) {
+            Object key = layout.keyFormat() == KeyFormat.JSON
+                    ? unwrapped(Json.parseValue(text(bytes)))
+                    : reading.plain(bytes);
+            if (key instanceof JsonRecord fields && json.key().size() > 1) {
+                json.key().forEach(place -> values[place] = json.value(place, fields));
+            } else if (key != null && json.key().size() > 1) {
+                throw new InputException(
+                        "its key is no record, so it cannot fill " + json.key().size() + " columns");
             } else {
-                values[first] = json.convert(first, key);
+                values[first] = json.convert(first, key instanceof JsonRecord fields ? singleKey(fields, column) : key);
             }
-        }
-    }
-
-    private @Nullable Object readBinary(byte[] bytes, int column) {
-        ColumnType type = json.columns().get(column).type();
-        int length = binaryLength(type);
-        boolean fits = length == 0 ? type.kind() == ColumnType.Kind.BYTES : bytes.length == length;
-        if (!fits && registry != null && RegistryFormats.isFramed(bytes)) {
+        } else if (registry != null && RegistryFormats.isFramed(bytes) && !KafkaScalars.fits(bytes, column.type())) {
             throw new InputException("its key starts with a zero byte, as a schema registry's keys do; set KEY_FORMAT='"
-                    + valueFormat + "'");
+                    + layout.valueFormat() + "'");
+        } else {
+            values[first] = KafkaScalars.read(bytes, json, first, "key");
         }
-        if (length == 0) {
-            return type.kind() == ColumnType.Kind.BYTES ? bytes : json.convert(column, text(bytes));
-        }
-        if (bytes.length != length) {
-            throw new InputException("its key has " + bytes.length + " bytes, and a " + type
-                    + " in the KAFKA format has " + length + "; if keys are written as text, set KEY_FORMAT='JSON'");
-        }
-        ByteBuffer key = ByteBuffer.wrap(bytes);
-        return switch (type.kind()) {
-            case INTEGER -> (Object) key.getInt();
-            case BIGINT -> (Object) key.getLong();
-            default -> Values.cast(key.getDouble(), type);
-        };
     }
 
-    private static int binaryLength(ColumnType type) {
-        return switch (type.kind()) {
-            case INTEGER -> Integer.BYTES;
-            case BIGINT, DOUBLE -> Long.BYTES;
-            default -> 0;
-        };
+    /** A key of one column is usually bare, but Protobuf and many producers wrap it in a record. */
+    private @Nullable Object singleKey(JsonRecord key, Column column) {
+        ColumnType type = column.type();
+        boolean framed = layout.keyFormat() != KeyFormat.JSON;
+        boolean oneField = key.fields().size() == 1;
+        if (type.kind() == ColumnType.Kind.STRUCT) {
+            boolean isStruct = type.members().stream().anyMatch(field -> key.has(field.name()));
+            return oneField && !isStruct && key.has(column.name()) ? key.get(column.name()) : key;
+        } else if (type.kind() == ColumnType.Kind.MAP && layout.keyFormat() != KeyFormat.PROTOBUF) {
+            return key;
+        }
+        // The field of a registry's record need not have the column's name.
+        return framed && oneField ? key.fields().values().iterator().next() : key.get(column.name());
     }
 
-    private void readCells(byte[] bytes, List<Integer> columns, @Nullable Object[] values) {
-        List<@Nullable String> cells = DelimitedCells.read(text(bytes), delimiter);
+    private void readCells(byte[] bytes, List<Integer> columns, char delimiter, @Nullable Object[] values) {
+        List<@Nullable String> cells =
+                columns.isEmpty() && bytes.length == 0 ? List.of() : DelimitedCells.read(text(bytes), delimiter);
         if (cells.size() != columns.size()) {
             throw new InputException("it has " + cells.size() + " cells for " + columns.size() + " columns");
         }
@@ -208,57 +204,45 @@ public record RecordFormat(
         }
     }
 
-    private static String text(byte[] bytes) {
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-        } catch (CharacterCodingException e) {
-            throw new InputException("it is not text in UTF-8", e);
+    /** A null that is not wrapped is a record without a value, as in ksqlDB. */
+    public byte @Nullable [] writeValue(SqlRow row) {
+        if (layout.valueFormat() == Format.DELIMITED) {
+            return writeCells(row, layout.values(), layout.valueDelimiter());
+        } else if (layout.valueFormat() == Format.KAFKA || !layout.wrapped()) {
+            return writeBare(row, layout.values().get(0), layout.valueFormat() == Format.KAFKA);
         }
-    }
-
-    public byte[] writeValue(SqlRow row) {
-        return valueFormat == SourceClause.Format.DELIMITED
-                ? writeCells(row, valueColumns)
-                : json.write(row, valueColumns).toString().getBytes(UTF_8);
+        return Json.write(json.write(row, layout.values()));
     }
 
     public byte @Nullable [] writeKey(SqlRow row) {
-        Object first = row.get(json.key().get(0));
-        if (keyFormat == SourceClause.KeyFormat.NONE
-                || (first == null && json.key().size() == 1)) {
+        int first = json.key().get(0);
+        if (layout.keyFormat() == KeyFormat.NONE || (json.key().size() == 1 && row.get(first) == null)) {
             return null;
-        } else if (keyFormat == SourceClause.KeyFormat.DELIMITED) {
-            return writeCells(row, json.key());
-        } else if (keyFormat == SourceClause.KeyFormat.JSON) {
-            return Json.write(
-                    json.key().size() > 1
-                            ? json.write(row, json.key())
-                            : Objects.requireNonNull(json.write(row, json.key())
-                                    .fields()
-                                    .values()
-                                    .iterator()
-                                    .next()));
-        } else if (first instanceof Integer number) {
-            return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
-        } else if (first instanceof Long number) {
-            return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
-        } else if (first instanceof Double number) {
-            return ByteBuffer.allocate(Long.BYTES).putDouble(number).array();
+        } else if (layout.keyFormat() == KeyFormat.DELIMITED) {
+            return writeCells(row, json.key(), layout.keyDelimiter());
         }
-        return first instanceof byte[] bytes
-                ? bytes
-                : String.valueOf(cell(row, json.key().get(0))).getBytes(UTF_8);
+        return json.key().size() > 1
+                ? Json.write(json.write(row, json.key()))
+                : writeBare(row, first, layout.keyFormat() == KeyFormat.KAFKA);
+    }
+
+    private byte @Nullable [] writeBare(SqlRow row, int column, boolean binary) {
+        Object value = row.get(column);
+        if (value == null) {
+            return null;
+        }
+        return binary
+                ? KafkaScalars.write(value, json.columns().get(column).type())
+                : Json.write(Objects.requireNonNull(json.plain(row, column)));
     }
 
     /** A nested value is its JSON. */
-    private @Nullable String cell(SqlRow row, int column) {
-        Object plain = json.plain(row, column);
-        return plain == null ? null : ColumnBinder.text(plain);
-    }
-
-    private byte[] writeCells(SqlRow row, List<Integer> columns) {
-        return DelimitedCells.write(
-                        columns.stream().map(column -> cell(row, column)).toList(), delimiter)
-                .getBytes(UTF_8);
+    private byte[] writeCells(SqlRow row, List<Integer> columns, char delimiter) {
+        List<@Nullable String> cells = new ArrayList<>(columns.size());
+        for (int column : columns) {
+            Object plain = json.plain(row, column);
+            cells.add(plain == null ? null : ColumnBinder.text(plain));
+        }
+        return DelimitedCells.write(cells, delimiter).getBytes(UTF_8);
     }
 }

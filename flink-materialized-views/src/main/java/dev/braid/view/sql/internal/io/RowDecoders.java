@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowDecoders {
     private RowDecoders() {}
 
-    /** Reads a stream. A tombstone is no event. */
+    /** Reads a stream. A row ends in its record's partition and offset, and a tombstone is no event. */
     public static final class Events implements RecordDecoder<SqlRow> {
         private static final long serialVersionUID = 1L;
 
@@ -33,7 +33,7 @@ public final class RowDecoders {
         public void decode(ConsumerRecord<byte[], byte[]> record, Output<SqlRow> out) {
             if (record.value() != null) {
                 reading = reading == null ? format.reading(record.topic()) : reading;
-                SqlRow row = format.read(record, reading);
+                SqlRow row = format.read(record, reading, true);
                 out.emit(row, format.time(row, record));
             }
         }
@@ -44,10 +44,13 @@ public final class RowDecoders {
         private static final long serialVersionUID = 1L;
 
         private final RecordFormat format;
+        private final boolean timed;
         private transient @Nullable Reading reading;
 
-        public Changes(RecordFormat format) {
+        /** If {@code timed}, an upsert has the time of the table's TIMESTAMP column, where it names one. */
+        public Changes(RecordFormat format, boolean timed) {
             this.format = format;
+            this.timed = timed && format.json().timeColumn() >= 0;
         }
 
         @Override
@@ -58,12 +61,13 @@ public final class RowDecoders {
         @Override
         public void decode(ConsumerRecord<byte[], byte[]> record, Output<Change<SqlRow, SqlRow>> out) {
             reading = reading == null ? format.reading(record.topic()) : reading;
-            SqlRow row = format.read(record, reading);
-            JsonRows json = format.json();
-            SqlRow key = SqlRow.of(json.key().stream()
-                    .map(column -> json.requireKey(column, row.get(column)))
-                    .toArray());
-            out.emit(record.value() == null ? Change.delete(key) : Change.upsert(key, row), record.timestamp());
+            SqlRow row = format.read(record, reading, false);
+            SqlRow key = format.json().keyOf(row);
+            if (record.value() == null) {
+                UpsertDecoder.emitTombstone(Change.delete(key), record, timed, out);
+            } else {
+                out.emit(Change.upsert(key, row), timed ? format.time(row, record) : record.timestamp());
+            }
         }
     }
 

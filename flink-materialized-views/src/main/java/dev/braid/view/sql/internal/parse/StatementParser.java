@@ -3,30 +3,33 @@ package dev.braid.view.sql.internal.parse;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.sql.SqlException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Parses a script. Whatever the text, it returns statements or throws a {@link SqlException}. */
 public final class StatementParser {
     private final String script;
     private final TokenCursor in;
+    private final NamedTypes types = new NamedTypes();
 
-    private StatementParser(String script) {
+    private StatementParser(String script, List<Token> tokens) {
         this.script = script;
-        this.in = new TokenCursor(Token.allOf(script));
+        this.in = new TokenCursor(tokens);
     }
 
-    public static List<Statement> parse(String script) {
-        return new StatementParser(script).statements();
+    public static List<Statement> parse(String written) {
+        String script = Variables.expand(written);
+        List<Token> tokens = Token.allOf(script);
+        String expanded = NamedTypes.expandCasts(script, tokens);
+        return new StatementParser(expanded, expanded.equals(script) ? tokens : Token.allOf(expanded)).statements();
     }
 
     private List<Statement> statements() {
         List<Statement> statements = new ArrayList<>();
         while (in.peek().kind() != Kind.END) {
             if (!in.accept(";")) {
-                statements.add(statement());
+                if (!acceptDefinition()) {
+                    statements.add(statement());
+                }
                 if (!in.atStatementEnd()) {
                     throw in.peek().unexpected("; to end the statement");
                 }
@@ -35,88 +38,93 @@ public final class StatementParser {
         return statements;
     }
 
+    /** Passes a statement whose whole effect is on how later ones are read. */
+    private boolean acceptDefinition() {
+        if (in.accept("CREATE", "TYPE")) {
+            types.create(in);
+        } else if (in.accept("DEFINE")) {
+            in.name("a variable's name");
+            in.expect("=");
+            Token value = in.next();
+            if (value.kind() != Kind.STRING) {
+                throw value.unexpected("a value in single quotes");
+            }
+        } else if (in.accept("UNDEFINE")) {
+            in.name("a variable's name");
+        } else {
+            return false;
+        }
+        return true;
+    }
+
     private Statement statement() {
         Token first = in.peek();
         if (in.accept("SET")) {
-            Token name = value();
+            Token name = With.value(in);
             in.expect("=");
-            return new Statement.Setting(name, value());
-        }
-        if (in.accept("EXPLAIN")) {
-            if (!in.sees("CREATE") && !QueryParser.starts(in)) {
-                return new Statement.Explain(new Statement.Named(in.name("a query, or the name of a view")));
-            }
-            Statement subject = statement();
-            if (subject instanceof Statement.Declare) {
-                throw first.at().refuse("a declaration has no plan to explain; EXPLAIN a query or a view");
-            }
-            return new Statement.Explain(subject);
-        }
-        if (in.accept("CREATE")) {
+            return new Statement.Setting(name, With.value(in));
+        } else if (in.accept("UNSET")) {
+            return new Statement.Unset(With.value(in));
+        } else if (in.accept("EXPLAIN")) {
+            return new Statement.Explain(explained(first));
+        } else if (in.accept("CREATE")) {
             return create();
-        }
-        if (QueryParser.starts(in)) {
+        } else if (in.accept("INSERT")) {
+            in.expect("INTO");
+            return new InsertParser(script, in).parse();
+        } else if (QueryParser.starts(in)) {
             return new Statement.Select(new QueryParser(script, in).parse());
         }
-        throw switch (first.upper()) {
-            case "INSERT", "UPDATE", "DELETE" ->
-                first.at()
-                        .refuse(first.upper() + " is not supported; rows come from files and topics, and UNION ALL"
-                                + " merges streams");
-            case "DROP", "ALTER", "TERMINATE" ->
-                first.at().refuse(first.upper() + " is not supported; a script is the whole job, so edit its CREATE");
-            default -> first.unexpected("CREATE, SELECT, EXPLAIN or SET");
-        };
+        throw StatementRefusals.of(first);
+    }
+
+    private Statement explained(Token explain) {
+        if (!in.sees("CREATE") && !in.sees("INSERT", "INTO") && !QueryParser.starts(in)) {
+            return new Statement.Named(in.name("a query, or the name of a view"));
+        }
+        Statement written = statement();
+        Statement subject = written instanceof Statement.Create create ? create.definition() : written;
+        if (subject instanceof Statement.Declare || subject instanceof Statement.InsertValues) {
+            throw explain.at()
+                    .refuse((subject instanceof Statement.Declare ? "a declaration" : "INSERT INTO … VALUES")
+                            + " has no plan to explain; EXPLAIN a query or a view");
+        }
+        return subject;
     }
 
     private Statement create() {
-        in.accept("OR", "REPLACE");
-        in.accept("SOURCE");
+        boolean replaces = in.accept("OR", "REPLACE");
+        Token source = in.peek();
+        if (in.sees("CONNECTOR") || in.sees("SOURCE", "CONNECTOR") || in.sees("SINK", "CONNECTOR")) {
+            throw StatementRefusals.ofConnector(source);
+        }
+        boolean readOnly = in.accept("SOURCE");
         boolean stream = in.accept("STREAM");
         boolean view = !stream && (in.accept("MATERIALIZED", "VIEW") || in.accept("VIEW"));
         if (!stream && !view && !in.accept("TABLE")) {
-            throw in.peek().unexpected("STREAM, TABLE or MATERIALIZED VIEW");
+            throw in.peek().unexpected("STREAM, TABLE, MATERIALIZED VIEW or TYPE");
         }
-        in.accept("IF", "NOT", "EXISTS");
+        boolean ifAbsent = in.accept("IF", "NOT", "EXISTS");
         Token name = in.name("a name");
-        if (!view && in.sees("(")) {
-            ColumnParser list = new ColumnParser(in, stream);
-            return new Statement.Declare(name, stream, list.columns(), list.key(), with());
+        Statement definition = definition(name, stream, view);
+        if (readOnly && definition instanceof Statement.Derive) {
+            throw source.at().refuse("SOURCE makes a declaration read-only; leave it out of CREATE … AS");
         }
-        With with = with();
-        String format = with.text("VALUE_FORMAT", with.text("FORMAT", ""));
-        if (!view && in.atStatementEnd() && format.matches("(?i)AVRO|PROTOBUF|JSON_SR|DEBEZIUM")) {
+        return new Statement.Create(name, definition, replaces, ifAbsent, readOnly);
+    }
+
+    private Statement definition(Token name, boolean stream, boolean view) {
+        if (!view && in.sees("(")) {
+            ColumnParser list = new ColumnParser(in, stream, types);
+            return new Statement.Declare(name, stream, list.columns(), list.key(), With.parse(in));
+        }
+        With with = With.parse(in);
+        if (!view && in.atStatementEnd() && with.has("KAFKA_TOPIC", "PATH")) {
             return new Statement.Declare(name, stream, List.of(), List.of(), with);
         }
         if (!in.accept("AS")) {
             throw in.peek().unexpected(view ? "AS and a query" : "a list of columns, or AS and a query");
         }
         return new Statement.Derive(name, stream, with, new QueryParser(script, in).parse(), view);
-    }
-
-    private With with() {
-        Map<String, With.Property> properties = new LinkedHashMap<>();
-        if (in.accept("WITH")) {
-            in.expect("(");
-            do {
-                Token name = in.peek().kind() == Kind.STRING ? in.next() : in.name("a property's name");
-                in.expect("=");
-                if (properties.put(name.upper(), new With.Property(name, value())) != null) {
-                    throw name.at().refuse(name.upper() + " is given twice");
-                }
-            } while (in.accept(","));
-            if (!in.accept(")")) {
-                throw in.peek().unexpected(", or )");
-            }
-        }
-        return new With(Collections.unmodifiableMap(properties));
-    }
-
-    private Token value() {
-        Token value = in.next();
-        if (value.kind() != Kind.STRING && value.kind() != Kind.NUMBER && !value.is("TRUE") && !value.is("FALSE")) {
-            throw value.unexpected("a value in single quotes");
-        }
-        return value;
     }
 }

@@ -10,16 +10,45 @@ import java.util.Set;
 /** Reads one type, as a declaration or a cast spells it. */
 final class TypeParser {
     private static final int DEEPEST = 32;
+    private static final int MOST_PARTS = 16_384;
 
     private final TokenCursor in;
+    private final NamedTypes named;
     private int depth;
+    private int parts;
+    private int length;
 
     TypeParser(TokenCursor in) {
+        this(in, new NamedTypes());
+    }
+
+    TypeParser(TokenCursor in, NamedTypes named) {
         this.in = in;
+        this.named = named;
+    }
+
+    /** The length that the type states, as {@code VARCHAR(20)} does, or zero. */
+    int length() {
+        return length;
+    }
+
+    /** A type in a place where nothing would check a length. */
+    ColumnType unbounded() {
+        Token first = in.peek();
+        ColumnType type = type();
+        if (length > 0) {
+            throw first.at().refuse("only a column's own type can have a length; leave it out here");
+        }
+        return type;
     }
 
     ColumnType type() {
         Token name = in.name("a type");
+        ColumnType known = named.find(name);
+        if (known != null) {
+            count(known, depth, name);
+            return known;
+        }
         if (List.of("STRUCT", "ARRAY", "MAP").contains(name.upper())) {
             return nested(name);
         }
@@ -43,9 +72,11 @@ final class TypeParser {
             }
             case VARCHAR, BYTES -> {
                 boolean padded = name.upper().startsWith("CHAR") && !in.accept("VARYING");
-                int length = 1;
-                if (in.accept("(")) {
+                if (!in.accept("(", "STRING", ")") && in.accept("(")) {
                     length = in.number("a length");
+                    if (length == 0) {
+                        throw name.at().refuse("a length must be 1 or more");
+                    }
                     in.expect(")");
                 }
                 return new ColumnType(kind, padded ? Math.max(length, 1) : 0, 0);
@@ -53,6 +84,16 @@ final class TypeParser {
             default -> {}
         }
         return ColumnType.of(kind);
+    }
+
+    /** Named types may be made of each other, so a few lines could give one of any size. */
+    private void count(ColumnType type, int level, Token name) {
+        if (type.kind().isNested() && level == DEEPEST) {
+            throw name.at().refuse("types may nest " + DEEPEST + " deep");
+        } else if (++parts > MOST_PARTS) {
+            throw name.at().refuse("a type may take " + MOST_PARTS + " fields from named types");
+        }
+        type.members().forEach(member -> count(member.type(), level + 1, name));
     }
 
     private ColumnType decimal(Token name) {
@@ -81,7 +122,7 @@ final class TypeParser {
             type = ColumnType.struct(List.of());
         } else {
             in.expect("<");
-            type = name.is("ARRAY") ? ColumnType.array(type()) : name.is("MAP") ? map() : struct();
+            type = name.is("ARRAY") ? ColumnType.array(unbounded()) : name.is("MAP") ? map() : struct();
             in.expect(">");
         }
         depth--;
@@ -90,12 +131,12 @@ final class TypeParser {
 
     private ColumnType map() {
         Token first = in.peek();
-        ColumnType key = type();
+        ColumnType key = unbounded();
         if (key.kind().isNested()) {
             throw first.at().refuse("a map's key cannot be of type " + key.kind());
         }
         in.expect(",");
-        return ColumnType.map(key, type());
+        return ColumnType.map(key, unbounded());
     }
 
     private ColumnType struct() {
@@ -107,7 +148,7 @@ final class TypeParser {
                 throw field.at()
                         .refuse("there is already a field " + field.text() + "; names match in any letter case");
             }
-            fields.add(new ColumnType.Member(field.text(), type()));
+            fields.add(new ColumnType.Member(field.text(), unbounded()));
         }
         return ColumnType.struct(fields);
     }

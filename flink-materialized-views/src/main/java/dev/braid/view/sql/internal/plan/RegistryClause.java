@@ -9,8 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a {@code WITH} clause that belongs to the formats of a schema registry. Its names are ksqlDB's. */
 public final class RegistryClause {
-    static final List<String> PROPERTIES =
-            List.of("VALUE_SCHEMA_ID", "KEY_SCHEMA_ID", "VALUE_SCHEMA_FULL_NAME", "KEY_SCHEMA_FULL_NAME");
+    private static final String NULLS = "_PROTOBUF_NULLABLE_REPRESENTATION";
+
+    static final List<String> PROPERTIES = List.of(
+            "VALUE_SCHEMA_ID",
+            "KEY_SCHEMA_ID",
+            "VALUE_SCHEMA_FULL_NAME",
+            "KEY_SCHEMA_FULL_NAME",
+            "VALUE" + NULLS,
+            "KEY" + NULLS);
 
     private RegistryClause() {}
 
@@ -40,6 +47,25 @@ public final class RegistryClause {
                 with.text(part(key) + "_SCHEMA_FULL_NAME"));
     }
 
+    static With withUsualNames(With with) {
+        return with.renamed("VALUE_AVRO_SCHEMA_FULL_NAME", "VALUE_SCHEMA_FULL_NAME");
+    }
+
+    /** Both of Protobuf's ways to hold a null are read, and fields are written as {@code optional}. */
+    static void checkNulls(With with, boolean written) {
+        for (boolean key : new boolean[] {true, false}) {
+            String name = part(key) + NULLS;
+            if (type(with, key) != SchemaType.PROTOBUF) {
+                with.refuseAny(List.of(name), "needs " + part(key) + "_FORMAT='PROTOBUF'");
+            } else if (with.choice(name, "OPTIONAL", "OPTIONAL", "WRAPPER").equals("WRAPPER") && written) {
+                throw with.refuse(
+                        name,
+                        "fields are written as OPTIONAL; for wrappers, register a schema and give its " + part(key)
+                                + "_SCHEMA_ID");
+            }
+        }
+    }
+
     static String format(With with, boolean key) {
         return with.text(part(key) + "_FORMAT", with.text("FORMAT", "")).toUpperCase(Locale.ROOT);
     }
@@ -47,7 +73,7 @@ public final class RegistryClause {
     /** Refuses the properties of the keys or the values, which would have no effect for the reason given. */
     static void refuseProperties(With with, boolean key, String reason) {
         for (String name : PROPERTIES) {
-            if (name.startsWith(part(key)) && with.has(name)) {
+            if (name.startsWith(part(key) + "_SCHEMA") && with.has(name)) {
                 throw with.refuse(name, name + " " + reason);
             }
         }
@@ -55,6 +81,7 @@ public final class RegistryClause {
 
     /** For a query's result. */
     static void checkOutput(With with) {
+        checkNulls(with, true);
         for (boolean key : new boolean[] {true, false}) {
             SchemaType type = type(with, key);
             String name = part(key) + "_SCHEMA_FULL_NAME";

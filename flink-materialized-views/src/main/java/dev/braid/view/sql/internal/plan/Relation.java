@@ -4,9 +4,12 @@ import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Query;
+import dev.braid.view.sql.internal.parse.Token;
 import dev.braid.view.sql.internal.parse.With;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param derived null if it is declared
  * @param unselectedKey the columns of a created stream's key that its query does not select. In the rows of its plan
  *     they follow its columns, and {@code key} counts them from there. Only its topic has them
+ * @param values the rows that the script inserts into a declared relation
  */
 public record Relation(
         String name,
@@ -29,8 +33,28 @@ public record Relation(
         boolean timed,
         @Nullable SourceClause source,
         @Nullable Derived derived,
-        List<Column> unselectedKey) {
+        List<Column> unselectedKey,
+        List<InsertedRow> values) {
     static final String ROWTIME = "ROWTIME";
+
+    private static final Column TIME = new Column(ROWTIME, ColumnType.of(ColumnType.Kind.BIGINT));
+    private static final List<Column> POSITION = List.of(
+            new Column("ROWPARTITION", ColumnType.of(ColumnType.Kind.INTEGER)),
+            new Column("ROWOFFSET", ColumnType.of(ColumnType.Kind.BIGINT)));
+
+    /** A relation into which no values are inserted. */
+    public Relation(
+            String name,
+            Position at,
+            boolean stream,
+            List<Column> columns,
+            List<Integer> key,
+            boolean timed,
+            @Nullable SourceClause source,
+            @Nullable Derived derived,
+            List<Column> unselectedKey) {
+        this(name, at, stream, columns, key, timed, source, derived, unselectedKey, List.of());
+    }
 
     /** A relation whose key, if it has one, is among its columns. */
     public Relation(
@@ -62,6 +86,49 @@ public record Relation(
         return Stream.concat(columns.stream(), unselectedKey.stream()).toList();
     }
 
+    public List<Column> keyColumns() {
+        return key.stream().map(writtenColumns()::get).toList();
+    }
+
+    /** Whether it is declared on a Kafka topic. */
+    public boolean isOnTopic() {
+        return source != null && source.path() == null;
+    }
+
+    /** Its properties, with those that it takes from its source and from the script's settings. */
+    public With with() {
+        return source != null ? source.with() : derived != null ? derived.with : With.NONE;
+    }
+
+    public TimeClause time() {
+        return TimeClause.of(with(), columns, name);
+    }
+
+    /** A copy with other properties, which name the same input and the same time. */
+    Relation with(With with) {
+        SourceClause from = source == null
+                ? null
+                : new SourceClause(
+                        with,
+                        source.path(),
+                        source.topic(),
+                        source.format(),
+                        source.transactionTopic(),
+                        source.timeColumn(),
+                        source.timeFormat(),
+                        source.disorder());
+        Derived query = derived == null ? null : new Derived(derived.plan, derived.order, with);
+        return new Relation(name, at, stream, columns, key, timed, from, query, unselectedKey, values);
+    }
+
+    Relation asTimed() {
+        return new Relation(name, at, stream, columns, key, true, source, derived, unselectedKey, values);
+    }
+
+    Relation withValues(List<InsertedRow> rows) {
+        return new Relation(name, at, stream, columns, key, timed, source, derived, unselectedKey, rows);
+    }
+
     public boolean isView() {
         return derived != null && !stream;
     }
@@ -83,17 +150,45 @@ public record Relation(
                 : Node.digest(columns.stream()
                                 .map(column -> column.name().toLowerCase(Locale.ROOT) + " " + column.type())
                                 .toList()
-                        + " " + (stream ? "stream" : key));
+                        + " " + (stream ? "stream" : key) + contents());
     }
 
     /** What follows its columns in the rows that a query reads, and is left out of {@code SELECT *}. */
     List<Column> hidden(Query reader) {
-        return timed ? List.of(new Column(ROWTIME, ColumnType.of(ColumnType.Kind.BIGINT))) : List.of();
+        return Stream.concat(
+                        timed ? Stream.of(TIME) : Stream.empty(),
+                        showsPosition(reader) ? POSITION.stream() : Stream.empty())
+                .toList();
     }
 
     /** Reads its columns, and then those that are {@linkplain #hidden hidden}. */
     Node scan(Query reader) {
-        return scan();
+        return showsPosition(reader)
+                ? Node.of(
+                        new Op.Scan(id(), version() + " with positions"),
+                        List.of(),
+                        columns.size() + hidden(reader).size(),
+                        null,
+                        scan().text())
+                : scan();
+    }
+
+    /** Only a query that names a record's partition or offset gets them, so that others keep their plans. */
+    private boolean showsPosition(Query reader) {
+        List<Token> names = reader.names();
+        return stream
+                && isOnTopic()
+                && POSITION.stream().allMatch(column -> Column.indexOf(columns, column.name()) < 0)
+                && IntStream.range(1, names.size())
+                        .anyMatch(i -> Column.indexOf(POSITION, names.get(i).text()) >= 0
+                                && !names.get(i - 1).upper().equals("AS"));
+    }
+
+    /** The rows of a relation that has no input but the script. */
+    private String contents() {
+        return source != null
+                ? ""
+                : values.stream().map(row -> " " + row.identity(this)).collect(Collectors.joining());
     }
 
     Node scan() {

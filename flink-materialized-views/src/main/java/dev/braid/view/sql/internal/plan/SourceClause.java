@@ -1,15 +1,11 @@
 package dev.braid.view.sql.internal.plan;
 
 import dev.braid.connect.file.FileInput;
-import dev.braid.connect.spi.ColumnType;
-import dev.braid.connect.spi.TimeReader;
-import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.With;
-import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,23 +23,19 @@ public record SourceClause(
         int timeColumn,
         String timeFormat,
         @Nullable Long disorder) {
-    private static final List<String> PROPERTIES = List.of(
-            "PATH",
-            "KAFKA_TOPIC",
-            "VALUE_FORMAT",
-            "KEY_FORMAT",
-            "FORMAT",
-            "VALUE_DELIMITER",
-            "ENCODING",
-            "TIMESTAMP",
-            "TIMESTAMP_FORMAT",
-            "DISORDER",
-            "PARTITIONS",
-            "REPLICAS");
+    private static final List<String> PROPERTIES = Stream.of(
+                    List.of("PATH", "KAFKA_TOPIC", "ENCODING"),
+                    RecordLayout.PROPERTIES,
+                    TimeClause.PROPERTIES,
+                    DebeziumClause.PROPERTIES,
+                    RegistryClause.PROPERTIES)
+            .flatMap(List::stream)
+            .toList();
 
     public enum Format {
         JSON,
         DELIMITED,
+        KAFKA,
         DEBEZIUM,
         AVRO,
         PROTOBUF,
@@ -60,61 +52,109 @@ public record SourceClause(
         JSON_SR
     }
 
+    /** Checks the names of a declaration's properties, and gives a topic the script's default formats. */
+    static With complete(Statement.Declare declared, ScriptSettings settings) {
+        With with = RegistryClause.withUsualNames(declared.with());
+        with.refuseAny(
+                List.of("WINDOW_TYPE", "WINDOW_SIZE"),
+                "is not supported, as ksqlDB's windowed keys are not read; compute the windows in this script");
+        with.refuseAny(List.of("KEY"), "is not a property; write KEY or PRIMARY KEY after the column's type");
+        with.allowOnly(declared.stream() ? "a stream" : "a table", PROPERTIES);
+        boolean debezium = RegistryClause.format(with, false).equals("DEBEZIUM");
+        if (!with.has("KAFKA_TOPIC") || with.has("PATH", "FORMAT") || debezium) {
+            return with;
+        }
+        With keyed = settings.applyTo(with, "KEY_FORMAT", ScriptSettings.KEY_FORMAT);
+        return settings.applyTo(keyed, "VALUE_FORMAT", ScriptSettings.VALUE_FORMAT);
+    }
+
     static SourceClause of(Statement.Declare declared) {
         With with = declared.with();
         Position at = declared.name().at();
-        with.allowOnly(
-                declared.stream() ? "a stream" : "a table",
-                Stream.of(PROPERTIES, DebeziumClause.PROPERTIES, RegistryClause.PROPERTIES)
-                        .flatMap(List::stream)
-                        .toList());
         for (String name : List.of("PATH", "KAFKA_TOPIC", "TRANSACTION_TOPIC")) {
             if (with.text(name, "absent").isBlank()) {
                 throw with.refuse(name, name + " is empty");
             }
         }
-        with.count("PARTITIONS");
-        with.count("REPLICAS");
+        RecordLayout.check(with);
         boolean file = with.has("PATH");
         if (!file && !with.has("KAFKA_TOPIC")) {
             throw at.refuse("say where the rows are, with PATH or KAFKA_TOPIC");
+        } else if (!file && !with.has("VALUE_FORMAT", "FORMAT")) {
+            throw at.refuse(
+                    "a topic needs a VALUE_FORMAT: JSON, DELIMITED, DEBEZIUM, KAFKA, AVRO, PROTOBUF or JSON_SR");
         }
-        boolean stated = with.has("VALUE_FORMAT") || with.has("FORMAT");
-        if (!file && !stated) {
-            throw at.refuse("a topic needs a VALUE_FORMAT: JSON, DELIMITED, DEBEZIUM, AVRO, PROTOBUF or JSON_SR");
+        Format format = RecordLayout.valueFormat(with, "DEBEZIUM");
+        if (declared.columns().isEmpty()) {
+            throw at.refuse("list the columns; only AVRO, PROTOBUF, JSON_SR and DEBEZIUM have them in a registry");
         }
-        Format format = !stated && with.text("PATH", "").matches("(?is).*\\.[ct]sv(\\.gz)?")
-                ? Format.DELIMITED
-                : format(with, "JSON", "DELIMITED", "DEBEZIUM");
         if (format == Format.DEBEZIUM) {
             DebeziumClause.check(declared);
+            refuseLayout(
+                    with, "is not for Debezium's topics, which the connector creates and whose formats are detected");
+        } else if (file) {
+            checkFile(with, format);
         } else {
             DebeziumClause.refuseProperties(with);
-            if (!declared.stream() && declared.key().isEmpty() && with.has("KAFKA_TOPIC")) {
+            if (!declared.stream() && declared.key().isEmpty()) {
                 throw at.refuse("a table on a topic needs a PRIMARY KEY; without one, use CREATE STREAM");
+            } else if (!declared.stream()) {
+                with.refuseAny(List.of("RETENTION_MS"), "is for a stream; a table's topic must keep every key's row");
             }
         }
         checkEncoding(with, file && format != Format.DEBEZIUM);
-        int timeColumn = timeColumn(declared);
-        if (file && timeColumn < 0 && with.has("DISORDER")) {
+        TimeClause time =
+                TimeClause.of(with, declared.columns(), declared.name().text());
+        if (file && format != Format.DEBEZIUM && time.column() < 0 && with.has("DISORDER")) {
             throw with.refuse("DISORDER", "DISORDER needs the TIMESTAMP column that it is measured in");
+        } else if (file && format == Format.DEBEZIUM) {
+            with.refuseAny(List.of("DISORDER"), "is not for a dump, which is read whole; leave it out");
         }
-        keyFormat(with, declared.key().size());
-        delimiter(with);
         return new SourceClause(
                 with,
                 with.text("PATH"),
                 with.text("KAFKA_TOPIC"),
                 format,
                 with.text("TRANSACTION_TOPIC"),
-                timeColumn,
-                timeFormat(declared, timeColumn),
-                with.span("DISORDER"));
+                time.column(),
+                time.format(),
+                time.disorder());
     }
 
     /** Of a file that has no byte-order mark. */
     public String encoding() {
         return with.text("ENCODING", "UTF-8");
+    }
+
+    /** Whether its records are laid out as a {@link RecordLayout} says. */
+    public boolean isPlainTopic() {
+        return path == null && format != Format.DEBEZIUM;
+    }
+
+    /** The error for a file that is not in the format that is stated. */
+    public SqlException otherFileFormat() {
+        return with.refuse(
+                RecordLayout.formatProperty(with, "VALUE"),
+                path + (format == Format.DELIMITED ? " is JSON, and not delimited" : " is delimited, and not JSON")
+                        + "; leave the format out, and it is detected");
+    }
+
+    private static void checkFile(With with, Format format) {
+        DebeziumClause.refuseProperties(with);
+        if (format == Format.KAFKA) {
+            throw with.refuse(RecordLayout.formatProperty(with, "VALUE"), "a file is JSON, DELIMITED or DEBEZIUM");
+        }
+        with.refuseAny(List.of("KAFKA_TOPIC"), "goes with a PATH only to pick from a Debezium dump; keep one of them");
+        with.refuseAny(List.of("VALUE_DELIMITER"), "is for a topic; a file's delimiter is detected from its header");
+        refuseLayout(with, "is for a topic, and not for a file; leave it out");
+    }
+
+    private static void refuseLayout(With with, String reason) {
+        with.refuseAny(
+                RecordLayout.PROPERTIES.stream()
+                        .filter(name -> !name.equals(RecordLayout.formatProperty(with, "VALUE")))
+                        .toList(),
+                reason);
     }
 
     private static void checkEncoding(With with, boolean plainFile) {
@@ -126,66 +166,6 @@ public record SourceClause(
             FileInput.of("any").encoding(with.text("ENCODING", "UTF-8"));
         } catch (IllegalArgumentException e) {
             throw with.refuse("ENCODING", String.valueOf(e.getMessage()));
-        }
-    }
-
-    /** One of those named, or of the registry's. */
-    public static Format format(With with, String... others) {
-        String[] choices = Stream.concat(Stream.of(others), Stream.of("AVRO", "PROTOBUF", "JSON_SR"))
-                .toArray(String[]::new);
-        return Format.valueOf(with.choice("VALUE_FORMAT", with.choice("FORMAT", "JSON", choices), choices));
-    }
-
-    /** As in ksqlDB, FORMAT stands for both formats, and KAFKA, the default, holds one column. */
-    public static KeyFormat keyFormat(With with, int keyColumns) {
-        String both = with.text("FORMAT", "").toUpperCase(Locale.ROOT);
-        String otherwise =
-                both.matches("JSON|DELIMITED|AVRO|PROTOBUF|JSON_SR") ? both : keyColumns > 1 ? "JSON" : "KAFKA";
-        KeyFormat format = KeyFormat.valueOf(with.choice(
-                "KEY_FORMAT", otherwise, "KAFKA", "JSON", "DELIMITED", "NONE", "AVRO", "PROTOBUF", "JSON_SR"));
-        if (format == KeyFormat.KAFKA && keyColumns > 1) {
-            throw with.refuse("KEY_FORMAT", "the KAFKA format holds one column; use JSON for a key of several");
-        }
-        return format;
-    }
-
-    public static char delimiter(With with) {
-        String text = with.text("VALUE_DELIMITER", ",");
-        String delimiter = text.equalsIgnoreCase("TAB") ? "\t" : text.equalsIgnoreCase("SPACE") ? " " : text;
-        if (delimiter.length() != 1 || "\"\r\n".contains(delimiter)) {
-            throw with.refuse("VALUE_DELIMITER", "VALUE_DELIMITER must be TAB, SPACE or one character, and no quote");
-        }
-        return delimiter.charAt(0);
-    }
-
-    private static int timeColumn(Statement.Declare declared) {
-        With with = declared.with();
-        if (!with.has("TIMESTAMP")) {
-            return -1;
-        }
-        String name = with.text("TIMESTAMP", "").replace("`", "").replace("\"", "");
-        int column = Column.indexOf(declared.columns(), name);
-        if (column < 0) {
-            throw with.refuse(
-                    "TIMESTAMP", name + " is not a column of " + declared.name().text());
-        }
-        return switch (declared.columns().get(column).type().kind()) {
-            case BIGINT, INTEGER, TIMESTAMP, DATE, VARCHAR -> column;
-            default -> throw with.refuse("TIMESTAMP", name + " must be a TIMESTAMP, BIGINT or VARCHAR");
-        };
-    }
-
-    private static String timeFormat(Statement.Declare declared, int column) {
-        With with = declared.with();
-        if (!with.has("TIMESTAMP_FORMAT")) {
-            ColumnType.Kind kind =
-                    column < 0 ? null : declared.columns().get(column).type().kind();
-            return kind == ColumnType.Kind.BIGINT || kind == ColumnType.Kind.INTEGER ? TimeReader.LIKELY_MILLIS : "";
-        }
-        try {
-            return new TimeReader(ZoneOffset.UTC, with.text("TIMESTAMP_FORMAT", "")).format();
-        } catch (IllegalArgumentException e) {
-            throw with.refuse("TIMESTAMP_FORMAT", String.valueOf(e.getMessage()));
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.SchemaType;
 import dev.braid.connect.kafka.spi.RegistryFormats;
 import dev.braid.connect.kafka.spi.RegistryUnavailableException;
+import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.Names;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Position;
@@ -13,9 +14,12 @@ import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.With;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,8 @@ public final class Subjects {
     private final boolean hasGivenAddress;
     private final Map<String, Integer> pinned;
     private final Map<String, Integer> used = new TreeMap<>();
+    private final Set<String> nested = new HashSet<>();
+    private Set<String> asText = Set.of();
 
     /** A subject that is {@code pinned} to a schema's id stands for that schema, and not for its newest. */
     public Subjects(Properties given, Map<String, Integer> pinned) {
@@ -36,6 +42,18 @@ public final class Subjects {
     /** The id of each subject's schema that columns have been taken from, unless the script itself states it. */
     public Map<String, Integer> used() {
         return Collections.unmodifiableMap(used);
+    }
+
+    /** The ids of the declarations that have taken an array, a map or a struct from a schema. */
+    Set<String> withNestedColumns() {
+        return Set.copyOf(nested);
+    }
+
+    /** The same schemas, from which these declarations take what is nested as JSON text. */
+    Subjects withText(Set<String> declarations) {
+        Subjects copy = new Subjects(properties, used);
+        copy.asText = Set.copyOf(declarations);
+        return copy;
     }
 
     /** The cluster with this registry, unless it has one of its own. */
@@ -61,7 +79,8 @@ public final class Subjects {
         boolean none = declared.columns().isEmpty();
         boolean debezium = none && RegistryClause.format(with, false).equals("DEBEZIUM");
         boolean onTopic = with.has("KAFKA_TOPIC") && !with.has("PATH");
-        if (!onTopic && (none || RegistryClause.isUsed(with))) {
+        RegistryClause.checkNulls(with, false);
+        if (!onTopic && (debezium || RegistryClause.isUsed(with))) {
             throw declared.name()
                     .at()
                     .refuse(
@@ -71,7 +90,10 @@ public final class Subjects {
         }
         boolean values = debezium
                 || (RegistryClause.type(with, false) != null
-                        && declared.columns().size() == declared.key().size());
+                        && declared.columns().stream()
+                                        .filter(column -> !column.isHeader())
+                                        .count()
+                                == declared.key().size());
         boolean keys = debezium
                 || (RegistryClause.type(with, true) != null
                         && declared.key().isEmpty()
@@ -87,7 +109,13 @@ public final class Subjects {
             RegistryClause.refuseProperties(with, true, reason);
         }
         if (values) {
-            columns(declared, false, debezium).forEach(column -> add(columns, column));
+            List<Column> taken = columns(declared, false, debezium);
+            taken.forEach(column -> add(columns, column));
+            if (taken.size() == 1
+                    && taken.get(0).name().equals("ROWVAL")
+                    && taken.get(0).type().kind().isNested()) {
+                with = with.orElse(RecordLayout.WRAP, "false", declared.name().at());
+            }
         } else {
             RegistryClause.refuseProperties(with, false, reason);
         }
@@ -120,6 +148,13 @@ public final class Subjects {
                     + RegistryClause.format(declared.with(), key));
         }
         List<RegistryFormats.Field> fields = debezium && found.after() != null ? found.after() : found.fields();
+        boolean bare = !key && declared.with().text(RecordLayout.WRAP, "").equalsIgnoreCase("false");
+        if (bare && !fields.isEmpty() && !fields.get(0).name().isEmpty()) {
+            List<ColumnType.Member> members = fields.stream()
+                    .map(field -> new ColumnType.Member(field.name(), field.type()))
+                    .toList();
+            fields = List.of(new RegistryFormats.Field("", ColumnType.struct(members)));
+        }
         if (fields.isEmpty() || (debezium && fields.get(0).name().isEmpty())) {
             throw at.refuse("the schema of " + subject.name() + " names no columns; declare them");
         }
@@ -135,7 +170,11 @@ public final class Subjects {
                 columns.add(new Column(name, field.type()));
             }
         }
-        return columns;
+        String id = declared.name().text().toLowerCase(Locale.ROOT);
+        if (columns.stream().anyMatch(column -> column.type().kind().isNested())) {
+            nested.add(id);
+        }
+        return asText.contains(id) ? TextColumns.of(columns) : columns;
     }
 
     private RegistryFormats.@Nullable Description describe(Position at, RegistryFormats.Subject subject) {

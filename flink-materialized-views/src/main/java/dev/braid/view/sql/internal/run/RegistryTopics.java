@@ -9,17 +9,18 @@ import dev.braid.connect.kafka.spi.RegistryFormats;
 import dev.braid.connect.kafka.spi.RegistryUnavailableException;
 import dev.braid.connect.spi.AbsentColumns;
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.io.JsonRows;
 import dev.braid.view.sql.internal.io.RecordFormat;
 import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.plan.RecordLayout;
 import dev.braid.view.sql.internal.plan.RegistryClause;
 import dev.braid.view.sql.internal.plan.Relation;
-import dev.braid.view.sql.internal.plan.SourceClause;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.stream.IntStream;
+import org.apache.flink.api.common.serialization.DeserializationSchema.InitializationContext;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 
 /** What a relation needs whose keys or values are in a format of the schema registry. */
@@ -46,20 +47,20 @@ final class RegistryTopics {
      * Refuses a column that no version of the subject has, which would be null in every row. A JSON Schema may allow
      * fields that it does not name.
      */
-    static void requireColumns(Properties registry, Relation relation, SourceClause source) {
-        SchemaType type = RegistryClause.type(source.with(), false);
-        if (type == null || type == SchemaType.JSON || source.with().has("VALUE_SCHEMA_ID")) {
+    static void requireColumns(Properties registry, Relation relation, RecordLayout layout) {
+        With with = relation.with();
+        SchemaType type = RegistryClause.type(with, false);
+        if (type == null || type == SchemaType.JSON || with.has("VALUE_SCHEMA_ID") || !layout.wrapped()) {
             return;
         }
-        List<String> wanted = IntStream.range(0, relation.columns().size())
+        List<String> wanted = layout.values().stream()
                 .filter(column -> !relation.key().contains(column))
-                .mapToObj(column -> relation.columns().get(column).name().replaceFirst("(?s)\\..*", ""))
+                .map(column -> relation.columns().get(column).name().replaceFirst("(?s)\\..*", ""))
                 .toList();
-        String topic = Objects.requireNonNull(source.topic());
+        String topic = with.text("KAFKA_TOPIC", "");
         Set<String> known;
         try {
-            known = RegistryFormats.load()
-                    .fieldNames(registry, RegistryClause.subject(source.with(), topic, false), wanted);
+            known = RegistryFormats.load().fieldNames(registry, RegistryClause.subject(with, topic, false), wanted);
         } catch (RegistryUnavailableException | InputException unknown) {
             // The input waits for the registry, and reports a schema that it cannot use with the record that has it.
             return;
@@ -71,29 +72,44 @@ final class RegistryTopics {
         }
     }
 
-    /** Writes the keys or the values of a query's result, in whichever format it has for them. */
-    static SerializationSchema<SqlRow> writer(KafkaCluster kafka, Relation relation, With with, boolean key) {
+    /** Writes the keys or the values of a relation's rows, in whichever format it has for them. */
+    @SuppressWarnings("NullAway") // Kafka takes null for no key, and for no value.
+    static SerializationSchema<SqlRow> writer(Sources sources, Relation relation, String topic, boolean key) {
         RecordFormat format = RecordFormat.of(relation);
-        SchemaType type = RegistryClause.type(with, key);
+        SchemaType type = RegistryClause.type(relation.with(), key);
         if (type == null) {
             return key ? format::writeKey : format::writeValue;
         }
-        List<Integer> places = key ? relation.key() : format.valueColumns();
-        List<RegistryFormats.Field> fields = places.stream()
-                .map(relation.writtenColumns()::get)
-                .map(column -> new RegistryFormats.Field(column.name(), column.type()))
+        List<Integer> places = key ? relation.key() : format.layout().values();
+        List<Column> columns =
+                places.stream().map(relation.writtenColumns()::get).toList();
+        boolean bare = key
+                ? columns.size() == 1 && columns.get(0).type().kind().isNested() && type != SchemaType.PROTOBUF
+                : !format.layout().wrapped();
+        List<RegistryFormats.Field> fields = columns.stream()
+                .map(column -> new RegistryFormats.Field(bare ? "" : column.name(), column.type()))
                 .toList();
-        Properties registry = registry(kafka, relation);
-        RegistryFormats.Subject subject = RegistryClause.subject(with, TopicOutputs.topic(relation), key);
+        Properties registry = registry(sources.kafka(relation), relation);
+        RegistryFormats.Subject subject = RegistryClause.subject(relation.with(), topic, key);
+        if (relation.source() != null && subject.id() == null) {
+            // Rows that are inserted have the schema that the columns were taken from, if they were.
+            Integer id = sources.script().subjects().used().get(subject.name());
+            subject = new RegistryFormats.Subject(topic, key, id, subject.fullName());
+        }
         try {
-            return new Rows(format.json(), places, key, RegistryFormats.load().writer(registry, type, subject, fields));
+            return new Rows(
+                    format.json(), places, key, bare, RegistryFormats.load().writer(registry, type, subject, fields));
         } catch (IllegalArgumentException e) {
-            throw relation.at().refuse(e.getMessage() + " with AS", e);
+            throw relation.at()
+                    .refuse(
+                            e.getMessage() + (String.valueOf(e.getMessage()).endsWith("rename it") ? " with AS" : ""),
+                            e);
         }
     }
 
     @SuppressWarnings("serial") // The list is immutable.
-    private record Rows(JsonRows json, List<Integer> places, boolean key, SerializationSchema<JsonRecord> format)
+    private record Rows(
+            JsonRows json, List<Integer> places, boolean key, boolean bare, SerializationSchema<JsonRecord> format)
             implements SerializationSchema<SqlRow> {
         @Override
         public void open(InitializationContext context) throws Exception {
@@ -101,11 +117,15 @@ final class RegistryTopics {
         }
 
         @Override
-        @SuppressWarnings("NullAway") // Kafka takes null for no key.
+        @SuppressWarnings("NullAway") // Kafka takes null for no key, and for no value.
         public byte[] serialize(SqlRow row) {
-            return key && places.size() == 1 && row.get(places.get(0)) == null
-                    ? null
-                    : format.serialize(json.write(row, places));
+            if ((key || bare) && places.size() == 1 && row.get(places.get(0)) == null) {
+                return null;
+            }
+            return format.serialize(
+                    bare
+                            ? JsonRecord.of(Collections.singletonMap("", json.plain(row, places.get(0))))
+                            : json.write(row, places));
         }
     }
 }

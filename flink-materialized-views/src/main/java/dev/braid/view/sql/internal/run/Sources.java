@@ -2,27 +2,20 @@ package dev.braid.view.sql.internal.run;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.LateReports;
-import dev.braid.connect.file.FileInput;
-import dev.braid.connect.file.FileRows;
-import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
-import dev.braid.connect.kafka.KafkaRows;
 import dev.braid.connect.kafka.KafkaTimeSettings;
-import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.engine.report.Claims;
 import dev.braid.engine.report.Stops;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
+import dev.braid.table.InOrder;
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.io.JsonRows;
-import dev.braid.view.sql.internal.io.RecordFormat;
-import dev.braid.view.sql.internal.io.RowDecoders;
-import dev.braid.view.sql.internal.plan.RegistryClause;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.ScriptSettings;
 import dev.braid.view.sql.internal.plan.SourceClause;
 import dev.braid.view.step.StepClock;
 import java.time.Duration;
@@ -31,12 +24,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +41,8 @@ public final class Sources {
     private Settings settings;
     private @Nullable ZStream<SqlRow> unit;
     private @Nullable StepClock clock;
+    private @Nullable DeclaredTopics topics;
+    private @Nullable Streams scriptStreams;
 
     public Sources(StreamExecutionEnvironment env, Script script) {
         Stops.keepLastCheckpoint(env);
@@ -65,11 +56,21 @@ public final class Sources {
     }
 
     public void supply(Relation table, ZStream<SqlRow> rows) {
-        collections.put(table.id(), rows);
+        collections.put(table.id(), isConstrained(table) ? rows.map(JsonRows.of(table)::check, SqlRow.TYPE) : rows);
     }
 
     public void supply(Relation stream, DataStream<SqlRow> rows) {
-        streams.put(stream.id(), rows);
+        JsonRows json = JsonRows.of(stream);
+        streams.put(
+                stream.id(),
+                isConstrained(stream)
+                        ? InOrder.flatMap(
+                                rows, stream.uid("checked"), SqlRow.TYPE, (row, out) -> out.collect(json.check(row)))
+                        : rows);
+    }
+
+    private static boolean isConstrained(Relation relation) {
+        return relation.columns().stream().anyMatch(Column::isConstrained);
     }
 
     public void supplyUnit(ZStream<SqlRow> oneRow) {
@@ -95,8 +96,12 @@ public final class Sources {
             clock = StepClock.create(env, "sql-clock");
             if (script.relations().stream()
                     .allMatch(each -> each.derived() != null
+                            || DeclaredInputs.isInScript(each)
                             || (each.source() != null && each.source().path() != null))) {
                 clock.byCountOnly();
+            }
+            if (script.settings().wantsEveryChange()) {
+                clock.atMost(1);
             }
         }
         return clock;
@@ -107,30 +112,14 @@ public final class Sources {
         if (kafka == null) {
             throw needer.at()
                     .refuse(needer.name() + " is in Kafka; say where that is, with --kafka HOST:PORT or SET '"
-                            + Script.BROKERS + "' = 'HOST:PORT';");
+                            + ScriptSettings.BROKERS + "' = 'HOST:PORT';");
         }
         return script.subjects().complete(kafka);
     }
 
-    private RecordFormat format(Relation relation) {
-        RecordFormat format = RecordFormat.of(relation);
-        if (!RegistryClause.isUsed(source(relation).with())) {
-            return format;
-        }
-        Properties registry = RegistryTopics.registry(kafka(relation), relation);
-        RegistryTopics.requireColumns(registry, relation, source(relation));
-        return format.withRegistry(registry);
-    }
-
     DataStream<SqlRow> stream(Relation relation) {
         DataStream<SqlRow> supplied = streams.get(relation.id());
-        if (supplied != null) {
-            return supplied;
-        }
-        JsonRows json = JsonRows.of(relation);
-        return source(relation).path() != null
-                ? file(relation, relation.uid("stream"), SqlRow.TYPE, json::read)
-                : topic(relation, relation.uid("stream"), SqlRow.TYPE, new RowDecoders.Events(format(relation)));
+        return supplied != null ? supplied : inputs().events(relation);
     }
 
     /** The table in steps, and any others that share its transactions. */
@@ -139,20 +128,19 @@ public final class Sources {
         if (supplied != null) {
             return Map.of(table, supplied);
         }
-        SourceClause source = source(table);
-        if (source.format() == SourceClause.Format.DEBEZIUM) {
+        if (table.source() != null && table.source().format() == SourceClause.Format.DEBEZIUM) {
             return new DebeziumSources(this).collections(table);
         }
         if (table.key().isEmpty()) {
             return Map.of(table, ZStream.inserts(clock().stamp(stream(table))));
         }
-        return inSteps(table, changes(table, table.uid("table")));
+        return inSteps(table, inputs().changes(table, table.uid("table"), false));
     }
 
     /** The table in steps that the clock cuts, whatever its transactions. */
     Map<Relation, ZStream<SqlRow>> inSteps(Relation table, DataStream<Change<SqlRow, SqlRow>> upserts) {
         DataStream<Change<SqlRow, SqlRow>> stepped =
-                source(table).path() == null ? clock().stampTable(upserts) : clock().stamp(upserts);
+                table.isOnTopic() ? clock().stampTable(upserts) : clock().stamp(upserts);
         return Map.of(table, ZStream.fromChanges(stepped).uid(table.uid("rows")));
     }
 
@@ -160,9 +148,36 @@ public final class Sources {
     ChangelogTable<SqlRow, SqlRow> table(Relation table, String uid) {
         SourceClause source = source(table);
         if (source.format() != SourceClause.Format.DEBEZIUM) {
-            return ChangelogTable.fromChanges(changes(table, uid)).keepForever().uid(uid);
+            return ChangelogTable.fromChanges(inputs().changes(table, uid, false))
+                    .keepForever()
+                    .uid(uid);
         }
         return new DebeziumSources(this).table(table, uid);
+    }
+
+    /** The table with the time from which each change holds, and with watermarks, as a temporal join needs it. */
+    ChangelogTable<SqlRow, SqlRow> versions(Relation table, String uid) {
+        return TableVersions.of(this, table, uid);
+    }
+
+    void attach(Streams all) {
+        scriptStreams = all;
+    }
+
+    /** The script's streams, declared and created. */
+    Streams streams() {
+        return Objects.requireNonNull(scriptStreams);
+    }
+
+    DeclaredInputs inputs() {
+        return new DeclaredInputs(this);
+    }
+
+    public DeclaredTopics topics() {
+        if (topics == null) {
+            topics = new DeclaredTopics(this);
+        }
+        return topics;
     }
 
     StreamExecutionEnvironment env() {
@@ -185,65 +200,6 @@ public final class Sources {
         late.add(LateReports.of(rows, owner.name(), uid + "-late", SqlRow::toString));
     }
 
-    private DataStream<Change<SqlRow, SqlRow>> changes(Relation table, String uid) {
-        TypeInformation<Change<SqlRow, SqlRow>> type = Change.type(SqlRow.TYPE, SqlRow.TYPE);
-        JsonRows json = JsonRows.of(table);
-        return source(table).path() != null
-                ? file(table, uid, type, row -> Change.upsert(json.readKey(row), json.read(row)))
-                : topic(table, uid, type, new RowDecoders.Changes(format(table)));
-    }
-
-    private <T> DataStream<T> file(
-            Relation relation, String uid, TypeInformation<T> type, MapFunction<JsonRecord, T> read) {
-        SourceClause source = source(relation);
-        String path = Objects.requireNonNull(source.path());
-        FileInput<T> input = FileInput.of(path, type, read).name(relation.name());
-        input.encoding(source.encoding())
-                .declare(relation.columns().stream().map(Column::name).toArray(String[]::new));
-        relation.key()
-                .forEach(column -> input.require(relation.columns().get(column).name()));
-        if (source.timeColumn() >= 0 && relation.stream()) {
-            input.time(relation.columns().get(source.timeColumn()).name()).timeFormat(source.timeFormat());
-            if (source.disorder() != null) {
-                input.disorder(Duration.ofMillis(source.disorder()));
-            }
-        }
-        if (dropsLate()) {
-            input.dropLate();
-        }
-        if (settings.has(Settings.Choice.DROP_UNREADABLE)) {
-            input.dropUnreadable();
-        }
-        FileRows files = FileRows.read(env, uid + "-in", settings.divert() ? input.divertUnreadable() : input);
-        late.add(files.late());
-        rejected.add(files.rejected());
-        return files.rows(input);
-    }
-
-    private <T> DataStream<T> topic(Relation relation, String uid, TypeInformation<T> type, RecordDecoder<T> decoder) {
-        SourceClause source = source(relation);
-        String topic = Objects.requireNonNull(source.topic());
-        if (source.with().has("PARTITIONS")) {
-            TopicOutputs.create(kafka(relation), topic, source.with(), !relation.stream());
-        }
-        KafkaInput<T> input = KafkaInput.decoded(kafka(relation), List.of(topic), decoder, type)
-                .uid(uid + "-in");
-        if (!relation.stream()) {
-            input.loadFirst();
-        } else if ("latest".equalsIgnoreCase(script.settings().get(Script.OFFSETS))) {
-            input.startAt(OffsetsInitializer.latest());
-        }
-        pace(input, source);
-        if (settings.has(Settings.Choice.DROP_UNREADABLE)) {
-            input.dropUnreadable();
-        }
-        KafkaRows<T> rows = (settings.divert() ? input.divertUnreadable() : input).read(env);
-        if (settings.divert()) {
-            rejected.add(Claims.mapIfRead(rows.rejected(), uid + "-letters", DeadLetter::toJson, JsonRecord.TYPE));
-        }
-        return rows.rows();
-    }
-
     void pace(KafkaInput<?> input, SourceClause source) {
         settings.timeSettings().apply(input, source.disorder() == null ? null : Duration.ofMillis(source.disorder()));
     }
@@ -252,7 +208,7 @@ public final class Sources {
         if (relation.source() == null) {
             throw relation.at()
                     .refuse("say where the rows of " + relation.name()
-                            + " are: WITH (PATH='…') or WITH (KAFKA_TOPIC='…', VALUE_FORMAT='JSON')");
+                            + " are: WITH (PATH='…') or WITH (KAFKA_TOPIC='…', VALUE_FORMAT='JSON'), or INSERT them");
         }
         return relation.source();
     }

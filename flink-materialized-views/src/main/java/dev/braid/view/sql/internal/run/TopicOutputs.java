@@ -5,91 +5,159 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaOutput;
 import dev.braid.connect.kafka.spi.Brokers;
-import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.table.Change;
 import dev.braid.view.ZStream;
 import dev.braid.view.server.Served;
 import dev.braid.view.server.ViewTopic;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.parse.With;
-import dev.braid.view.sql.internal.plan.RegistryClause;
+import dev.braid.view.sql.internal.plan.Insertion;
+import dev.braid.view.sql.internal.plan.OutputClause;
+import dev.braid.view.sql.internal.plan.RecordLayout;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.plan.SourceClause;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a query's result to its topic: the one that it names or, as in ksqlDB, its own name in capitals. */
+/**
+ * Writes a query's result to its topic: the one that it names or, as in ksqlDB, its own name in capitals. Each method
+ * that writes returns the reports of the rows that are too large for the topic.
+ */
 public final class TopicOutputs {
-    private static final int BROKER_DEFAULT = -1;
+    private final Script script;
+    private final Sources sources;
+    private final boolean dropOversized;
 
-    private TopicOutputs() {}
-
-    public static String topic(Relation relation) {
-        return with(relation).text("KAFKA_TOPIC", relation.name().toUpperCase(Locale.ROOT));
+    public TopicOutputs(Sources sources, boolean dropOversized) {
+        this.script = sources.script();
+        this.sources = sources;
+        this.dropOversized = dropOversized;
     }
 
-    /** A result that was written to its own input would come round for ever. */
-    public static void refuseLoop(Script script, Relation relation) {
-        for (Relation input : script.withUpstream(relation).toList()) {
-            SourceClause source = input.source();
-            if (source != null && source.path() == null && topic(relation).equals(source.topic())) {
-                throw relation.at()
-                        .refuse(relation.name() + " would be written to the topic " + source.topic()
-                                + ", which it reads" + " through " + input.name()
-                                + "; name another with WITH (KAFKA_TOPIC='…')");
+    /** The topic that the relation's rows are written to, if any. */
+    public @Nullable String topic(Relation relation) {
+        Insertion insertion = script.insertionOf(relation);
+        if (insertion != null) {
+            return insertion.target().isOnTopic() ? insertion.target().with().text("KAFKA_TOPIC") : null;
+        }
+        boolean written = relation.derived() != null
+                && !script.queries().contains(relation.name())
+                && (relation.with().has("KAFKA_TOPIC") || script.readsKafka(relation));
+        return written ? OutputClause.topic(relation) : null;
+    }
+
+    /** A result that reached its own input, through any number of topics, would come round for ever. */
+    public void refuseLoop(Relation result, String topic) {
+        Set<String> seen = new HashSet<>();
+        Deque<Relation> writers = new ArrayDeque<>(List.of(result));
+        while (!writers.isEmpty()) {
+            for (Relation input : script.withUpstream(writers.pop())
+                    .filter(Relation::isOnTopic)
+                    .toList()) {
+                String read = input.with().text("KAFKA_TOPIC", "");
+                if (read.equals(topic)) {
+                    throw result.at()
+                            .refuse(result.name() + " would be written to the topic " + topic + ", which it reads"
+                                    + " through " + input.name() + "; name another with WITH (KAFKA_TOPIC='…')");
+                } else if (seen.add(read)) {
+                    script.relations().stream()
+                            .filter(each -> read.equals(topic(each)))
+                            .forEach(writers::add);
+                }
             }
         }
     }
 
-    /** Returns the reports of the rows that are too large for the topic. */
-    public static DataStream<JsonRecord> writeView(
-            KafkaCluster kafka, Relation relation, Served view, boolean dropOversized) {
-        With with = with(relation);
-        ViewTopic topic = ViewTopic.of(kafka, topic(relation));
+    public DataStream<JsonRecord> writeView(Relation relation, String name, Served view) {
+        With with = relation.with();
+        new TopicSetup(sources.kafka(relation), name, with).check();
+        ViewTopic topic = ViewTopic.of(sources.kafka(relation), name);
         topic = with.has("PARTITIONS") ? topic.partitions(with.count("PARTITIONS")) : topic;
         topic = with.has("REPLICAS") ? topic.replicas(with.count("REPLICAS")) : topic;
         return (dropOversized ? topic.dropOversized() : topic).writeWithRejects(view);
     }
 
-    /** Returns the reports of the rows that are too large for the topic. */
-    public static DataStream<JsonRecord> writeStream(
-            KafkaCluster kafka, Relation relation, DataStream<SqlRow> rows, boolean dropOversized) {
-        create(kafka, topic(relation), with(relation), false);
-        KafkaOutput<SqlRow> output = KafkaOutput.events(
-                kafka, topic(relation), RegistryTopics.writer(kafka, relation, with(relation), false));
-        if (!relation.key().isEmpty()) {
-            output.key(RegistryTopics.writer(kafka, relation, with(relation), true));
+    /** Writes a created stream, or the rows of an INSERT into a declared one. Records are stamped with ROWTIME. */
+    public DataStream<JsonRecord> writeStream(Relation relation, String topic) {
+        KafkaCluster kafka = sources.kafka(relation);
+        Insertion insertion = script.insertionOf(relation);
+        Relation target = insertion == null ? relation : insertion.target();
+        if (insertion == null) {
+            new TopicSetup(kafka, topic, relation.with()).create(false, brokers -> sourceRetention(brokers, relation));
+        } else {
+            refuseUnread(insertion);
+            sources.topics().prepare(target);
         }
-        return write(output, relation, rows, dropOversized);
+        KafkaOutput<SqlRow> output =
+                KafkaOutput.events(kafka, topic, RegistryTopics.writer(sources, target, topic, false));
+        if (!target.key().isEmpty() && RecordLayout.of(target).keyFormat() != SourceClause.KeyFormat.NONE) {
+            output.key(RegistryTopics.writer(sources, target, topic, true));
+        }
+        if (relation.timed()) {
+            output.stampWithEventTime();
+        }
+        Streams streams = sources.streams();
+        return write(output, relation, insertion == null ? streams.written(relation) : streams.inserted(insertion));
     }
 
-    /** Whether a view's topic is in a format of the schema registry, which has no place for the marks of steps. */
-    public static boolean isChangelog(Relation view) {
-        return RegistryClause.isUsed(with(view));
+    /** Kafka's retention goes by a record's stamp, so a result must be kept for as long as its sources are. */
+    private @Nullable Long sourceRetention(Brokers brokers, Relation result) throws Brokers.Problem {
+        Long longest = null;
+        for (Relation input : script.withUpstream(result).toList()) {
+            if (input.stream() && input.isOnTopic()) {
+                Long retention = TopicSetup.retention(brokers, input.with().text("KAFKA_TOPIC", ""));
+                if (retention != null && (longest == null || Long.compareUnsigned(retention, longest) > 0)) {
+                    longest = retention;
+                }
+            }
+        }
+        boolean ends = script.withUpstream(result)
+                .noneMatch(each -> each.stream()
+                        && each.derived() == null
+                        && (each.isOnTopic()
+                                || (each.source() == null && each.values().isEmpty())));
+        return ends && result.timed() ? (Long) TopicSetup.FOREVER : longest;
     }
 
-    /** Writes a view as upserts and tombstones, and returns the reports of the rows that are too large. */
-    public static DataStream<JsonRecord> writeChangelog(
-            KafkaCluster kafka, Relation relation, ZStream<SqlRow> view, boolean dropOversized) {
+    /** A bounded job reads a topic only to where it ended at the start. */
+    private void refuseUnread(Insertion insertion) {
+        Relation target = insertion.target();
+        boolean isRead = script.relations().stream()
+                .anyMatch(each ->
+                        each.derived() != null && each.derived().plan().reads().contains(target.id()));
+        if (isRead && sources.settings().timeSettings().bounded()) {
+            throw insertion
+                    .query()
+                    .at()
+                    .refuse("a bounded run would not read the rows that it inserts into " + target.name()
+                            + "; make that stream with CREATE STREAM … AS, or query it in a second run");
+        }
+    }
+
+    /** Writes a view as upserts and tombstones. */
+    public DataStream<JsonRecord> writeChangelog(Relation relation, String topic, ZStream<SqlRow> view) {
         if (relation.key().isEmpty()) {
             throw relation.at()
                     .refuse(relation.name() + " has no key for the records of its topic; give it one with GROUP BY, or"
                             + " write it as JSON");
         }
-        SerializationSchema<SqlRow> keys = RegistryTopics.writer(kafka, relation, with(relation), true);
-        SerializationSchema<SqlRow> values = RegistryTopics.writer(kafka, relation, with(relation), false);
-        create(kafka, topic(relation), with(relation), true);
+        KafkaCluster kafka = sources.kafka(relation);
+        SerializationSchema<SqlRow> keys = RegistryTopics.writer(sources, relation, topic, true);
+        SerializationSchema<SqlRow> values = RegistryTopics.writer(sources, relation, topic, false);
+        new TopicSetup(kafka, topic, relation.with()).create(true, brokers -> null);
         DataStream<Change<SqlRow, SqlRow>> changes = view.groupBy(
                         new KeyColumnsOnly(relation.name(), relation.columns().size(), relation.key()), SqlRow.TYPE)
                 .uid(relation.uid("changelog"))
                 .toChanges();
-        return write(KafkaOutput.table(kafka, topic(relation), keys, values), relation, changes, dropOversized);
+        return write(KafkaOutput.table(kafka, topic, keys, values), relation, changes);
     }
 
     /** A row with null outside its key, so that the key's columns keep their places. */
@@ -108,27 +176,11 @@ public final class TopicOutputs {
         }
     }
 
-    private static <T> DataStream<JsonRecord> write(
-            KafkaOutput<T> output, Relation relation, DataStream<T> rows, boolean dropOversized) {
+    private <T> DataStream<JsonRecord> write(KafkaOutput<T> output, Relation relation, DataStream<T> rows) {
         if (dropOversized) {
             output.dropOversized();
         }
         output.uid("sql-" + relation.id() + "-out").write(rows);
         return output.rejected();
-    }
-
-    /** Does nothing if the topic exists. */
-    static void create(KafkaCluster kafka, String topic, With with, boolean compacted) {
-        int partitions = with.has("PARTITIONS") ? with.count("PARTITIONS") : BROKER_DEFAULT;
-        int replicas = with.has("REPLICAS") ? with.count("REPLICAS") : BROKER_DEFAULT;
-        try {
-            new OutputTopic(kafka.properties(), topic, partitions, (short) replicas, compacted).prepare();
-        } catch (Brokers.Problem problem) {
-            throw problem.fatal();
-        }
-    }
-
-    private static With with(Relation relation) {
-        return Objects.requireNonNull(relation.derived()).with();
     }
 }

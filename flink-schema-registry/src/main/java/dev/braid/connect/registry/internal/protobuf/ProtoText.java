@@ -70,8 +70,9 @@ public final class ProtoText {
             return message(struct);
         }
         if (!(shape instanceof ValueShape.Scalar scalar)) {
-            throw new IllegalArgumentException(member.name()
-                    + " is a collection of collections, which Protobuf does not have; put the inner one in a record");
+            throw new IllegalArgumentException(
+                    member.name()
+                            + " is a collection of collections, which Protobuf does not have; put the inner one in a record or a STRUCT");
         }
         return switch (scalar.type().kind()) {
             case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException("a nested type is no scalar");
@@ -96,6 +97,9 @@ public final class ProtoText {
     }
 
     private String options(ValueShape shape) {
+        if (shape instanceof ValueShape.ListOf list) {
+            return options(list.element());
+        }
         if (!(shape instanceof ValueShape.Scalar scalar)
                 || scalar.type().kind() != Kind.DECIMAL
                 || scalar.type().precision() == 0) {

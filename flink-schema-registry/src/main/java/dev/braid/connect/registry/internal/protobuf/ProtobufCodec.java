@@ -47,7 +47,7 @@ public final class ProtobufCodec implements SchemaCodec {
                 .orElseThrow(() ->
                         new IllegalArgumentException("it has no message " + Objects.toString(message, "") + "; it has "
                                 + all.stream().map(Descriptor::getFullName).toList()));
-        this.connect = ProtobufReading.describe(written, 1);
+        this.connect = ProtobufSchemas.of(written);
     }
 
     private static Stream<Descriptor> withNested(Descriptor type) {

@@ -9,10 +9,7 @@ import com.google.protobuf.Message;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
-import dev.braid.connect.registry.internal.ConnectSchemas;
 import dev.braid.connect.spi.ColumnBinder;
-import dev.braid.connect.spi.ColumnType;
-import dev.braid.connect.spi.ColumnType.Kind;
 import dev.braid.connect.spi.Json;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,39 +29,6 @@ final class ProtobufReading {
 
     static @Nullable Object plain(Message message) {
         return new ProtobufReading().message(message);
-    }
-
-    /** The Connect schema of a message, as far as its columns and those of a change event's row. */
-    static JsonRecord describe(Descriptor type, int depth) {
-        Map<String, JsonRecord> fields = new LinkedHashMap<>();
-        type.getFields().forEach(field -> fields.put(field.getName(), describe(field, depth)));
-        return ConnectSchemas.struct(fields);
-    }
-
-    static JsonRecord describe(FieldDescriptor field, int depth) {
-        if (field.isRepeated()) {
-            return ConnectSchemas.ANY;
-        }
-        return switch (field.getType()) {
-            case BOOL -> ConnectSchemas.of("boolean");
-            case INT32, SINT32, SFIXED32 -> ConnectSchemas.of("int32");
-            case INT64, SINT64, SFIXED64, UINT32, FIXED32 -> ConnectSchemas.of("int64");
-            case UINT64, FIXED64 -> ConnectSchemas.plain(new ColumnType(Kind.DECIMAL, 20, 0));
-            case FLOAT -> ConnectSchemas.of("float");
-            case DOUBLE -> ConnectSchemas.of("double");
-            case BYTES -> ConnectSchemas.of("bytes");
-            case STRING, ENUM -> ConnectSchemas.of("string");
-            case MESSAGE, GROUP -> {
-                Descriptor type = field.getMessageType();
-                Kind kind = WellKnownTypes.kind(type);
-                if (kind != null) {
-                    yield ConnectSchemas.plain(kind == Kind.DECIMAL ? FieldMeta.decimal(field) : ColumnType.of(kind));
-                } else if (WellKnownTypes.isWrapper(type)) {
-                    yield describe(type.getFields().get(0), depth);
-                }
-                yield depth == 0 ? ConnectSchemas.ANY : describe(type, depth - 1);
-            }
-        };
     }
 
     private @Nullable Object message(Message message) {

@@ -60,8 +60,7 @@ final class ProtobufWriting {
     }
 
     private void set(String path, DynamicMessage.Builder message, FieldDescriptor field, @Nullable Object plain) {
-        if (plain == null
-                || (plain instanceof String && FieldValues.isNull(plain, ProtobufReading.describe(field, 0)))) {
+        if (plain == null || (plain instanceof String && FieldValues.isNull(plain, ProtobufSchemas.shallow(field)))) {
             // A reader would take it for zero or empty text.
             if (!field.isRepeated() && !field.hasPresence()) {
                 throw new InputException(FieldValues.missing(path).getMessage() + "; make the field optional");
