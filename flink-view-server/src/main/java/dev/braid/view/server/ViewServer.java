@@ -2,6 +2,7 @@ package dev.braid.view.server;
 
 import dev.braid.view.server.internal.feed.EmbeddedFeed;
 import dev.braid.view.server.internal.http.Access;
+import dev.braid.view.server.internal.http.AnswerStyle;
 import dev.braid.view.server.internal.http.Listener;
 import dev.braid.view.server.internal.store.Catalog;
 import dev.braid.view.server.internal.store.ServedView;
@@ -49,7 +50,7 @@ public final class ViewServer implements AutoCloseable {
         Catalog opened = null;
         try {
             opened = new Catalog(new Store(directory), settings.maxBacklogBytes);
-            listener = new Listener(address, settings.port, access, opened, settings.maxSubscribers);
+            listener = new Listener(address, settings.port, access, opened, settings.maxSubscribers, settings.style);
         } catch (IOException | RuntimeException e) {
             release(opened, scratch);
             throw e;
@@ -91,7 +92,9 @@ public final class ViewServer implements AutoCloseable {
      * holds, and the server keeps trying for as long as the topic or its brokers are missing.
      */
     public synchronized void follow(String name, ViewTopic topic) {
-        Follower follower = new Follower(add(Served.checkedName(name)), topic.address());
+        ServedView view = add(Served.checkedName(name));
+        view.follows(topic.address().topic());
+        Follower follower = new Follower(view, topic.address());
         followers.add(follower);
         follower.start();
     }
@@ -143,6 +146,7 @@ public final class ViewServer implements AutoCloseable {
         private @Nullable Path directory;
         private int maxSubscribers = 100;
         private long maxBacklogBytes = 64L << 20;
+        private AnswerStyle style = AnswerStyle.BRAID;
 
         private Builder() {}
 
@@ -179,6 +183,17 @@ public final class ViewServer implements AutoCloseable {
         /** How far a push query may fall behind before it is cut off, 64 MiB unless set. The backlog is on disk. */
         public Builder maxBacklogBytes(long most) {
             maxBacklogBytes = within("the backlog", most, 1, Long.MAX_VALUE);
+            return this;
+        }
+
+        /**
+         * Answers every client as ksqlDB would: with names in capitals, timestamps without a zone, and no weights in
+         * the changes of a view that has a key. Unless set, {@code /query-stream} spells names as they were written,
+         * but for the media type that ksqlDB's Java client asks for. A request's property {@code braid.answers}
+         * overrides this.
+         */
+        public Builder ksqlDbAnswers() {
+            style = AnswerStyle.KSQLDB;
             return this;
         }
 

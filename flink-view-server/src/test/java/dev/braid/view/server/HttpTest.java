@@ -72,7 +72,7 @@ class HttpTest {
             assertThat(client.ask(" ".repeat(1 << 20)).error()).isEqualTo("413 41300 a request may have 1048576 bytes");
             assertThat(client.send(client.request("/query-stream")).error())
                     .isEqualTo("405 40500 /query-stream takes POST");
-            assertThat(client.send(client.request("/ksql")).error()).startsWith("404");
+            assertThat(client.send(client.request("/nothing")).error()).startsWith("404");
             assertThat(client.send(client.post("/query-stream", QUERY).header("Accept", "text/csv"))
                             .error())
                     .startsWith("406");

@@ -8,6 +8,7 @@ public final class Refusal extends RuntimeException {
     public enum Code {
         BAD_REQUEST(40000),
         BAD_STATEMENT(40001),
+        QUERY_ELSEWHERE(40002),
         TOO_MANY_SUBSCRIBERS(40003),
         UNAUTHORIZED(40100),
         FORBIDDEN(40300),
@@ -43,6 +44,11 @@ public final class Refusal extends RuntimeException {
     public Refusal(Code code, String message) {
         super(message, null, false, false);
         this.code = code;
+    }
+
+    /** For a fault at this place in the SQL. */
+    public static Refusal at(int line, int column, String problem) {
+        return new Refusal(Code.BAD_STATEMENT, "line " + line + ", column " + column + ": " + problem);
     }
 
     public static Refusal shuttingDown() {

@@ -3,8 +3,10 @@ package dev.braid.view.server.internal.http;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.view.server.internal.query.ServedQuery;
+import dev.braid.view.server.internal.query.ServedQuery.Output;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.JsonFields;
+import dev.braid.view.server.internal.schema.ServedType;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.internal.store.KeyRange;
 import dev.braid.view.server.internal.store.Subscription;
@@ -14,11 +16,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one query's header and rows, up to its limit. */
 final class Answer implements Subscription.Changes {
-    private static final String WEIGHT_COLUMN = "ROWWEIGHT";
+    private static final Output WEIGHT_COLUMN = new Output("ROWWEIGHT", false, ServedType.named("BIGINT"), false);
 
     private enum Form {
         /** ksqlDB's arrays of cells. A key's new row replaces its old one. */
@@ -31,17 +35,27 @@ final class Answer implements Subscription.Changes {
 
     private final ServedQuery query;
     private final Reply reply;
+    private final AnswerStyle style;
+    private final List<AnswerStyle.Speller> spellers;
+    private final boolean tagged;
     private final Form form;
     private long rowsLeft;
     private boolean stepHasRows;
 
-    Answer(ServedQuery query, boolean weights, Reply reply) {
+    Answer(ServedQuery query, QueryProperties properties, Reply reply) {
         this.query = query;
         this.reply = reply;
+        style = properties.style();
+        spellers = query.outputs().stream()
+                .map(output -> properties.style().speller(output.type()))
+                .toList();
+        tagged = reply.format() == WireFormat.TAGGED;
         rowsLeft = query.limit();
-        if (query.isPush() && weights) {
+        // A program written for ksqlDB knows no weights, and would take a row that has left for a new one.
+        boolean bare = style == AnswerStyle.KSQLDB ? query.shape().isKeyed() : query.canSendTombstones();
+        if (query.isPush() && properties.weights()) {
             form = Form.STEPS;
-        } else if (query.isPush() && query.shape().kind() != Shape.Kind.STREAM && !query.canSendTombstones()) {
+        } else if (query.isPush() && query.shape().kind() != Shape.Kind.STREAM && !bare) {
             form = Form.WEIGHT_COLUMN;
         } else {
             form = Form.ROWS;
@@ -52,21 +66,40 @@ final class Answer implements Subscription.Changes {
         return rowsLeft > 0;
     }
 
+    /** Only a push query has an id. */
     void header(@Nullable String queryId, long step) throws IOException {
-        List<String> names = new ArrayList<>(
-                query.outputs().stream().map(ServedQuery.Output::name).toList());
-        List<String> types = new ArrayList<>(
-                query.outputs().stream().map(output -> output.type().toString()).toList());
+        List<Output> outputs = new ArrayList<>(query.outputs());
         if (form == Form.WEIGHT_COLUMN) {
-            names.add(WEIGHT_COLUMN);
-            types.add("BIGINT");
+            outputs.add(WEIGHT_COLUMN);
+        }
+        List<String> names =
+                new ArrayList<>(style.names(outputs.stream().map(Output::name).toList()));
+        List<String> types = new ArrayList<>();
+        for (int i = 0; i < outputs.size(); i++) {
+            types.add(style.typeName(outputs.get(i).type()));
+            if (outputs.get(i).quoted()) {
+                names.set(i, outputs.get(i).name());
+            }
         }
         Map<String, @Nullable Object> header = new LinkedHashMap<>();
-        header.put("queryId", queryId);
-        header.put("columnNames", names);
-        header.put("columnTypes", types);
+        if (tagged) {
+            StringJoiner schema = new StringJoiner(", ");
+            for (int i = 0; i < outputs.size(); i++) {
+                boolean key = outputs.get(i).key() && !query.isPush();
+                schema.add(ServedType.quote(names.get(i)) + " " + types.get(i) + (key ? " KEY" : ""));
+            }
+            // This form's clients need an id for a pull query too.
+            header.put(
+                    "queryId",
+                    queryId == null ? "query_" + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE) : queryId);
+            header.put("schema", schema.toString());
+        } else {
+            header.put("queryId", queryId);
+            header.put("columnNames", names);
+            header.put("columnTypes", types);
+        }
         header.put("step", step);
-        reply.add(JsonRecord.of(header));
+        reply.add(tagged ? JsonFields.record(Map.entry("header", JsonRecord.of(header))) : JsonRecord.of(header));
     }
 
     void snapshot(Version version) throws IOException {
@@ -97,7 +130,7 @@ final class Answer implements Subscription.Changes {
         if (old != null && form != Form.ROWS) {
             send(step, old, -before.copies());
         } else if (old != null && now == null) {
-            send(step, query.tombstone(old), 1);
+            sendTombstone(query.tombstone(old));
         }
         if (now != null) {
             send(step, now, after.copies());
@@ -113,25 +146,54 @@ final class Answer implements Subscription.Changes {
         stepHasRows = false;
     }
 
-    private void send(long step, List<@Nullable Object> cells, long weight) throws IOException {
+    /** Ends a push query that was not cut off. */
+    void complete() throws IOException {
+        if (tagged) {
+            reply.add(JsonFields.record(Map.entry("finalMessage", wantsMore() ? "Query Completed" : "Limit Reached")));
+        }
+    }
+
+    /** ksqlDB sends a tombstone only in the form that can mark it as one. */
+    private void sendTombstone(List<@Nullable Object> cells) throws IOException {
+        if (wantsMore() && tagged) {
+            JsonRecord row = JsonFields.record(Map.entry("columns", spelled(cells)), Map.entry("tombstone", true));
+            add(JsonFields.record(Map.entry("row", row)));
+        } else if (wantsMore() && style == AnswerStyle.BRAID) {
+            add(cells);
+        }
+    }
+
+    private void send(long step, List<@Nullable Object> selected, long weight) throws IOException {
         if (weight == 0 || !wantsMore()) {
             return;
         }
         stepHasRows = true;
+        List<@Nullable Object> cells = spelled(selected);
         switch (form) {
             case ROWS -> {
                 for (long copy = 0; copy < weight && wantsMore(); copy++) {
-                    add(cells);
+                    addCells(cells);
                 }
             }
             case WEIGHT_COLUMN -> {
-                List<@Nullable Object> weighted = new ArrayList<>(cells);
-                weighted.add(new JsonNumber(Long.toString(weight)));
-                add(weighted);
+                cells.add(new JsonNumber(Long.toString(weight)));
+                addCells(cells);
             }
             case STEPS ->
                 add(JsonFields.record(Map.entry("step", step), Map.entry("weight", weight), Map.entry("row", cells)));
         }
+    }
+
+    private List<@Nullable Object> spelled(List<@Nullable Object> cells) {
+        List<@Nullable Object> spelled = new ArrayList<>(cells.size() + 1);
+        for (int i = 0; i < cells.size(); i++) {
+            spelled.add(spellers.get(i).orNull(cells.get(i)));
+        }
+        return spelled;
+    }
+
+    private void addCells(List<@Nullable Object> cells) throws IOException {
+        add(tagged ? JsonFields.record(Map.entry("row", JsonFields.record(Map.entry("columns", cells)))) : cells);
     }
 
     private void add(Object row) throws IOException {

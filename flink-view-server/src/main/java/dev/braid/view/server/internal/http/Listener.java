@@ -20,13 +20,15 @@ public final class Listener implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
     private static final int THREADS_FOR_READS_BY_KEY = 100;
+    private static final int OTHER_STREAMS = 128;
     private static final int UNACCEPTED_CONNECTIONS = 1024;
     private static final long STOP_MILLIS = 2_000;
 
     private final Server jetty;
     private final int port;
 
-    public Listener(InetAddress address, int port, Access access, Catalog catalog, int maxSubscribers)
+    public Listener(
+            InetAddress address, int port, Access access, Catalog catalog, int maxSubscribers, AnswerStyle style)
             throws IOException {
         QueuedThreadPool threads =
                 new QueuedThreadPool(maxSubscribers + Queries.MOST_SLOW_PULLS + THREADS_FOR_READS_BY_KEY, 4);
@@ -34,15 +36,18 @@ public final class Listener implements AutoCloseable {
         jetty = new Server(threads);
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
-        ServerConnector connector =
-                new ServerConnector(jetty, new HttpConnectionFactory(http), new HTTP2CServerConnectionFactory(http));
+        HTTP2CServerConnectionFactory http2 = new HTTP2CServerConnectionFactory(http);
+        // A client may hold every push query on one connection, and must still be able to close one.
+        http2.setMaxConcurrentStreams(maxSubscribers + OTHER_STREAMS);
+        http2.setStreamIdleTimeout(IDLE_MILLIS);
+        ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http), http2);
         connector.setHost(address.getHostAddress());
         connector.setPort(port);
         connector.setAcceptQueueSize(UNACCEPTED_CONNECTIONS);
         connector.setIdleTimeout(IDLE_MILLIS);
         connector.setShutdownIdleTimeout(100);
         jetty.addConnector(connector);
-        Endpoints endpoints = new Endpoints(access, catalog, maxSubscribers);
+        Endpoints endpoints = new Endpoints(access, catalog, maxSubscribers, style);
         jetty.setHandler(new GracefulHandler(endpoints));
         jetty.setErrorHandler(endpoints::handleError);
         jetty.setStopTimeout(STOP_MILLIS);

@@ -14,6 +14,7 @@ import dev.braid.view.server.internal.store.Version;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -27,12 +28,15 @@ final class Queries {
     static final int MOST_SLOW_PULLS = 100;
 
     private static final long PROBE_MILLIS = 5_000;
+    private static final int LONGEST_EXCERPT = 1000;
+
+    private record Push(String sql, Subscription subscription) {}
 
     private final Catalog catalog;
     private final int maxSubscribers;
     private final Semaphore subscribers;
     private final Semaphore slowPulls = new Semaphore(MOST_SLOW_PULLS);
-    private final Map<String, Subscription> pushes = new ConcurrentHashMap<>();
+    private final Map<String, Push> pushes = new ConcurrentHashMap<>();
 
     Queries(Catalog catalog, int maxSubscribers) {
         this.catalog = catalog;
@@ -40,14 +44,29 @@ final class Queries {
         subscribers = new Semaphore(maxSubscribers);
     }
 
+    /** As much of a query as a listing or an error repeats. */
+    static String excerpt(String sql) {
+        return sql.length() <= LONGEST_EXCERPT
+                ? sql
+                : sql.substring(0, sql.offsetByCodePoints(LONGEST_EXCERPT, -1)) + "...";
+    }
+
+    /** The text of each push query, by its id. */
+    Map<String, String> running() {
+        Map<String, String> running = new TreeMap<>();
+        pushes.forEach((id, push) -> running.put(id, push.sql()));
+        return running;
+    }
+
     void run(QueryRequest request, Reply reply) throws IOException, InterruptedException {
+        QueryProperties properties = request.properties();
         Select select = new Select(request.sql());
         ServedView view = catalog.find(select.view());
         ServedQuery query;
-        try (Version version = await(view, request)) {
+        try (Version version = await(view, properties)) {
             query = select.bind(version.shape());
             if (!query.isPush()) {
-                pull(view, version, query, reply);
+                pull(view, version, query, properties, reply);
             }
         }
         if (query.isPush()) {
@@ -57,33 +76,40 @@ final class Queries {
     }
 
     void close(String queryId) {
-        Subscription subscription = pushes.get(queryId);
-        if (subscription == null) {
+        Push push = pushes.get(queryId);
+        if (push == null) {
             throw new Refusal(Code.BAD_REQUEST, "no push query has the id " + Names.quoted(queryId));
         }
-        subscription.close();
+        push.subscription().close();
     }
 
-    private Version await(ServedView view, QueryRequest request) throws InterruptedException {
+    private Version await(ServedView view, QueryProperties properties) throws InterruptedException {
         try {
-            return view.await(request.minStep(), 0);
+            return view.await(properties.minStep(), 0);
         } catch (Refusal notYet) {
-            if (request.waitMillis() == 0 || !slowPulls.tryAcquire()) {
+            if (properties.waitMillis() == 0 || !slowPulls.tryAcquire()) {
                 throw notYet;
             }
         }
         try {
-            return view.await(request.minStep(), request.waitMillis());
+            return view.await(properties.minStep(), properties.waitMillis());
         } finally {
             slowPulls.release();
         }
     }
 
-    private void pull(ServedView view, Version version, ServedQuery query, Reply reply) throws IOException {
+    private void pull(ServedView view, Version version, ServedQuery query, QueryProperties properties, Reply reply)
+            throws IOException {
         if (query.shape().kind() == Shape.Kind.STREAM) {
             throw new Refusal(Code.BAD_STATEMENT, view.name() + " is a stream, and keeps no rows; add EMIT CHANGES");
         }
         List<KeyRange> ranges = query.ranges();
+        if (!properties.scans() && ranges.stream().anyMatch(KeyRange::isAll)) {
+            throw new Refusal(
+                    Code.BAD_STATEMENT,
+                    "this query reads all of " + view.name() + ", and " + QueryProperties.SCANS
+                            + " is false; give values or bounds for the key's first column");
+        }
         boolean slow =
                 ranges.size() > 1 || (ranges.size() == 1 && !ranges.get(0).single());
         if (slow && !slowPulls.tryAcquire()) {
@@ -93,7 +119,7 @@ final class Queries {
             reply.holdBack();
         }
         try {
-            Answer answer = new Answer(query, false, reply);
+            Answer answer = new Answer(query, properties, reply);
             answer.header(null, version.step());
             answer.snapshot(version);
         } finally {
@@ -105,21 +131,28 @@ final class Queries {
 
     private void push(ServedView view, ServedQuery query, QueryRequest request, Reply reply)
             throws IOException, InterruptedException {
+        QueryProperties properties = request.properties();
+        if (properties.weights() && reply.format() == WireFormat.TAGGED) {
+            throw new Refusal(
+                    Code.BAD_REQUEST,
+                    QueryProperties.WEIGHTS + " has no place in this format; ask for " + MediaType.DELIMITED);
+        }
         if (!subscribers.tryAcquire()) {
             throw new Refusal(
                     Code.TOO_MANY_SUBSCRIBERS,
                     "this server has its limit of " + maxSubscribers + " push queries; close one, or raise the limit");
         }
         String id = UUID.randomUUID().toString();
-        try (Subscription subscription = view.subscribe(request.minStep())) {
-            pushes.put(id, subscription);
-            Answer answer = new Answer(query, request.weights(), reply);
+        try (Subscription subscription = view.subscribe(properties.minStep())) {
+            pushes.put(id, new Push(excerpt(request.sql()), subscription));
+            Answer answer = new Answer(query, properties, reply);
             try (Version start = subscription.start()) {
+                reply.whenHungUp(subscription::close);
                 if (!start.shape().equals(query.shape())) {
                     throw new Refusal(Code.NOT_READY, view.name() + " is not ready: its columns have just changed");
                 }
                 answer.header(id, start.step());
-                if (request.snapshot()) {
+                if (properties.snapshot()) {
                     answer.snapshot(start);
                 }
             }
@@ -133,6 +166,7 @@ final class Queries {
                 }
                 subscription.poll(PROBE_MILLIS, answer);
             }
+            answer.complete();
         } finally {
             pushes.remove(id);
             subscribers.release();

@@ -7,56 +7,47 @@ import dev.braid.view.server.internal.Refusal.Code;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/**
- * The body of a request to {@code /query-stream}. Properties that mean something only to ksqlDB are ignored.
- *
- * @param snapshot whether a push query starts with the view's rows
- * @param weights whether a push query sends steps and weights, in place of ksqlDB's bare rows
- */
-record QueryRequest(String sql, long minStep, long waitMillis, boolean snapshot, boolean weights) {
-    private static final long DEFAULT_WAIT_MILLIS = 5_000;
-    private static final long LONGEST_WAIT_MILLIS = 25_000;
-    private static final String MIN_STEP = "braid.min.step";
-    private static final String WAIT = "braid.wait.ms";
-    private static final String WEIGHTS = "braid.weights";
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w++)}");
+/** The body of a request that carries SQL, with its variables filled in. Each endpoint takes the others' fields too. */
+record QueryRequest(String sql, QueryProperties properties) {
+    /** Where several hold one property, the last counts. */
+    private static final List<String> PROPERTIES = List.of("requestProperties", "streamsProperties", "properties");
 
-    static QueryRequest of(JsonRecord body, Allowance allowance) {
-        if (!(body.get("sql") instanceof String sql)) {
-            throw bad("the request needs a field \"sql\" with the query's text");
+    private static final String VARIABLES = "sessionVariables";
+    private static final String COMMAND = "commandSequenceNumber";
+    private static final List<String> FIELDS = Stream.concat(
+                    Stream.of("sql", "ksql", VARIABLES, COMMAND), PROPERTIES.stream())
+            .toList();
+
+    /**
+     * @param field the endpoint's own name for the SQL
+     * @param style the one to use unless the request names one
+     */
+    static QueryRequest of(JsonRecord body, String field, AnswerStyle style, Allowance allowance) {
+        if (body.get("sql") != null && body.get("ksql") != null) {
+            throw bad("the request has both \"sql\" and \"ksql\"; give only \"" + field + "\"");
         }
-        Map<String, String> properties = texts(body, "streamsProperties");
-        properties.putAll(texts(body, "properties"));
-        for (String name : properties.keySet()) {
-            if (name.startsWith("braid.") && !List.of(MIN_STEP, WAIT, WEIGHTS).contains(name)) {
-                throw bad("there is no property " + Names.quoted(name) + "; there are " + MIN_STEP + ", " + WAIT
-                        + " and " + WEIGHTS);
+        if (!(body.get(body.get("sql") == null ? "ksql" : "sql") instanceof String sql)) {
+            throw bad("the request needs a field \"" + field + "\" with the query's text");
+        }
+        body.fields().forEach((name, value) -> {
+            if (value != null && Names.find(FIELDS, name) == null) {
+                throw bad("a request has no field " + Names.quoted(name) + "; it has " + String.join(", ", FIELDS));
             }
+        });
+        // ksqlDB's command line sends -1 until it has run a command.
+        String command = body.text(COMMAND);
+        if (command != null && !command.equals("-1")) {
+            throw bad("this server runs no commands, so it cannot wait for " + COMMAND
+                    + "; to wait for a step, set braid.min.step");
         }
-        long defaultWait = properties.containsKey(MIN_STEP) ? DEFAULT_WAIT_MILLIS : 0;
+        Map<String, String> given = new HashMap<>();
+        PROPERTIES.forEach(each -> given.putAll(texts(body, each)));
+        QueryProperties properties = QueryProperties.of(given, style);
+        Map<String, String> variables = texts(body, VARIABLES);
         return new QueryRequest(
-                substituted(sql, texts(body, "sessionVariables"), allowance),
-                number(properties, MIN_STEP, 0, Long.MAX_VALUE),
-                number(properties, WAIT, defaultWait, LONGEST_WAIT_MILLIS),
-                isFirst(properties, "ksql.streams.auto.offset.reset", "earliest", "latest")
-                        && isFirst(properties, "auto.offset.reset", "earliest", "latest"),
-                !isFirst(properties, WEIGHTS, "false", "true"));
-    }
-
-    private static String substituted(String sql, Map<String, String> variables, Allowance allowance) {
-        StringBuilder result = new StringBuilder();
-        Matcher use = VARIABLE.matcher(sql);
-        while (use.find()) {
-            use.appendReplacement(result, Matcher.quoteReplacement(variables.getOrDefault(use.group(1), use.group())));
-            if (result.length() > Endpoints.LARGEST_REQUEST) {
-                throw Endpoints.tooLarge();
-            }
-            allowance.parse(result.length());
-        }
-        return use.appendTail(result).toString();
+                properties.variables() ? SessionVariables.fillIn(sql, variables, allowance) : sql, properties);
     }
 
     private static Map<String, String> texts(JsonRecord body, String field) {
@@ -67,23 +58,6 @@ record QueryRequest(String sql, long minStep, long waitMillis, boolean snapshot,
             throw bad("\"" + field + "\" must be a JSON object");
         }
         return texts;
-    }
-
-    private static long number(Map<String, String> properties, String name, long otherwise, long most) {
-        String text = properties.getOrDefault(name, String.valueOf(otherwise));
-        if (!text.matches("\\d{1,18}") || Long.parseLong(text) > most) {
-            throw bad(name + " is " + Names.quoted(text) + ", and must be a whole number from 0"
-                    + (most == Long.MAX_VALUE ? " up" : " to " + most));
-        }
-        return Long.parseLong(text);
-    }
-
-    private static boolean isFirst(Map<String, String> properties, String name, String first, String second) {
-        String text = properties.getOrDefault(name, first);
-        if (!text.equalsIgnoreCase(first) && !text.equalsIgnoreCase(second)) {
-            throw bad(name + " is " + Names.quoted(text) + ", and must be " + first + " or " + second);
-        }
-        return text.equalsIgnoreCase(first);
     }
 
     private static Refusal bad(String message) {

@@ -1,5 +1,6 @@
 package dev.braid.view.server.internal.query;
 
+import dev.braid.view.server.internal.Refusal;
 import dev.braid.view.server.internal.query.ServedQuery.Output;
 import dev.braid.view.server.internal.schema.Shape;
 import dev.braid.view.server.spi.SqlLexer.Kind;
@@ -52,7 +53,7 @@ public final class Select {
         for (Item item : items) {
             for (ColumnPath path : item.column().resolve(shape, view, qualifier)) {
                 if (copies.merge(List.of(path.position(), path.accesses()), 1, Integer::sum) > MOST_COPIES) {
-                    throw Tokens.refusal(1, 1, "a query may select a column " + MOST_COPIES + " times");
+                    throw Refusal.at(1, 1, "a query may select a column " + MOST_COPIES + " times");
                 }
                 if (!path.accesses().isEmpty() && ++nested > MOST_NESTED_VALUES) {
                     throw Tokens.refusal(

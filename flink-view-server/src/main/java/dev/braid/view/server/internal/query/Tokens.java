@@ -2,7 +2,6 @@ package dev.braid.view.server.internal.query;
 
 import dev.braid.connect.spi.Names;
 import dev.braid.view.server.internal.Refusal;
-import dev.braid.view.server.internal.Refusal.Code;
 import dev.braid.view.server.spi.SqlLexer;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import dev.braid.view.server.spi.SqlLexer.Token;
@@ -26,7 +25,7 @@ final class Tokens {
     Tokens(String sql, String usage) {
         this.sql = sql;
         this.usage = usage;
-        SqlLexer lexer = new SqlLexer(sql, Tokens::refusal);
+        SqlLexer lexer = new SqlLexer(sql, Refusal::at);
         Token token;
         do {
             token = lexer.next();
@@ -105,10 +104,6 @@ final class Tokens {
     }
 
     static Refusal refusal(Token at, String problem) {
-        return refusal(at.line(), at.column(), problem);
-    }
-
-    static Refusal refusal(int line, int column, String problem) {
-        return new Refusal(Code.BAD_STATEMENT, "line " + line + ", column " + column + ": " + problem);
+        return Refusal.at(at.line(), at.column(), problem);
     }
 }

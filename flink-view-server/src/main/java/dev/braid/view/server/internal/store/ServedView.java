@@ -19,6 +19,8 @@ public final class ServedView {
     final Lock applying = new ReentrantLock(true);
 
     private final String name;
+    private volatile String topic = "";
+    private volatile @Nullable Shape lastShape;
     private @Nullable Version shown;
     private String whyNotReady = "its feed has not started";
     private boolean closed;
@@ -32,6 +34,24 @@ public final class ServedView {
 
     public String name() {
         return name;
+    }
+
+    /** The topic that it follows; empty if a job feeds it. */
+    public String topic() {
+        return topic;
+    }
+
+    public void follows(String newTopic) {
+        topic = newTopic;
+    }
+
+    /** Its columns, whether or not it is ready; null until its feed has told them. */
+    public @Nullable Shape lastShape() {
+        return lastShape;
+    }
+
+    void declare(Shape shape) {
+        lastShape = shape;
     }
 
     public synchronized boolean isReady() {

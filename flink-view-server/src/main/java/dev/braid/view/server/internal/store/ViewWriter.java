@@ -42,6 +42,7 @@ public final class ViewWriter {
     private ViewWriter(ServedView view, Shape shape) {
         this.view = view;
         this.shape = shape;
+        view.declare(shape);
     }
 
     /** Empties the view, which is not ready, for the reason given, until a step is shown. */
