@@ -11,7 +11,8 @@ public interface JoinOutput<O> {
      * Emits a result with a timestamp of your choosing or, at {@link Times#START}, with none.
      *
      * @throws JobStoppedException if a watermark that has gone out covers the time, since the next operator would drop
-     *     the result. {@link KeyedJoinFunction#outputWatermark} holds the watermark back
+     *     the result. {@link KeyedJoinFunction#outputWatermark} holds the watermark back. A late row that was
+     *     accepted may give its result its own time
      */
     void emit(O result, long time);
 

@@ -38,6 +38,7 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
 
     private long loadedAt;
     private boolean acceptsLate;
+    private boolean keepsLateTimes;
 
     private LookupJoin(DataStream<F> facts, ChangelogTable<K, V> table) {
         super(KIND, facts, table);
@@ -93,10 +94,20 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
         return this;
     }
 
+    /**
+     * Answers late facts as {@link #acceptLate()} does, but their results keep the facts' own times. They are then
+     * behind the watermark, so a window or a join downstream judges them by its own grace. It is for a lookup by the
+     * table's key, with neither {@code broadcast} nor {@code validAt}.
+     */
+    public LookupJoin<F, K, V> passLate() {
+        keepsLateTimes = true;
+        return acceptLate();
+    }
+
     @Override
     <O> SingleOutputStreamOperator<O> build(
             HostBuilder host, KeySelector<F, Key> keys, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
-        requireOneWayWithLateFacts();
+        requireOneWayWithLateFacts(businessTimes == null && broadcastCap == 0);
         if (businessTimes != null) {
             if (broadcastCap != 0) {
                 throw new IllegalStateException(
@@ -107,7 +118,8 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
             return host.ofLatest(facts, keys, table, valid, type);
         }
         if (broadcastCap == 0) {
-            return host.ofLatest(facts, keys, table, new LookupJoinFunction<>(plan, loadedAt, acceptsLate), type);
+            return host.ofLatest(
+                    facts, keys, table, new LookupJoinFunction<>(plan, loadedAt, acceptsLate, keepsLateTimes), type);
         }
         var settings = new BroadcastLookupLogic.Settings<>(
                 JoinSide.fact(facts),
@@ -128,11 +140,15 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
     @Override
     <O> SingleOutputStreamOperator<O> buildSearch(
             HostBuilder host, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
-        requireOneWayWithLateFacts();
+        requireOneWayWithLateFacts(false);
         return search.lookup(host, plan, type, new RowSearch.Lookup(broadcastCap, loadedAt, acceptsLate));
     }
 
-    private void requireOneWayWithLateFacts() {
+    private void requireOneWayWithLateFacts(boolean canKeepTimes) {
+        if (keepsLateTimes && !canKeepTimes) {
+            throw new IllegalStateException(
+                    "passLate() is for a partitioned lookup by the table's key, without validAt(); use acceptLate()");
+        }
         if (acceptsLate && late != OnLate.STOP_UNLESS_READ) {
             throw new IllegalStateException("acceptLate() and " + (late == OnLate.FAIL ? "failOnLate()" : "dropLate()")
                     + " contradict each other; keep one");

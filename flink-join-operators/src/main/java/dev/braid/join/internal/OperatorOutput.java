@@ -33,13 +33,18 @@ public class OperatorOutput<O> implements JoinOutput<O> {
     @Override
     public final void emit(O result, long time) {
         long sent = context.time().sent();
-        if (time <= sent && time != Times.START && time != Times.END) {
+        if (time <= sent && time != Times.START && time != Times.END && !isOfLateRow(time)) {
             throw new JobStoppedException("\"" + context.uid() + "\" has stamped the result "
                     + JobStoppedException.quote(result) + " with " + Times.instant(time) + ", and has already sent a"
                     + " watermark of " + Times.instant(sent) + ", so the next operator would take it for late. Give it"
                     + " a later time, or hold the watermark back in the function's outputWatermark");
         }
         context.emit(result, time);
+    }
+
+    /** Whether this is the time of the late row that is being answered, whose result may be as late as it was. */
+    protected boolean isOfLateRow(long time) {
+        return false;
     }
 
     @Override

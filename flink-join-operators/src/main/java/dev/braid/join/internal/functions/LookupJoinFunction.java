@@ -16,14 +16,17 @@ public final class LookupJoinFunction<K, F, V, O> extends KeyedJoinFunction<K, F
     private final EnrichmentPlan<F, V, O> plan;
     private final long loadedAt;
     private final boolean acceptsLate;
+    private final boolean keepsLateTimes;
     private transient LatestRows<V> rows;
     private transient Answers<F, V, O> answers;
 
     /** The table has loaded once its watermark is at least {@code loadedAt}. */
-    public LookupJoinFunction(EnrichmentPlan<F, V, O> plan, long loadedAt, boolean acceptsLate) {
+    public LookupJoinFunction(
+            EnrichmentPlan<F, V, O> plan, long loadedAt, boolean acceptsLate, boolean keepsLateTimes) {
         this.plan = plan;
         this.loadedAt = loadedAt;
         this.acceptsLate = acceptsLate;
+        this.keepsLateTimes = keepsLateTimes;
     }
 
     @Override
@@ -39,16 +42,20 @@ public final class LookupJoinFunction<K, F, V, O> extends KeyedJoinFunction<K, F
 
     @Override
     public void processElement1(F fact, Context context, Collector<O> out) throws Exception {
-        answers.give(fact, join().time(), rows.find(), join().resultTime());
+        answers.give(fact, join().time(), rows.find(), resultTime());
     }
 
     @Override
     public void processKeyless1(F fact, Collector<O> out) throws Exception {
-        answers.give(fact, join().time(), Found.none(Miss.NULL_KEY), join().resultTime());
+        answers.give(fact, join().time(), Found.none(Miss.NULL_KEY), resultTime());
     }
 
     @Override
     public void processElement2(TableChange<V> change, Context context, Collector<O> out) throws Exception {
         rows.apply(change);
+    }
+
+    private long resultTime() {
+        return keepsLateTimes ? join().time() : join().resultTime();
     }
 }

@@ -130,6 +130,11 @@ final class HostedRuntime<L, R, O> extends OperatorOutput<O> implements JoinRunt
     }
 
     @Override
+    protected boolean isOfLateRow(long time) {
+        return isLate() && time == time();
+    }
+
+    @Override
     public boolean isLate() {
         return hosted.call().late;
     }
