@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.PipelineOptions;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,6 +56,8 @@ class DuckDbTest {
             "SELECT a.s, SUM(a.x * b.y) FROM a JOIN b ON a.k = b.k GROUP BY a.s",
             "SELECT n, COUNT(*) FROM (SELECT k, COUNT(*) AS n FROM a GROUP BY k) g GROUP BY n",
             "SELECT DATE_TRUNC('hour', t), EXTRACT(MINUTE FROM t), t + INTERVAL '1' DAY, CAST(t AS DATE) FROM b",
+            "SELECT k, STDDEV_SAMP(x), STDDEV_POP(d), VARIANCE(x), VAR_POP(x), STDDEV(d) FILTER (WHERE x > 1) FROM a GROUP BY k",
+            "SELECT COVAR_POP(x, d), COVAR_SAMP(k, x) FROM a",
             "SELECT DISTINCT k, s FROM a",
             "SELECT k FROM a UNION SELECT k FROM b",
             "SELECT d FROM a UNION ALL SELECT y FROM b UNION ALL SELECT 7",
@@ -81,14 +84,36 @@ class DuckDbTest {
             "SELECT x FROM a ORDER BY x DESC LIMIT 3 OFFSET 1",
             "SELECT v.n, a.x FROM (VALUES (1), (2), (9)) v (n) LEFT JOIN a ON a.k = v.n");
 
+    /** Queries that the two spell differently: Braid's, and then DuckDB's. */
+    private static final Map<String, String> TRANSLATED = Map.of(
+            "SELECT k, CORR(x, d) FROM a GROUP BY k",
+            "SELECT k, NULLIF(CORR(x, d), 'NaN') FROM a GROUP BY k",
+            "SELECT k, EXPLODE(l) FROM (SELECT k, COLLECT_LIST(x) AS l FROM a GROUP BY k)",
+            "SELECT k, UNNEST(l) FROM (SELECT k, LIST(x) AS l FROM a GROUP BY k)",
+            "SELECT k, EXPLODE(COLLECT_SET(s)) FROM a GROUP BY k",
+            "SELECT DISTINCT k, s FROM a",
+            "SELECT k, TOPK(x, 2)[1], TOPK(x, 2)[2], TOPKDISTINCT(d, 3)[2], TOPK(x, s, 1)[1]->sort_col FROM a GROUP BY k",
+            "SELECT k, MAX(x, 2)[1], MAX(x, 2)[2], LIST(DISTINCT d ORDER BY d DESC)[2], MAX(x) FROM a GROUP BY k",
+            "SELECT k, HISTOGRAM(s)['red'], HISTOGRAM(s)['teal'] FROM a GROUP BY k",
+            "SELECT k, HISTOGRAM(s)['red'], HISTOGRAM(s)['teal'] FROM a GROUP BY k",
+            "SELECT EXPLODE(ARRAY[k, x]), EXPLODE(ARRAY[s]) FROM a",
+            "SELECT UNNEST([k, x]), UNNEST([s]) FROM a",
+            "SELECT k, COUNT(DISTINCT STRUCT(p := x, q := s)) FROM a GROUP BY k",
+            "SELECT k, COUNT(DISTINCT {p: x, q: s}) FROM a GROUP BY k",
+            "SELECT window_start, window_end, COUNT(*) FROM TABLE(HOP(TABLE b, DESCRIPTOR(t), INTERVAL '20' MINUTE,"
+                    + " INTERVAL '1' HOUR)) GROUP BY window_start, window_end",
+            "SELECT w, w + INTERVAL 1 HOUR, COUNT(*) FROM range(TIMESTAMP '2023-11-14', TIMESTAMP '2023-11-16',"
+                    + " INTERVAL 20 MINUTE) r(w) JOIN b ON t >= w AND t < w + INTERVAL 1 HOUR GROUP BY w");
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     void viewsEqualTheBatchAnswerAfterEveryStep(long seed) throws SQLException {
         Random random = new Random(seed);
         StringBuilder script = new StringBuilder(TABLES);
-        for (int i = 0; i < QUERIES.size(); i++) {
-            script.append(QUERIES.get(i)).append(";\n");
-        }
+        List<String> queries = Stream.concat(
+                        QUERIES.stream(), TRANSLATED.keySet().stream().sorted())
+                .toList();
+        queries.forEach(query -> script.append(query).append(";\n"));
         script.append("CREATE TABLE sums AS SELECT k, SUM(x) AS total FROM a GROUP BY k;");
         script.append("CREATE MATERIALIZED VIEW best AS SELECT MAX(total) FROM sums JOIN b USING (k);");
         DriverOptions options = DriverOptions.defaults()
@@ -110,10 +135,10 @@ class DuckDbTest {
                     braid.job.restore(same -> same.parallelism(3 - (int) seed));
                 }
                 braid.closeStep();
-                for (int i = 0; i < QUERIES.size(); i++) {
+                for (int i = 0; i < queries.size(); i++) {
                     assertThat(spelled(braid.rows("query" + (i + 1))))
-                            .as("seed %d, step %d: %s", seed, step, QUERIES.get(i))
-                            .isEqualTo(answer(sql, QUERIES.get(i)));
+                            .as("seed %d, step %d: %s", seed, step, queries.get(i))
+                            .isEqualTo(answer(sql, TRANSLATED.getOrDefault(queries.get(i), queries.get(i))));
                 }
                 assertThat(spelled(braid.rows("best")))
                         .isEqualTo(answer(

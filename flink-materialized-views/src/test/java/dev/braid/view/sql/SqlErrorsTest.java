@@ -32,10 +32,20 @@ class SqlErrorsTest {
             SELECT ^(id FROM t                                             | never closed
             SELECT ^'open FROM t                                           | never closed
             SELECT ^NOW() FROM t                                           | the same value
-            SELECT ^STDDEV(n) FROM t                                       | STDDEV
+            SELECT ^MODE(n) FROM t                                         | HISTOGRAM
+            SELECT TOPK(n, ^id) FROM t                                     | a number from 1
+            ^SELECT LATEST_BY_OFFSET(n) FROM t                             | needs a stream
+            SELECT ^STDDEV(s) FROM t                                       | takes numbers
+            SELECT ^EXPLODE(s) FROM e                                      | takes an ARRAY
+            SELECT s FROM e GROUP BY s ^EMIT FINAL                         | has no WINDOW
+            SELECT id FROM f ^WINDOW SESSION (1 HOUR) GROUP BY id          | TIMESTAMP column
+            SELECT id FROM t ^WINDOW SESSION (1 HOUR) GROUP BY id          | rows are a table's
+            SELECT s FROM e ^WINDOW SESSION (1 DAY, RETENTION 1 HOUR) GROUP BY s | at least 1d
+            SELECT * FROM e JOIN t FOR SYSTEM_TIME AS OF ^e.id ON e.id = t.id | the stream's event time
+            SELECT * FROM e WHERE ROWTIME > ^'yesterday'                   | write a time
             SELECT ^SUM(n) OVER (ORDER BY id) FROM t                       | only window function is ROW_NUMBER
             ^SELECT id FROM t GROUP BY ROLLUP (id, n)                      | ROLLUP
-            SELECT s FROM e ^WINDOW HOPPING (SIZE 1 HOUR) GROUP BY s       | HOPPING
+            SELECT s FROM e ^WINDOW HOPPING (SIZE 1 HOUR, ADVANCE BY 1 DAY) GROUP BY s | between windows
             SELECT * FROM e JOIN t ^WITHIN 1 HOUR ON e.id = t.id           | one side here is a table
             SELECT * FROM e JOIN f ^WITHIN 1 HOUR ON e.id = f.id           | TIMESTAMP column
             CREATE STREAM o AS ^SELECT e.s FROM e JOIN f ON e.id = f.id    | needs a time bound

@@ -20,6 +20,9 @@ final class QueryParser {
     private final List<Token> partitionBy = new ArrayList<>();
     private final Deque<Token> open = new ArrayDeque<>();
     private Query.@Nullable Window window;
+    private int brackets;
+    private boolean ordered;
+    private boolean keyless;
 
     QueryParser(String script, TokenCursor in) {
         this.script = script;
@@ -45,7 +48,13 @@ final class QueryParser {
         }
         List<Token> names = kept.stream().filter(Token::isName).toList();
         return new Query(
-                new QueryText(script, kept), first.at(), window, List.copyOf(withins), List.copyOf(partitionBy), names);
+                new QueryText(script, kept),
+                first.at(),
+                window,
+                List.copyOf(withins),
+                List.copyOf(partitionBy),
+                keyless,
+                names);
     }
 
     private void keep(Token token) {
@@ -64,52 +73,115 @@ final class QueryParser {
 
     private boolean takeClause() {
         Position at = in.peek().at();
-        if (in.sees("EMIT", "FINAL")) {
-            throw at.refuse("EMIT FINAL is not supported, since a view's windows never close; use EMIT CHANGES");
-        } else if (in.sees("WINDOW", "HOPPING") || in.sees("WINDOW", "SESSION")) {
-            throw at.refuse(in.peek(1).upper() + " windows are not supported; only TUMBLING ones are");
-        } else if (open.isEmpty() && in.accept("EMIT", "CHANGES")) {
-            if (!in.atStatementEnd()) {
-                throw in.sees("LIMIT")
-                        ? in.peek().at().refuse("only the view server can end a push query at a LIMIT; remove it")
-                        : in.peek().unexpected("; after EMIT CHANGES");
-            }
-        } else if (in.accept("WINDOW", "TUMBLING")) {
+        if (in.sees("EMIT", "FINAL") || in.sees("EMIT", "CHANGES")) {
+            emit(at);
+        } else if (in.sees("WINDOW") && (isWindow(1) || isWindow(2))) {
             if (window != null || !open.isEmpty()) {
-                throw at.refuse(
-                        "WINDOW TUMBLING goes once, in the outermost SELECT; make this query a view of its own");
+                throw at.refuse("WINDOW goes once, in the outermost SELECT; make this query a view of its own");
             }
             window = window(at);
         } else if (in.sees("WITHIN") && (in.peek(1).is("(") || in.peek(1).kind() == Kind.NUMBER)) {
             in.next();
             withins.add(within(at));
-        } else if (open.isEmpty() && in.accept("PARTITION", "BY")) {
-            do {
-                Token name = in.name("a column to partition by");
-                partitionBy.add(in.accept(".") ? in.name("a column to partition by") : name);
-            } while (in.accept(","));
+        } else if (open.isEmpty() && in.sees("PARTITION", "BY")) {
+            partitionBy();
         } else {
+            noteOrder();
             return false;
         }
         return true;
     }
 
-    private Query.Window window(Position at) {
-        in.expect("(", "SIZE");
-        long size = in.span();
-        if (size == 0) {
-            throw at.refuse("a window's SIZE must be more than zero");
-        }
-        Position closing = null;
-        while (in.accept(",")) {
-            closing = in.peek().at();
-            if (!in.accept("RETENTION") && !in.accept("GRACE", "PERIOD")) {
-                throw in.peek().unexpected("RETENTION or GRACE PERIOD");
+    private void emit(Position at) {
+        String clause = in.next().upper() + " " + in.next().upper();
+        if (!open.isEmpty()) {
+            throw at.refuse(clause + " goes at the end of the whole query");
+        } else if (!in.atStatementEnd()) {
+            throw in.sees("LIMIT")
+                    ? in.peek().at().refuse("only the view server can end a push query at a LIMIT; remove it")
+                    : in.peek().unexpected("; after " + clause);
+        } else if (clause.endsWith("FINAL")) {
+            if (window == null) {
+                throw at.refuse("EMIT FINAL gives a window's row when it closes, and this query has no WINDOW");
             }
-            in.span();
+            window = new Query.Window(
+                    window.at(), window.size(), window.advance(), window.grace(), window.retention(), true);
+        }
+    }
+
+    private void partitionBy() {
+        Token clause = in.next();
+        if (ordered || keyless) {
+            throw clause.at().refuse("PARTITION BY sets the key of a stream, once; a stream has no ORDER BY");
+        }
+        keyless = in.sees("BY", "NULL")
+                && (in.peek(2).is("EMIT") || in.peek(2).is(";") || in.peek(2).kind() == Kind.END);
+        if (keyless) {
+            in.accept("BY", "NULL");
+            return;
+        }
+        ordered = true;
+        keep(new Token(Kind.WORD, "ORDER    ", clause.start(), clause.end(), clause.at()));
+        keep(in.next());
+        partitionBy.add(in.peek());
+    }
+
+    /** Notes where the expressions of PARTITION BY start, and whether the query has an order of its own. */
+    private void noteOrder() {
+        brackets += in.sees("[") ? 1 : in.sees("]") ? -1 : 0;
+        if (open.isEmpty() && brackets == 0) {
+            ordered |= in.sees("ORDER", "BY");
+            if (!partitionBy.isEmpty() && in.sees(",")) {
+                partitionBy.add(in.peek(1));
+            }
+        }
+    }
+
+    private boolean isWindow(int distance) {
+        Token kind = in.peek(distance);
+        return (kind.is("TUMBLING") || kind.is("HOPPING") || kind.is("SESSION"))
+                && in.peek(distance + 1).is("(");
+    }
+
+    private Query.Window window(Position at) {
+        in.next();
+        if (!isWindow(0)) {
+            // ksqlDB lets a window have a name, which nothing can refer to.
+            in.next();
+        }
+        Token kind = in.next();
+        in.expect("(");
+        if (!kind.is("SESSION")) {
+            in.expect("SIZE");
+        }
+        long size = positiveSpan();
+        long advance = kind.is("SESSION") ? 0 : size;
+        if (kind.is("HOPPING")) {
+            in.expect(",", "ADVANCE", "BY");
+            advance = positiveSpan();
+        }
+        Long grace = null;
+        Long retention = null;
+        while (in.accept(",")) {
+            if (retention == null && in.accept("RETENTION")) {
+                retention = positiveSpan();
+            } else if (grace == null && in.accept("GRACE", "PERIOD")) {
+                grace = in.span();
+            } else {
+                throw in.peek().unexpected("RETENTION or GRACE PERIOD, once each");
+            }
         }
         in.expect(")");
-        return new Query.Window(at, size, closing);
+        return new Query.Window(at, size, advance, grace, retention, false);
+    }
+
+    private long positiveSpan() {
+        Position at = in.peek().at();
+        long span = in.span();
+        if (span == 0) {
+            throw at.refuse("this length of time must be more than zero");
+        }
+        return span;
     }
 
     private Query.Within within(Position at) {

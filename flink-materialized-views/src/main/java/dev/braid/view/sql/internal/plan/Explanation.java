@@ -1,5 +1,7 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.common.Times;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +20,7 @@ public final class Explanation {
     public static String of(Relation relation) {
         Explanation explanation = new Explanation(relation);
         List<String> key = relation.key().stream()
-                .map(column -> relation.columns().get(column).name())
+                .map(column -> relation.writtenColumns().get(column).name())
                 .toList();
         explanation
                 .text
@@ -33,6 +35,9 @@ public final class Explanation {
                         ? relation.scan()
                         : relation.derived().plan(),
                 "  ");
+        if (relation.isView() && Traits.of(relation).grows()) {
+            explanation.text.append("Its rows grow without bound wherever they are kept, as in a served copy.\n");
+        }
         return explanation.text.toString();
     }
 
@@ -42,11 +47,40 @@ public final class Explanation {
         if (first) {
             String kept = kept(node);
             if (kept != null) {
-                text.append(indent).append("- keeps ").append(kept);
+                text.append(indent).append("- keeps ").append(kept).append(grows(node) ? "; grows without bound" : "");
                 text.append(node.inputs().isEmpty() ? "\n" : " (uid " + relation.uid(node) + ")\n");
             }
             node.inputs().forEach(input -> add(input, indent + "  "));
         }
+    }
+
+    /** Whether events add to its state, however long the job has run. A table's size is its source's own. */
+    private static boolean grows(Node node) {
+        Op op = node.op();
+        boolean fed = node.inputs().stream().anyMatch(input -> input.traits().grows());
+        if (op instanceof Op.Aggregate aggregate) {
+            return fed
+                    && (!aggregate.groups().isEmpty()
+                            || aggregate.calls().stream()
+                                    .anyMatch(call -> call.distinct()
+                                            || call.function().collects()
+                                            || (!isEvents(node.input()) && keepsValuesOfTables(call.function()))));
+        } else if (op instanceof Op.Top) {
+            return node.traits().grows() || (fed && !isEvents(node.input()));
+        }
+        return op instanceof Op.Lookup
+                ? node.traits().grows()
+                : fed && (op instanceof Op.Join || op instanceof Op.Plain);
+    }
+
+    private static boolean isEvents(Node node) {
+        return node.op() == Op.Plain.ENTER || node.op() == Op.Plain.ARRIVE;
+    }
+
+    /** Any of its values may become the result, once the others are retracted. */
+    private static boolean keepsValuesOfTables(Op.Function function) {
+        return EnumSet.of(Op.Function.MIN, Op.Function.MAX, Op.Function.TOPK, Op.Function.TOPKDISTINCT)
+                .contains(function);
     }
 
     private static @Nullable String kept(Node node) {
@@ -61,6 +95,12 @@ public final class Explanation {
             return "each row until no partner can come";
         } else if (op instanceof Op.Lookup) {
             return "the table's rows, and the stream's until the table has loaded";
+        } else if (op instanceof Op.Temporal) {
+            return "the table's rows and recent versions, and each event until the table's time has passed it";
+        } else if (op instanceof Op.Window window) {
+            Long retention = window.clause().retention();
+            return "each window until it closes"
+                    + (retention == null ? "" : ", and its row for a retention of " + Times.span(retention));
         } else if (op instanceof Op.Top) {
             return "every row, or only the top ones if the input never retracts";
         } else if (op instanceof Op.Aggregate aggregate) {
@@ -69,6 +109,10 @@ public final class Explanation {
                             || call.function() == Op.Function.MIN
                             || call.function() == Op.Function.MAX);
             return "one entry for each group"
+                    + (aggregate.calls().stream()
+                                    .anyMatch(call -> call.function().collects())
+                            ? ", with all that it has collected"
+                            : "")
                     + (values ? ", and its distinct values for DISTINCT, or for MIN and MAX under retractions" : "");
         }
         return op == Op.Plain.DISTINCT || op == Op.Plain.POSITIVE ? "a count for each distinct row" : null;

@@ -31,7 +31,10 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Translates one join: to an interval join if it says WITHIN, to a lookup for a stream and a table, or to a view's. */
+/**
+ * Translates one join: to an interval join for two streams that are bounded in time, to a lookup or a temporal join for
+ * a stream and a table, or else to a view's.
+ */
 final class Joins {
     private final Translator translator;
     private final Join join;
@@ -40,6 +43,7 @@ final class Joins {
     private final List<Equality> equalities = new ArrayList<>();
     private final List<RexNode> rest = new ArrayList<>();
     private Query.@Nullable Within within;
+    private @Nullable RexCall asOf;
 
     /** Each side counts its own columns from zero. */
     private record Equality(RexNode left, RexNode right, boolean nullsMatch) {}
@@ -59,6 +63,10 @@ final class Joins {
                         .query
                         .withins()
                         .get(RexLiteral.intValue(written.getOperands().get(0)));
+                return;
+            }
+            if (written.getOperator().equals(Markers.AS_OF)) {
+                asOf = written;
                 return;
             }
             RexCall call = RelOptUtil.collapseExpandedIsNotDistinctFromExpr(written, translator.rex);
@@ -88,16 +96,26 @@ final class Joins {
         Translator.Rows lookup = left.stream() && !right.stream() ? lookup(left) : null;
         if (lookup != null) {
             return lookup;
+        } else if (asOf != null) {
+            throw new Unsupported(
+                    asOf.getParserPosition(),
+                    "FOR SYSTEM_TIME AS OF needs an inner or a left join of a stream to a table, with the stream first"
+                            + " and the table's whole key after ON");
+        }
+        EventTimes.Bounds bounds = EventTimes.between(rest, left.node(), right.node());
+        if (bounds != null && !equalities.isEmpty() && (translator.onEventTime || translator.streamOnly)) {
+            return interval(
+                    left, right, new Query.Within(translator.query.at(), -bounds.lower(), bounds.upper(), null));
         }
         if (translator.streamOnly && (left.stream() || right.stream())) {
             throw new Unsupported(
                     left.stream() && right.stream()
-                            ? "a join of two streams needs a time bound, as in JOIN other WITHIN 10 MINUTES ON …"
+                            ? "a join of two streams needs a time bound, as in JOIN other WITHIN 10 MINUTES ON …, or a BETWEEN on their event times"
                             : "a stream is joined to a table by an inner or a left join, with the stream first"
                                     + " and the table's"
                                     + " whole key after ON; for any other join use CREATE TABLE … AS");
         }
-        List<Node> inputs = List.of(left.inSteps(translator.script), right.inSteps(translator.script));
+        List<Node> inputs = List.of(left.inSteps(), right.inSteps());
         return Translator.Rows.stepped(
                 Node.of(keyed(), inputs, Translator.width(join), key(inputs.get(0), inputs.get(1)), text("join")));
     }
@@ -120,7 +138,7 @@ final class Joins {
                 Node.of(op, List.of(left.node(), right.node()), Translator.width(join), null, text), true, true);
     }
 
-    /** Null unless the right side is rows of one table, found by its whole key. A view's query reads views in step. */
+    /** Null unless the right side is rows of one table, found by its whole key. */
     private Translator.@Nullable Rows lookup(Translator.Rows facts) {
         RelNode right = join.getRight();
         RelNode filtered = right instanceof Project project && !project.containsOver() ? project.getInput() : right;
@@ -130,7 +148,7 @@ final class Joins {
             return null;
         }
         Relation table = translator.relation(scan);
-        if (table.key().isEmpty() || (table.isView() && !translator.streamOnly)) {
+        if (table.key().isEmpty() || (table.isView() && !translator.streamOnly && !translator.onEventTime)) {
             return null;
         }
         List<RexNode> columns = filtered.equals(right)
@@ -160,11 +178,40 @@ final class Joins {
                 translator.program(names, List.of(), key),
                 (Op.Scan) table.scan().op(),
                 translator.program(scan.getRowType().getFieldNames(), conditions, columns),
-                translator.program(names, RelOptUtil.conjunctions(join.getCondition()), List.of()));
+                translator.program(names, conditions(), List.of()));
+        if (asOf != null) {
+            requireVersions(table, facts, asOf);
+        }
+        Node node = Node.of(
+                asOf == null ? op : new Op.Temporal(op),
+                List.of(facts.node()),
+                Translator.width(join),
+                null,
+                text((asOf == null ? "lookup in " : "temporal join to ") + table.name()));
         return new Translator.Rows(
-                Node.of(op, List.of(facts.node()), Translator.width(join), null, text("lookup in " + table.name())),
-                true,
-                facts.timed());
+                table.isView() ? node.with(node.traits().after(Traits.of(table))) : node, true, facts.timed());
+    }
+
+    private static void requireVersions(Relation table, Translator.Rows facts, RexCall asOf) {
+        Long ahead = EventTimes.ahead(
+                asOf.getOperands().get(0), facts.node().traits().times(), 0);
+        if (ahead == null || ahead != 0) {
+            throw new Unsupported(
+                    asOf.getParserPosition(),
+                    "AS OF takes the stream's event time: its ROWTIME, or its TIMESTAMP column. For the table's"
+                            + " current row, leave the clause out");
+        } else if (table.source() == null) {
+            throw new Unsupported(
+                    asOf.getParserPosition(),
+                    "AS OF needs a table on a topic or a file, and the rows of " + table.name() + " have no times."
+                            + " For its current row, leave the clause out");
+        }
+    }
+
+    private List<RexNode> conditions() {
+        return RelOptUtil.conjunctions(join.getCondition()).stream()
+                .filter(condition -> !Markers.marksJoin(condition))
+                .toList();
     }
 
     private Op.Join keyed() {
@@ -226,10 +273,7 @@ final class Joins {
     }
 
     private String text(String kind) {
-        List<RexNode> conditions = RelOptUtil.conjunctions(join.getCondition()).stream()
-                .filter(condition -> !(condition instanceof RexCall call
-                        && call.getOperator().equals(Markers.WITHIN)))
-                .toList();
+        List<RexNode> conditions = conditions();
         String type = type().name();
         return type.charAt(0) + type.substring(1).toLowerCase(Locale.ROOT) + " " + kind
                 + (conditions.isEmpty() ? "" : " on " + Printer.print(conditions, names, " AND "))

@@ -1,9 +1,18 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.code.Rewrites;
+import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.code.Unsupported;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.util.SqlOperatorTables;
@@ -13,7 +22,34 @@ final class Markers {
     /** Stands in a join's condition for its WITHIN clause. The argument is the clause's index in the query. */
     static final SqlOperator WITHIN = SqlBasicFunction.create("$WITHIN", ReturnTypes.BOOLEAN, OperandTypes.NUMERIC);
 
-    static final SqlOperatorTable TABLE = SqlOperatorTables.of(WITHIN, Rewrites.WINDOW_START);
+    /** Stands in a join's condition for FOR SYSTEM_TIME AS OF. The argument is the time. */
+    static final SqlOperator AS_OF = SqlBasicFunction.create("$AS_OF", ReturnTypes.BOOLEAN, OperandTypes.ANY);
+
+    /** Its argument, in a column that is not taken for the key. */
+    static final SqlOperator AS_VALUE = SqlBasicFunction.create("AS_VALUE", ReturnTypes.ARG0, OperandTypes.ANY);
+
+    static final SqlOperator EXPLODE = SqlBasicFunction.create("EXPLODE", Markers::elementType, OperandTypes.ANY);
+
+    static final SqlOperatorTable TABLE = SqlOperatorTables.of(WITHIN, AS_OF, AS_VALUE, EXPLODE, Rewrites.WINDOW_START);
 
     private Markers() {}
+
+    static boolean isCall(RexNode node, SqlOperator marker) {
+        return node instanceof RexCall call && call.getOperator().equals(marker);
+    }
+
+    /** Whether a condition only stands for a clause of its join. */
+    static boolean marksJoin(RexNode condition) {
+        return isCall(condition, WITHIN) || isCall(condition, AS_OF);
+    }
+
+    private static RelDataType elementType(SqlOperatorBinding call) {
+        ColumnType array = SqlTypes.held(call.getOperandType(0));
+        if (array.kind() != ColumnType.Kind.ARRAY) {
+            throw new Unsupported(
+                    call instanceof SqlCallBinding written ? written.getCall().getParserPosition() : SqlParserPos.ZERO,
+                    "EXPLODE takes an ARRAY, and this is of type " + array + "; for a MAP, use EXPLODE(ENTRIES(…))");
+        }
+        return SqlTypes.toCalcite(array.element());
+    }
 }

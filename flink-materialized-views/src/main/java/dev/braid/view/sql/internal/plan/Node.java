@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param id a digest of all that decides its rows, so that state is only ever restored into the same computation
  * @param key columns in which no two of its rows agree, if any are known
  * @param text what it does, for EXPLAIN
+ * @param traits what else is known of its rows
  */
 public record Node(
         String id,
@@ -24,11 +25,23 @@ public record Node(
         List<Node> inputs,
         int width,
         @Nullable List<Integer> key,
-        String text) {
+        String text,
+        Traits traits) {
     private static final int ID_BYTES = 8;
 
     static Node of(Op op, List<Node> inputs, int width, @Nullable List<Integer> key, String text) {
-        return new Node(digest(op + " " + inputs.stream().map(Node::id).toList()), op, inputs, width, key, text);
+        return new Node(
+                digest(op + " " + inputs.stream().map(Node::id).toList()),
+                op,
+                inputs,
+                width,
+                key,
+                text,
+                Traits.of(op, inputs));
+    }
+
+    Node with(Traits known) {
+        return new Node(id, op, inputs, width, key, text, known);
     }
 
     /** An operator over this one that keeps its columns. */
@@ -43,18 +56,17 @@ public record Node(
 
     /** The scans in this plan, those of lookups among them. */
     public Set<String> reads() {
-        Set<String> names = new LinkedHashSet<>();
+        Set<String> names = lookedUp();
         for (Node node : nodes()) {
             if (node.op instanceof Op.Scan scan) {
                 names.add(scan.name());
-            } else if (node.op instanceof Op.Lookup lookup) {
-                names.add(lookup.table().name());
+            } else if (node.op instanceof Op.Temporal temporal) {
+                names.add(temporal.table().name());
             }
         }
         return names;
     }
 
-    /** Whether this plan joins two collections, so that one change can give many. */
     /** The names of the tables and views in which it looks rows up. */
     public Set<String> lookedUp() {
         Set<String> names = new LinkedHashSet<>();
@@ -66,6 +78,7 @@ public record Node(
         return names;
     }
 
+    /** Whether this plan joins two collections, so that one change can give many. */
     boolean joins() {
         return nodes().stream().anyMatch(node -> node.op instanceof Op.Join);
     }

@@ -2,9 +2,11 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.join.JoinType;
+import dev.braid.view.Windows;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.code.Program;
+import dev.braid.view.sql.internal.parse.Query;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -40,6 +42,9 @@ public sealed interface Op {
 
     record Compute(Program program) implements Op {}
 
+    /** A row for each place in the longest of the last {@code arrays} columns, with their elements in their stead. */
+    record Explode(int arrays) implements Op {}
+
     /** What takes no arguments. */
     enum Plain implements Op {
         UNION,
@@ -49,7 +54,9 @@ public sealed interface Op {
         POSITIVE,
         CONSOLIDATE,
         /** Its input runs on event time, and enters the steps here. */
-        ENTER
+        ENTER,
+        /** As {@link #ENTER}, and each row is followed by its event time and its place in the order of arrival. */
+        ARRIVE
     }
 
     /** One side's key. A null in a part matches nothing, unless {@code nullMatches} says so for that part. */
@@ -66,25 +73,95 @@ public sealed interface Op {
     /** A join of a stream to a table by its primary key. {@code row} makes the right side of the table's row. */
     record Lookup(boolean outer, Program key, Scan table, Program row, Program rest) implements Op {}
 
+    /** The same join to the row that the table had at each event's time. */
+    record Temporal(Lookup lookup) implements Op {
+        public Scan table() {
+            return lookup.table;
+        }
+    }
+
     enum Function {
         COUNT,
         SUM,
         AVG,
         MIN,
-        MAX
+        MAX,
+        EARLIEST_BY_OFFSET,
+        LATEST_BY_OFFSET,
+        COLLECT_LIST,
+        COLLECT_SET,
+        TOPK,
+        TOPKDISTINCT,
+        HISTOGRAM,
+        VAR_POP,
+        VAR_SAMP,
+        STDDEV_POP,
+        STDDEV_SAMP,
+        STDDEV_SAMPLE,
+        COVAR_POP,
+        COVAR_SAMP,
+        CORR,
+        CORRELATION,
+        WINDOWSTART,
+        WINDOWEND;
+
+        public boolean needsArrival() {
+            return this == EARLIEST_BY_OFFSET || this == LATEST_BY_OFFSET;
+        }
+
+        /** Whether its result holds every value, or every distinct one. */
+        public boolean collects() {
+            return this == COLLECT_LIST || this == COLLECT_SET || this == HISTOGRAM;
+        }
+
+        public boolean isWindowBound() {
+            return this == WINDOWSTART || this == WINDOWEND;
+        }
+    }
+
+    /**
+     * The constant arguments of an aggregate.
+     *
+     * @param count how many values its array is to have, or zero if it states none
+     */
+    record Options(int count, boolean keepsNulls) implements Serializable {
+        public static final Options NONE = new Options(0, false);
     }
 
     /** Over the rows in which no argument is null, and the {@code filter} column, unless it is -1, is true. */
     @SuppressWarnings("serial") // The list is immutable.
     record Call(
-            Function function, boolean distinct, List<Integer> arguments, int filter, ColumnType input, ColumnType type)
-            implements Serializable {}
+            Function function,
+            boolean distinct,
+            List<Integer> arguments,
+            int filter,
+            ColumnType input,
+            ColumnType type,
+            Options options)
+            implements Serializable {
+        @Override
+        public String toString() {
+            return "Call[function=" + function + ", distinct=" + distinct + ", arguments=" + arguments + ", filter="
+                    + filter + ", input=" + input + ", type=" + type
+                    + (options.equals(Options.NONE) ? "" : ", " + options) + "]";
+        }
+    }
 
     record Aggregate(List<Integer> groups, List<Call> calls, ComputeErrors errors) implements Op {
         /** Without {@code errors}, which may change across a restore. */
         @Override
         public String toString() {
             return "Aggregate[groups=" + groups + ", calls=" + calls + "]";
+        }
+    }
+
+    /** An aggregate for each window of the rows that {@linkplain Plain#ARRIVE arrive}. */
+    record Window(Aggregate aggregate, Query.Window clause, Windows windows) implements Op {
+        /** Without the grace and the retention, which may change across a restore. */
+        @Override
+        public String toString() {
+            return "Window[" + aggregate + ", size=" + clause.size() + ", advance=" + clause.advance() + ", final="
+                    + clause.emitsFinal() + "]";
         }
     }
 

@@ -10,7 +10,6 @@ import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.SqlWindowTableFunction;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
@@ -18,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses valid SQL that no operator can keep up to date, while its place in the script is still known. */
 final class Refusals {
-    private static final Set<String> BY_OFFSET =
-            Set.of("LATEST_BY_OFFSET", "EARLIEST_BY_OFFSET", "TOPK", "TOPKDISTINCT");
-
     private Refusals() {}
 
     /** For what Calcite would only call unknown. */
@@ -28,12 +24,27 @@ final class Refusals {
         Dialect.forEachCall(query, call -> {
             String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
             FunctionRefusals.check(call);
-            if (BY_OFFSET.contains(name)) {
-                throw refuse(call, name + " is not supported; filter on ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)");
-            }
             switch (call.getKind()) {
-                case UNNEST, MATCH_RECOGNIZE, TABLESAMPLE, SNAPSHOT -> throw refuse(call, name + " is not supported");
+                case MATCH_RECOGNIZE, TABLESAMPLE -> throw refuse(call, name + " is not supported");
+                case UNNEST ->
+                    throw refuse(call, "UNNEST is not supported; use EXPLODE(array) in the list of a SELECT");
+                case SNAPSHOT ->
+                    throw refuse(call, "FOR SYSTEM_TIME AS OF goes after the table in stream JOIN table ON …");
                 default -> {}
+            }
+            if (name.equals("SESSION") || (name.equals("HOP") && call.operandCount() == 3)) {
+                throw refuse(
+                        call,
+                        name + "(…) is not supported here; write WINDOW "
+                                + (name.equals("HOP") ? "HOPPING (SIZE …, ADVANCE BY …)" : "SESSION (30 MINUTES)")
+                                + " before GROUP BY");
+            } else if (name.equals("PROCTIME")) {
+                throw refuse(
+                        call,
+                        "PROCTIME is not supported, since a replay would give other results; use ROWTIME, or for a"
+                                + " table's current row a join without AS OF");
+            } else if (name.equals("CUBE_EXPLODE")) {
+                throw refuse(call, "CUBE_EXPLODE is not supported; EXPLODE an ARRAY of the combinations");
             }
             if (call instanceof SqlWithItem item && item.recursive.booleanValue()) {
                 throw refuse(call, "recursive queries are not supported");
@@ -49,7 +60,7 @@ final class Refusals {
             SqlOperator operator = call.getOperator();
             if (call.getKind() == SqlKind.OVER && call.operand(0).getKind() != SqlKind.ROW_NUMBER) {
                 String name = call.operand(0) instanceof SqlCall inner
-                        ? inner.getOperator().getName()
+                        ? inner.getOperator().getName().replaceFirst("\\$.*", "")
                         : "this";
                 throw refuse(call, name + " with OVER is not supported; the only window function is ROW_NUMBER");
             }
@@ -58,11 +69,8 @@ final class Refusals {
                     && !call.isA(Set.of(SqlKind.ROW_NUMBER, SqlKind.GROUPING))) {
                 throw refuse(
                         call,
-                        "the aggregate " + operator.getName() + " is not supported; COUNT, SUM, AVG, MIN and MAX are");
-            }
-            if (operator instanceof SqlWindowTableFunction
-                    && !operator.getName().equals("TUMBLE")) {
-                throw refuse(call, operator.getName() + " windows are not supported; only TUMBLE is");
+                        "the aggregate " + operator.getName() + " is not supported; " + AggregateFunctions.NAMES
+                                + " are");
             }
         });
         query.accept(new SqlBasicVisitor<@Nullable Void>() {

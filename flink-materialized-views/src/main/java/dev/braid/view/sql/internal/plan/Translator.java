@@ -10,14 +10,12 @@ import dev.braid.view.sql.internal.code.Rewrites;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Query;
-import java.util.ArrayList;
+import dev.braid.view.sql.internal.scalar.TypeRules;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Intersect;
 import org.apache.calcite.rel.core.Join;
@@ -44,7 +42,10 @@ final class Translator {
     /** Whether the result must be a stream. */
     final boolean streamOnly;
 
-    private final ComputeErrors errors;
+    /** Whether a view's windows close, and its joins of streams are lookups and interval joins wherever they can be. */
+    final boolean onEventTime;
+
+    final ComputeErrors errors;
 
     /** A node, and whether its rows are a stream on event time; if {@code timed}, they do have times. */
     record Rows(Node node, boolean stream, boolean timed) {
@@ -52,24 +53,13 @@ final class Translator {
             return new Rows(node, false, false);
         }
 
-        Node inSteps(Script script) {
-            if (!stream) {
-                return node;
-            }
-            for (String name : node.reads()) {
-                script.withUpstream(script.get(name))
-                        .filter(Relation::isView)
-                        .findAny()
-                        .ifPresent(view -> {
-                            throw new Unsupported("a stream that looks up the view " + view.name()
-                                    + " cannot feed a view in turn; join to " + view.name() + " in this query instead");
-                        });
-            }
-            return node.then(Op.Plain.ENTER, "Enter the steps");
+        Node inSteps() {
+            return stream ? node.then(Op.Plain.ENTER, "Enter the steps") : node;
         }
     }
 
-    Translator(Script script, String owner, Query query, boolean streamOnly, RexBuilder rex) {
+    Translator(Script script, String owner, Query query, boolean streamOnly, boolean onEventTime, RexBuilder rex) {
+        this.onEventTime = onEventTime;
         this.script = script;
         this.errors = new ComputeErrors(owner, script.computeErrorsGiveNull());
         this.query = query;
@@ -94,7 +84,7 @@ final class Translator {
     Rows rows(RelNode rel) {
         if (rel instanceof TableScan scan) {
             Relation relation = relation(scan);
-            return new Rows(relation.scan(query), relation.stream(), relation.timed());
+            return new Rows(relation.scan(query).with(Traits.of(relation)), relation.stream(), relation.timed());
         } else if (rel instanceof Values values) {
             List<SqlRow> rows = values.getTuples().stream()
                     .map(tuple -> SqlRow.of(IntStream.range(0, tuple.size())
@@ -110,7 +100,11 @@ final class Translator {
         } else if (rel instanceof Join join) {
             return new Joins(this, join).translate();
         } else if (rel instanceof Aggregate aggregate) {
-            return Rows.stepped(aggregate(aggregate));
+            return Rows.stepped(new Groupings(this, aggregate).plain());
+        } else if (rel instanceof WindowedAggregate windowed) {
+            return Rows.stepped(new Groupings(this, windowed.aggregate()).windowed());
+        } else if (rel instanceof Explode explode) {
+            return explode(explode);
         } else if (rel instanceof SetOp set) {
             return set(set);
         }
@@ -126,7 +120,7 @@ final class Translator {
         if (streamOnly && rows.stream) {
             throw new Unsupported(needer + " makes a table of a stream; use CREATE TABLE … AS");
         }
-        return rows.inSteps(script);
+        return rows.inSteps();
     }
 
     Program program(List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
@@ -150,13 +144,15 @@ final class Translator {
                         ? null
                         : key.stream().map(copied::indexOf).toList(),
                 text);
+        node = node.with(
+                node.traits().withTimes(EventTimes.project(input.node.traits().times(), outputs)));
         return new Rows(node, input.stream, input.timed);
     }
 
     /** Values of one type have one form, so a cast is needed wherever two forms could meet. */
     RexNode held(RexNode value, ColumnType type) {
         ColumnType own = SqlTypes.held(value.getType());
-        boolean sameForm = own.kind() == type.kind() && own.scale() == type.scale();
+        boolean sameForm = TypeRules.sameForm(own, type);
         return sameForm ? value : rex.makeAbstractCast(SqlTypes.toCalcite(type), value, false);
     }
 
@@ -167,53 +163,12 @@ final class Translator {
         return compute(rows(rel), rel.getRowType().getFieldNames(), List.of(), columns);
     }
 
-    private Node aggregate(Aggregate aggregate) {
-        if (aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
-            throw new Unsupported(
-                    "ROLLUP, CUBE and GROUPING SETS are not supported; unite one query for each grouping");
-        }
-        RelNode input = aggregate.getInput();
-        List<String> names = input.getRowType().getFieldNames();
-        List<Integer> groups = List.copyOf(aggregate.getGroupSet().asList());
-        if (aggregate.getAggCallList().isEmpty() && !groups.isEmpty()) {
-            Rows keys = compute(
-                    rows(input),
-                    names,
-                    List.of(),
-                    groups.stream()
-                            .<RexNode>map(i -> rex.makeInputRef(input, i))
-                            .toList());
-            return collection(keys, "DISTINCT or GROUP BY").then(Op.Plain.DISTINCT, "Distinct");
-        }
-        List<Op.Call> calls = new ArrayList<>();
-        StringJoiner text =
-                new StringJoiner(", ", "Aggregate ", groups.isEmpty() ? "" : " by " + Util.select(names, groups));
-        for (AggregateCall call : aggregate.getAggCallList()) {
-            Op.Function function = AggregateFunctions.aggregate(call.getAggregation());
-            if (function == null || call.distinctKeys != null) {
-                throw new Unsupported(
-                        call.getParserPosition(),
-                        "the aggregate " + call.getAggregation().getName() + " is not supported");
-            }
-            List<Integer> arguments = List.copyOf(call.getArgList());
-            ColumnType type = SqlTypes.held(call.getType());
-            calls.add(new Op.Call(
-                    function,
-                    call.isDistinct(),
-                    arguments,
-                    call.filterArg,
-                    arguments.isEmpty() ? type : type(input, arguments.get(0)),
-                    type));
-            text.add(function + "(" + (call.isDistinct() ? "DISTINCT " : "")
-                    + String.join(", ", Util.select(names, arguments)) + ")");
-        }
-        Node rows = collection(rows(input), "an aggregate");
-        return Node.of(
-                new Op.Aggregate(groups, calls, errors),
-                List.of(rows),
-                width(aggregate),
-                ImmutableIntList.identity(groups.size()),
-                text.toString());
+    private Rows explode(Explode explode) {
+        Rows input = rows(explode.getInput());
+        List<String> names = explode.getRowType().getFieldNames();
+        String text = "A row for each of " + String.join(", ", Util.last(names, explode.arrays));
+        Node node = Node.of(new Op.Explode(explode.arrays), List.of(input.node), names.size(), null, text);
+        return new Rows(node, input.stream, input.timed);
     }
 
     private Rows set(SetOp set) {

@@ -6,16 +6,13 @@ import dev.braid.view.Aggregate;
 import dev.braid.view.Order;
 import dev.braid.view.ZGroups;
 import dev.braid.view.ZStream;
+import dev.braid.view.ZWindows;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.plan.Op;
-import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a plan's aggregates and top-Ns to the job. */
@@ -23,19 +20,28 @@ import org.jspecify.annotations.Nullable;
 final class Aggregates {
     private Aggregates() {}
 
-    static ZStream<SqlRow> aggregate(ZStream<SqlRow> rows, Op.Aggregate op, String uid) {
+    /** {@code source} is the operator that gives the rows. */
+    static ZStream<SqlRow> aggregate(ZStream<SqlRow> rows, Op.Aggregate op, Op source, String uid) {
         List<Op.Call> calls = op.calls();
         ComputeErrors errors = op.errors();
-        List<Aggregate<SqlRow, ?>> parts =
-                calls.stream().<Aggregate<SqlRow, ?>>map(Aggregates::of).toList();
+        List<Aggregate<SqlRow, ?>> parts = parts(op, source);
         if (op.groups().isEmpty()) {
             return rows.groupAll()
                     .uid(uid)
-                    .aggregate(parts, (all, results) -> row(SqlRow.of(), calls, results, errors), SqlRow.TYPE);
+                    .aggregate(parts, (all, results) -> row(SqlRow.of(), 0, 0, calls, results, errors), SqlRow.TYPE);
         }
         return rows.groupBy(new SqlRows.Picked(op.groups()), SqlRow.TYPE)
                 .uid(uid)
-                .aggregate(parts, (key, results) -> row(key, calls, results, errors), SqlRow.TYPE);
+                .aggregate(parts, (key, results) -> row(key, 0, 0, calls, results, errors), SqlRow.TYPE);
+    }
+
+    static ZStream<SqlRow> inWindows(ZWindows<SqlRow, SqlRow> windows, Op.Aggregate op) {
+        List<Op.Call> calls = op.calls();
+        ComputeErrors errors = op.errors();
+        return windows.aggregate(
+                parts(op, Op.Plain.ARRIVE),
+                (key, start, end, results) -> row(key, start, end, calls, results, errors),
+                SqlRow.TYPE);
     }
 
     static ZStream<SqlRow> top(ZStream<SqlRow> rows, Op.Top op, String uid) {
@@ -53,91 +59,42 @@ final class Aggregates {
     }
 
     private static Order<SqlRow> order(Op.Sort sort) {
-        Order<SqlRow> by = Order.by(row -> row.get(sort.column()));
+        Order<SqlRow> by = Order.by(row -> SqlRows.comparable(row.get(sort.column())));
         by = sort.descending() ? by.descending() : by;
         return sort.nullsFirst() ? by.nullsFirst() : by.nullsLast();
     }
 
-    private static SqlRow row(SqlRow key, List<Op.Call> calls, Aggregate.Results results, ComputeErrors errors) {
+    private static List<Aggregate<SqlRow, ?>> parts(Op.Aggregate op, Op source) {
+        return op.calls().stream()
+                .filter(call -> !call.function().isWindowBound())
+                .<Aggregate<SqlRow, ?>>map(call -> AggregateCalls.of(call, source))
+                .toList();
+    }
+
+    private static SqlRow row(
+            SqlRow key, long start, long end, List<Op.Call> calls, Aggregate.Results results, ComputeErrors errors) {
         @Nullable Object[] values = Arrays.copyOf(key.values().toArray(), key.size() + calls.size());
+        int part = 0;
         for (int i = 0; i < calls.size(); i++) {
-            Object result = results.get(i);
+            Op.Call call = calls.get(i);
+            if (call.function().isWindowBound()) {
+                values[key.size() + i] = call.function() == Op.Function.WINDOWSTART ? start : end;
+                continue;
+            }
+            Object result = results.get(part++);
             try {
-                values[key.size() + i] =
-                        result == null ? null : Values.cast(result, calls.get(i).type());
+                values[key.size() + i] = result == null ? null : typed(result, call.type());
             } catch (InputException e) {
-                errors.report(calls.get(i).function().name(), "group", key, e);
+                errors.report(call.function().name(), "group", key, e);
             }
         }
         return SqlRow.of(values);
     }
 
-    private static Aggregate<SqlRow, ?> of(Op.Call call) {
-        if (call.arguments().isEmpty() && call.filter() < 0) {
-            return Aggregate.count();
+    private static Object typed(Object result, ColumnType type) {
+        if (result instanceof InputException refusal) {
+            throw refusal;
         }
-        Argument argument = new Argument(call);
-        boolean extreme = call.function() == Op.Function.MIN || call.function() == Op.Function.MAX;
-        return call.distinct() && !extreme
-                ? Aggregate.distinct(argument, Aggregates.<Object>of(call, value -> value))
-                : of(call, argument);
-    }
-
-    private static <T> Aggregate<T, ?> of(Op.Call call, KeySelector<T, Object> value) {
-        KeySelector<T, Number> number = row -> (Number) value.getKey(row);
-        KeySelector<T, BigDecimal> decimal = row -> (BigDecimal) value.getKey(row);
-        ColumnType.Kind kind = call.input().kind();
-        return switch (call.function()) {
-            case COUNT -> Aggregate.count(value);
-            case MIN -> Aggregate.min(value, typeOf(kind));
-            case MAX -> Aggregate.max(value, typeOf(kind));
-            case AVG ->
-                kind == ColumnType.Kind.DECIMAL
-                        ? Aggregate.avgDecimal(decimal, call.type().scale())
-                        : Aggregate.avg(number);
-            case SUM ->
-                switch (kind) {
-                    case DECIMAL -> Aggregate.sumDecimal(decimal);
-                    case REAL, DOUBLE -> Aggregate.sumDouble(number);
-                    default -> Aggregate.sumWhole(number);
-                };
-        };
-    }
-
-    @SuppressWarnings("unchecked") // A column's values are all of its kind's class.
-    private static TypeInformation<Object> typeOf(ColumnType.Kind kind) {
-        return (TypeInformation<Object>)
-                switch (kind) {
-                    case BOOLEAN -> Types.BOOLEAN;
-                    case TINYINT -> Types.BYTE;
-                    case SMALLINT -> Types.SHORT;
-                    case INTEGER -> Types.INT;
-                    case BIGINT -> Types.LONG;
-                    case REAL -> Types.FLOAT;
-                    case DOUBLE -> Types.DOUBLE;
-                    case DECIMAL -> Types.BIG_DEC;
-                    case VARCHAR -> Types.STRING;
-                    case BYTES -> Types.PRIMITIVE_ARRAY(Types.BYTE);
-                    case DATE -> Types.LOCAL_DATE;
-                    case TIME -> Types.LOCAL_TIME;
-                    case TIMESTAMP -> Types.INSTANT;
-                    case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(kind + " has no order");
-                };
-    }
-
-    /** Null for a row that the call leaves out. */
-    private record Argument(Op.Call call) implements KeySelector<SqlRow, Object> {
-        @Override
-        public @Nullable Object getKey(SqlRow row) {
-            if (call.filter() >= 0 && !Boolean.TRUE.equals(row.get(call.filter()))) {
-                return null;
-            }
-            if (call.arguments().size() == 1) {
-                return row.get(call.arguments().get(0));
-            }
-            List<@Nullable Object> values =
-                    new SqlRows.Picked(call.arguments()).getKey(row).values();
-            return values.contains(null) ? null : values;
-        }
+        return type.kind().isNested() ? result : Values.cast(result, type);
     }
 }

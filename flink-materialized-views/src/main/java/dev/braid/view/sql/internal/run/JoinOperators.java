@@ -68,25 +68,35 @@ record JoinOperators(Node node, String uid) {
         };
     }
 
+    /** A late fact is answered, and keeps its time for the windows and joins that follow. */
     DataStream<SqlRow> lookup(Op.Lookup op, DataStream<SqlRow> facts, ChangelogTable<SqlRow, SqlRow> table) {
+        return found(
+                op,
+                LookupJoin.of(facts, table)
+                        .on(new SqlRows.LookupKey(op.key()))
+                        .passLate()
+                        .uid(uid)
+                        .left(answer(op))
+                        .returns(SqlRow.TYPE)
+                        .output());
+    }
+
+    /** A result with no columns at all stands for a fact that an inner join drops. */
+    private Joiner<SqlRow, SqlRow, SqlRow> answer(Op.Lookup op) {
         Pairing pairing = new Pairing(node.input().width(), op.row().width(), op.rest());
         Program columns = op.row();
         boolean outer = op.outer();
-        // A result with no columns at all stands for a fact that an inner join drops.
-        DataStream<SqlRow> answers = LookupJoin.of(facts, table)
-                .on(new SqlRows.LookupKey(op.key()))
-                .acceptLate()
-                .uid(uid)
-                .left((fact, found) -> {
-                    SqlRow row = found == null ? null : columns.apply(found);
-                    if (row != null && pairing.test(fact, row)) {
-                        return pairing.pair(fact, row);
-                    }
-                    return outer ? pairing.pair(fact, null) : SqlRow.of();
-                })
-                .returns(SqlRow.TYPE)
-                .output();
-        return outer
+        return (fact, found) -> {
+            SqlRow row = found == null ? null : columns.apply(found);
+            if (row != null && pairing.test(fact, row)) {
+                return pairing.pair(fact, row);
+            }
+            return outer ? pairing.pair(fact, null) : SqlRow.of();
+        };
+    }
+
+    private DataStream<SqlRow> found(Op.Lookup op, DataStream<SqlRow> answers) {
+        return op.outer()
                 ? answers
                 : OperatorIds.stateless(answers.filter(row -> row.size() > 0)).name(uid + "-found");
     }

@@ -1,9 +1,9 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.NestedValues;
 import dev.braid.view.sql.internal.plan.Op;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
@@ -19,19 +19,12 @@ public record RowOrder(List<Op.Sort> terms) implements Comparator<SqlRow>, Seria
             if (a == null || b == null) {
                 order = Boolean.compare(a != null, b != null) * (term.nullsFirst() ? 1 : -1);
             } else {
-                order = term.descending() ? compareValues(b, a) : compareValues(a, b);
+                order = term.descending() ? NestedValues.compare(b, a) : NestedValues.compare(a, b);
             }
             if (order != 0) {
                 return order;
             }
         }
         return 0;
-    }
-
-    @SuppressWarnings("unchecked") // A column's values are of one class.
-    private static int compareValues(Object a, Object b) {
-        return a instanceof byte[] bytes
-                ? Arrays.compareUnsigned(bytes, (byte[]) b)
-                : ((Comparable<Object>) a).compareTo(b);
     }
 }

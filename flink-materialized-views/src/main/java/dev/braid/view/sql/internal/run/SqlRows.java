@@ -1,11 +1,14 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.NestedValues;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.code.Program;
 import dev.braid.view.sql.internal.plan.Op;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
@@ -69,5 +72,21 @@ final class SqlRows {
             values[leftWidth + i] = right.get(i);
         }
         return SqlRow.of(values);
+    }
+
+    /** A value with its structs and maps as lists, which a view's orders and distinct aggregates know. */
+    static @Nullable Object comparable(@Nullable Object value) {
+        if (value instanceof Number || value instanceof String) {
+            return value;
+        } else if (value instanceof SqlRow struct) {
+            return comparable(struct.values());
+        } else if (value instanceof Map<?, ?> map) {
+            return comparable(NestedValues.sorted(map).entrySet().stream()
+                    .map(entry -> Arrays.asList(entry.getKey(), entry.getValue()))
+                    .toList());
+        }
+        return value instanceof List<?> parts
+                ? parts.stream().map(SqlRows::comparable).toList()
+                : value;
     }
 }

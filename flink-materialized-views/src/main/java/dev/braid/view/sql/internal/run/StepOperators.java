@@ -1,21 +1,23 @@
 package dev.braid.view.sql.internal.run;
 
+import dev.braid.engine.report.Claims;
 import dev.braid.view.ZStream;
+import dev.braid.view.ZWindows;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.plan.Node;
 import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Relation;
 import java.util.function.Function;
+import org.apache.flink.api.common.functions.FlatMapFunction;
 
 /** Adds to a job one operator of a plan that runs in steps. */
 final class StepOperators {
     private final Sources sources;
-    private final StreamOperators streams;
-    private final Once<ZStream<SqlRow>> entered = new Once<>();
+    private final Entrances entrances;
 
     StepOperators(Sources sources, StreamOperators streams) {
         this.sources = sources;
-        this.streams = streams;
+        this.entrances = streams.entrances();
     }
 
     /**
@@ -24,34 +26,48 @@ final class StepOperators {
      * @param inputs adds one of its inputs; it is not asked for those that are streams
      */
     ZStream<SqlRow> add(Relation owner, Node node, String uid, Function<Node, ZStream<SqlRow>> inputs) {
-        return node.op() == Op.Plain.ENTER ? entered(owner, node.input()) : stepped(node, uid, inputs);
+        if (node.traits().mixesClocks()) {
+            throw owner.at()
+                    .refuse(owner.name() + " combines rows that were looked up in a view with a table or a view that"
+                            + " comes before that lookup, and the two share no steps. Look the table up as well, by its"
+                            + " whole key; or, in place of the lookup, join all rows, with the view first in FROM");
+        } else if (node.op() == Op.Plain.ENTER) {
+            return entrances.enter(owner, node.input());
+        } else if (node.op() == Op.Plain.ARRIVE) {
+            return entrances.arrive(owner, node.input());
+        }
+        return node.op() instanceof Op.Window window
+                ? windows(owner, node, window, uid, inputs.apply(node.input()))
+                : stepped(node, uid, inputs);
     }
 
-    /** A stream enters the clock once, before any view's filters, so that its rows have one step in all of them. */
-    private ZStream<SqlRow> entered(Relation owner, Node node) {
-        if (node.op() instanceof Op.Scan scan) {
-            return entered.get(
-                    scan.name(), () -> ZStream.inserts(sources.clock().stamp(streams.stream(owner, node))));
-        }
-        if (node.op() instanceof Op.Compute compute) {
-            return entered(owner, node.input()).flatMap(new Computed(compute.program()), SqlRow.TYPE);
-        }
-        if (node.op() == Op.Plain.UNION) {
-            return node.inputs().stream()
-                    .map(input -> entered(owner, input))
-                    .reduce(ZStream::union)
-                    .orElseThrow();
-        }
-        return ZStream.inserts(sources.clock().stamp(streams.stream(owner, node)));
+    private ZStream<SqlRow> windows(Relation owner, Node node, Op.Window op, String uid, ZStream<SqlRow> rows) {
+        int time = node.input().width() - 2;
+        ZWindows<SqlRow, SqlRow> windows = rows.groupBy(
+                        new SqlRows.Picked(op.aggregate().groups()), SqlRow.TYPE)
+                .uid(uid)
+                .window(
+                        op.windows(),
+                        row -> (Long) row.get(time),
+                        entrances.watermarks(owner, node.input().input()));
+        ZStream<SqlRow> results =
+                Aggregates.inWindows(sources.dropsLate() ? windows.dropLate() : windows, op.aggregate());
+        sources.reportLate(
+                owner,
+                uid,
+                Claims.mapIfRead(
+                        windows.late(), uid + "-late-row", row -> SqlRows.concat(row, time + 1, null, 0), SqlRow.TYPE));
+        return results;
     }
 
     private ZStream<SqlRow> stepped(Node node, String uid, Function<Node, ZStream<SqlRow>> inputs) {
         ZStream<SqlRow> input = inputs.apply(node.input());
         Op op = node.op();
-        if (op instanceof Op.Compute compute) {
-            return input.flatMap(new Computed(compute.program()), SqlRow.TYPE);
+        FlatMapFunction<SqlRow, SqlRow> rowWise = RowWiseOperators.of(op);
+        if (rowWise != null) {
+            return input.flatMap(rowWise, SqlRow.TYPE);
         } else if (op instanceof Op.Aggregate aggregate) {
-            return Aggregates.aggregate(input, aggregate, uid);
+            return Aggregates.aggregate(input, aggregate, node.input().op(), uid);
         } else if (op instanceof Op.Top top) {
             return Aggregates.top(input, top, uid);
         } else if (op instanceof Op.Join join) {
@@ -65,7 +81,7 @@ final class StepOperators {
             case DISTINCT -> input.distinct(uid);
             case POSITIVE -> input.mapWeights(uid, weight -> Math.max(weight, 0));
             case CONSOLIDATE -> input.consolidate(uid);
-            case ENTER -> throw new IllegalStateException("these rows are already in steps");
+            case ENTER, ARRIVE -> throw new IllegalStateException("these rows are already in steps");
         };
     }
 }

@@ -1,6 +1,7 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.engine.operator.Unions;
+import dev.braid.engine.operator.Upstream;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.InOrder;
@@ -9,6 +10,7 @@ import dev.braid.view.sql.internal.plan.Node;
 import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
+import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Adds to a job the operators of a plan that run on event time. */
@@ -17,6 +19,7 @@ final class StreamOperators {
     private final Sources sources;
     private final Assembly assembly;
     private final Streams relations;
+    private final Entrances entrances;
     private final Once<DataStream<SqlRow>> streams = new Once<>();
 
     StreamOperators(Script script, Sources sources, Assembly assembly) {
@@ -24,6 +27,11 @@ final class StreamOperators {
         this.sources = sources;
         this.assembly = assembly;
         this.relations = new Streams(script, sources, this);
+        this.entrances = new Entrances(sources, this);
+    }
+
+    Entrances entrances() {
+        return entrances;
     }
 
     Streams relations() {
@@ -39,6 +47,10 @@ final class StreamOperators {
                 .groupBy(new SqlRows.Picked(relation.key()), SqlRow.TYPE)
                 .uid(uid + "-changes")
                 .toChanges();
+        // A lookup in a bounded view waits for its end anyway.
+        if (!Upstream.isBounded(changes)) {
+            changes = entrances.clock(relation).afterCatchUp(changes, uid + "-caught-up");
+        }
         return ChangelogTable.fromChanges(changes).keepForever().uid(uid + "-table");
     }
 
@@ -50,8 +62,9 @@ final class StreamOperators {
         String uid = owner.uid(node);
         return streams.get(uid, () -> {
             DataStream<SqlRow> input = stream(owner, node.input());
-            if (op instanceof Op.Compute compute) {
-                return InOrder.flatMap(input, uid, SqlRow.TYPE, new Computed(compute.program()));
+            FlatMapFunction<SqlRow, SqlRow> rowWise = RowWiseOperators.of(op);
+            if (rowWise != null) {
+                return InOrder.flatMap(input, uid, SqlRow.TYPE, rowWise);
             } else if (op instanceof Op.Lookup lookup) {
                 return new JoinOperators(node, uid)
                         .lookup(lookup, input, table(script.get(lookup.table().name()), owner, uid));
