@@ -11,10 +11,11 @@ import org.apache.calcite.rel.rules.ProjectJoinTransposeRule;
 import org.apache.calcite.rel.rules.PushProjector;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.Util;
 
 /**
  * Moves filters towards the sources and drops unused columns, both of which shrink state. Joins keep the order in which
- * they were written, so that the same text always gives the same operators.
+ * they were written unless another gives more of them a key. The same text always gives the same operators.
  */
 final class Optimizer {
     private static final HepProgram RULES = HepProgram.builder()
@@ -41,11 +42,26 @@ final class Optimizer {
 
     /** Replaces subqueries with joins. */
     static RelNode unnest(RelNode rel, RelBuilder builder, PlanVersion version) {
-        return new Unnester(builder).unnest(rel, Unnester.Domain.NONE);
+        return new Unnester(builder, version).unnest(rel, Unnester.Domain.NONE);
     }
 
     static RelNode optimize(RelNode rel, RelBuilder builder, Script script, PlanVersion version) {
-        return apply(TIDY, new RelFieldTrimmer(null, builder).trim(apply(RULES, rel)));
+        RelNode pushed = apply(RULES, rel);
+        if (version == PlanVersion.FIRST) {
+            return trim(pushed, builder);
+        }
+        StreamJoins streams = new StreamJoins(
+                builder, scan -> script.get(Util.last(scan.getTable().getQualifiedName())).stream());
+        return OrJoins.apply(trim(new JoinOrder(streams).apply(pushed), builder), streams);
+    }
+
+    /** How many joins of a plan would try every pair once it is optimized, if it read only tables. */
+    static long keylessJoins(RelNode rel, RelBuilder builder) {
+        return JoinOrder.keyless(new JoinOrder(new StreamJoins(builder, scan -> false)).apply(apply(RULES, rel)));
+    }
+
+    private static RelNode trim(RelNode rel, RelBuilder builder) {
+        return apply(TIDY, new RelFieldTrimmer(null, builder).trim(rel));
     }
 
     private static RelNode apply(HepProgram program, RelNode rel) {

@@ -76,7 +76,18 @@ final class QuerySize {
 
     /** Once subqueries are joins, each of which may read the rows around it again. */
     static void check(RelNode plan) {
-        reads(plan, new IdentityHashMap<>());
+        if (!fits(plan)) {
+            throw new Unsupported(tooManyReads());
+        }
+    }
+
+    static boolean fits(RelNode plan) {
+        return reads(plan) <= MOST_READS;
+    }
+
+    /** The times that a plan reads tables, or some number past the limit. */
+    static long reads(RelNode plan) {
+        return reads(plan, new IdentityHashMap<>());
     }
 
     private static long reads(RelNode plan, IdentityHashMap<RelNode, Long> known) {
@@ -87,9 +98,7 @@ final class QuerySize {
                     : plan.getInputs().stream()
                             .mapToLong(input -> reads(input, known))
                             .sum();
-            if (reads > MOST_READS) {
-                throw new Unsupported(tooManyReads());
-            }
+            reads = Math.min(reads, MOST_READS + 1);
             known.put(plan, reads);
         }
         return reads;

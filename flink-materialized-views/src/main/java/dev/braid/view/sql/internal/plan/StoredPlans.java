@@ -9,7 +9,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,14 +21,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class StoredPlans {
     /** For a job that restores nothing. */
-    public static final StoredPlans NONE = new StoredPlans(null);
+    public static final StoredPlans NONE = new StoredPlans(Set.of());
 
     private static final Logger LOG = LoggerFactory.getLogger(StoredPlans.class);
 
-    private final @Nullable Predicate<String> storedUids;
+    private final Set<String> uids;
 
-    StoredPlans(@Nullable Predicate<String> storedUids) {
-        this.storedUids = storedUids;
+    StoredPlans(Set<String> uids) {
+        this.uids = uids;
     }
 
     /** Those of the savepoint or checkpoint that the job is set to start from. */
@@ -39,7 +38,7 @@ public final class StoredPlans {
             return NONE;
         }
         try {
-            return new StoredPlans(StoredOperators.at(path)::has);
+            return new StoredPlans(StoredOperators.at(path).uids());
         } catch (IOException e) {
             // The cluster may reach a file system that the client cannot, or have a later checkpoint of its own.
             LOG.warn("Every query gets its current plan, as {} cannot be read here: {}", path, e.toString());
@@ -47,9 +46,18 @@ public final class StoredPlans {
         }
     }
 
+    /** Whether the savepoint has an operator with this uid. */
+    boolean holds(String uid) {
+        return uids.contains(uid);
+    }
+
+    boolean holdsAny(Predicate<String> uid) {
+        return uids.stream().anyMatch(uid);
+    }
+
     Relation choose(Function<PlanVersion, Relation> planner) {
         Relation current = planner.apply(PlanVersion.CURRENT);
-        if (storedUids == null || (current.isView() && storedUids.test(readers(current)))) {
+        if (uids.isEmpty() || (current.isView() && holds(readers(current)))) {
             return current;
         }
         Relation first;
@@ -59,9 +67,8 @@ public final class StoredPlans {
             return current;
         }
         // A view that has changed may share its first operators with the stored one, so only the whole plan counts.
-        boolean kept = first.isView()
-                ? storedUids.test(readers(first))
-                : storesMore(storedUids, first, current) && !storesMore(storedUids, current, first);
+        boolean kept =
+                first.isView() ? holds(readers(first)) : storesMore(first, current) && !storesMore(current, first);
         if (!kept) {
             return current;
         }
@@ -75,11 +82,11 @@ public final class StoredPlans {
     }
 
     /** Whether the savepoint has an operator of one plan that the other lacks. */
-    private static boolean storesMore(Predicate<String> stored, Relation plan, Relation other) {
+    private boolean storesMore(Relation plan, Relation other) {
         Set<String> own = uids(plan);
         own.removeAll(uids(other));
-        // After a union there is one operator for each part.
-        return own.stream().anyMatch(uid -> stored.test(uid) || stored.test(uid + "-0"));
+        // A node may be several operators, whose uids begin with its own.
+        return holdsAny(stored -> own.stream().anyMatch(stored::startsWith));
     }
 
     private static Set<String> uids(Relation relation) {

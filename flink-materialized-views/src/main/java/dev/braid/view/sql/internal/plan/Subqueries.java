@@ -13,8 +13,11 @@ import java.util.function.Function;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
@@ -28,18 +31,22 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Joins the subqueries of one filter or projection to its input, which gains columns that hold their answers. */
+/**
+ * Joins the subqueries of one filter or projection to its input, which gains columns that hold their answers. A subquery
+ * that may fail is computed only for the rows that its {@link Guards} let through.
+ */
 final class Subqueries {
     private final Unnester unnester;
     private final RelBuilder b;
     private final Domain domain;
     private final int width;
-    private final Map<RexNode, RexNode> answers = new HashMap<>();
+    private final Map<RexNode, List<Answer>> answers = new HashMap<>();
 
-    /** What the domains of subqueries are drawn from. */
-    private RelNode base;
-
+    private SubqueryDomains domains;
     private RelNode rows;
+
+    /** It is right where its guards hold. */
+    private record Answer(RexNode value, List<RexNode> guards) {}
 
     /** A subquery's rows, which begin with the values of the input's columns {@code on}. */
     private record Unnested(RelNode rel, List<Integer> on) {
@@ -53,14 +60,14 @@ final class Subqueries {
         this.b = builder;
         this.domain = domain;
         this.width = input.getRowType().getFieldCount();
-        this.base = input;
+        this.domains = new SubqueryDomains(builder, domain, input, input);
         this.rows = input;
     }
 
     RelNode project(List<RexNode> expressions, List<String> names) {
         List<RexNode> columns = new ArrayList<>(firstColumns(domain.size()));
         List<@Nullable String> aliases = new ArrayList<>(Collections.nCopies(domain.size(), null));
-        expressions.forEach(expression -> columns.add(answer(bind(expression))));
+        expressions.forEach(expression -> columns.add(answer(bind(expression), List.of())));
         aliases.addAll(names);
         return b.push(rows).project(columns, aliases).build();
     }
@@ -71,40 +78,50 @@ final class Subqueries {
         List<RexNode> nested = new ArrayList<>();
         conditions.forEach(each -> (RexUtil.SubQueryFinder.find(each) == null ? plain : nested).add(bind(each)));
         rows = b.push(rows).filter(plain).build();
-        base = rows;
+        RelNode filtered = rows;
+        domains = new SubqueryDomains(b, domain, filtered, filtered);
         List<RexNode> rest = new ArrayList<>();
         for (RexNode condition : nested) {
             RexNode negated = condition.isA(SqlKind.NOT)
                     ? ((RexCall) condition).getOperands().get(0)
                     : condition;
-            if (condition instanceof RexSubQuery subquery && !subquery.isA(SqlKind.SCALAR_QUERY)) {
+            if (guards() && !rest.isEmpty() && Conditions.mayFail(condition)) {
+                rest.add(condition);
+            } else if (condition instanceof RexSubQuery subquery && !subquery.isA(SqlKind.SCALAR_QUERY)) {
                 join(JoinRelType.SEMI, subquery);
             } else if (negated instanceof RexSubQuery subquery && subquery.isA(SqlKind.EXISTS)) {
                 join(JoinRelType.ANTI, subquery);
             } else {
                 rest.add(condition);
             }
+            domains = new SubqueryDomains(b, domain, filtered, rows);
         }
-        rest.replaceAll(this::answer);
+        for (int i = 0; i < rest.size(); i++) {
+            rest.set(i, answer(rest.get(i), List.copyOf(rest.subList(0, i))));
+        }
         return b.push(rows).filter(rest).project(firstColumns(width)).build();
     }
 
     RelNode lateral(RelNode right, JoinRelType type) {
-        List<RexNode> added = attach(type, unnest(right), List.of());
+        List<RexNode> added = attach(type, unnest(right, List.of()), List.of());
         List<RexNode> columns = new ArrayList<>(firstColumns(width));
         columns.addAll(added);
         return b.push(rows).project(columns).build();
     }
 
     private RexNode bind(RexNode node) {
-        return domain.bind(node, base.getRowType());
+        return domain.bind(node, rows.getRowType());
+    }
+
+    private boolean guards() {
+        return unnester.version != PlanVersion.FIRST;
     }
 
     private List<RexNode> firstColumns(int count) {
         return b.getRexBuilder().identityProjects(rows.getRowType()).subList(0, count);
     }
 
-    private Unnested unnest(RelNode subquery) {
+    private Unnested unnest(RelNode subquery, List<RexNode> guards) {
         List<Outer> outers = Unnester.outers(subquery);
         if (outers.isEmpty()) {
             return new Unnested(unnester.unnest(subquery, Domain.NONE), List.of());
@@ -114,14 +131,17 @@ final class Subqueries {
                         ? domain.columns().indexOf(outer)
                         : domain.size() + outer.column())
                 .toList();
-        RelNode values = b.push(base).project(b.fields(on)).distinct().build();
-        return new Unnested(unnester.unnest(subquery, new Domain(outers, values)), on);
+        Domain values = guards() && domains.areGuarded(guards) && Conditions.mayFail(subquery)
+                ? new Domain(outers, domains.guarded(on, guards, rows), true)
+                : new Domain(outers, domains.all(on, guards()), false);
+        return new Unnested(unnester.unnest(subquery, values), on);
     }
 
     private void join(JoinRelType type, RexSubQuery subquery) {
-        List<RexNode> operands =
-                subquery.getOperands().stream().map(this::answer).toList();
-        Unnested found = unnest(subquery.rel);
+        List<RexNode> operands = subquery.getOperands().stream()
+                .map(operand -> answer(operand, List.of()))
+                .toList();
+        Unnested found = unnest(subquery.rel, List.of());
         b.push(rows).push(found.rel);
         List<RexNode> conditions = Unnester.sameDomain(b, found.on);
         conditions.addAll(compare(subquery, operands, found));
@@ -161,22 +181,58 @@ final class Subqueries {
                 .toList();
     }
 
-    private RexNode answer(RexNode expression) {
+    private RexNode answer(RexNode expression, List<RexNode> guards) {
         return expression.accept(new RexShuttle() {
             @Override
-            public RexNode visitSubQuery(RexSubQuery subquery) {
-                RexNode known = answers.get(subquery);
-                if (known == null) {
-                    known = evaluate(subquery, visitList(subquery.getOperands()));
-                    answers.put(subquery, known);
+            public RexNode visitCall(RexCall call) {
+                if (!guards() || RexUtil.SubQueryFinder.find(call) == null) {
+                    return super.visitCall(call);
                 }
-                return known;
+                List<RexNode> operands = new ArrayList<>();
+                for (RexNode operand : call.getOperands()) {
+                    List<RexNode> own = new ArrayList<>(guards);
+                    if (RexUtil.SubQueryFinder.find(operand) != null) {
+                        own.addAll(Guards.ofNextOperand(b.getRexBuilder(), call, operands));
+                        own.removeIf(RexOver::containsOver);
+                    }
+                    operands.add(answer(operand, own));
+                }
+                return call.clone(call.getType(), operands);
+            }
+
+            @Override
+            public RexNode visitSubQuery(RexSubQuery subquery) {
+                List<Answer> known = answers.computeIfAbsent(subquery, added -> new ArrayList<>());
+                for (Answer answer : known) {
+                    if (guards.containsAll(answer.guards)) {
+                        return answer.value;
+                    }
+                }
+                boolean risky = Conditions.mayFail(subquery.rel)
+                        || subquery.getOperands().stream().anyMatch(Conditions::mayFail);
+                List<RexNode> needed = guards() && risky ? guards : List.of();
+                RexNode value = evaluate(subquery, visitList(subquery.getOperands()), needed);
+                known.add(new Answer(value, needed));
+                return value;
             }
         });
     }
 
-    private RexNode evaluate(RexSubQuery subquery, List<RexNode> operands) {
-        Unnested found = unnest(subquery.rel);
+    private RexNode evaluate(RexSubQuery subquery, List<RexNode> written, List<RexNode> guards) {
+        if (!guards.isEmpty()
+                && subquery.isA(SqlKind.SCALAR_QUERY)
+                && subquery.rel instanceof Project value
+                && !value.containsOver()
+                && !RexUtil.SubQueryFinder.containsSubQuery(value)
+                && Conditions.mayFail(value.getProjects().get(0))
+                && Unnester.outers(value).isEmpty()) {
+            return inPlace(value);
+        }
+        // An operand becomes a key, which is computed for every row.
+        List<RexNode> operands = written.stream()
+                .map(operand -> Conditions.mayFail(operand) ? Guards.only(b.getRexBuilder(), guards, operand) : operand)
+                .toList();
+        Unnested found = unnest(subquery.rel, guards);
         return switch (subquery.getKind()) {
             case EXISTS -> contains(found, List.of());
             case SCALAR_QUERY -> scalar(subquery.rel, found);
@@ -199,12 +255,41 @@ final class Subqueries {
     }
 
     private RexNode scalar(RelNode subquery, Unnested found) {
-        Double most = subquery.getCluster().getMetadataQuery().getMaxRowCount(subquery);
-        if (most != null && most <= 1) {
+        if (hasOneRowAtMost(subquery)) {
             return attach(JoinRelType.LEFT, found, List.of()).get(0);
         }
         List<RexNode> summary = summarise(found, value -> List.of(b.count(), b.min(value)));
         return b.call(Rewrites.SINGLE, summary);
+    }
+
+    private static boolean hasOneRowAtMost(RelNode rel) {
+        Double most = rel.getCluster().getMetadataQuery().getMaxRowCount(rel);
+        return most != null && most <= 1;
+    }
+
+    /** An uncorrelated subquery has no domain to guard. So its row is joined, and its value computed where it stands. */
+    private RexNode inPlace(Project subquery) {
+        RexNode value = subquery.getProjects().get(0);
+        List<Integer> read = Conditions.columns(value).asList();
+        b.push(unnester.unnest(subquery.getInput(), Domain.NONE));
+        List<RexNode> row = new ArrayList<>(b.fields(read));
+        if (hasOneRowAtMost(subquery)) {
+            row.add(0, b.literal(1L));
+            b.project(row);
+        } else {
+            List<RelBuilder.AggCall> calls = new ArrayList<>(List.of(b.count()));
+            row.forEach(column -> calls.add(b.min(column)));
+            b.aggregate(b.groupKey(), calls);
+        }
+        List<RexNode> found = attach(JoinRelType.LEFT, new Unnested(b.build(), List.of()), List.of());
+        RexNode moved = value.accept(new RexShuttle() {
+            @Override
+            public RexNode visitInputRef(RexInputRef column) {
+                return found.get(1 + read.indexOf(column.getIndex()));
+            }
+        });
+        RexNode result = Guards.only(b.getRexBuilder(), List.of(b.equals(found.get(0), b.literal(1))), moved);
+        return hasOneRowAtMost(subquery) ? result : b.call(Rewrites.SINGLE, found.get(0), result);
     }
 
     /** Aggregates of the subquery's one column. With no rows they are null, or a count may be zero. */

@@ -64,9 +64,13 @@ final class Unnester {
         }
     }
 
-    /** The distinct values of some outer columns. It has no rows if it has no columns. */
-    record Domain(List<Outer> columns, @Nullable RelNode rows) {
-        static final Domain NONE = new Domain(List.of(), null);
+    /**
+     * The distinct values of some outer columns. It has no rows if it has no columns.
+     *
+     * @param guarded whether the subquery may fail for other values, and so must not be computed for them
+     */
+    record Domain(List<Outer> columns, @Nullable RelNode rows, boolean guarded) {
+        static final Domain NONE = new Domain(List.of(), null, false);
 
         int size() {
             return columns.size();
@@ -78,6 +82,13 @@ final class Unnester {
                 @Override
                 public RexNode visitInputRef(RexInputRef column) {
                     return RexInputRef.of(column.getIndex() + size(), input);
+                }
+
+                @Override
+                public RexNode visitCall(RexCall call) {
+                    return call.getOperator().equals(OuterColumns.CONSTANT)
+                            ? call.getOperands().get(0).accept(this)
+                            : super.visitCall(call);
                 }
 
                 @Override
@@ -101,10 +112,13 @@ final class Unnester {
         }
     }
 
+    final PlanVersion version;
+
     private final RelBuilder b;
 
-    Unnester(RelBuilder builder) {
+    Unnester(RelBuilder builder, PlanVersion version) {
         this.b = builder;
+        this.version = version;
     }
 
     /** The outer columns that a plan refers to, in the order in which it does. */
@@ -138,7 +152,8 @@ final class Unnester {
             return b.push(domain.rows).push(plain).join(JoinRelType.INNER).build();
         }
         if (rel instanceof Filter filter) {
-            return filter(filter, domain);
+            RelNode first = DistinctOn.bounded(filter);
+            return first == null ? filter(filter, domain) : unnest(first, domain);
         } else if (rel instanceof Project project) {
             Subqueries input = new Subqueries(this, b, unnest(project.getInput(), domain), domain);
             return input.project(project.getProjects(), project.getRowType().getFieldNames());
@@ -187,15 +202,33 @@ final class Unnester {
                 }
             }
         }
-        if (domain.rows == null || !equals.keySet().containsAll(domain.columns)) {
+        if (domain.rows == null || domain.guarded || !equals.keySet().containsAll(domain.columns)) {
             return null;
         }
-        b.push(unnest(input, Domain.NONE));
+        RelNode plain = unnest(input, Domain.NONE);
+        b.push(plain);
         List<RexNode> columns = new ArrayList<>();
         domain.columns.forEach(
                 outer -> columns.add(b.field(((RexInputRef) Objects.requireNonNull(equals.get(outer))).getIndex())));
         columns.addAll(b.fields());
-        return b.project(columns).build();
+        RelNode alone = b.project(columns).build();
+        if (version == PlanVersion.FIRST || JoinOrder.keyless(plain) == 0) {
+            return alone;
+        }
+        // The subquery's tables may be linked only by way of the outer row.
+        RelNode linked = b.push(domain.rows).push(plain).join(JoinRelType.INNER).build();
+        long saved = keyless(alone, conditions, domain)
+                + Optimizer.keylessJoins(domain.rows, b)
+                - keyless(linked, conditions, domain);
+        return saved > 0 ? linked : alone;
+    }
+
+    private long keyless(RelNode input, List<RexNode> conditions, Domain domain) {
+        List<RexNode> plain = conditions.stream()
+                .filter(each -> RexUtil.SubQueryFinder.find(each) == null)
+                .map(each -> domain.bind(each, input.getRowType()))
+                .toList();
+        return Optimizer.keylessJoins(b.push(input).filter(plain).build(), b);
     }
 
     private RelNode join(Join join, Domain domain) {

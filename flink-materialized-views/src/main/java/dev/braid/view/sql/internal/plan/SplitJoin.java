@@ -1,0 +1,36 @@
+package dev.braid.view.sql.internal.plan;
+
+import java.util.List;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.logical.LogicalUnion;
+import org.apache.calcite.rel.type.RelDataType;
+
+/** The disjoint parts of one join. Unlike another union it has a key, which is that of the whole join. */
+final class SplitJoin extends Union {
+    private final Join whole;
+
+    SplitJoin(Join whole, List<RelNode> parts) {
+        super(whole.getCluster(), whole.getTraitSet(), parts, true);
+        this.whole = whole;
+    }
+
+    Translator.Rows translate(Translator translator) {
+        List<Integer> key = translator.rows(whole).node().key();
+        Node parts = translator.rows(LogicalUnion.create(inputs, true)).node();
+        return Translator.Rows.stepped(Node.of(parts.op(), parts.inputs(), parts.width(), key, parts.text()));
+    }
+
+    @Override
+    protected RelDataType deriveRowType() {
+        return whole.getRowType();
+    }
+
+    @Override
+    public SetOp copy(RelTraitSet traits, List<RelNode> parts, boolean keepsCopies) {
+        return new SplitJoin(whole, parts);
+    }
+}
