@@ -85,7 +85,7 @@ record LogicFile(String tables, Map<String, List<SqlRow>> rows, List<Query> quer
                 rows.put(create.group(1), new ArrayList<>());
             } else if (insert.matches() && queries.isEmpty()) {
                 rows.get(insert.group(1)).add(row(columns.get(insert.group(1)), insert.group(2), insert.group(3)));
-            } else {
+            } else if (!sql.startsWith("CREATE INDEX ")) {
                 throw new IllegalArgumentException("this reader does not know the statement " + sql);
             }
         }
@@ -97,9 +97,16 @@ record LogicFile(String tables, Map<String, List<SqlRow>> rows, List<Query> quer
         Object[] values = new Object[columns.size()];
         String[] cells = literals.split(", ?");
         for (int i = 0; i < cells.length; i++) {
-            values[columns.indexOf(order.get(i))] = cells[i].equals("NULL") ? null : Integer.valueOf(cells[i]);
+            values[columns.indexOf(order.get(i))] = value(cells[i]);
         }
         return SqlRow.of(values);
+    }
+
+    private static Object value(String literal) {
+        if (literal.startsWith("'")) {
+            return literal.substring(1, literal.length() - 1);
+        }
+        return literal.equals("NULL") ? null : Integer.valueOf(literal);
     }
 
     private static String spell(Object value, char type) {

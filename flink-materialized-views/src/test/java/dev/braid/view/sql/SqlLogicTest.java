@@ -19,7 +19,6 @@ import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * SQL Logic Test through the real operators. Its files are a dependency of the profile {@code slt}. A query is right,
@@ -35,11 +34,12 @@ class SqlLogicTest {
     private int right;
 
     @ParameterizedTest
-    @ValueSource(strings = {"select1", "select2", "select3"})
-    void aSelectFileInFull(String name) throws IOException {
+    @CsvSource({"select1, 1000", "select2, 1000", "select3, 3320", "select4, 2832", "select5, 732"})
+    void aSelectFile(String name, int all) throws IOException {
+        int wanted = Math.min(all, Integer.getInteger("braid.slt.sample", all));
         LogicFile file = read("test/" + name + ".test");
-        run(file, file.queries());
-        judge(name, 1_000);
+        run(file, sample(file, wanted, new Random(name.hashCode())));
+        judge(name, wanted);
     }
 
     @ParameterizedTest
@@ -49,11 +49,15 @@ class SqlLogicTest {
         Random random = new Random(set.hashCode());
         for (int part = 0; part < 13; part++) {
             LogicFile file = read("test/random/" + set + "/slt_good_" + part * files / 13 + ".test");
-            List<LogicFile.Query> queries = new ArrayList<>(file.queries());
-            Collections.shuffle(queries, random);
-            run(file, queries.subList(0, Math.min(queries.size(), wanted / 13)));
+            run(file, sample(file, wanted / 13, random));
         }
         judge("random/" + set, wanted * 25 / 26);
+    }
+
+    private static List<LogicFile.Query> sample(LogicFile file, int size, Random random) {
+        List<LogicFile.Query> queries = new ArrayList<>(file.queries());
+        Collections.shuffle(queries, random);
+        return queries.subList(0, Math.min(queries.size(), size));
     }
 
     private void judge(String name, int atLeast) {
