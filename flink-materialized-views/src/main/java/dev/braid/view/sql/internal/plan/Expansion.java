@@ -9,7 +9,9 @@ import java.util.Objects;
 import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rex.RexBuilder;
@@ -17,6 +19,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -30,7 +33,7 @@ final class Expansion {
 
     private Expansion() {}
 
-    static RelNode expand(RelNode root) {
+    static RelNode expand(RelNode root, PlanVersion version) {
         return Explode.replaceCalls(root).accept(new RelHomogeneousShuttle() {
             @Override
             public RelNode visit(RelNode original) {
@@ -42,6 +45,8 @@ final class Expansion {
                                 .anyMatch(call -> call.getAggregation() instanceof OwnAggregate own
                                         && own.function.isWindowBound())) {
                     return new WindowedAggregate(aggregate, aggregate.getInput());
+                } else if (version != PlanVersion.FIRST && rel instanceof Filter filter) {
+                    return exposeRank(filter);
                 }
                 return rel instanceof Join join ? anchorMarkers(join) : rel;
             }
@@ -61,6 +66,36 @@ final class Expansion {
                     ? call.getOperands().get(0).accept(this)
                     : super.visitCall(call);
         }
+    }
+
+    /** QUALIFY comes as a filter on a computed truth value. As a bound on the rank, it lets the operator keep less. */
+    private static RelNode exposeRank(Filter filter) {
+        if (!(filter.getInput() instanceof Project project
+                && filter.getCondition() instanceof RexInputRef truth
+                && RexOver.containsOver(project.getProjects().get(truth.getIndex()))
+                && !RexUtil.SubQueryFinder.containsSubQuery(project))) {
+            return filter;
+        }
+        RelNode input = project.getInput();
+        List<RexNode> columns =
+                new ArrayList<>(input.getCluster().getRexBuilder().identityProjects(input.getRowType()));
+        List<RexNode> outputs = new RexShuttle() {
+            @Override
+            public RexNode visitOver(RexOver rank) {
+                if (!columns.contains(rank)) {
+                    columns.add(rank);
+                }
+                return new RexInputRef(columns.indexOf(rank), rank.getType());
+            }
+        }.apply(project.getProjects());
+        return RelFactories.LOGICAL_BUILDER
+                .create(filter.getCluster(), null)
+                .push(input)
+                .project(columns)
+                .filter(outputs.get(truth.getIndex()))
+                .project(outputs, project.getRowType().getFieldNames())
+                .convert(filter.getRowType(), true)
+                .build();
     }
 
     /** A condition that names no column of a side would be pushed out of its join, so a marker is given one of each. */

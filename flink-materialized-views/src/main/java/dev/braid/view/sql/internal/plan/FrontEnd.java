@@ -2,6 +2,7 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.parse.DistinctOnText;
 import dev.braid.view.sql.internal.parse.Query;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +51,8 @@ record FrontEnd(Script script, Query query) {
 
     SqlNode parse() {
         try {
-            return SqlParser.create(query.text().sql(), PARSER).parseQuery();
+            return SqlParser.create(DistinctOnText.marked(query.text().sql()), PARSER)
+                    .parseQuery();
         } catch (SqlParseException e) {
             if (e.getCause() instanceof StackOverflowError overflow) {
                 throw overflow;

@@ -71,7 +71,7 @@ final class Planner {
         FrontEnd frontEnd = new FrontEnd(script, query);
         SqlNode written = frontEnd.parse();
         QuerySize.check(written);
-        SqlNode parsed = Dialect.apply(written, query, onEventTime);
+        SqlNode parsed = Dialect.apply(DistinctOn.apply(written), query, onEventTime);
         String rowKey = statement == null || statement.standard() ? null : JoinColumns.name(parsed, script, query);
         RelRoot root = frontEnd.convert(parsed);
 
@@ -84,7 +84,7 @@ final class Planner {
         List<Op.Sort> order = query.partitionBy().isEmpty() ? order(root, fields, statement == null) : List.of();
 
         RelBuilder builder = RelFactories.LOGICAL_BUILDER.create(root.rel.getCluster(), null);
-        RelNode flat = Optimizer.unnest(Expansion.expand(key.rel()), builder, version);
+        RelNode flat = Optimizer.unnest(Expansion.expand(key.rel(), version), builder, version);
         QuerySize.check(flat);
         RelNode best = Optimizer.optimize(
                 builder.push(flat).project(builder.fields(fields)).build(), builder, script, version);

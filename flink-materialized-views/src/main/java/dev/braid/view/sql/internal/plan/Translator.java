@@ -105,6 +105,8 @@ final class Translator {
             return Rows.stepped(new Groupings(this, windowed.aggregate()).windowed());
         } else if (rel instanceof Explode explode) {
             return explode(explode);
+        } else if (rel instanceof SplitJoin split) {
+            return split.translate(this);
         } else if (rel instanceof SetOp set) {
             return set(set);
         }

@@ -1,10 +1,12 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.common.OperatorIds;
+import dev.braid.join.EnrichmentResult;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.JoinResult;
 import dev.braid.join.Joiner;
 import dev.braid.join.LookupJoin;
+import dev.braid.join.TemporalJoin;
 import dev.braid.table.ChangelogTable;
 import dev.braid.view.ZJoin;
 import dev.braid.view.ZStream;
@@ -81,6 +83,14 @@ record JoinOperators(Node node, String uid) {
                         .output());
     }
 
+    EnrichmentResult<SqlRow, SqlRow> temporal(
+            Op.Lookup op, DataStream<SqlRow> facts, ChangelogTable<SqlRow, SqlRow> versions, boolean dropsLate) {
+        TemporalJoin<SqlRow, SqlRow, SqlRow> join = TemporalJoin.of(facts, versions)
+                .on(new SqlRows.LookupKey(op.key()))
+                .uid(uid);
+        return (dropsLate ? join.dropLate() : join).left(answer(op)).returns(SqlRow.TYPE);
+    }
+
     /** A result with no columns at all stands for a fact that an inner join drops. */
     private Joiner<SqlRow, SqlRow, SqlRow> answer(Op.Lookup op) {
         Pairing pairing = new Pairing(node.input().width(), op.row().width(), op.rest());
@@ -95,7 +105,8 @@ record JoinOperators(Node node, String uid) {
         };
     }
 
-    private DataStream<SqlRow> found(Op.Lookup op, DataStream<SqlRow> answers) {
+    /** The answers without the facts that an inner join drops. */
+    DataStream<SqlRow> found(Op.Lookup op, DataStream<SqlRow> answers) {
         return op.outer()
                 ? answers
                 : OperatorIds.stateless(answers.filter(row -> row.size() > 0)).name(uid + "-found");

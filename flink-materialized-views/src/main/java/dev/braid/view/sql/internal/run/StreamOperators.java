@@ -68,6 +68,13 @@ final class StreamOperators {
             } else if (op instanceof Op.Lookup lookup) {
                 return new JoinOperators(node, uid)
                         .lookup(lookup, input, table(script.get(lookup.table().name()), owner, uid));
+            } else if (op instanceof Op.Temporal temporal) {
+                var versions = sources.versions(script.get(temporal.table().name()), uid + "-table");
+                JoinOperators join = new JoinOperators(node, uid);
+                var answers = join.temporal(temporal.lookup(), input, versions, sources.dropsLate());
+                DataStream<SqlRow> output = join.found(temporal.lookup(), answers.output());
+                sources.reportLate(owner, uid, answers.late());
+                return output;
             } else if (op instanceof Op.Interval interval) {
                 var result = new JoinOperators(node, uid)
                         .interval(interval, input, stream(owner, node.inputs().get(1)), sources.dropsLate());
