@@ -1,10 +1,15 @@
 package dev.braid.view.sql;
 
 import dev.braid.connect.kafka.KafkaCluster;
+import dev.braid.connect.spi.ColumnType;
+import dev.braid.view.sql.internal.code.UserFunctions;
+import dev.braid.view.sql.internal.parse.Respelling;
+import dev.braid.view.sql.internal.plan.Operators;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.plan.StoredPlans;
 import dev.braid.view.sql.internal.plan.Subjects;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -41,6 +46,71 @@ public final class SqlScript {
      */
     public static SqlScript parse(String text, Properties registry, Map<String, Integer> schemaIds) {
         return new SqlScript(Script.plan(text, new Subjects(registry, schemaIds)));
+    }
+
+    /** Starts the planning of a script that calls functions of your own. */
+    public static Parser parser() {
+        return new Parser(UserFunctions.NONE, new Properties(), Map.of());
+    }
+
+    /** What a script is planned with. It is immutable, so each method returns another. */
+    public static final class Parser {
+        private final UserFunctions functions;
+        private final Properties registry;
+        private final Map<String, Integer> schemaIds;
+
+        private Parser(UserFunctions functions, Properties registry, Map<String, Integer> schemaIds) {
+            this.functions = functions;
+            this.registry = registry;
+            this.schemaIds = schemaIds;
+        }
+
+        /**
+         * Adds a scalar function. Its name and types are part of the uid of each operator that calls it, and its class
+         * is not. So give it a new name if its results change, or a restored view cannot take its old rows back.
+         *
+         * @param name by which the script calls it, in any letter case
+         * @param argumentTypes as a declaration spells them, such as {@code DECIMAL(12, 2)} or {@code ARRAY<VARCHAR>}
+         * @param resultType spelled in the same way
+         * @throws IllegalArgumentException if the name is taken, a type is not valid, or the function is not serializable
+         */
+        public Parser function(String name, List<String> argumentTypes, String resultType, UserFunction function) {
+            if (Operators.isBuiltIn(name.toUpperCase(Locale.ROOT))) {
+                throw new IllegalArgumentException("SQL already has a function " + name + "; give yours another name");
+            }
+            List<ColumnType> types =
+                    argumentTypes.stream().map(type -> type(name, type)).toList();
+            return new Parser(functions.with(name, types, type(name, resultType), function), registry, schemaIds);
+        }
+
+        /**
+         * Adds a schema registry, from which a declaration without columns takes them.
+         *
+         * @param properties {@code schema.registry.url}, which overrides the script's own, and the login and TLS
+         * @param ids empty for a new job, or the {@link SqlScript#schemaIds()} of the job whose savepoint is restored
+         */
+        public Parser registry(Properties properties, Map<String, Integer> ids) {
+            return new Parser(functions, (Properties) properties.clone(), Map.copyOf(ids));
+        }
+
+        /**
+         * Plans every statement.
+         *
+         * @throws SqlException at the first that is wrong or unsupported, such as a call with arguments of other types
+         */
+        public SqlScript parse(String text) {
+            return new SqlScript(Script.plan(text, new Subjects(registry, schemaIds), functions, StoredPlans.NONE));
+        }
+
+        private static ColumnType type(String function, String spelled) {
+            try {
+                return Respelling.type(spelled);
+            } catch (SqlException e) {
+                throw new IllegalArgumentException(
+                        "the type '" + spelled + "' of the function " + function + " is not valid: " + e.getMessage(),
+                        e);
+            }
+        }
     }
 
     /** By subject, the id of each schema that gave a declaration its columns, unless the script states that id. */

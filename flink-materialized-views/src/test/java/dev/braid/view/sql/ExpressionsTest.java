@@ -18,7 +18,7 @@ class ExpressionsTest {
             s LIKE 'a!%' ESCAPE '!', s SIMILAR TO '(a|b)+c', s NOT SIMILAR TO 'a%'; [false, true, false]
             gap LIKE s, s LIKE gap, REGEXP_EXTRACT(gap, s); [null, null, null]
             s ~ 'B', s ~* 'B', s !~ 'B', s !~* 'B', gap !~ 'B'; [false, true, true, false, null]
-            REGEXP_LIKE(s, 'B', 'i'), REGEXP_EXTRACT(s, 'a(.)'), REGEXP_REPLACE(s, 'b', '-'); [true, b, a-c]
+            REGEXP_LIKE(s, 'B', 'i'), REGEXP_SUBSTR(s, 'a(.)'), REGEXP_REPLACE(s, 'b', '-'); [true, b, a-c]
             LPAD(s, n, '-'), RPAD(s, 4), REPEAT(s, 2), REPLACE(s, 'b', s); "[--abc, abc , abcabc, aabcc]"
             REPEAT(gap, 2), LPAD(gap, n), REPLACE(s, gap, s); [null, null, null]
             ROUND(d, 1), TRUNCATE(d, 1), ROUND(d, n), ROUND(d, -999999999), ROUND(n, -1); [1.30, 1.20, 1.25, 0.00, 10]

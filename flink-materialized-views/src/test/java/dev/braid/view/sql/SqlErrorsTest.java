@@ -27,7 +27,7 @@ class SqlErrorsTest {
             SELECT id FROM ^tt                                             | has created [t, e, f]
             SELECT ^s, COUNT(*) FROM t GROUP BY id                         | not being grouped
             SELECT ^s + 1 FROM t                                           | CAST it
-            SELECT ^frobnicate(id) FROM t                                  | No match found
+            SELECT ^frobnicate(id) FROM t                                  | no function FROBNICATE
             SELECT id FROM t WHERE id = 1 ^2                               | cannot go on with
             SELECT ^(id FROM t                                             | never closed
             SELECT ^'open FROM t                                           | never closed

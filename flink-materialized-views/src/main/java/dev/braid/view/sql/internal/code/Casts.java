@@ -1,19 +1,30 @@
 package dev.braid.view.sql.internal.code;
 
+import com.google.common.math.IntMath;
 import dev.braid.connect.InputException;
 import dev.braid.connect.spi.ColumnType;
+import dev.braid.connect.spi.ColumnType.Kind;
+import dev.braid.view.sql.internal.NestedValues;
+import dev.braid.view.sql.internal.scalar.Conversions;
+import dev.braid.view.sql.internal.scalar.TextScalars;
 import java.io.Serializable;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites CAST to Braid's own, which refuses what does not fit and keeps a time's digits. */
-final class Casts {
+public final class Casts {
+    private static final int NANOSECOND_DIGITS = 9;
+
     private Casts() {}
 
     /** Text has all of a time's digits. Null for any other cast. */
@@ -36,11 +47,12 @@ final class Casts {
             Object value = constant(call, () -> Functions.exactCast(how, Literals.value(literal)));
             return value == null ? null : code.call("", (Serializable) value, ExactTimes.ANY, List.of());
         }
-        return code.call(
-                "exactCast",
-                how,
-                ExactTimes.ANY,
-                List.of(time ? ExactTimes.exact(operand, code) : operand.accept(code)));
+        RexNode cast = code.call("exactCast", how, ExactTimes.ANY, List.of(code.whole(operand)));
+        // Calcite knows no precision beyond the millisecond, so that one stands for all digits.
+        int digits = call.getType().getPrecision();
+        return digits < (time ? operand.getType() : SqlTypes.toCalcite(how.to())).getPrecision()
+                ? code.call(Casts.class, "shortened", digits, ExactTimes.ANY, List.of(cast))
+                : cast;
     }
 
     private static @Nullable Object constant(RexCall call, Supplier<@Nullable Object> value) {
@@ -75,7 +87,57 @@ final class Casts {
         } else {
             converted = code.call("cast", new Functions.Cast(from, to), type, List.of(operand));
         }
-        // Calcite cuts or pads a string to its length.
-        return bounded ? call.clone(call.getType(), List.of(converted)) : converted;
+        if (!bounded || !SqlTypeUtil.isCharacter(type)) {
+            return bounded ? call.clone(call.getType(), List.of(converted)) : converted;
+        }
+        int length = call.getType().getPrecision();
+        boolean padded = call.getType().getSqlTypeName() == SqlTypeName.CHAR;
+        int before =
+                SqlTypeUtil.isCharacter(operandType) ? operandType.getPrecision() : RelDataType.PRECISION_NOT_SPECIFIED;
+        // Calcite adds such casts itself, with lengths that it has guessed or counted in halves of characters.
+        boolean fits = padded
+                ? before == length && operandType.getSqlTypeName() == SqlTypeName.CHAR
+                : before >= 0 && before <= length;
+        return fits
+                ? converted
+                : code.call(Casts.class, padded ? "padded" : "cut", length, call.getType(), List.of(converted));
+    }
+
+    /** Whether Calcite, which has its own rules for a constant, has folded this cast to what Braid's would give. */
+    public static boolean agrees(RexLiteral operand, RexLiteral folded) {
+        ColumnType from = SqlTypes.find(operand.getType());
+        ColumnType to = SqlTypes.find(folded.getType());
+        if (from == null || to == null) {
+            return true;
+        }
+        try {
+            Object own = Conversions.cast(Literals.value(operand), from, to);
+            int length = folded.getType().getPrecision();
+            if (own instanceof String text && length >= 0) {
+                own = TextScalars.fitted(text, length, folded.getType().getSqlTypeName() == SqlTypeName.CHAR);
+            }
+            return to.kind() == Kind.BYTES || NestedValues.compare(own, Literals.value(folded)) == 0;
+        } catch (InputException onlyCalcites) {
+            return true;
+        }
+    }
+
+    /** For generated code. */
+    public static @Nullable Object cut(Object length, @Nullable Object text) {
+        return text == null ? null : TextScalars.fitted((String) text, (Integer) length, false);
+    }
+
+    /** For generated code. */
+    public static @Nullable Object padded(Object length, @Nullable Object text) {
+        return text == null ? null : TextScalars.fitted((String) text, (Integer) length, true);
+    }
+
+    /** For generated code: a time with no more than this many digits after its seconds. */
+    public static @Nullable Object shortened(Object digits, @Nullable Object time) {
+        if (!(time instanceof Temporal exact)) {
+            return null;
+        }
+        int unit = IntMath.pow(10, NANOSECOND_DIGITS - (Integer) digits);
+        return exact.minus(exact.get(ChronoField.NANO_OF_SECOND) % unit, ChronoUnit.NANOS);
     }
 }

@@ -1,22 +1,28 @@
 package dev.braid.view.sql.internal.code;
 
 import dev.braid.connect.spi.ColumnType;
+import dev.braid.view.sql.internal.Values;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -34,6 +40,15 @@ public final class ExactTimes {
     private static final int NANOS_IN_MILLI = 1_000_000;
     private static final int NANOS_IN_MICRO = 1_000;
     private static final Pattern FINE = Pattern.compile(":\\d\\d[.,]\\d{3}0*+[1-9]");
+
+    private static final Set<TimeUnit> FINE_UNITS = Set.of(TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
+    private static final Set<TimeUnitRange> WITHIN_DAY = Set.of(
+            TimeUnitRange.HOUR,
+            TimeUnitRange.MINUTE,
+            TimeUnitRange.SECOND,
+            TimeUnitRange.MILLISECOND,
+            TimeUnitRange.MICROSECOND,
+            TimeUnitRange.NANOSECOND);
 
     private ExactTimes() {}
 
@@ -68,6 +83,10 @@ public final class ExactTimes {
         if (node instanceof RexCall call && call.getOperator() instanceof OwnOperator own) {
             return own.rewrite(call, ANY, code);
         }
+        RexNode fine = node instanceof RexCall call ? belowMillis(call, code) : null;
+        if (fine != null) {
+            return fine;
+        }
         RexNode millis = node.accept(code);
         if (node instanceof RexCall call && (call.isA(SqlKind.PLUS) || call.isA(SqlKind.MINUS))) {
             // An interval is whole milliseconds, so the digits beyond them stay as they were.
@@ -91,12 +110,12 @@ public final class ExactTimes {
         RexNode first = operands.get(0);
         RexNode second = operands.get(1);
         RelDataType type = call.getType();
-        boolean both = isTime(first) && isTime(second);
-        if (both
-                && call.isA(SqlKind.MINUS)
-                && SqlTypeUtil.isInterval(type)
-                && !type.getSqlTypeName().isYearMonth()) {
-            return code.call(ExactTimes.class, "between", "", type, List.of(exact(first, code), exact(second, code)));
+        if (isDifference(call)) {
+            return difference(
+                    call, type.getSqlTypeName().isYearMonth() ? ChronoUnit.MONTHS : ChronoUnit.MILLIS, type, code);
+        }
+        if (SqlTypeUtil.isDate(first.getType()) && roundsTo(call, WITHIN_DAY) != null) {
+            return first.accept(code);
         }
         if (isTime(first) && call.isA(SqlKind.CEIL)) {
             RexNode millis = code.call(ExactTimes.class, "roundedUp", "", first.getType(), List.of(exact(first, code)));
@@ -110,6 +129,82 @@ public final class ExactTimes {
             }
         }
         return null;
+    }
+
+    /** Whether it is one date or time minus another. */
+    static boolean isDifference(RexCall call) {
+        return call.isA(SqlKind.MINUS)
+                && SqlTypeUtil.isInterval(call.getType())
+                && call.getOperands().stream().allMatch(operand -> SqlTypeUtil.isDatetime(operand.getType()));
+    }
+
+    /** Such a call in whole units. Calcite would take a date's days for milliseconds beside a timestamp. */
+    static RexNode difference(RexCall call, ChronoUnit unit, RelDataType type, Rewrites code) {
+        return code.call(
+                ExactTimes.class,
+                "between",
+                new Count(unit, SqlTypes.held(type)),
+                type,
+                call.getOperands().stream().map(code::whole).toList());
+    }
+
+    private record Count(ChronoUnit unit, ColumnType type) implements Serializable {}
+
+    /** The unit of a FLOOR or a CEIL, if it is one of these. */
+    private static @Nullable TimeUnitRange roundsTo(RexCall call, Set<TimeUnitRange> units) {
+        return (call.isA(SqlKind.FLOOR) || call.isA(SqlKind.CEIL))
+                        && call.getOperands().get(call.operandCount() - 1) instanceof RexLiteral literal
+                        && literal.getValue() instanceof TimeUnitRange unit
+                        && units.contains(unit)
+                ? unit
+                : null;
+    }
+
+    /** A FLOOR, a CEIL or a TIMESTAMPADD in a unit below the millisecond, or null. */
+    private static @Nullable RexNode belowMillis(RexCall call, Rewrites code) {
+        List<RexNode> operands = call.getOperands();
+        TimeUnitRange unit = roundsTo(call, Set.of(TimeUnitRange.MICROSECOND, TimeUnitRange.NANOSECOND));
+        if (unit != null) {
+            RexNode time = exact(operands.get(0), code);
+            return unit == TimeUnitRange.NANOSECOND
+                    ? time
+                    : code.call(ExactTimes.class, "toMicros", call.isA(SqlKind.CEIL), ANY, List.of(time));
+        }
+        // Calcite plans the count of such units as an interval of that many milliseconds, which it then divides.
+        if (call.isA(SqlKind.PLUS)
+                && isTime(operands.get(0))
+                && operands.get(1) instanceof RexCall part
+                && part.isA(SqlKind.DIVIDE)) {
+            RexNode count = part.getOperands().get(0);
+            SqlIntervalQualifier of = count instanceof RexCall product && product.isA(SqlKind.TIMES)
+                    ? product.getOperands().get(0).getType().getIntervalQualifier()
+                    : null;
+            if (of != null
+                    && part.getOperands().get(1) instanceof RexLiteral divisor
+                    && FINE_UNITS.contains(of.getStartUnit())) {
+                return code.call(
+                        ExactTimes.class,
+                        "plus",
+                        NANOS_IN_MILLI / RexLiteral.intValue(divisor),
+                        ANY,
+                        List.of(exact(operands.get(0), code), count.accept(code)));
+            }
+        }
+        return null;
+    }
+
+    public static @Nullable Object plus(Object nanos, @Nullable Object time, @Nullable Object count) {
+        return time instanceof Temporal start && count instanceof Long times
+                ? start.plus(Duration.ofNanos((Integer) nanos).multipliedBy(times))
+                : null;
+    }
+
+    public static @Nullable Object toMicros(Object up, @Nullable Object time) {
+        if (!(time instanceof Temporal exact)) {
+            return null;
+        }
+        int beyond = beyondMillis(exact) % NANOS_IN_MICRO;
+        return exact.plus((Boolean) up && beyond > 0 ? NANOS_IN_MICRO - beyond : -beyond, ChronoUnit.NANOS);
     }
 
     public static @Nullable Object ofMillis(Object type, @Nullable Object millis) {
@@ -132,11 +227,35 @@ public final class ExactTimes {
                 : null;
     }
 
-    /** In whole milliseconds, towards zero. */
-    public static @Nullable Object between(Object unused, @Nullable Object end, @Nullable Object start) {
-        return end instanceof Temporal to && start instanceof Temporal from
-                ? Duration.between(from, to).dividedBy(Duration.ofMillis(1))
-                : null;
+    /** In whole units, towards zero. A date is its count of days. */
+    public static @Nullable Object between(Object how, @Nullable Object end, @Nullable Object start) {
+        if (end == null || start == null) {
+            return null;
+        }
+        Count count = (Count) how;
+        LocalDateTime from = local(start);
+        LocalDateTime to = local(end);
+        long units = count.unit.between(from, to);
+        // As in adding months, the last day of a shorter one stands for those that it lacks.
+        if (count.unit == ChronoUnit.MONTHS
+                && from.isBefore(to)
+                && !from.plusMonths(units + 1).isAfter(to)) {
+            units++;
+        } else if (count.unit == ChronoUnit.MONTHS
+                && to.isBefore(from)
+                && !to.plusMonths(1 - units).isAfter(from)) {
+            units--;
+        }
+        return Values.narrow(units, count.type);
+    }
+
+    private static LocalDateTime local(Object time) {
+        if (time instanceof Instant point) {
+            return LocalDateTime.ofInstant(point, ZoneOffset.UTC);
+        }
+        return time instanceof LocalTime clock
+                ? clock.atDate(LocalDate.EPOCH)
+                : LocalDate.ofEpochDay((Integer) time).atStartOfDay();
     }
 
     /** The seconds and their fraction, in a unit of this many nanoseconds. */

@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.code;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.SqlRow;
 import java.lang.reflect.Modifier;
@@ -40,9 +41,13 @@ public final class Generator {
     /** Of one switch. The JVM does not compile a much longer method. */
     private static final int CASES = 256;
 
+    private static final String OTHER_TYPES = " is not supported for arguments of these types; CAST them";
+
     private final List<String> names;
     private final Rewrites rewrites;
     private final List<MemberDeclaration> methods = new ArrayList<>();
+
+    private final List<String> computed = new ArrayList<>();
 
     private Generator(RexBuilder rex, List<String> names) {
         this.names = names;
@@ -65,10 +70,7 @@ public final class Generator {
                 .toList();
         List<Program.Term> values = outputs.stream().map(generator::term).toList();
         String source = generator.methods.isEmpty() ? "" : generator.compiled();
-        String signature = conditions + " -> "
-                + outputs.stream()
-                        .map(output -> output + " " + SqlTypes.held(output.getType()))
-                        .toList();
+        String signature = Signatures.of(rex, conditions, outputs);
         return new Program(errors, tests, values, source, generator.rewrites.calls.constants(), signature);
     }
 
@@ -80,6 +82,7 @@ public final class Generator {
         if (node instanceof RexLiteral literal) {
             return new Program.Constant(Literals.value(literal));
         }
+        computed.add(Printer.print(node, names));
         return new Program.Computed(method(node), type, Printer.print(node, names));
     }
 
@@ -106,7 +109,7 @@ public final class Generator {
             body.add(Expressions.return_(null, Expressions.box(value)));
         } catch (RuntimeException e) {
             SqlParserPos at = node instanceof RexCall call ? call.getParserPosition() : SqlParserPos.ZERO;
-            throw (Unsupported) new Unsupported(at, Printer.print(node, names) + " is not supported").initCause(e);
+            throw (Unsupported) new Unsupported(at, Printer.print(node, names) + OTHER_TYPES).initCause(e);
         }
         methods.add(Expressions.methodDecl(
                 Modifier.FINAL,
@@ -146,7 +149,15 @@ public final class Generator {
         try {
             Code.compile(source.toString());
         } catch (RuntimeException e) {
-            throw (Unsupported) new Unsupported("an expression cannot be compiled: " + e.getMessage()).initCause(e);
+            String which = computed.size() == 1 ? computed.get(0) : "one of " + JobStoppedException.quote(computed);
+            // What is constant is computed as the class loads.
+            throw new Unsupported(
+                    SqlParserPos.ZERO,
+                    which
+                            + (e.getCause() instanceof ExceptionInInitializerError
+                                    ? " cannot be computed: " + e.getMessage()
+                                    : OTHER_TYPES),
+                    e);
         }
         return source.toString();
     }

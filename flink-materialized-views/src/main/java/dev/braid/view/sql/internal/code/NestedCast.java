@@ -3,7 +3,6 @@ package dev.braid.view.sql.internal.code;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.scalar.TypeRules;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
@@ -42,10 +41,5 @@ public final class NestedCast extends OwnOperator {
         return RexLiteral.isNullLiteral(value)
                 ? context.getRexBuilder().makeNullLiteral(target)
                 : context.getRexBuilder().makeAbstractCast(call.getParserPosition(), target, value, false);
-    }
-
-    @Override
-    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
-        throw new IllegalStateException("a plan has Calcite's CAST in its place");
     }
 }

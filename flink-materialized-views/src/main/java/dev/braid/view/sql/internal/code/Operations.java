@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.code;
 import dev.braid.view.sql.internal.code.Functions.Operation;
 import java.math.BigDecimal;
 import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -15,10 +16,10 @@ final class Operations {
     /** The call itself if it is no such operator. Its operands have been rewritten. */
     static RexNode rewrite(RexCall call, Rewrites code) {
         List<RexNode> operands = call.getOperands();
-        if (!SqlTypeUtil.isNumeric(call.getType())
+        if (!isCount(call.getType())
                 || !operands.stream()
                         .map(RexNode::getType)
-                        .allMatch(operand -> SqlTypeUtil.isNumeric(operand) || SqlTypeUtil.isNull(operand))) {
+                        .allMatch(operand -> isCount(operand) || SqlTypeUtil.isNull(operand))) {
             return call;
         }
         if (call.getOperator().equals(SqlStdOperatorTable.ABS)) {
@@ -41,5 +42,10 @@ final class Operations {
                 new Functions.Arithmetic(operation, SqlTypes.held(call.getType())),
                 call.getType(),
                 operands.size() == 2 ? operands : List.of(code.rex.makeExactLiteral(BigDecimal.ZERO), operands.get(0)));
+    }
+
+    /** An interval is its count of months or milliseconds. */
+    private static boolean isCount(RelDataType type) {
+        return SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isInterval(type);
     }
 }

@@ -40,7 +40,9 @@ public abstract class OwnOperator extends SqlFunction {
      *
      * @param as the call's type, or {@link ExactTimes#ANY} for the exact form of a time
      */
-    abstract RexNode rewrite(RexCall call, RelDataType as, Rewrites code);
+    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+        throw new IllegalStateException("a plan has another operator in place of " + getName());
+    }
 
     /** The call much as it was written, from the text of its operands. */
     String print(RexCall call, List<String> operands) {

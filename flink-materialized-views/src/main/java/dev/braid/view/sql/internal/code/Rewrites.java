@@ -22,6 +22,7 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -147,8 +148,14 @@ public final class Rewrites extends RexShuttle {
             return own.rewrite(call, call.getType(), this);
         } else if (call.isA(SqlKind.CAST)) {
             return Casts.ofTimeToText(call, this);
+        } else if (call.isA(SqlKind.BINARY_COMPARISON)) {
+            return Comparisons.rewrite(call, this);
+        } else if (call.getOperator().equals(SqlStdOperatorTable.JSON_OBJECT)
+                || call.getOperator().equals(SqlStdOperatorTable.JSON_ARRAY)) {
+            return BoundedCalls.writingJson(call, this);
         }
-        return call.isA(SqlKind.BINARY_COMPARISON) ? Comparisons.rewrite(call, this) : ExactTimes.rewrite(call, this);
+        RexNode mended = ScalarOperator.mended(call, this);
+        return mended == null ? ExactTimes.rewrite(call, this) : mended;
     }
 
     /**

@@ -8,14 +8,17 @@ import dev.braid.view.sql.internal.scalar.Conversions;
 import dev.braid.view.sql.internal.scalar.Operand;
 import dev.braid.view.sql.internal.scalar.ScalarCall;
 import dev.braid.view.sql.internal.scalar.ScalarForm;
+import dev.braid.view.sql.internal.scalar.ScalarTable;
 import dev.braid.view.sql.internal.scalar.TypeRules;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
@@ -24,6 +27,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql2rel.SqlRexContext;
 import org.jspecify.annotations.Nullable;
 
 /** A function whose forms are in {@link ScalarTable}, or are a user's. The public static method is for generated code. */
@@ -32,12 +36,28 @@ public final class ScalarOperator extends OwnOperator {
     public static final ScalarOperator MAP = new ScalarOperator("MAP", CollectionScalars.MAP);
     public static final ScalarOperator SUBSCRIPT = new ScalarOperator("ITEM", CollectionScalars.SUBSCRIPT);
 
+    /** The operators whose functions have other names in the table. */
+    private static final Map<String, String> SIGNS =
+            Map.of("^", "BITXOR", "<<", "LEFTSHIFT", "CHARACTER_LENGTH", "CHAR_LENGTH");
+
     private final List<ScalarForm> forms;
 
-    /** The name is what the uid of a query digests. */
+    /** Its name in a plan, which the uid of a query digests. */
+    private final String planned;
+
     public ScalarOperator(String name, List<ScalarForm> forms) {
+        this(name, name, forms);
+    }
+
+    private ScalarOperator(String name, String planned, List<ScalarForm> forms) {
         super(name, SqlKind.OTHER_FUNCTION);
+        this.planned = planned;
         this.forms = forms;
+    }
+
+    /** A user's function, whose types are part of a uid. */
+    static ScalarOperator declared(ScalarForm form) {
+        return new ScalarOperator(form.name(), form.usage(), List.of(form));
     }
 
     private record Invocation(ScalarCall call, ColumnType type, boolean exact) implements Serializable {}
@@ -84,6 +104,13 @@ public final class ScalarOperator extends OwnOperator {
         return SqlTypes.toCalcite(bound.result());
     }
 
+    @Override
+    public RexNode convert(SqlRexContext context, SqlCall call) {
+        return planned.equals(getName())
+                ? super.convert(context, call)
+                : new ScalarOperator(planned, forms).convert(context, call);
+    }
+
     private String misfit(String types) {
         return switch (getName()) {
             case "ARRAY" -> "an array's elements need one type, and these are " + types + "; CAST them";
@@ -100,6 +127,21 @@ public final class ScalarOperator extends OwnOperator {
     @Override
     RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
         return Objects.requireNonNull(invocation(forms, call.getOperands(), call.getType(), as, code));
+    }
+
+    /** A call of Calcite's operator that the table has code for, or null. The operands are not rewritten yet. */
+    static @Nullable RexNode mended(RexCall call, Rewrites code) {
+        String name = call.getOperator().getName();
+        List<ScalarForm> forms = ScalarTable.forms(SIGNS.getOrDefault(name, name));
+        if (forms.isEmpty()) {
+            return null;
+        }
+        List<RexNode> operands = new ArrayList<>(call.getOperands());
+        if (call.isA(SqlKind.TRIM) && operands.get(0) instanceof RexLiteral ends) {
+            operands.set(0, code.rex.makeLiteral(String.valueOf(ends.getValue())));
+        }
+        return invocation(
+                forms.stream().filter(ScalarForm::ofCalcite).toList(), operands, call.getType(), call.getType(), code);
     }
 
     /** A call of the first form that the operands fit, or null. They are not rewritten yet. */

@@ -33,6 +33,9 @@ public final class Respelling {
     /** {@code (k, v) => body} is the two arguments {@code LAMBDA('k', 'v'), body}. */
     public static final String LAMBDA = "$LAMBDA";
 
+    /** SUBSTRING with commas, which differs from that with FROM. */
+    public static final String SUBSTRING = "$SUBSTRING";
+
     public static final Set<String> TAKE_LAMBDAS = Set.of("TRANSFORM", "FILTER", "REDUCE");
 
     /** Their first argument is a bare unit, which becomes text. */
@@ -68,6 +71,7 @@ public final class Respelling {
         private final String function;
         private final int index;
         private boolean assigned;
+        private boolean keywords;
 
         Bracket(Token token, String function, int index) {
             this.token = token;
@@ -164,7 +168,9 @@ public final class Respelling {
                 function = "";
             } else if (isConstructor(function)) {
                 rename(out.size() - 1, function.equals("MAP") ? MAP : STRUCT);
-            } else if (TAKE_UNITS.contains(function) || (TAKE_LAMBDAS.contains(function) && !in.sees("WHERE"))) {
+            } else if (TAKE_UNITS.contains(function)
+                    || function.equals("UUID")
+                    || (TAKE_LAMBDAS.contains(function) && !in.sees("WHERE"))) {
                 rename(out.size() - 1, function);
             }
             open.push(new Bracket(token, function, out.size() - 1));
@@ -177,7 +183,12 @@ public final class Respelling {
                         ? token.at().refuse("this " + token.text() + " closes nothing")
                         : around.token.at().refuse("this [ is never closed");
             }
+            if (around.function.equals("SUBSTRING") && !around.keywords) {
+                rename(around.index, SUBSTRING);
+            }
             open.pop();
+        } else if (around != null && (token.is("FROM") || token.is("FOR"))) {
+            around.keywords = true;
         }
         out.add(token);
     }

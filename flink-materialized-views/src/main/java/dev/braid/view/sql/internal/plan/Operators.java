@@ -1,9 +1,11 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.view.sql.internal.code.Convertlets;
 import dev.braid.view.sql.internal.code.NestedCast;
 import dev.braid.view.sql.internal.code.OwnOperator;
 import dev.braid.view.sql.internal.code.ScalarOperator;
 import dev.braid.view.sql.internal.code.SqlTypes;
+import dev.braid.view.sql.internal.code.Twin;
 import dev.braid.view.sql.internal.scalar.Operand;
 import dev.braid.view.sql.internal.scalar.ScalarCall;
 import dev.braid.view.sql.internal.scalar.ScalarForm;
@@ -11,20 +13,22 @@ import dev.braid.view.sql.internal.scalar.ScalarTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
-import org.apache.calcite.sql2rel.StandardConvertletTable;
 
 /** The functions that a query may call: the standard's, and the commonest of other dialects. */
-final class Operators {
+public final class Operators {
     /** Names in ksqlDB and elsewhere, and what Calcite calls them. */
     static final Map<String, String> ALIASES = Map.of(
             "UCASE", "UPPER",
@@ -33,9 +37,7 @@ final class Operators {
             "LENGTH", "CHAR_LENGTH",
             "IFNULL", "COALESCE",
             "POW", "POWER",
-            "EXTRACTJSONFIELD", "JSON_VALUE",
-            "FROM_UNIXTIME", "TIMESTAMP_MILLIS",
-            "UNIX_TIMESTAMP", "UNIX_MILLIS");
+            "EXTRACTJSONFIELD", "JSON_VALUE");
 
     static final SqlOperatorTable TABLE = SqlOperatorTables.chain(
             SqlStdOperatorTable.instance(),
@@ -57,6 +59,7 @@ final class Operators {
                     SqlLibraryOperators.REGEXP_EXTRACT,
                     SqlLibraryOperators.REGEXP_LIKE,
                     SqlLibraryOperators.REGEXP_REPLACE_3,
+                    SqlLibraryOperators.REGEXP_SUBSTR,
                     SqlLibraryOperators.REPEAT,
                     SqlLibraryOperators.REVERSE,
                     SqlLibraryOperators.RIGHT,
@@ -70,8 +73,8 @@ final class Operators {
                     SqlLibraryOperators.UNIX_MILLIS));
 
     /** How each call becomes an expression of the plan. */
-    static final SqlRexConvertletTable CONVERTLETS = call ->
-            call.getOperator() instanceof OwnOperator own ? own::convert : StandardConvertletTable.INSTANCE.get(call);
+    static final SqlRexConvertletTable CONVERTLETS =
+            call -> call.getKind() == SqlKind.CAST ? ConstantFolder::convertCast : Convertlets.of(call);
 
     private Operators() {}
 
@@ -81,7 +84,7 @@ final class Operators {
     }
 
     /** Gives a call Braid's own operator, where the types of its arguments ask for that and not for Calcite's. */
-    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope) {
+    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope, Script script) {
         if (call.getOperator() instanceof OwnOperator) {
             return;
         }
@@ -92,7 +95,22 @@ final class Operators {
             return;
         }
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-        List<ScalarForm> forms = call.getOperator() instanceof SqlFunction ? ScalarTable.forms(name) : List.of();
+        if (!(call.getOperator() instanceof SqlFunction)) {
+            return;
+        }
+        ScalarOperator declared = script.functions().operator(name);
+        if (declared != null) {
+            call.setOperator(declared);
+            return;
+        }
+        FunctionRefusals.requireListed(call, script);
+        if (name.matches("CHAR(ACTER)?_LENGTH")
+                && call.operandCount() == 1
+                && SqlTypeUtil.isBinary(validator.deriveType(scope, call.operand(0)))) {
+            call.setOperator(Twin.lengthOfBytes());
+            return;
+        }
+        List<ScalarForm> forms = ScalarTable.forms(name);
         if (forms.stream().allMatch(ScalarForm::ofCalcite)) {
             return;
         }
@@ -101,5 +119,15 @@ final class Operators {
         if (fit == null ? forms.stream().noneMatch(ScalarForm::ofCalcite) : !fit.isOfCalcite()) {
             call.setOperator(new ScalarOperator(name, forms));
         }
+    }
+
+    /** Whether a script can call a function of this name in capitals without registering it. */
+    public static boolean isBuiltIn(String name) {
+        return !ScalarTable.forms(name).isEmpty()
+                || Set.of("ARRAY", "MAP", "STRUCT", "COUNT_DISTINCT").contains(name)
+                || FunctionRefusals.isUnsteady(name)
+                || Stream.of(AggregateFunctions.TABLE, Markers.TABLE, TABLE)
+                        .flatMap(table -> table.getOperatorList().stream())
+                        .anyMatch(operator -> operator.getName().equalsIgnoreCase(name));
     }
 }

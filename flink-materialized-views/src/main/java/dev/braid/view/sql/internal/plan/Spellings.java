@@ -2,7 +2,15 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.internal.code.ExactTimes;
 import dev.braid.view.sql.internal.code.OwnOperator;
+import dev.braid.view.sql.internal.code.Twin;
 import dev.braid.view.sql.internal.code.Unsupported;
+import dev.braid.view.sql.internal.parse.Respelling;
+import dev.braid.view.sql.internal.scalar.JsonScalars;
+import dev.braid.view.sql.internal.scalar.JsonTrees;
+import dev.braid.view.sql.internal.scalar.TextScalars;
+import dev.braid.view.sql.internal.scalar.TimeFormats;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.apache.calcite.avatica.util.TimeUnit;
@@ -14,14 +22,17 @@ import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces the literals and the names of functions that Calcite spells otherwise. */
@@ -58,13 +69,48 @@ final class Spellings extends NestedSpellings {
             }
             return SqlStdOperatorTable.FLOOR.createCall(at, operands.get(1), unit);
         }
+        if (name.equals(Respelling.SUBSTRING)) {
+            SqlCall standard = SqlStdOperatorTable.SUBSTRING.createCall(at, operands);
+            return operands.stream().skip(1).allMatch(Spellings::isPositive)
+                    ? standard
+                    : Twin.computedAs(TextScalars.SUBSTRING, standard);
+        }
+        if ((call.isA(SqlKind.BINARY_COMPARISON) || call.getKind() == SqlKind.BETWEEN)
+                && operands.stream().anyMatch(Spellings::isMillis)) {
+            return call.getOperator()
+                    .createCall(at, operands.stream().map(Spellings::asMillis).toList());
+        }
         String alias = Operators.ALIASES.get(name);
         if (alias == null) {
             return call;
         }
-        return new SqlUnresolvedFunction(
+        SqlCall renamed = new SqlUnresolvedFunction(
                         new SqlIdentifier(alias, at), null, null, null, null, SqlFunctionCategory.SYSTEM)
                 .createCall(at, operands);
+        // A path that only the standard has, such as one with a filter, has the standard's meaning.
+        boolean extracts = name.equals("EXTRACTJSONFIELD")
+                && operands.size() == 2
+                && !(operands.get(1) instanceof SqlCharStringLiteral path
+                        && JsonTrees.steps(path.getValueAs(String.class)) == null);
+        return extracts ? Twin.computedAs(JsonScalars.EXTRACT, renamed) : renamed;
+    }
+
+    static boolean isPositive(SqlNode node) {
+        return node instanceof SqlNumericLiteral number
+                && number.getValueAs(BigDecimal.class).signum() > 0;
+    }
+
+    /** Whether it is one of ksqlDB's columns of milliseconds, which may be compared with the text of a time. */
+    private static boolean isMillis(SqlNode node) {
+        return node instanceof SqlIdentifier name && Util.last(name.names).matches("(?i)ROWTIME|WINDOWSTART|WINDOWEND");
+    }
+
+    private static SqlNode asMillis(SqlNode node) {
+        Instant time =
+                node instanceof SqlCharStringLiteral text ? TimeFormats.partial(text.getValueAs(String.class)) : null;
+        return time == null
+                ? node
+                : SqlLiteral.createExactNumeric(Long.toString(time.toEpochMilli()), node.getParserPosition());
     }
 
     private static TimeUnit unit(SqlCharStringLiteral text) {

@@ -3,34 +3,33 @@ package dev.braid.view.sql.internal.plan;
 import dev.braid.view.sql.internal.code.LambdaOperator;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
-import org.apache.calcite.sql.type.SqlTypeMappingRule;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlConformance;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.apache.calcite.sql.validate.SqlDelegatingConformance;
-import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
 import org.apache.calcite.util.Util;
 import org.apache.kafka.clients.admin.Config;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +68,14 @@ final class Validator extends SqlValidatorImpl {
 
     private final Set<String> hidden;
 
+    private final Script script;
+    final PlanVersion version;
+
     Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden) {
+        this(script, catalog, hidden, PlanVersion.values()[PlanVersion.values().length - 1]);
+    }
+
+    Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden, PlanVersion version) {
         super(
                 Operators.of(script),
                 catalog,
@@ -78,7 +84,9 @@ final class Validator extends SqlValidatorImpl {
                         .withConformance(CONFORMANCE)
                         .withIdentifierExpansion(true)
                         .withDefaultNullCollation(NullCollation.LOW)
-                        .withTypeCoercionFactory(Coercion::new));
+                        .withTypeCoercionFactory((factory, validator) -> new Coercion(factory, validator, version)));
+        this.script = script;
+        this.version = version;
         this.hidden = hidden;
     }
 
@@ -92,10 +100,37 @@ final class Validator extends SqlValidatorImpl {
 
     @Override
     public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
-        if (node instanceof SqlBasicCall call && getValidatedNodeTypeIfKnown(call) == null) {
-            Operators.choose(call, this, scope);
+        if (!(node instanceof SqlBasicCall call) || getValidatedNodeTypeIfKnown(call) != null) {
+            return super.deriveType(scope, node);
         }
-        return super.deriveType(scope, node);
+        Operators.choose(call, this, scope, script);
+        ((Coercion) getTypeCoercion()).unquoteNumbers(call, scope);
+        RelDataType type = super.deriveType(scope, call);
+        if (!type.isNullable() && mayPadToNull(call)) {
+            type = typeFactory.createTypeWithNullability(type, true);
+            setValidatedNodeType(call, type);
+        }
+        return type;
+    }
+
+    /** Calcite takes LPAD and RPAD to be null only of a null. */
+    private static boolean mayPadToNull(SqlCall call) {
+        String name = call.getOperator().getName();
+        return (name.equals("LPAD") || name.equals("RPAD"))
+                && !(Spellings.isPositive(call.operand(1))
+                        && (call.operandCount() == 2
+                                || (call.operand(2) instanceof SqlCharStringLiteral padding
+                                        && !padding.getValueAs(String.class).isEmpty())));
+    }
+
+    @Override
+    public CalciteException handleUnresolvedFunction(
+            SqlCall call, SqlOperator function, List<RelDataType> types, @Nullable List<String> names) {
+        if (function instanceof SqlFunction
+                && !Operators.isBuiltIn(function.getName().toUpperCase(Locale.ROOT))) {
+            throw FunctionRefusals.unknown(call, script);
+        }
+        return super.handleUnresolvedFunction(call, function, types, names);
     }
 
     /** A lambda's parameters have no types until the call that takes it has been checked. */
@@ -176,6 +211,7 @@ final class Validator extends SqlValidatorImpl {
         if (select.getHaving() != null) {
             select.setHaving(select.getHaving().accept(new Aliases(select)));
         }
+        OuterColumns.allow(this, select);
         super.validateGroupClause(select);
     }
 
@@ -207,40 +243,6 @@ final class Validator extends SqlValidatorImpl {
                 }
             }
             return name;
-        }
-    }
-
-    /** Calcite would cast a column of text wherever a number is needed, and the job would fail on the first word. */
-    private static final class Coercion extends TypeCoercionImpl {
-        Coercion(RelDataTypeFactory factory, SqlValidator validator) {
-            super(factory, validator);
-        }
-
-        /** Calcite cannot spell a nested type. The plan gets that cast when its expressions are converted. */
-        @Override
-        protected boolean needToCast(
-                SqlValidatorScope scope, SqlNode node, RelDataType target, SqlTypeMappingRule rule) {
-            return !SqlTypes.isNested(target)
-                    && !SqlTypes.isNested(validator.deriveType(scope, node))
-                    && super.needToCast(scope, node, target, rule);
-        }
-
-        @Override
-        protected boolean coerceOperandType(
-                @Nullable SqlValidatorScope scope, SqlCall call, int index, RelDataType target) {
-            SqlNode operand = call.getOperandList().get(index);
-            if (scope != null
-                    && !(operand instanceof SqlLiteral)
-                    && !SqlTypeUtil.isString(target)
-                    && SqlTypeUtil.isCharacter(validator.deriveType(scope, operand))) {
-                throw new Unsupported(
-                        operand.getParserPosition(),
-                        operand.toString().replace("`", "") + " is VARCHAR, but "
-                                + call.getOperator().getName() + " needs "
-                                + (SqlTypeUtil.isNumeric(target) ? "a number" : target.getSqlTypeName())
-                                + " here; CAST it if that is what it holds");
-            }
-            return super.coerceOperandType(scope, call, index, target);
         }
     }
 }

@@ -127,7 +127,7 @@ public final class CollectionScalars {
             standard("FILTER(array, x => condition)", "The elements for which it is true"),
             standard("FILTER(map, (k, v) => condition)", "The entries for which it is true"),
             own(
-                    "GENERATE_SERIES(first NUMBER, last NUMBER, [step BIGINT]) ARRAY<NUMBER>",
+                    "GENERATE_SERIES(first WHOLE, last WHOLE, [step BIGINT]) ARRAY<WHOLE>",
                     "The integers from one to the other, both included. The step is 1 or -1 unless stated",
                     CollectionScalars::series),
             own(
@@ -221,9 +221,6 @@ public final class CollectionScalars {
     }
 
     private static Object series(ScalarArguments a) {
-        if (!TypeRules.isWhole(a.type(0))) {
-            throw new InputException("a series is of integers, and not of " + a.type(0));
-        }
         long first = a.whole(0);
         long step = a.whole(2, a.whole(1) < first ? -1 : 1);
         BigInteger distance = BigInteger.valueOf(a.whole(1)).subtract(BigInteger.valueOf(first));

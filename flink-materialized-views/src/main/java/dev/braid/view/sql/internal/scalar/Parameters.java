@@ -45,6 +45,12 @@ public record Parameters(List<String> names, List<TypePattern> types, int requir
         return new Parameters(names, types, required, repeated, TypePattern.parse(usage.substring(close + 2)));
     }
 
+    /** With bytes in place of text. */
+    Parameters ofBytes() {
+        return new Parameters(
+                names, types.stream().map(TypePattern::ofBytes).toList(), required, repeated, result.ofBytes());
+    }
+
     @Nullable
     ScalarCall bind(ScalarForm form, List<Operand> operands, boolean castLiterals) {
         int extra = operands.size() - required;
@@ -62,7 +68,9 @@ public record Parameters(List<String> names, List<TypePattern> types, int requir
         List<ColumnType> given = new ArrayList<>();
         List<ColumnType> wanted = new ArrayList<>();
         for (int i = 0; i < operands.size(); i++) {
-            ColumnType type = types.get(place(i)).type(variables);
+            TypePattern pattern = types.get(place(i));
+            ColumnType own = pattern.isAny() ? operands.get(i).type() : null;
+            ColumnType type = own == null ? pattern.type(variables) : own;
             if (operands.get(i).text() != null && (type.kind().isNested() || type.kind() == Kind.BYTES)) {
                 return null;
             }

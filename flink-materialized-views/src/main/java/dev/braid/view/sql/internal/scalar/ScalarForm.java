@@ -2,7 +2,10 @@ package dev.braid.view.sql.internal.scalar;
 
 import dev.braid.connect.spi.ColumnType;
 import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +25,23 @@ public record ScalarForm(
         boolean ofCalcite,
         @Nullable Body body,
         boolean takesNulls,
-        @Nullable Parameters parameters) {
+        @Nullable Parameters parameters)
+        implements ScalarForms {
 
     /** Computes a value as rows hold it, though a number may be of any class and a time may be its count. */
     @FunctionalInterface
     public interface Body extends Serializable {
         @Nullable
         Object apply(ScalarArguments arguments);
+    }
+
+    static List<ScalarForm> all(ScalarForms... some) {
+        return Arrays.stream(some).flatMap(each -> each.forms().stream()).toList();
+    }
+
+    @Override
+    public List<ScalarForm> forms() {
+        return List.of(this);
     }
 
     static ScalarForm own(String usage, String meaning, Body body) {
@@ -52,6 +65,48 @@ public record ScalarForm(
 
     ScalarForm takingNulls() {
         return new ScalarForm(name, usage, meaning, ofCalcite, body, true, parameters);
+    }
+
+    /** With the standard's syntax for the manual, where the parameters are those of Calcite's plan. */
+    ScalarForm written(String syntax) {
+        return new ScalarForm(name, syntax, meaning, ofCalcite, body, takesNulls, parameters);
+    }
+
+    /** This form of text, and the same of bytes. */
+    ScalarForms andOfBytes() {
+        return () -> List.of(this, ofBytes(ofCalcite));
+    }
+
+    /** This form of text, and the same of bytes, which Calcite would take for text. */
+    ScalarForms andOwnOfBytes() {
+        return () -> List.of(this, ofBytes(false));
+    }
+
+    /** The body sees each byte as a character. The form has no meaning of its own, so the manual adds it to the one before. */
+    private ScalarForm ofBytes(boolean checkedByCalcite) {
+        Body ofText = Objects.requireNonNull(body);
+        Body ofBytes = arguments -> {
+            arguments
+                    .all()
+                    .replaceAll(value ->
+                            value instanceof byte[] bytes ? new String(bytes, StandardCharsets.ISO_8859_1) : value);
+            return asBytes(ofText.apply(arguments));
+        };
+        return new ScalarForm(
+                name,
+                usage.replace("VARCHAR", "BYTES"),
+                "",
+                checkedByCalcite,
+                ofBytes,
+                takesNulls,
+                Objects.requireNonNull(parameters).ofBytes());
+    }
+
+    private static @Nullable Object asBytes(@Nullable Object value) {
+        if (value instanceof List<?> pieces) {
+            return pieces.stream().map(ScalarForm::asBytes).toList();
+        }
+        return value instanceof String text ? text.getBytes(StandardCharsets.ISO_8859_1) : value;
     }
 
     /**

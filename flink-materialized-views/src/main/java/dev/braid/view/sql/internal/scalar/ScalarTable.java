@@ -1,5 +1,7 @@
 package dev.braid.view.sql.internal.scalar;
 
+import static dev.braid.view.sql.internal.scalar.ScalarForm.standard;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +13,26 @@ public final class ScalarTable {
     /** A heading of the manual, and the forms under it. */
     public record Group(String title, List<ScalarForm> forms) {}
 
-    public static final List<Group> GROUPS = List.of(new Group("Arrays and maps", CollectionScalars.FORMS));
+    private static final List<ScalarForm> CHOICES = List.of(
+            standard("CAST(value AS type)", "In another type, also written `value::type`"),
+            standard("COALESCE(value, …)", "The first that is not null"),
+            standard("GREATEST(value, …)", "The greatest that is not null"),
+            standard("IF(condition, then, otherwise)", "One or the other, as `CASE` would choose"),
+            standard("IFNULL(value, otherwise)", "The same as `COALESCE`"),
+            standard("LEAST(value, …)", "The least that is not null"),
+            standard("NULLIF(value, other)", "Null if the two are equal, and else the first"),
+            standard("TYPEOF(CAST(value AS VARIANT))", "The name of a scalar's type"));
+
+    public static final List<Group> GROUPS = List.of(
+            new Group("Nulls, choices and types", CHOICES),
+            new Group("Numbers", NumberScalars.FORMS),
+            new Group("Text", TextScalars.FORMS),
+            new Group("Regular expressions", RegexScalars.FORMS),
+            new Group("Dates and times", TimeScalars.FORMS),
+            new Group("Arrays and maps", CollectionScalars.FORMS),
+            new Group("JSON", JsonScalars.FORMS),
+            new Group("Bytes", BytesScalars.FORMS),
+            new Group("URLs", UrlScalars.FORMS));
 
     private static final Map<String, List<ScalarForm>> BY_NAME =
             GROUPS.stream().flatMap(group -> group.forms.stream()).collect(Collectors.groupingBy(ScalarForm::name));
@@ -27,6 +48,18 @@ public final class ScalarTable {
         return Collections.unmodifiableSet(BY_NAME.keySet());
     }
 
-    /** A parameter's name says what it holds. */
-    static void checkLiteral(String parameter, String text) {}
+    /** A parameter's name says what it holds. Returns what the text is there, or throws if it cannot be that. */
+    static Object checkLiteral(String parameter, String text) {
+        return switch (parameter) {
+            case "pattern" -> Patterns.java(text);
+            case "format" -> TimeFormats.formatter(text, false);
+            case "zone", "toZone" -> TimeFormats.zone(text);
+            case "unit" -> TimeScalars.unit(text);
+            case "encoding", "toEncoding" -> BytesScalars.Encoding.named(text);
+            case "order" -> BytesScalars.order(text);
+            case "direction" -> CollectionScalars.order(text);
+            case "measure" -> NumberScalars.radius(text);
+            default -> text;
+        };
+    }
 }

@@ -10,13 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The type of a parameter or a result. It is a type itself, or a variable such as {@code T}, or an array or a map of
- * patterns. The variable {@code NUMBER} takes only numbers, and {@code INTEGER} is written {@code INT}.
+ * patterns. A variable stands for one type throughout a call, but for {@code ANY}. {@code NUMBER} takes only
+ * numbers, {@code EXACT} integers and decimals, {@code WHOLE} integers, and {@code K} no nested type.
  *
  * @param word a variable's name, or ARRAY, MAP or ENTRY, which is a struct of K and V
  * @param exact the type, if it has no variable
  */
 record TypePattern(
         String word, List<TypePattern> parts, @Nullable ColumnType exact) {
+    private static final ColumnType TEXT = ColumnType.of(Kind.VARCHAR);
+
     static TypePattern of(ColumnType type) {
         return new TypePattern("", List.of(), type);
     }
@@ -40,11 +43,12 @@ record TypePattern(
             return TypeRules.isAssignable(type, exact);
         }
         if (parts.isEmpty()) {
-            ColumnType both = TypeRules.common(variables.getOrDefault(word, type), type);
-            return both != null
-                    && (!word.equals("NUMBER") || TypeRules.isNumber(both))
-                    && (!word.equals("K") || !both.kind().isNested())
-                    && variables.merge(word, both, (before, now) -> now) != null;
+            ColumnType both = isAny() ? type : TypeRules.common(variables.getOrDefault(word, type), type);
+            if (both == null || !allows(both)) {
+                return false;
+            }
+            variables.put(word, both);
+            return true;
         }
         return type.kind().name().equals(word)
                 && IntStream.range(0, parts.size())
@@ -52,7 +56,7 @@ record TypePattern(
                                 i -> parts.get(i).accepts(type.members().get(i).type(), variables));
     }
 
-    /** A variable that met only nulls is text, as a column of NULL is. */
+    /** A variable that met only nulls is text if it may be, as a column of NULL is. */
     ColumnType type(Map<String, ColumnType> variables) {
         if (exact != null) {
             return exact;
@@ -65,7 +69,27 @@ record TypePattern(
             case "ENTRY" ->
                 ColumnType.struct(
                         List.of(new ColumnType.Member("K", types.get(0)), new ColumnType.Member("V", types.get(1))));
-            default -> variables.getOrDefault(word, ColumnType.of(word.equals("NUMBER") ? Kind.DOUBLE : Kind.VARCHAR));
+            default -> variables.getOrDefault(word, ColumnType.of(allows(TEXT) ? Kind.VARCHAR : Kind.BIGINT));
+        };
+    }
+
+    boolean isAny() {
+        return word.equals("ANY");
+    }
+
+    TypePattern ofBytes() {
+        return TEXT.equals(exact)
+                ? of(ColumnType.of(Kind.BYTES))
+                : new TypePattern(word, parts.stream().map(TypePattern::ofBytes).toList(), exact);
+    }
+
+    private boolean allows(ColumnType type) {
+        return switch (word) {
+            case "NUMBER" -> TypeRules.isNumber(type);
+            case "EXACT" -> TypeRules.isWhole(type) || type.kind() == Kind.DECIMAL;
+            case "WHOLE" -> TypeRules.isWhole(type);
+            case "K" -> !type.kind().isNested();
+            default -> true;
         };
     }
 }

@@ -1,4 +1,4 @@
-package dev.braid.view.sql.internal.code;
+package dev.braid.view.sql.internal.scalar;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -32,7 +32,8 @@ public final class Patterns {
 
     private Patterns() {}
 
-    enum Syntax {
+    /** The language of a pattern. */
+    public enum Syntax {
         LIKE,
         ILIKE,
         SIMILAR,
@@ -99,14 +100,14 @@ public final class Patterns {
         if (from.longValue() < 1 || wanted.longValue() < 1) {
             throw new InputException("the position and the occurrence count from 1");
         }
-        if (from.longValue() > whole.length()) {
+        if (from.longValue() > TextScalars.length(whole)) {
             return null;
         }
         return BoundedMatch.run(compiled, whole, matcher -> {
             if (matcher.groupCount() > 1) {
                 throw new InputException("the pattern may have one group, and has " + matcher.groupCount());
             }
-            matcher.region(from.intValue() - 1, whole.length());
+            matcher.region(whole.offsetByCodePoints(0, from.intValue() - 1), whole.length());
             for (long found = 0; found < wanted.longValue(); found++) {
                 if (!matcher.find()) {
                     return null;
@@ -125,10 +126,14 @@ public final class Patterns {
             StringBuilder result = new StringBuilder();
             while (matcher.find()) {
                 matcher.appendReplacement(result, (String) replacement);
-                BoundedCalls.requireShort(result.length());
+                Sizes.requireShort(result.length());
             }
             return matcher.appendTail(result).toString();
         });
+    }
+
+    static Pattern java(String pattern) {
+        return compiled(Syntax.JAVA, pattern, "");
     }
 
     private static Pattern compiled(Object syntax, Object pattern, @Nullable Object option) {
@@ -152,11 +157,15 @@ public final class Patterns {
         String pattern = source.pattern;
         return switch (source.syntax) {
             case LIKE -> Pattern.compile(like(pattern, source.option), Pattern.DOTALL);
-            case ILIKE -> Pattern.compile(like(pattern, source.option), Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
+            case ILIKE ->
+                Pattern.compile(
+                        like(pattern, source.option), Pattern.DOTALL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
             case SIMILAR ->
                 Pattern.compile((String) calcite("sqlToRegexSimilar", pattern, CharSequence.class, source.option));
             case POSIX, POSIX_ANY_CASE ->
-                (Pattern) calcite("posixRegexToPattern", pattern, boolean.class, source.syntax == Syntax.POSIX);
+                Pattern.compile(
+                        ((Pattern) calcite("posixRegexToPattern", pattern, boolean.class, true)).pattern(),
+                        flags(source.syntax == Syntax.POSIX ? "" : "i"));
             case JAVA -> Pattern.compile(pattern, flags(Objects.requireNonNull(source.option)));
         };
     }
@@ -197,7 +206,7 @@ public final class Patterns {
         int flags = 0;
         for (int i = 0; i < letters.length(); i++) {
             flags = switch (letters.charAt(i)) {
-                case 'i' -> flags | Pattern.CASE_INSENSITIVE;
+                case 'i' -> flags | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE;
                 case 'c' -> flags & ~Pattern.CASE_INSENSITIVE;
                 case 'n' -> flags | Pattern.DOTALL;
                 case 's' -> flags & ~Pattern.DOTALL;

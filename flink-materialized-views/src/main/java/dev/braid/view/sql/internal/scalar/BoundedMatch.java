@@ -1,4 +1,4 @@
-package dev.braid.view.sql.internal.code;
+package dev.braid.view.sql.internal.scalar;
 
 import com.google.common.base.Throwables;
 import dev.braid.connect.InputException;

@@ -1,8 +1,8 @@
-package dev.braid.view.sql.internal.code;
+package dev.braid.view.sql.internal.scalar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.view.sql.internal.code.Patterns.Syntax;
+import dev.braid.view.sql.internal.scalar.Patterns.Syntax;
 import java.util.Random;
 import java.util.function.Supplier;
 import org.apache.calcite.runtime.SqlFunctions;
