@@ -46,7 +46,7 @@ class SubjectColumnsTest {
 
     @Test
     void columnsThatAreLeftOutComeFromTheSubjects() {
-        String values = "id BIGINT, total DECIMAL(9, 2), at TIMESTAMP, tags VARCHAR";
+        String values = "id BIGINT, total DECIMAL(9, 2), at TIMESTAMP, tags ARRAY<VARCHAR>";
         assertThat(columns("CREATE STREAM o WITH (KAFKA_TOPIC='orders', FORMAT='AVRO');"))
                 .isEqualTo(values);
         assertThat(columns("CREATE TABLE o (k INT PRIMARY KEY) WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='avro');"))
@@ -54,6 +54,23 @@ class SubjectColumnsTest {
         avro("orders-key", "'string'");
         assertThat(columns("CREATE TABLE o WITH (KAFKA_TOPIC='orders', FORMAT='AVRO');"))
                 .isEqualTo("ROWKEY VARCHAR, " + values);
+    }
+
+    @Test
+    void whatNoTypeHoldsStaysText() {
+        avro(
+                "trees-value",
+                "{'type':'record','name':'Tree','fields':[{'name':'kids','type':{'type':'array','items':'Tree'}},"
+                        + "{'name':'either','type':{'type':'map','values':['int','string']}}]}");
+        registry.register(
+                "nodes-value",
+                "PROTOBUF",
+                "syntax = \"proto3\"; message Row { Node root = 1; } message Node { map<int32, Node> next = 1; }");
+
+        assertThat(columns("CREATE STREAM o WITH (KAFKA_TOPIC='trees', VALUE_FORMAT='AVRO');"))
+                .isEqualTo("kids ARRAY<VARCHAR>, either MAP<VARCHAR, VARCHAR>");
+        assertThat(columns("CREATE STREAM o WITH (KAFKA_TOPIC='nodes', VALUE_FORMAT='PROTOBUF');"))
+                .isEqualTo("root STRUCT<`next` MAP<INTEGER, VARCHAR>>");
     }
 
     @Test
@@ -77,7 +94,7 @@ class SubjectColumnsTest {
                 .containsExactly("id", "total", "at", "tags");
         assertThat(columns("CREATE STREAM o WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='AVRO', VALUE_SCHEMA_ID=" + order
                         + ");"))
-                .endsWith("tags VARCHAR");
+                .endsWith("tags ARRAY<VARCHAR>");
     }
 
     @Test
