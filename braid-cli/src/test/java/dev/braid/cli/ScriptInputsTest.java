@@ -1,15 +1,14 @@
 package dev.braid.cli;
 
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Nested columns in files and dumps, and the rows that a script itself inserts. */
 @Tag("long")
@@ -24,16 +23,21 @@ class ScriptInputsTest {
         String table = "CREATE TABLE %s (id INT, lines ARRAY<STRUCT<sku VARCHAR, price DECIMAL(4, 2)>>,"
                 + " tags MAP<VARCHAR, INT>) WITH (PATH='@%s');";
 
-        assertThat(rows(table.formatted("a", "a.jsonl") + table.formatted("b", "b.csv") + "SELECT * FROM a INTERSECT SELECT * FROM b;"))
+        assertThat(rows(table.formatted("a", "a.jsonl") + table.formatted("b", "b.csv")
+                        + "SELECT * FROM a INTERSECT SELECT * FROM b;"))
                 .containsExactly("{'id':1,'lines':[{'sku':'x','price':1.50}],'tags':{'a':null,'b':2}}");
-        run("CREATE TABLE b (id INT) WITH (PATH='@b.csv', FORMAT='JSON'); SELECT * FROM b;").refused(1, "is delimited, and not JSON");
-        run("CREATE TABLE a (id INT) WITH (PATH='@a.jsonl', FORMAT='DELIMITED'); SELECT * FROM a;").refused(1, "is JSON, and not delimited");
+        run("CREATE TABLE b (id INT) WITH (PATH='@b.csv', FORMAT='JSON'); SELECT * FROM b;")
+                .refused(1, "is delimited, and not JSON");
+        run("CREATE TABLE a (id INT) WITH (PATH='@a.jsonl', FORMAT='DELIMITED'); SELECT * FROM a;")
+                .refused(1, "is JSON, and not delimited");
     }
 
     @Test
     void debeziumsArraysStructsAndJsonColumnsAreNested() throws IOException {
-        write("dump", "{'topic':'t','key':{'id':1},'value':{'op':'c','source':{'ts_ms':1},'after':{'id':1,"
-                + "'prices':['B88=',null],'times':[1500000],'spot':{'x':1.5,'y':2},'doc':'{\\'n\\':[1]}','list':'[1.5]'}}}");
+        write(
+                "dump",
+                "{'topic':'t','key':{'id':1},'value':{'op':'c','source':{'ts_ms':1},'after':{'id':1,"
+                        + "'prices':['B88=',null],'times':[1500000],'spot':{'x':1.5,'y':2},'doc':'{\\'n\\':[1]}','list':'[1.5]'}}}");
 
         assertThat(rows("""
                 CREATE TABLE t (id INT PRIMARY KEY, prices ARRAY<DECIMAL(9, 2)>, times ARRAY<TIME(6)>,
@@ -41,7 +45,8 @@ class ScriptInputsTest {
                   WITH (PATH='@dump', FORMAT='DEBEZIUM');
                 SELECT * FROM t;
                 """))
-                .containsExactly("{'id':1,'prices':[19.99,null],'times':['00:00:01.500'],'spot':{'x':1.5},'doc':{'n':[1]},'list':[1.5]}");
+                .containsExactly(
+                        "{'id':1,'prices':[19.99,null],'times':['00:00:01.5'],'spot':{'x':1.5},'doc':{'n':[1]},'list':[1.5]}");
     }
 
     @Test
@@ -66,8 +71,7 @@ class ScriptInputsTest {
                 CREATE STREAM a (id INT) WITH (PATH='@a.csv');
                 CREATE STREAM twice AS SELECT id FROM a;
                 INSERT INTO twice SELECT id + 1 FROM a;
-                """))
-                .containsExactlyInAnyOrder("{'id':1}", "{'id':2}");
+                """)).containsExactlyInAnyOrder("{'id':1}", "{'id':2}");
     }
 
     private void write(String name, String contents) throws IOException {

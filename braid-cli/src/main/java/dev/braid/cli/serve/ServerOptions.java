@@ -38,6 +38,11 @@ public final class ServerOptions {
     @Option(names = "--max-subscribers", paramLabel = "N", description = "The most push queries at once. Default: 100.")
     private int maxSubscribers = 100;
 
+    @Option(
+            names = "--ksqldb-answers",
+            description = "Answers every client as ksqlDB would, with column names in capitals.")
+    private boolean ksqlDbAnswers;
+
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;
 
@@ -59,6 +64,9 @@ public final class ServerOptions {
             String token = tokenFile == null ? System.getenv("BRAID_TOKEN") : read(tokenFile);
             if (token != null) {
                 settings.token(token.strip());
+            }
+            if (ksqlDbAnswers) {
+                settings.ksqlDbAnswers();
             }
             return start(settings);
         } catch (IllegalArgumentException e) {

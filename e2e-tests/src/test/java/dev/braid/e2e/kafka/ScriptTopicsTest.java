@@ -1,32 +1,32 @@
 package dev.braid.e2e.kafka;
 
-import org.junit.jupiter.api.AutoClose;
-import dev.braid.e2e.Broker;
-import org.apache.kafka.common.config.ConfigResource;
-import java.util.List;
-import dev.braid.e2e.LocalFlink;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.braid.view.sql.SqlJob;
-import dev.braid.view.sql.SqlScript;
-import dev.braid.connect.registry.testing.StandInRegistry;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
 import static dev.braid.e2e.kafka.Topics.BROKER;
 import static dev.braid.e2e.kafka.Topics.KAFKA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.connect.registry.testing.StandInRegistry;
+import dev.braid.e2e.Broker;
 import dev.braid.e2e.Job;
+import dev.braid.e2e.LocalFlink;
+import dev.braid.view.sql.SqlJob;
+import dev.braid.view.sql.SqlScript;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a script reads from topics and writes to them. In each script, {@code #} is a prefix for its topics' names. */
@@ -66,7 +66,11 @@ class ScriptTopicsTest {
 
     private String retention(String topic) throws Exception {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, prefix + topic);
-        return Objects.requireNonNull(BROKER.admin().describeConfigs(List.of(resource)).all().get().get(resource))
+        return Objects.requireNonNull(BROKER.admin()
+                        .describeConfigs(List.of(resource))
+                        .all()
+                        .get()
+                        .get(resource))
                 .get("retention.ms")
                 .value();
     }
@@ -98,8 +102,7 @@ class ScriptTopicsTest {
         assertThatThrownBy(() -> runBounded("""
                         CREATE STREAM c (v VARCHAR) WITH (KAFKA_TOPIC='#in', FORMAT='KAFKA', PARTITIONS=3);
                         CREATE STREAM d WITH (KAFKA_TOPIC='#d') AS SELECT * FROM c;
-                        """))
-                .hasMessageContaining("exists, with PARTITIONS=2");
+                        """)).hasMessageContaining("exists, with PARTITIONS=2");
     }
 
     @Test
@@ -115,8 +118,7 @@ class ScriptTopicsTest {
         assertThat(runBounded(longer + """
                         CREATE STREAM t (k VARCHAR KEY, n BIGINT) WITH (KAFKA_TOPIC='#t', FORMAT='DELIMITED', PARTITIONS=1);
                         INSERT INTO t SELECT * FROM s;
-                        """))
-                .isEqualTo(Map.of("s", 1));
+                        """)).isEqualTo(Map.of("s", 1));
 
         assertThat(records("s")).containsExactly("a {'n':1} 1", "a {'n':1} 1", "- {'n':2} 2");
         assertThat(records("t")).containsExactly("a 1 1", "a 1 1", "- 2 2");
@@ -143,9 +145,13 @@ class ScriptTopicsTest {
         BROKER.send(prefix + "s", null, "{\"n\":2}");
 
         env = LocalFlink.environment(2);
-        add(script + "CREATE STREAM u WITH (KAFKA_TOPIC='#u') AS SELECT n, ROWPARTITION AS p FROM s;", env).writeTopics();
+        add(script + "CREATE STREAM u WITH (KAFKA_TOPIC='#u') AS SELECT n, ROWPARTITION AS p FROM s;", env)
+                .writeTopics();
         try (Job job = Job.resume(env, savepoint)) {
-            job.await("the rows", () -> BROKER.values(prefix + "t").size() > 1 && !BROKER.values(prefix + "u").isEmpty());
+            job.await(
+                    "the rows",
+                    () -> BROKER.values(prefix + "t").size() > 1
+                            && !BROKER.values(prefix + "u").isEmpty());
         }
         assertThat(BROKER.values(prefix + "t")).containsExactly("{\"n\":1}", "{\"n\":2}");
         assertThat(BROKER.values(prefix + "u")).containsExactly("{\"n\":2,\"p\":0}");
@@ -169,6 +175,36 @@ class ScriptTopicsTest {
 
         assertThat(records("t"))
                 .containsExactly("{'a':1,'b':'z'} {'d':'2024-02-29','prices':[1.50],'places':{'home':{'x':2.5}}} 5");
+    }
+
+    @Test
+    void stateWithTextInANestedColumnIsRestoredAsText() throws Exception {
+        String script = """
+                CREATE STREAM s (k INT KEY%s) WITH (KAFKA_TOPIC='#s', VALUE_FORMAT='AVRO', PARTITIONS=1);
+                CREATE TABLE u (k INT PRIMARY KEY%<s) WITH (KAFKA_TOPIC='#u', VALUE_FORMAT='AVRO', PARTITIONS=1);
+                """;
+        String nested = script.formatted(", tags ARRAY<INT>") + "INSERT INTO u VALUES (1, ARRAY[7]);";
+        String query = """
+                CREATE STREAM t WITH (KAFKA_TOPIC='#t', VALUE_FORMAT='JSON') AS
+                  SELECT s.tags AS a, u.tags AS b FROM s JOIN u ON s.k = u.k;
+                """;
+        runBounded(nested + "INSERT INTO s VALUES (1, ARRAY[1]);");
+        StreamExecutionEnvironment env = LocalFlink.environment(1);
+        add(script.formatted(", tags VARCHAR") + query, env).writeTopics();
+        String savepoint;
+        try (Job job = Job.start(env)) {
+            job.await("the row", () -> !BROKER.values(prefix + "t").isEmpty());
+            savepoint = job.stop(folder);
+        }
+        runBounded(nested + "INSERT INTO s VALUES (1, ARRAY[2]);");
+
+        env = LocalFlink.environment(1, new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint));
+        add(script.formatted("") + query, env).writeTopics();
+        try (Job job = Job.resume(env, savepoint)) {
+            job.await("the row", () -> BROKER.values(prefix + "t").size() > 1);
+        }
+        assertThat(BROKER.values(prefix + "t"))
+                .containsExactly("{\"a\":\"[1]\",\"b\":\"[7]\"}", "{\"a\":\"[2]\",\"b\":\"[7]\"}");
     }
 
     @Test

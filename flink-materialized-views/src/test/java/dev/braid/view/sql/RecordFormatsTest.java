@@ -1,49 +1,55 @@
 package dev.braid.view.sql;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import dev.braid.connect.spi.ColumnType;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.braid.connect.InputException;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalTime;
-import java.util.Map;
-import dev.braid.view.sql.internal.NestedValues;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.braid.connect.kafka.RecordDecoder;
-import dev.braid.view.sql.internal.io.RecordFormat;
-import dev.braid.view.sql.internal.plan.Relation;
-import dev.braid.view.sql.internal.io.RowDecoders;
-import dev.braid.view.sql.internal.plan.Script;
-import org.junit.jupiter.api.Test;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.connect.InputException;
+import dev.braid.connect.kafka.RecordDecoder;
+import dev.braid.connect.spi.ColumnType;
+import dev.braid.view.sql.internal.NestedValues;
+import dev.braid.view.sql.internal.io.RecordFormat;
+import dev.braid.view.sql.internal.io.RowDecoders;
+import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.Script;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows as the records of a topic, and back. */
 class RecordFormatsTest {
-    private static final List<String> SCALARS =
-            List.of("BOOLEAN", "INT", "BIGINT", "DOUBLE", "DECIMAL(9, 2)", "VARCHAR", "BYTES", "DATE", "TIME", "TIMESTAMP");
+    private static final List<String> SCALARS = List.of(
+            "BOOLEAN", "INT", "BIGINT", "DOUBLE", "DECIMAL(9, 2)", "VARCHAR", "BYTES", "DATE", "TIME", "TIMESTAMP");
 
     @ParameterizedTest
-    @ValueSource(strings = {"FORMAT='JSON'", "FORMAT='JSON', WRAP_SINGLE_VALUE=false", "FORMAT='DELIMITED', KEY_DELIMITER=':'", "FORMAT='KAFKA'"})
+    @ValueSource(
+            strings = {
+                "FORMAT='JSON'",
+                "FORMAT='JSON', WRAP_SINGLE_VALUE=false",
+                "FORMAT='DELIMITED', KEY_DELIMITER=':'",
+                "FORMAT='KAFKA'"
+            })
     void anyValueComesBackFromTheKeyAndFromTheValue(String formats) {
         Random random = new Random(83);
         for (int round = 0; round < 300; round++) {
             String columns = "k " + type(random, 3) + " KEY, v " + type(random, 3);
             Relation stream = declare(columns, formats);
             RecordFormat format = RecordFormat.of(stream);
-            SqlRow row = SqlRow.of(
-                    stream.columns().stream().map(column -> value(random, column.type())).toArray());
+            SqlRow row = SqlRow.of(stream.columns().stream()
+                    .map(column -> value(random, column.type()))
+                    .toArray());
 
             assertThat(read(stream, new ConsumerRecord<>("s", 0, 0, format.writeKey(row), format.writeValue(row))))
                     .as(columns)
@@ -68,11 +74,16 @@ class RecordFormatsTest {
             """)
     void aLeafIsReadAsAColumnIs(String type, String json, String outcome) {
         Relation stream = declare("v " + type, "FORMAT='JSON'");
-        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("s", 0, 0, null, ("{\"v\":" + json + "}").getBytes(UTF_8));
+        ConsumerRecord<byte[], byte[]> record =
+                new ConsumerRecord<>("s", 0, 0, null, ("{\"v\":" + json + "}").getBytes(UTF_8));
         if (outcome.matches("[\\[{\"].*[]}\"]")) {
-            assertThat(RecordFormat.of(stream).writeValue(read(stream, record))).asString(UTF_8).isEqualTo("{\"v\":" + outcome + "}");
+            assertThat(RecordFormat.of(stream).writeValue(read(stream, record)))
+                    .asString(UTF_8)
+                    .isEqualTo("{\"v\":" + outcome + "}");
         } else {
-            assertThatThrownBy(() -> read(stream, record)).isInstanceOf(InputException.class).hasMessageContaining(outcome);
+            assertThatThrownBy(() -> read(stream, record))
+                    .isInstanceOf(InputException.class)
+                    .hasMessageContaining(outcome);
         }
     }
 
@@ -84,12 +95,14 @@ class RecordFormatsTest {
         ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("s", 0, 0, null, "7".getBytes(UTF_8));
         record.headers().add("a", new byte[] {1}).add("b", null).add("a", new byte[] {2});
 
-        List<SqlRow> all = List.of(SqlRow.of("a", new byte[] {1}), SqlRow.of("b", null), SqlRow.of("a", new byte[] {2}));
+        List<SqlRow> all =
+                List.of(SqlRow.of("a", new byte[] {1}), SqlRow.of("b", null), SqlRow.of("a", new byte[] {2}));
         assertThat(read(stream, record)).isEqualTo(SqlRow.of(all, new byte[] {2}, null, 7));
     }
 
     private static Relation declare(String columns, String formats) {
-        return Script.plan("CREATE STREAM s (" + columns + ") WITH (KAFKA_TOPIC='s', " + formats + ")").get("s");
+        return Script.plan("CREATE STREAM s (" + columns + ") WITH (KAFKA_TOPIC='s', " + formats + ")")
+                .get("s");
     }
 
     private static SqlRow read(Relation stream, ConsumerRecord<byte[], byte[]> record) {
@@ -97,7 +110,8 @@ class RecordFormatsTest {
         new RowDecoders.Events(RecordFormat.of(stream)).decode(record, new RecordDecoder.Output<>() {
             @Override
             public void emit(SqlRow row, long time) {
-                rows.add(SqlRow.of(row.values().subList(0, stream.columns().size()).toArray()));
+                rows.add(SqlRow.of(
+                        row.values().subList(0, stream.columns().size()).toArray()));
             }
 
             @Override
@@ -134,7 +148,10 @@ class RecordFormatsTest {
                         .forEach(each -> entries.put(value(random, type.key()), nullable(random, type.element())));
                 yield entries;
             }
-            case STRUCT -> SqlRow.of(type.members().stream().map(field -> nullable(random, field.type())).toArray());
+            case STRUCT ->
+                SqlRow.of(type.members().stream()
+                        .map(field -> nullable(random, field.type()))
+                        .toArray());
             case BOOLEAN -> random.nextBoolean();
             case INTEGER -> random.nextInt();
             case BIGINT -> random.nextLong();
@@ -144,7 +161,9 @@ class RecordFormatsTest {
             case DATE -> LocalDate.ofEpochDay(random.nextInt(40_000) - 10_000);
             case TIME -> LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000_000L));
             case TIMESTAMP -> Instant.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000_000));
-            default -> List.of("", " ", "a,b:c", "\"q\"", "line\nbreak", "[1]", "null", "é😀").get(random.nextInt(8));
+            default ->
+                List.of("", " ", "a,b:c", "\"q\"", "line\nbreak", "[1]", "null", "é😀")
+                        .get(random.nextInt(8));
         };
     }
 }

@@ -56,8 +56,8 @@ class SqlErrorsTest {
             CREATE TABLE ^T AS SELECT 1                                    | already created at line 1
             CREATE STREAM u (a INT) WITH (KAFKA_TOPIC='u', VALUE_FORMAT=^'XML') | JSON, DELIMITED, DEBEZIUM
             CREATE STREAM u (a INT) WITH (^PAHT='u')                       | not a property
-            ^INSERT INTO t VALUES (1)                                      | INSERT is not supported
-            SET ^'processing.guarantee' = 'x'                              | no setting
+            INSERT INTO t VALUES (^1)                                      | 1 values for 4 columns
+            SET ^'no.such.thing' = 'x'                                     | no setting
             EXPLAIN ^nothing                                               | it has [t, e, f]
             """)
     void aRefusalNamesItsPlaceAndCause(String statement, String cause) {
@@ -102,7 +102,7 @@ class SqlErrorsTest {
                 "CREATE TABLE u ( a DECIMAL ( 9 , 2 ) , `b c` TIMESTAMP ( 3 ) , PRIMARY KEY ( a ) ) WITH ( PATH ="
                         + " 'u' , TIMESTAMP = 'b c' , DISORDER = '1 SECOND' ) ;",
                 "EXPLAIN SELECT id , CASE WHEN n IN ( SELECT n FROM t ) THEN d / 3 END /* a */ FROM t ORDER BY 2"
-                        + " LIMIT 5 ; SET 'auto.offset.reset' = 'latest'");
+                        + " LIMIT 5 ; SET 'auto.offset.reset' = 'earliest'");
         List<String> words =
                 new ArrayList<>(List.of("99999999999999999999", "\0", "\"", "'", "--", "/*", "\uD83D", "\n"));
         seeds.forEach(seed -> words.addAll(List.of(seed.split(" "))));

@@ -1,17 +1,16 @@
 package dev.braid.view.sql;
 
-import dev.braid.view.sql.internal.Column;
-import java.util.function.Function;
-import dev.braid.view.sql.internal.plan.OutputClause;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.braid.view.sql.internal.plan.RecordLayout;
-import dev.braid.view.sql.internal.plan.Script;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.plan.OutputClause;
+import dev.braid.view.sql.internal.plan.RecordLayout;
+import dev.braid.view.sql.internal.plan.Script;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What statements, properties and settings do to a script's plan, and which are refused. */
@@ -180,7 +179,10 @@ class StatementsTest {
         String renamed = plain.replace("rowoffset", "w");
         Script both = Script.plan(DECLARED + "SELECT ROWOFFSET, ROWPARTITION, * FROM c;" + plain);
 
-        assertThat(both.get("a").version()).isEqualTo(Script.plan(DECLARED + renamed).get("a").version());
-        assertThat(both.get("query1").columns()).map(Column::name).containsExactly("ROWOFFSET", "ROWPARTITION", "k", "v", "n");
+        assertThat(both.get("a").version())
+                .isEqualTo(Script.plan(DECLARED + renamed).get("a").version());
+        assertThat(both.get("query1").columns())
+                .map(Column::name)
+                .containsExactly("ROWOFFSET", "ROWPARTITION", "k", "v", "n");
     }
 }

@@ -214,9 +214,19 @@ public record RecordFormat(
         return Json.write(json.write(row, layout.values()));
     }
 
+    /** An event that was read without a key is written without one, and so is a null key of one column. */
+    public boolean hasNoKey(SqlRow row) {
+        boolean allNull = true;
+        for (int column : json.key()) {
+            allNull &= row.get(column) == null;
+        }
+        return layout.keyFormat() == KeyFormat.NONE
+                || (allNull && (layout.keptKey() || json.key().size() == 1));
+    }
+
     public byte @Nullable [] writeKey(SqlRow row) {
         int first = json.key().get(0);
-        if (layout.keyFormat() == KeyFormat.NONE || (json.key().size() == 1 && row.get(first) == null)) {
+        if (hasNoKey(row)) {
             return null;
         } else if (layout.keyFormat() == KeyFormat.DELIMITED) {
             return writeCells(row, json.key(), layout.keyDelimiter());

@@ -58,6 +58,9 @@ public final class OutputClause {
         if (prefix != null) {
             result = result.with(with.orElse("KAFKA_TOPIC", prefix + topic(result), result.at()));
         }
+        if (!query.partitionBy().isEmpty()) {
+            result = result.with(result.with().orElse(RecordLayout.REKEYED, "", result.at()));
+        }
         if (result.stream()) {
             result = inherit(result, leftmost(script, planned, query), script.settings());
             result = result.with(RecordLayout.withDefaultWrapping(result, script.settings()));

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values the places of the columns that are in the record's value
  * @param wrapped false if the value is its one column's own, and not an object with one field
+ * @param keptKey whether they are events with the key that they were read with, which may have been none
  */
 @SuppressWarnings("serial") // The list is immutable.
 public record RecordLayout(
@@ -24,9 +25,13 @@ public record RecordLayout(
         Format valueFormat,
         char valueDelimiter,
         List<Integer> values,
-        boolean wrapped)
+        boolean wrapped,
+        boolean keptKey)
         implements Serializable {
     static final String WRAP = "WRAP_SINGLE_VALUE";
+
+    /** No script can state this property. A result has it if its query has PARTITION BY. */
+    static final String REKEYED = "PARTITION BY";
 
     static final List<String> PROPERTIES = List.of(
             "VALUE_FORMAT",
@@ -65,7 +70,8 @@ public record RecordLayout(
                 valueFormat,
                 delimiter(with, "VALUE", valueFormat == Format.DELIMITED),
                 values,
-                wrapped);
+                wrapped,
+                relation.stream() && !with.has(REKEYED));
     }
 
     /** The relation's clause, with the script's choice of wrapping if that applies to it. */

@@ -64,7 +64,7 @@ public record Script(
 
     /** The same script for a job that restores state, in which each view has the plan that wrote its state. */
     public Script restoring(StoredPlans plans) {
-        return plans.equals(stored) ? this : plan(text, subjects, functions, plans);
+        return plans.equals(stored) ? this : TextColumns.restoring(this, plans);
     }
 
     /** For the query that is being planned. */

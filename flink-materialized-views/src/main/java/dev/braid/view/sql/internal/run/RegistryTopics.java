@@ -10,7 +10,6 @@ import dev.braid.connect.kafka.spi.RegistryUnavailableException;
 import dev.braid.connect.spi.AbsentColumns;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
-import dev.braid.view.sql.internal.io.JsonRows;
 import dev.braid.view.sql.internal.io.RecordFormat;
 import dev.braid.view.sql.internal.parse.With;
 import dev.braid.view.sql.internal.plan.RecordLayout;
@@ -97,8 +96,7 @@ final class RegistryTopics {
             subject = new RegistryFormats.Subject(topic, key, id, subject.fullName());
         }
         try {
-            return new Rows(
-                    format.json(), places, key, bare, RegistryFormats.load().writer(registry, type, subject, fields));
+            return new Rows(format, places, key, bare, RegistryFormats.load().writer(registry, type, subject, fields));
         } catch (IllegalArgumentException e) {
             throw relation.at()
                     .refuse(
@@ -109,7 +107,11 @@ final class RegistryTopics {
 
     @SuppressWarnings("serial") // The list is immutable.
     private record Rows(
-            JsonRows json, List<Integer> places, boolean key, boolean bare, SerializationSchema<JsonRecord> format)
+            RecordFormat records,
+            List<Integer> places,
+            boolean key,
+            boolean bare,
+            SerializationSchema<JsonRecord> format)
             implements SerializationSchema<SqlRow> {
         @Override
         public void open(InitializationContext context) throws Exception {
@@ -119,13 +121,14 @@ final class RegistryTopics {
         @Override
         @SuppressWarnings("NullAway") // Kafka takes null for no key, and for no value.
         public byte[] serialize(SqlRow row) {
-            if ((key || bare) && places.size() == 1 && row.get(places.get(0)) == null) {
+            if (key ? records.hasNoKey(row) : bare && row.get(places.get(0)) == null) {
                 return null;
             }
             return format.serialize(
                     bare
-                            ? JsonRecord.of(Collections.singletonMap("", json.plain(row, places.get(0))))
-                            : json.write(row, places));
+                            ? JsonRecord.of(
+                                    Collections.singletonMap("", records.json().plain(row, places.get(0))))
+                            : records.json().write(row, places));
         }
     }
 }
