@@ -5,12 +5,14 @@ import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.table.Change;
 import dev.braid.view.internal.Constants;
+import dev.braid.view.internal.FillGraph;
 import dev.braid.view.internal.GroupKeys;
 import dev.braid.view.internal.PartitionedChanges;
 import dev.braid.view.internal.RowWise;
 import dev.braid.view.internal.WeightedType;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.InvalidTypesException;
@@ -89,6 +91,14 @@ public final class ZStream<T> {
         return stream;
     }
 
+    /**
+     * The same collection behind an operator of your own, which must pass on every change as it is, with its step. What
+     * is known of the collection, such as that it has inserts alone, still holds.
+     */
+    public ZStream<T> through(UnaryOperator<DataStream<Weighted<T>>> operator) {
+        return of(operator.apply(stream)).insertsOnly(insertsOnly);
+    }
+
     /** The consolidated changes from one subtask: step after step, each with its retractions first. */
     public DataStream<Weighted<T>> inStepOrder(String uid) {
         GroupKeys<T, Boolean> one = new GroupKeys<>(this, row -> true, Types.BOOLEAN);
@@ -118,9 +128,8 @@ public final class ZStream<T> {
     }
 
     /** Adds the weights, as {@code UNION ALL} does. */
-    @SuppressWarnings("unchecked") // Flink's generic varargs.
     public ZStream<T> union(ZStream<T> other) {
-        return new ZStream<>(stream.union(other.stream), rowType, insertsOnly && other.insertsOnly);
+        return new ZStream<>(FillGraph.of(stream).union(stream, other.stream), rowType, insertsOnly && other.insertsOnly);
     }
 
     public ZStream<T> negate() {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.SnapshotType;
 import org.apache.flink.streaming.api.graph.StreamEdge;
@@ -30,12 +31,14 @@ final class Deployment implements AutoCloseable {
     private final Map<String, OutputRouter> inlets = new HashMap<>();
     private final List<Subtask> subtasks = new ArrayList<>();
     private final Host host;
+    private final boolean dropsUnclaimed;
     private final Wiring wiring;
     private final StreamGraph graph;
 
     Deployment(Consumer<Wiring> job, DriverOptions options, Host host, Map<String, Stage.Saved> snapshot)
             throws Exception {
         this.host = host;
+        dropsUnclaimed = options.configuration().get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE);
         wiring = new Wiring(options.configuration());
         job.accept(wiring);
         graph = wiring.environment.getStreamGraph();
@@ -143,7 +146,7 @@ final class Deployment implements AutoCloseable {
             stage.open(stage.subtasks.isEmpty() ? null : unclaimed.remove(stage.id));
         }
         unclaimed.values().removeIf(saved -> !saved.hasState());
-        if (!unclaimed.isEmpty()) {
+        if (!unclaimed.isEmpty() && !dropsUnclaimed) {
             throw new IllegalStateException("The snapshot holds state of " + unclaimed.keySet()
                     + ", but the new job has no such operator; keep each uid the same");
         }

@@ -16,6 +16,7 @@ import dev.braid.engine.types.RowSerializers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.state.KeyedStateStore;
@@ -71,6 +72,7 @@ class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     private OperatorLogic logic;
     private @Nullable TakeoverNote takeover;
     private @Nullable StockHeir heir;
+    private @Nullable LongUnaryOperator stamps;
     private boolean drained;
     private boolean rowIsStamped;
     private long clock = Times.START;
@@ -244,6 +246,16 @@ class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         return stateContext.getOperatorStateStore();
     }
 
+    /** Flink's own answer is that of the whole task. */
+    @Override
+    public boolean hasRestoredState() {
+        return environment
+                .getTaskStateManager()
+                .prioritizedOperatorState(getOperatorID())
+                .getJobManagerManagedKeyedState()
+                .hasState();
+    }
+
     @Override
     public ClosedTime time() {
         return time;
@@ -325,7 +337,12 @@ class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     @Override
     public void emit(O result, long at) {
         budget.emitted();
-        output.collect(stamped(outgoing.replace(result), at));
+        output.collect(stamped(outgoing.replace(result), stamps == null ? at : stamps.applyAsLong(at)));
+    }
+
+    @Override
+    public void stampWith(LongUnaryOperator times) {
+        stamps = times;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.braid.common.Wording;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.report.Claims;
 import dev.braid.engine.state.Storage;
+import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.OperatorStateStore;
@@ -22,6 +23,9 @@ public interface OperatorContext<O> {
 
     /** For the little state that is not keyed, such as a broadcast table. */
     OperatorStateStore operatorState();
+
+    /** Whether keyed state was restored into this operator. One that is new in a restored job has none. */
+    boolean hasRestoredState();
 
     ClosedTime time();
 
@@ -53,6 +57,9 @@ public interface OperatorContext<O> {
 
     /** Sends a result; at {@code Times.START}, without a timestamp. */
     void emit(O result, long time);
+
+    /** Has {@link #emit(Object, long)} pass each time through this function. */
+    void stampWith(LongUnaryOperator times);
 
     <X> void emit(OutputTag<X> output, X row, long time);
 

@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.RowBytes;
 import dev.braid.view.Weighted;
@@ -48,5 +49,11 @@ final class ConsolidateLogic<T> extends StepLogic<Weighted<T>> {
     void work(StepSlice slice) throws IOException {
         context.emit(Weighted.of(slice.due().row().get(), slice.due().mark()), slice.step());
         slice.due().remove();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // It is a row of the one input.
+    void relay(int input, Key key, Object change, long mark) {
+        context.emit((Weighted<T>) change, mark);
     }
 }

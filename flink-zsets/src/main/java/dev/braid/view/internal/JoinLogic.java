@@ -91,9 +91,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         return (key, change, step) -> {
             int group = admit(key, step);
             if (key.isNull()) {
-                if (watches(side == LEFT) && shows(true)) {
-                    emitAlone(side, change.row(), change.weight(), step);
-                }
+                relay(side, key, change, step);
                 return;
             }
             open.add(
@@ -227,6 +225,46 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         } else if (watched && shows(unmatched)) {
             emitAlone(arrival.side, arrival.row().value(), left, slice.step());
         }
+    }
+
+    /** A row whose key is null matches nothing, and is not kept. */
+    @Override
+    void relay(int side, Key key, Object row, long time) throws Exception {
+        if (key.isNull() && watches(side == LEFT) && shows(true)) {
+            Weighted<?> change = (Weighted<?>) row;
+            emitAlone(side, change.row(), change.weight(), time);
+        }
+    }
+
+    /** A left row stands for its pairs too. */
+    @Override
+    long replay(StepSlice slice, long mark, long resumeAt) throws Exception {
+        Cursor<Cell> rows = slice.rows();
+        byte[] id = rows.id();
+        byte[] key = Ids.keyPart(id);
+        int side = id[key.length];
+        long weight = rows.mark();
+        if (resumeAt == 0 && watches(side == LEFT) && shows(isUnmatched(rows))) {
+            emitAlone(side, rows.row().value(), weight, mark);
+        }
+        if (side == RIGHT || !kind.emitsPairs()) {
+            return 0;
+        }
+        L left = rows.row().get();
+        byte[] prefix = Ids.plus(key, RIGHT);
+        long pausedAt = 0;
+        boolean more = slice.seekRow(resumeAt == 0 ? prefix : Ids.place(prefix, resumeAt), prefix);
+        while (more && pausedAt == 0) {
+            slice.budget().visited();
+            R right = rows.row().get();
+            if (condition == null || condition.test(left, right)) {
+                emit(joiner.join(left, right), Math.multiplyExact(weight, rows.mark()), mark);
+            }
+            more = slice.nextRow(prefix);
+            pausedAt = more && slice.budget().isSpent() ? Ids.sequence(rows.id()) : 0;
+        }
+        rows.find(StepSlice.ROWS, id);
+        return pausedAt;
     }
 
     private static void deferReview(StepSlice slice, byte[] key, byte[] rowId) throws IOException {

@@ -19,6 +19,7 @@ import dev.braid.view.Weighted;
 import dev.braid.view.ZGroups;
 import dev.braid.view.ZStream;
 import dev.braid.view.spi.Lineage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -88,7 +89,7 @@ public record PartitionedChanges<T>(
         return ZStream.of(watched(
                 wiring,
                 uid,
-                List.of(changes),
+                new Inputs(List.of(changes), List.of(), FillPlan.Role.HOLDS),
                 Weighted.type(rowType),
                 context -> new UpsertLogic<K, V>(context, rowType, merger)));
     }
@@ -101,12 +102,13 @@ public record PartitionedChanges<T>(
 
     public SingleOutputStreamOperator<Weighted<T>> consolidate(String name, int now, int next) {
         TypeInformation<T> rowType = rows.rowType();
-        return add(name, "", Weighted.type(rowType), context -> new ConsolidateLogic<>(context, rowType, now, next));
+        FillPlan.Role role = next == 0 ? FillPlan.Role.RELAYS : FillPlan.Role.NONE;
+        return add(name, "", role, Weighted.type(rowType), context -> new ConsolidateLogic<>(context, rowType, now, next));
     }
 
     public ZStream<T> integrate() {
         TypeInformation<T> rowType = rows.rowType();
-        return build("integrate", "", rowType, context -> new IntegrateLogic<>(context, rowType));
+        return ZStream.of(add("integrate", "", FillPlan.Role.NONE, Weighted.type(rowType), context -> new IntegrateLogic<>(context, rowType)));
     }
 
     public ZStream<T> mapWeights(String name, ZStream.WeightFunction function) {
@@ -120,6 +122,7 @@ public record PartitionedChanges<T>(
         return add(
                 "view changes",
                 "",
+                FillPlan.Role.ENDS,
                 Change.type(type, rowType),
                 context -> new ToChangesLogic<>(context, rowType, groups));
     }
@@ -163,40 +166,64 @@ public record PartitionedChanges<T>(
         OperatorBuilder wiring = new OperatorBuilder(uid, layout("view join", settings), keyType)
                 .input("left", rows.stream(), keys, StepLogic.GRACE)
                 .input("right", right.rows.stream(), right.keys, StepLogic.GRACE);
+        // Rows with a null key are not kept, though an outer or an anti join shows them.
+        List<DataStream<?>> relayed = new ArrayList<>();
+        if (kind.emitsUnmatchedLeft()) {
+            relayed.add(rows.stream());
+        }
+        if (kind.emitsUnmatchedRight()) {
+            relayed.add(right.rows.stream());
+        }
         return ZStream.of(watched(
                 wiring,
                 uid,
-                List.of(rows.stream(), right.rows.stream()),
+                new Inputs(List.of(rows.stream(), right.rows.stream()), relayed, FillPlan.Role.HOLDS),
                 Weighted.type(resultType),
                 context -> new JoinLogic<>(context, kind, leftType, rightType, condition, joiner)));
     }
 
     private <R> ZStream<R> build(
             String name, String settings, TypeInformation<R> type, OperatorLogic.Factory<Weighted<R>> of) {
-        return ZStream.of(add(name, settings, Weighted.type(type), of));
+        return ZStream.of(add(name, settings, FillPlan.Role.HOLDS, Weighted.type(type), of));
     }
 
     private <O> SingleOutputStreamOperator<O> add(
-            String name, String settings, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
+            String name, String settings, FillPlan.Role role, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
         OperatorBuilder wiring = new OperatorBuilder(uid, layout(name, settings), keyType)
                 .input("input", rows.stream(), keys, StepLogic.GRACE);
-        return watched(wiring, uid, List.of(rows.stream()), type, logic);
+        return watched(wiring, uid, new Inputs(List.of(rows.stream()), List.of(), role), type, logic);
     }
 
-    /** Adds the operator as one that must have seen every step of its inputs. */
+    /** What an operator reads, those of its inputs of which it passes on rows that it does not keep, and its role. */
+    private record Inputs(List<DataStream<?>> all, List<DataStream<?>> relayed, FillPlan.Role role) {}
+
+    /** Adds the operator as one that must have seen every step of its inputs, and cannot give its result again. */
     static <O> SingleOutputStreamOperator<O> watched(
             OperatorBuilder wiring,
             String uid,
             List<DataStream<?>> inputs,
             TypeInformation<O> type,
             OperatorLogic.Factory<O> logic) {
+        return watched(wiring, uid, new Inputs(inputs, List.of(), FillPlan.Role.NONE), type, logic);
+    }
+
+    private static <O> SingleOutputStreamOperator<O> watched(
+            OperatorBuilder wiring, String uid, Inputs inputs, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
+        FillGraph graph = FillGraph.of(inputs.all.get(0));
+        FillPlan plan = graph.plan(uid, inputs.role, inputs.all, inputs.relayed);
         ReaderWatch watch = new ReaderWatch();
+        if (!plan.isOfScript() && inputs.role != FillPlan.Role.RELAYS) {
+            graph.supply(inputs.all).exits().forEach(watch::add);
+        }
         SingleOutputStreamOperator<O> output = wiring.build(type, context -> {
             // Any one key has exactly one owner among the subtasks.
-            watch.open(context.operatorState(), context.storage().groups().owns(hashKey(0)));
-            return logic.create(context);
+            boolean stores = context.storage().groups().owns(hashKey(0));
+            watch.open(context.operatorState(), stores, plan.isOfScript() && FillingLogic.knowsReaders(context));
+            OperatorLogic own = logic.create(context);
+            return plan.clocked || plan.isOfScript() ? new FillingLogic(context, plan, (StepLogic<?>) own) : own;
         });
-        Lineage.operator(inputs, uid, output, watch);
+        graph.added(plan, inputs.all, inputs.relayed, output);
+        Lineage.operator(inputs.all, uid, output, watch);
         return output;
     }
 

@@ -16,6 +16,7 @@ import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ abstract class StepLogic<O> implements OperatorLogic {
     /** Closed time is the watermark less grace and one. A step closes at the watermark itself. */
     static final long GRACE = -1;
 
+    /** Starts the id of a note to replay, and the place to go on from follows. It sorts after all of a step's work. */
+    private static final byte[] REPLAY = {-1, -1, -1, -1, -1, -1, -1};
+
     final OperatorContext<O> context;
     final OpenSteps open;
     final WeightedRows bags;
@@ -39,6 +43,8 @@ abstract class StepLogic<O> implements OperatorLogic {
     private final PagedState<Cell> lasting;
     private final GroupTrees<Cell> lastingTrees;
     private long watermark = Times.START;
+    private long firstStepOpenUntil = Times.START;
+    private LongUnaryOperator replayMarks = LongUnaryOperator.identity();
 
     /** The slots are the types of the cells that the operator stores. */
     StepLogic(OperatorContext<O> context, List<TypeInformation<?>> slots) throws Exception {
@@ -66,6 +72,37 @@ abstract class StepLogic<O> implements OperatorLogic {
 
     /** Handles the waiting entry under the cursor, and perhaps more. It must remove it, or record some progress. */
     abstract void work(StepSlice slice) throws Exception;
+
+    /**
+     * Emits the part of the whole result that the lasting entry under the cursor stands for, and leaves the cursor there.
+     * Only an operator that {@linkplain FillPlan.Role#HOLDS holds} its result is asked.
+     *
+     * @param resumeAt zero, or what an earlier call for this entry returned
+     * @return zero if it is done, and otherwise where to go on once the budget is renewed
+     */
+    long replay(StepSlice slice, long mark, long resumeAt) throws Exception {
+        throw new IllegalStateException(context.uid() + " does not hold its result");
+    }
+
+    /** Takes a row that is being replayed for a later reader, in case it is part of the result and is not kept. */
+    void relay(int input, Key key, Object row, long mark) throws Exception {}
+
+    /** Has a key group's whole result emitted once more, in chunks, after its work in an open step. */
+    final void replayAfter(int group, long step) throws IOException {
+        try (Cursor<Cell> entries = open.open(group, step)) {
+            entries.put(step, REPLAY, 0, 0, null);
+        }
+    }
+
+    /** Says which timestamp the rows get that are replayed after a step. */
+    final void markReplays(LongUnaryOperator marks) {
+        replayMarks = marks;
+    }
+
+    /** Admits rows to the first step until a later one closes. No work may be asked for before that. */
+    final void keepFirstStepOpen(long until) {
+        firstStepOpenUntil = until;
+    }
 
     /** The change that a stored cell came from, or null if it holds no input's row. */
     KeyAudit.@Nullable InputRow inputRow(Cell cell) {
@@ -114,7 +151,8 @@ abstract class StepLogic<O> implements OperatorLogic {
                     + (step == Times.START ? "no step" : "the step " + step) + ". A row's timestamp is its step,"
                     + " numbered from 1: pass the input through StepClock.stamp");
         }
-        if (step <= context.time().through(group)) {
+        long closed = context.time().through(group);
+        if (step <= closed && (step != ZStream.FIRST_STEP || closed >= firstStepOpenUntil)) {
             throw new JobStoppedException("A row of step " + step + " reached \"" + context.uid() + "\" after that"
                     + " step had closed. All inputs of a view must take their steps from one StepClock, and nothing"
                     + " after it may assign timestamps or watermarks");
@@ -157,10 +195,32 @@ abstract class StepLogic<O> implements OperatorLogic {
             boolean more = due.first();
             while (more && due.order() == step && !budget.isSpent()) {
                 budget.visited();
-                work(slice);
+                if (due.idStartsWith(REPLAY)) {
+                    replay(slice);
+                } else {
+                    work(slice);
+                }
                 more = due.first();
             }
             open.drainedUpTo(group, more ? due.order() : Times.END);
+        }
+    }
+
+    /** The lasting entries stay as they are until this is done, since the next step waits for the note to go. */
+    private void replay(StepSlice slice) throws Exception {
+        Cursor<Cell> rows = slice.rows();
+        long mark = replayMarks.applyAsLong(slice.step());
+        long resumeAt = slice.due().mark();
+        boolean more = rows.seek(StepSlice.ROWS, Ids.from(slice.due().id(), REPLAY.length));
+        slice.due().remove();
+        while (more && rows.order() == StepSlice.ROWS) {
+            if (slice.budget().isSpent()) {
+                slice.due().put(slice.step(), Ids.plus(REPLAY, rows.id()), 0, resumeAt, null);
+                return;
+            }
+            slice.budget().visited();
+            resumeAt = replay(slice, mark, resumeAt);
+            more = resumeAt != 0 || rows.next();
         }
     }
 }

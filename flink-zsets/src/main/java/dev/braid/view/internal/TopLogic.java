@@ -236,6 +236,26 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         }
     }
 
+    @Override
+    long replay(StepSlice slice, long mark, long resumeAt) throws Exception {
+        Cursor<Cell> rows = slice.rows();
+        byte[] id = rows.id();
+        if (id[Ids.keyPart(id).length] != SHOWN) {
+            return 0;
+        }
+        RowBytes row = rows.rowBytes();
+        if (!ranked) {
+            context.emit(Weighted.of(result.apply(decode(row), 0), rows.mark()), mark);
+            return 0;
+        }
+        long end = rows.mark(1) + rows.mark(2);
+        long rank = Math.max(resumeAt, rows.mark(1));
+        for (boolean first = true; rank < end && (first || !slice.budget().isSpent()); first = false) {
+            context.emit(Weighted.of(result.apply(decode(row), rank++), 1), mark);
+        }
+        return rank < end ? rank : 0;
+    }
+
     private static void deferRenumbering(StepSlice slice, byte[] key, byte[] rowId) throws IOException {
         slice.defer(Ids.plus(Ids.plus(key, RENUMBER), Ids.from(rowId, key.length)));
     }

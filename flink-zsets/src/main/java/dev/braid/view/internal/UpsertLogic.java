@@ -81,6 +81,12 @@ final class UpsertLogic<K, V> extends StepLogic<Weighted<V>> {
         }
     }
 
+    @Override
+    long replay(StepSlice slice, long mark, long resumeAt) throws IOException {
+        context.emit(Weighted.of(slice.rows().row().get(), 1), mark);
+        return 0;
+    }
+
     private void truncate(StepSlice slice) throws IOException {
         if (slice.rows().first() && slice.rows().order() == StepSlice.ROWS) {
             context.emit(Weighted.of(slice.rows().row().get(), -1), slice.step());

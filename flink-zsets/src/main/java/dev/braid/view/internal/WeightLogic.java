@@ -59,4 +59,13 @@ final class WeightLogic<T> extends StepLogic<Weighted<T>> {
         }
         slice.due().remove();
     }
+
+    @Override
+    long replay(StepSlice slice, long mark, long resumeAt) throws IOException {
+        long weight = function.apply(slice.rows().mark());
+        if (weight != 0) {
+            context.emit(Weighted.of(slice.rows().row().get(), weight), mark);
+        }
+        return 0;
+    }
 }

@@ -2,6 +2,7 @@ package dev.braid.view.spi;
 
 import dev.braid.common.Wording;
 import dev.braid.engine.report.Stops;
+import dev.braid.view.internal.FillGraph;
 import dev.braid.view.internal.ReaderWatch;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -63,7 +64,17 @@ public final class Lineage {
     /** Declares that one output of a clock, which stores the watch, has the rows of one input alone. */
     public static void stamped(DataStream<?> input, DataStream<?> output, ReaderWatch watch) {
         Lineage job = of(output);
-        job.upstream.put(output.getId(), job.trace(List.of(input), watch));
+        Set<ReaderWatch.Origin> sources = job.trace(List.of(input), watch);
+        job.upstream.put(output.getId(), sources);
+        FillGraph.of(output).stamped(output, sources.stream().map(ReaderWatch.Origin::name).toList(), watch);
+    }
+
+    /** Declares an operator that stores the watch, and whose readers need have seen nothing before it. */
+    public static void origin(DataStream<?> output, String uid, ReaderWatch watch) {
+        Lineage job = of(output);
+        ReaderWatch.Origin itself = job.origin(uid);
+        watch.add(itself);
+        job.upstream.put(output.getId(), Set.of(itself));
     }
 
     /** The view of a script that an operator belongs to, whose uid is {@code sql-VIEW-DIGEST}; or else the uid. */
@@ -78,7 +89,7 @@ public final class Lineage {
 
     /**
      * A script checks for itself who reads its tables and views, and lets a new view of a stream start from then on.
-     * That leaves the operators within one view.
+     * That leaves the operators within one view, for state from before those could {@linkplain Fills fill} each other.
      */
     private static boolean isChecked(String reader, String origin) {
         return !isOfScript(reader) || (isOfScript(origin) && owner(reader).equals(owner(origin)));

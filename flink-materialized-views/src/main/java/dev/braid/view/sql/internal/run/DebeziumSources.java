@@ -63,7 +63,7 @@ final class DebeziumSources {
         return read(table, debezium(table), uid);
     }
 
-    private ChangelogTable<SqlRow, SqlRow> read(Relation table, DebeziumTable<SqlRow, SqlRow> declared, String uid) {
+    ChangelogTable<SqlRow, SqlRow> read(Relation table, DebeziumTable<SqlRow, SqlRow> declared, String uid) {
         SourceClause source = Sources.source(table);
         DebeziumTable<SqlRow, SqlRow> described = settings.divert() ? declared.divertUnreadable() : declared;
         if (settings.has(Settings.Choice.DROP_UNREADABLE)) {
@@ -133,7 +133,7 @@ final class DebeziumSources {
         return topics.stream().findAny().orElse(table.name());
     }
 
-    private static DebeziumTable<SqlRow, SqlRow> debezium(Relation table) {
+    static DebeziumTable<SqlRow, SqlRow> debezium(Relation table) {
         With with = Sources.source(table).with();
         JsonRows json = JsonRows.of(table);
         DebeziumTable<JsonRecord, JsonRecord> described = DebeziumTable.of(topic(table));
@@ -165,6 +165,9 @@ final class DebeziumSources {
     }
 
     private static String declared(ColumnType type, String decimalHandling) {
+        if (type.kind() == ColumnType.Kind.ARRAY) {
+            return "ARRAY<" + declared(type.element(), decimalHandling) + ">";
+        }
         if (type.kind() != ColumnType.Kind.DECIMAL || decimalHandling.isEmpty()) {
             return type.declared();
         }

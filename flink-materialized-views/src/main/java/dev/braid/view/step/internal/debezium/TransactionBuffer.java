@@ -7,6 +7,7 @@ import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
 import dev.braid.view.ZStream;
+import dev.braid.view.spi.Fills;
 import dev.braid.view.step.internal.debezium.Gate.Shared;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -71,6 +72,10 @@ public final class TransactionBuffer extends AbstractStreamOperator<Void>
     private boolean snapshotPassed;
     private long clock = Times.START;
     private boolean clockEnded;
+
+    /** No step is closed in a run before the clock has spoken, since its first watermark may be a notice. */
+    private boolean clockHeard;
+
     private long tick = Times.START;
     private long closed = ZStream.FIRST_STEP - 1;
     private long earliest = Times.START;
@@ -205,6 +210,11 @@ public final class TransactionBuffer extends AbstractStreamOperator<Void>
 
     @Override
     public void processWatermark2(Watermark watermark) throws Exception {
+        clockHeard = true;
+        if (Fills.isNotice(watermark.getTimestamp())) {
+            output.emitWatermark(watermark);
+            return;
+        }
         clockEnded = watermark.getTimestamp() == Times.END;
         clock = clockEnded ? clock : Math.max(clock, watermark.getTimestamp());
         advance();
@@ -239,7 +249,7 @@ public final class TransactionBuffer extends AbstractStreamOperator<Void>
         }
         loose.reach(tick, getKeyedStateBackend());
         long whole = Math.min(clock, Math.min(transactions.firstUnfinished(), loose.firstUnfinished()) - 1);
-        if (snapshotPassed && whole > closed) {
+        if (snapshotPassed && clockHeard && whole > closed) {
             closed = whole;
             output.emitWatermark(new Watermark(whole));
         }
