@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.state.Cursor;
 import dev.braid.engine.state.KeyAudit;
