@@ -109,7 +109,7 @@ class FillPropertyTest {
                     if (random.nextInt(3) > 0) {
                         job.tick();
                     }
-                    int turns = random.nextInt(4) == 0 ? Integer.MAX_VALUE : random.nextInt(150);
+                    int turns = random.nextInt(5) == 0 ? Integer.MAX_VALUE : random.nextInt(1 << random.nextInt(8));
                     while (turns > 0 && job.driver.step()) {
                         turns--;
                     }

@@ -38,6 +38,9 @@ enum EntryLayout {
     /** Rows by route, rows that wait in a {@code TimeIndex}, and the rest: each entry is read by its shape. */
     OTHER;
 
+    /** Starts the id of a view's note for a whole key group. */
+    private static final byte[] VIEW_NOTE = {-1, -1, -1, -1, -1, -1};
+
     /** The slot of a buffer's rows that wait to be joined. Their ids are eight bytes and the key. */
     private static final int QUEUE_SLOT = 3;
 
@@ -65,7 +68,9 @@ enum EntryLayout {
         byte[] id = entry.id();
         int from = 0;
         int to = id.length;
-        if (this == VIEW && id.length > 0) {
+        if (this == VIEW && Arrays.mismatch(id, VIEW_NOTE) == VIEW_NOTE.length) {
+            return null;
+        } else if (this == VIEW && id.length > 0) {
             from = Varints.skip(id, 0);
             to = from + (int) Varints.read(id, 0);
         } else if (this == BUFFER && slotOf(tree) == QUEUE_SLOT) {

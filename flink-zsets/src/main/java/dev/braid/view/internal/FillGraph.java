@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.WeakHashMap;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -99,8 +98,7 @@ public final class FillGraph {
                 Objects.requireNonNullElse(side.getInputs().get(0).getUid(), ""));
         known.put(output.getId(), new Supply(Set.of(), true, ofScript, Set.of()));
         if (ofScript) {
-            watch.store(roster);
-            roster.sources.put(side.getOutputTag().getId(), new TreeSet<>(sources));
+            watch.store(roster, side.getOutputTag(), sources);
         }
     }
 

@@ -6,17 +6,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** All the readers that follow a script's clock, which stores them. It grows while the job is built. */
+/** All the readers that follow a script's clocks, each of which stores them. It grows while the job is built. */
 public final class FillRoster implements Serializable {
     private static final long serialVersionUID = 1L;
 
     final TreeSet<String> names = new TreeSet<>();
-
-    /** The sources behind each output of the clock, by the id of its tag. */
-    final TreeMap<String, TreeSet<String>> sources = new TreeMap<>();
 
     private final ArrayList<Rule> rules = new ArrayList<>();
 

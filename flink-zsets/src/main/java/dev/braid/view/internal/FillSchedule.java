@@ -13,14 +13,13 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.util.OutputTag;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A clock's part in {@linkplain FillStamps fills}. When a restore brings new readers, the open step becomes the fill
  * step. Like the first step it closes even if it is empty, and not before its new tables have loaded.
  */
 final class FillSchedule {
-    private final @Nullable FillRoster roster;
+    private final ReaderWatch watch;
 
     /** The sources that are new in the fill step. */
     private final Set<String> loading = new TreeSet<>();
@@ -30,7 +29,8 @@ final class FillSchedule {
 
     /** For a clock whose watch has been opened, at the step that it has open. Only a script's clock has a roster. */
     FillSchedule(ReaderWatch watch, OperatorStateStore store, long step) throws Exception {
-        roster = watch.roster();
+        this.watch = watch;
+        FillRoster roster = watch.roster();
         if (roster == null) {
             return;
         }
@@ -56,7 +56,7 @@ final class FillSchedule {
 
     /** Whether the clock has a notice to send, even before any step has closed. */
     boolean hasNotice() {
-        return roster != null;
+        return watch.roster() != null;
     }
 
     /** To be called before each watermark. Only the first call of a run sends anything. */
@@ -73,9 +73,6 @@ final class FillSchedule {
 
     /** Whether a table's input loads in this step. */
     boolean loadsIn(long step, OutputTag<?> input) {
-        return step == ZStream.FIRST_STEP
-                || (roster != null
-                        && isFillStep(step)
-                        && !Collections.disjoint(loading, roster.sources.getOrDefault(input.getId(), new TreeSet<>())));
+        return step == ZStream.FIRST_STEP || (isFillStep(step) && !Collections.disjoint(loading, watch.sources(input)));
     }
 }

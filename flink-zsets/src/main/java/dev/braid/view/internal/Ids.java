@@ -10,6 +10,9 @@ import java.util.Arrays;
  * key is a prefix of another. Ids are stored: their layout can never change.
  */
 final class Ids {
+    /** Starts the id of a note for a whole key group. No key's length starts like this, so it sorts after all keys. */
+    static final byte[] NOTE = {-1, -1, -1, -1, -1, -1};
+
     private Ids() {}
 
     static byte[] of(Key key) {
@@ -26,8 +29,8 @@ final class Ids {
     }
 
     static Key keyOf(byte[] id) {
-        // A truncate waits under the empty id, and belongs to no key.
-        return id.length == 0 ? Key.ofNull(0) : Key.of(keyBytes(keyPart(id)));
+        // A truncate waits under the empty id, and like a note belongs to no key.
+        return id.length == 0 || startsWith(id, NOTE) ? Key.ofNull(0) : Key.of(keyBytes(keyPart(id)));
     }
 
     static byte[] keyBytes(byte[] keyPart) {

@@ -5,6 +5,7 @@ import dev.braid.view.spi.Fills;
 import dev.braid.view.spi.Lineage;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,7 @@ public final class ReaderWatch implements Serializable {
     private final TreeMap<String, String> views = new TreeMap<>();
 
     private final TreeSet<String> newOrigins = new TreeSet<>();
+    private final TreeMap<String, TreeSet<String>> sourcesByOutput = new TreeMap<>();
     private @Nullable FillRoster roster;
 
     /** A source or a view operator, and its readers. They are added while the job is built. */
@@ -65,9 +68,14 @@ public final class ReaderWatch implements Serializable {
         views.put(VIEW + read.view(), read.version());
     }
 
-    /** For the watch of a script's clock. */
-    void store(FillRoster readers) {
+    /** For the watch of a script's clock, with the sources behind one of its outputs. */
+    void store(FillRoster readers, OutputTag<?> output, Collection<String> sources) {
         roster = readers;
+        sourcesByOutput.put(output.getId(), new TreeSet<>(sources));
+    }
+
+    Set<String> sources(OutputTag<?> output) {
+        return sourcesByOutput.getOrDefault(output.getId(), new TreeSet<>());
     }
 
     @Nullable

@@ -33,7 +33,7 @@ abstract class StepLogic<O> implements OperatorLogic {
     static final long GRACE = -1;
 
     /** Starts the id of a note to replay, and the place to go on from follows. It sorts after all of a step's work. */
-    private static final byte[] REPLAY = {-1, -1, -1, -1, -1, -1, -1};
+    private static final byte[] REPLAY = Ids.plus(Ids.NOTE, -1);
 
     final OperatorContext<O> context;
     final OpenSteps open;
