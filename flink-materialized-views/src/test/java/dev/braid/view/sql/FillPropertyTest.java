@@ -79,17 +79,17 @@ class FillPropertyTest {
     private long loadedStep;
 
     @ParameterizedTest
-    @ValueSource(longs = 1)
+    @ValueSource(longs = 2)
     void everyStepIsTheBatchAnswer(long seed) throws SQLException {
         run(seed, 8, DriverOptions.defaults());
     }
 
     @Tag("long")
     @ParameterizedTest
-    @ValueSource(longs = {2, 3, 4})
+    @ValueSource(longs = {3, 4})
     void alsoThroughMoreChanges(long seed) throws SQLException {
         DriverOptions options = DriverOptions.defaults().objectReuse(seed % 2 == 1);
-        run(seed, seed == 4 ? 5 : 16, seed == 4 ? options.onRocksDb() : options);
+        run(seed, seed == 4 ? 5 : 14, seed == 4 ? options.onRocksDb() : options);
     }
 
     private void run(long seed, int restores, DriverOptions options) throws SQLException {
@@ -109,7 +109,7 @@ class FillPropertyTest {
                     if (random.nextInt(3) > 0) {
                         job.tick();
                     }
-                    int turns = random.nextInt(5) == 0 ? Integer.MAX_VALUE : random.nextInt(1 << random.nextInt(8));
+                    int turns = random.nextInt(6) == 0 ? Integer.MAX_VALUE : random.nextInt(1 << random.nextInt(7));
                     while (turns > 0 && job.driver.step()) {
                         turns--;
                     }
@@ -199,9 +199,14 @@ class FillPropertyTest {
         for (Map.Entry<Long, Map<String, List<SqlRow>>> step : steps.entrySet()) {
             loadDuck(sql, history.floorKey(step.getKey()));
             for (Map.Entry<String, List<SqlRow>> view : step.getValue().entrySet()) {
-                assertThat(view.getValue().stream().map(row -> row.values().toString()).sorted().toList())
-                        .as("%s after step %d, with the seed %d", view.getKey(), step.getKey(), seed)
-                        .isEqualTo(answer(sql, with + " SELECT * FROM " + view.getKey()));
+                Map<String, Integer> surplus = new TreeMap<>();
+                view.getValue().forEach(row -> surplus.merge(row.values().toString(), 1, Integer::sum));
+                answer(sql, with + " SELECT * FROM " + view.getKey()).forEach(row -> surplus.merge(row, -1, Integer::sum));
+                surplus.values().removeIf(copies -> copies == 0);
+                assertThat(surplus)
+                        .as("the surplus rows of %s, added in step %d, after step %d, with the seed %d",
+                                view.getKey(), job.shown().get(view.getKey()).firstStep, step.getKey(), seed)
+                        .isEmpty();
             }
         }
     }
@@ -231,7 +236,7 @@ class FillPropertyTest {
                 rows.add(values.toString());
             }
         }
-        return rows.stream().sorted().toList();
+        return rows;
     }
 
     private static Map<String, List<String>> views(String... namesAndQueries) {

@@ -352,6 +352,13 @@ class BraidOperator<O> extends AbstractStreamOperatorV2<O>
     }
 
     @Override
+    public void announce(long watermark) {
+        if (time.send(watermark)) {
+            output.emitWatermark(new Watermark(watermark));
+        }
+    }
+
+    @Override
     public void emitRecord(StreamRecord<O> record) {
         budget.emitted();
         output.collect(record);

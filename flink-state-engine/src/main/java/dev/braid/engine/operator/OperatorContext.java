@@ -63,6 +63,9 @@ public interface OperatorContext<O> {
 
     <X> void emit(OutputTag<X> output, X row, long time);
 
+    /** Sends a watermark now, which no checkpoint's barrier can come before. It must promise nothing about results. */
+    void announce(long watermark);
+
     /** Sends a record as it is. Unlike {@link #emit}, it can give a result the timestamp {@code Times.START}. */
     void emitRecord(StreamRecord<O> record);
 

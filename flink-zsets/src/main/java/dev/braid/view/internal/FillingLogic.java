@@ -49,11 +49,6 @@ final class FillingLogic implements OperatorLogic {
     /** The last step whose results are marked. */
     private long markedThrough;
 
-    /** The notice until it has gone out. It takes a turn of its own, since a turn sends one watermark. */
-    private long unsent;
-
-    private long sending;
-
     /** The mark for what the operator emits as soon as the current row arrives, or zero. */
     private long inherited;
 
@@ -69,6 +64,7 @@ final class FillingLogic implements OperatorLogic {
         boolean isNew = plan.clocked && plan.isOfScript() && !context.hasRestoredState();
         start = isNew ? FillStart.UNKNOWN : new FillStart(storedStart.max());
         storedStart.fill(start.step());
+        logic.keepFirstStepOpen(start.step());
         settled = !plan.clocked;
         if (plan.isOfScript()) {
             recordReaders();
@@ -149,7 +145,9 @@ final class FillingLogic implements OperatorLogic {
         for (int i = 0; i < inputs; i++) {
             InputTime input = context.time().input(i);
             if (input.hasWatermark() && FillStamps.isOfFill(input.closed())) {
-                unsent = plan.role == FillPlan.Role.ENDS ? 0 : input.closed();
+                if (plan.role != FillPlan.Role.ENDS) {
+                    context.announce(input.closed());
+                }
                 settle(input.closed());
                 return;
             }
@@ -187,11 +185,6 @@ final class FillingLogic implements OperatorLogic {
 
     @Override
     public boolean advance(WorkBudget budget) throws Exception {
-        sending = unsent;
-        unsent = 0;
-        if (sending != 0) {
-            return false;
-        }
         return !settled || (start.step() > 0 && context.time().through() < start.step()) || logic.advance(budget);
     }
 
@@ -202,6 +195,6 @@ final class FillingLogic implements OperatorLogic {
 
     @Override
     public long watermark() {
-        return sending != 0 ? sending : settled ? logic.watermark() : Times.START;
+        return settled ? logic.watermark() : Times.START;
     }
 }
