@@ -190,13 +190,14 @@ class SqlUpgradeTest {
                 .isEqualTo("""
                 View query1 [land VARCHAR, n BIGINT], key [land]
                   Aggregate COUNT() by [land]
-                  - keeps one entry for each group
+                  - keeps one entry for each group; grows without bound
                     Enter the steps
                       Select land
                         Inner lookup in people on who = id
                         - keeps the table's rows, and the stream's until the table has loaded
                           Select who where page <> '/'
                             Read stream clicks
+                Its rows grow without bound wherever they are kept, as in a served copy.
                 """);
     }
 
