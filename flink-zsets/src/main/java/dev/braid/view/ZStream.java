@@ -129,7 +129,8 @@ public final class ZStream<T> {
 
     /** Adds the weights, as {@code UNION ALL} does. */
     public ZStream<T> union(ZStream<T> other) {
-        return new ZStream<>(FillGraph.of(stream).union(stream, other.stream), rowType, insertsOnly && other.insertsOnly);
+        return new ZStream<>(
+                FillGraph.of(stream).union(stream, other.stream), rowType, insertsOnly && other.insertsOnly);
     }
 
     public ZStream<T> negate() {

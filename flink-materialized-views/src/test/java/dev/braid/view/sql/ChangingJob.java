@@ -79,7 +79,8 @@ final class ChangingJob implements AutoCloseable {
                     .isTrue();
             Map<Long, List<SqlRow>> steps = new TreeMap<>();
             while (closed < watermark) {
-                for (Weighted<SqlRow> change : Objects.requireNonNullElse(waiting.remove(++closed), List.<Weighted<SqlRow>>of())) {
+                for (Weighted<SqlRow> change :
+                        Objects.requireNonNullElse(waiting.remove(++closed), List.<Weighted<SqlRow>>of())) {
                     weights.merge(change.row(), change.weight(), (held, more) -> held + more == 0 ? null : held + more);
                 }
                 steps.put(closed, sum());

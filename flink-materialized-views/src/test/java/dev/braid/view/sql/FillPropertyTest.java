@@ -94,7 +94,9 @@ class FillPropertyTest {
 
     private void run(long seed, int restores, DriverOptions options) throws SQLException {
         Random random = new Random(seed);
-        VIEWS.keySet().stream().filter(name -> name.startsWith("v_") && random.nextInt(3) > 0).forEach(name -> versions.put(name, 0));
+        VIEWS.keySet().stream()
+                .filter(name -> name.startsWith("v_") && random.nextInt(3) > 0)
+                .forEach(name -> versions.put(name, 0));
         try (ChangingJob job = new ChangingJob(script(), options.interleaved(seed), this::load);
                 Connection duck = DriverManager.getConnection("jdbc:duckdb:");
                 Statement sql = duck.createStatement()) {
@@ -102,22 +104,26 @@ class FillPropertyTest {
             job.driver.holdMail();
             int halfDone = 0;
             for (int round = 0; round < restores; round++) {
+                boolean hurried = round % 2 == 1;
                 for (int action = random.nextInt(4); action >= 0; action--) {
                     for (int change = random.nextInt(6); change > 0; change--) {
                         change(job, random, random.nextInt(4) == 0 ? "u" : "t");
                     }
-                    if (random.nextInt(3) > 0) {
+                    if (hurried || random.nextInt(3) > 0) {
                         job.tick();
                     }
-                    int turns = random.nextInt(6) == 0 ? Integer.MAX_VALUE : random.nextInt(1 << random.nextInt(7));
+                    int turns = hurried || random.nextBoolean() ? random.nextInt(16) : Integer.MAX_VALUE;
                     while (turns > 0 && job.driver.step()) {
                         turns--;
                     }
                     compare(job, sql, seed);
                 }
                 long open = job.openStep();
-                halfDone += job.shown().values().stream().anyMatch(view -> view.closed() < view.firstStep && view.firstStep < open) ? 1 : 0;
-                if (random.nextInt(4) > 0) {
+                halfDone += job.shown().values().stream()
+                                .anyMatch(view -> view.closed() < view.firstStep && view.firstStep < open)
+                        ? 1
+                        : 0;
+                if (!hurried || random.nextBoolean()) {
                     changeViews(random);
                 }
                 job.change(script(), 1 + random.nextInt(3));
@@ -189,9 +195,10 @@ class FillPropertyTest {
 
     private void compare(ChangingJob job, Statement sql, long seed) throws SQLException {
         Map<Long, Map<String, List<SqlRow>>> steps = new TreeMap<>();
-        job.shown().forEach((name, view) -> view.newSteps()
-                .forEach((step, rows) ->
-                        steps.computeIfAbsent(step, unused -> new HashMap<>()).put(name, rows)));
+        job.shown()
+                .forEach((name, view) -> view.newSteps()
+                        .forEach((step, rows) -> steps.computeIfAbsent(step, unused -> new HashMap<>())
+                                .put(name, rows)));
         String with = "WITH "
                 + script().entrySet().stream()
                         .map(view -> view.getKey() + " AS (" + view.getValue() + ")")
@@ -201,10 +208,12 @@ class FillPropertyTest {
             for (Map.Entry<String, List<SqlRow>> view : step.getValue().entrySet()) {
                 Map<String, Integer> surplus = new TreeMap<>();
                 view.getValue().forEach(row -> surplus.merge(row.values().toString(), 1, Integer::sum));
-                answer(sql, with + " SELECT * FROM " + view.getKey()).forEach(row -> surplus.merge(row, -1, Integer::sum));
+                answer(sql, with + " SELECT * FROM " + view.getKey())
+                        .forEach(row -> surplus.merge(row, -1, Integer::sum));
                 surplus.values().removeIf(copies -> copies == 0);
                 assertThat(surplus)
-                        .as("the surplus rows of %s, added in step %d, after step %d, with the seed %d",
+                        .as(
+                                "the surplus rows of %s, added in step %d, after step %d, with the seed %d",
                                 view.getKey(), job.shown().get(view.getKey()).firstStep, step.getKey(), seed)
                         .isEmpty();
             }
@@ -214,7 +223,8 @@ class FillPropertyTest {
     private void loadDuck(Statement sql, long step) throws SQLException {
         if (step != loadedStep) {
             loadedStep = step;
-            for (Map.Entry<String, Map<Integer, SqlRow>> table : history.get(step).entrySet()) {
+            for (Map.Entry<String, Map<Integer, SqlRow>> table :
+                    history.get(step).entrySet()) {
                 sql.execute("CREATE OR REPLACE TABLE " + table.getKey() + " (id INT, k INT, n INT); INSERT INTO "
                         + table.getKey() + " VALUES "
                         + table.getValue().values().stream()

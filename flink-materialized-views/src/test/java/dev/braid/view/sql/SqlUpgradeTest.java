@@ -58,7 +58,9 @@ class SqlUpgradeTest {
     @Test
     void aNewViewShowsWholeOnQuietInputs() {
         try (ChangingJob job = holding("sums", SUMS)) {
-            job.change(views("sums", SUMS, "total", "SELECT COUNT(*) AS n FROM t", "none", "SELECT COUNT(*) AS n FROM u"), 3);
+            job.change(
+                    views("sums", SUMS, "total", "SELECT COUNT(*) AS n FROM t", "none", "SELECT COUNT(*) AS n FROM u"),
+                    3);
             assertThat(job.isShown("total")).isFalse();
             job.tick();
 
@@ -83,7 +85,8 @@ class SqlUpgradeTest {
     void aNewViewWaitsForItsNewTableThroughARestore() {
         try (ChangingJob job = holding("sums", SUMS)) {
             job.addTable("fresh");
-            Map<String, String> views = views("sums", SUMS, "pairs", "SELECT COUNT(*) AS n FROM t JOIN fresh f ON t.k = f.k");
+            Map<String, String> views =
+                    views("sums", SUMS, "pairs", "SELECT COUNT(*) AS n FROM t JOIN fresh f ON t.k = f.k");
             job.change(views, 2);
             job.put("fresh", 1, SqlRow.of(1, 1, 0));
             job.tick();
@@ -115,7 +118,15 @@ class SqlUpgradeTest {
     void whatAnOperatorKeepsOfAStreamOrAKeylessTableFills(String input) {
         String counts = "SELECT k, COUNT(*) AS c FROM " + input + " GROUP BY k";
         try (ChangingJob job = holding("counts", counts, "most", "SELECT SUM(c) AS m FROM (" + counts + ")")) {
-            job.change(views("counts", counts, "most", "SELECT MAX(c) AS m FROM (" + counts + ")", "later", "SELECT c FROM counts"), 3);
+            job.change(
+                    views(
+                            "counts",
+                            counts,
+                            "most",
+                            "SELECT MAX(c) AS m FROM (" + counts + ")",
+                            "later",
+                            "SELECT c FROM counts"),
+                    3);
             job.tick();
 
             assertThat(job.rows("most")).containsExactly(SqlRow.of(2L));
@@ -203,10 +214,11 @@ class SqlUpgradeTest {
 
     /** A job in which {@code t} has two rows, and the stream and the keyless table have had three if they are read. */
     private static ChangingJob holding(String... namesAndQueries) {
-        ChangingJob job = new ChangingJob(views(namesAndQueries), DriverOptions.defaults().parallelism(2), loading -> {
-            loading.put("t", 1, SqlRow.of(1, 1, 5));
-            loading.put("t", 2, SqlRow.of(2, 1, 7));
-        });
+        ChangingJob job =
+                new ChangingJob(views(namesAndQueries), DriverOptions.defaults().parallelism(2), loading -> {
+                    loading.put("t", 1, SqlRow.of(1, 1, 5));
+                    loading.put("t", 2, SqlRow.of(2, 1, 7));
+                });
         for (SqlRow row : List.of(SqlRow.of(1, 1), SqlRow.of(1, 2), SqlRow.of(2, 3))) {
             job.log(row);
             if (String.join(" ", namesAndQueries).contains("FROM e")) {

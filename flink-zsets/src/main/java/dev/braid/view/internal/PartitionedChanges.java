@@ -103,12 +103,18 @@ public record PartitionedChanges<T>(
     public SingleOutputStreamOperator<Weighted<T>> consolidate(String name, int now, int next) {
         TypeInformation<T> rowType = rows.rowType();
         FillPlan.Role role = next == 0 ? FillPlan.Role.RELAYS : FillPlan.Role.NONE;
-        return add(name, "", role, Weighted.type(rowType), context -> new ConsolidateLogic<>(context, rowType, now, next));
+        return add(
+                name, "", role, Weighted.type(rowType), context -> new ConsolidateLogic<>(context, rowType, now, next));
     }
 
     public ZStream<T> integrate() {
         TypeInformation<T> rowType = rows.rowType();
-        return ZStream.of(add("integrate", "", FillPlan.Role.NONE, Weighted.type(rowType), context -> new IntegrateLogic<>(context, rowType)));
+        return ZStream.of(add(
+                "integrate",
+                "",
+                FillPlan.Role.NONE,
+                Weighted.type(rowType),
+                context -> new IntegrateLogic<>(context, rowType)));
     }
 
     public ZStream<T> mapWeights(String name, ZStream.WeightFunction function) {
@@ -208,7 +214,11 @@ public record PartitionedChanges<T>(
     }
 
     private static <O> SingleOutputStreamOperator<O> watched(
-            OperatorBuilder wiring, String uid, Inputs inputs, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
+            OperatorBuilder wiring,
+            String uid,
+            Inputs inputs,
+            TypeInformation<O> type,
+            OperatorLogic.Factory<O> logic) {
         FillGraph graph = FillGraph.of(inputs.all.get(0));
         FillPlan plan = graph.plan(uid, inputs.role, inputs.all, inputs.relayed);
         ReaderWatch watch = new ReaderWatch();

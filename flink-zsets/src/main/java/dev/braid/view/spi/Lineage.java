@@ -66,7 +66,8 @@ public final class Lineage {
         Lineage job = of(output);
         Set<ReaderWatch.Origin> sources = job.trace(List.of(input), watch);
         job.upstream.put(output.getId(), sources);
-        FillGraph.of(output).stamped(output, sources.stream().map(ReaderWatch.Origin::name).toList(), watch);
+        FillGraph.of(output)
+                .stamped(output, sources.stream().map(ReaderWatch.Origin::name).toList(), watch);
     }
 
     /** Declares an operator that stores the watch, and whose readers need have seen nothing before it. */

@@ -83,7 +83,8 @@ final class Readers implements MapFunction<Weighted<SqlRow>, Weighted<SqlRow>>, 
     /** A served copy of that time does not know which version of its view it holds. */
     private static boolean hasOtherVersion(List<String> earlier, String id) {
         String view = VERSION.matcher(id).replaceFirst("");
-        return earlier.stream().anyMatch(each -> VERSION.matcher(each).replaceFirst("").equals(view));
+        return earlier.stream()
+                .anyMatch(each -> VERSION.matcher(each).replaceFirst("").equals(view));
     }
 
     private static String notHeld() {
