@@ -86,18 +86,22 @@ record ColumnReference(@Nullable Token qualifier, Token name, List<Suffix> suffi
         for (Suffix suffix : suffixes) {
             ColumnPath outer = paths.get(0);
             QueryLiteral subscript = suffix.subscript();
-            if (outer.type().isNested() && outer.type().members().isEmpty()) {
-                throw Tokens.refusal(
-                        suffix.start(),
-                        outer.describe() + " has no known members, so it can only be selected whole; declare it like"
-                                + " ARRAY<INT>, MAP<STRING, INT> or STRUCT<a INT>");
-            }
+            requireMembers(outer, suffix.start());
             paths = subscript == null ? fields(outer, suffix.start()) : List.of(element(outer, subscript));
         }
         return paths;
     }
 
-    private static List<ColumnPath> fields(ColumnPath outer, Token name) {
+    static void requireMembers(ColumnPath path, Token at) {
+        if (path.type().isNested() && path.type().members().isEmpty()) {
+            throw Tokens.refusal(
+                    at,
+                    path.describe() + " has no known members, so it can only be selected whole; declare it like"
+                            + " ARRAY<INT>, MAP<STRING, INT> or STRUCT<a INT>");
+        }
+    }
+
+    static List<ColumnPath> fields(ColumnPath outer, Token name) {
         if (!outer.type().is(ServedType.STRUCT)) {
             throw Tokens.refusal(
                     name, outer.describe() + " has no fields" + (outer.type().isNested() ? "; use a subscript" : ""));
@@ -118,7 +122,7 @@ record ColumnReference(@Nullable Token qualifier, Token name, List<Suffix> suffi
                 .toList();
     }
 
-    private static ColumnPath element(ColumnPath outer, QueryLiteral subscript) {
+    static ColumnPath element(ColumnPath outer, QueryLiteral subscript) {
         ServedType type = outer.type();
         if (type.is(ServedType.ARRAY)) {
             if (!(subscript.cell() instanceof JsonNumber index) || !index.text().matches("-?\\d{1,9}")) {

@@ -103,6 +103,13 @@ sealed interface Condition {
         }
     }
 
+    record NestedEqual(ColumnPath field, NestedLiteral value) implements Condition {
+        @Override
+        public int test(List<@Nullable Object> cells) {
+            return field.cell(cells) == null ? UNKNOWN : truth(value.isIn(cells));
+        }
+    }
+
     record ComparedFields(ColumnPath left, Operator operator, ColumnPath right) implements Condition {
         @Override
         public int test(List<@Nullable Object> cells) {

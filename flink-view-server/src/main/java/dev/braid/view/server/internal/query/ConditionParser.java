@@ -77,6 +77,9 @@ final class ConditionParser {
             tokens.expect("NULL");
             return negatedIf(not, new Condition.IsNull(field));
         }
+        if (field.type().isNested()) {
+            return nestedComparison(field, start);
+        }
         requireComparable(field, start);
         boolean not = tokens.skip("NOT");
         if (tokens.skip("IN")) {
@@ -117,6 +120,29 @@ final class ConditionParser {
             throw Tokens.refusal(start, field.describe() + " cannot be compared with " + other.describe());
         }
         return negatedIf(isUnequal(sign), new Condition.ComparedFields(field, operator, other));
+    }
+
+    private Condition nestedComparison(ColumnPath field, Token start) {
+        if (tokens.peek().is("=") || isUnequal(tokens.peek())) {
+            return negatedIf(isUnequal(tokens.take()), nestedEqual(field));
+        }
+        boolean not = tokens.skip("NOT");
+        if (!tokens.skip("IN")) {
+            throw Tokens.refusal(start, field.describe() + " can only be tested with =, <>, IN and IS NULL");
+        }
+        List<Condition> alternatives = new ArrayList<>();
+        tokens.expect("(");
+        do {
+            alternatives.add(nestedEqual(field));
+        } while (tokens.skip(","));
+        tokens.expect(")");
+        return negatedIf(not, new Condition.Any(alternatives));
+    }
+
+    private Condition nestedEqual(ColumnPath field) {
+        return tokens.skip("NULL")
+                ? new Condition.Compared(field, Operator.EQUAL, null)
+                : new Condition.NestedEqual(field, NestedLiteral.read(tokens, field));
     }
 
     private Condition in(ColumnPath field) {

@@ -60,6 +60,13 @@ class NestedColumnsTest {
             a[1]->n < a[3]->n AND m['p.q'][1] IN (4)  | true
             a[1]->a BETWEEN '2024-01-01' AND '2024-02-01' | true
             a[2]->n = 1 OR a[2]->n <> 1               | false
+            k = STRUCT(from := 'here', ID := 7.0)     | true
+            k <> STRUCT(id := 7, from := NULL)        | true
+            k NOT IN (STRUCT(id := 8, from := ''), NULL) | false
+            m['p.q'] IN (ARRAY[], ARRAY[4], ARRAY[4, 5, NULL], ARRAY[5, 4]) | false
+            m['p.q'] = ARRAY[4, 5] AND d = MAP(1.5 := 'x') AND d <> MAP() | true
+            a[3] = STRUCT(n := 3, ok := FALSE, a := NULL) | true
+            m['P'] = ARRAY[] OR m['P'] <> ARRAY[]     | false
             a[2] IS NULL AND m['p.q'] IS NOT NULL     | true
             """)
     void fieldsAndElementsAreTested(String condition, boolean holds) {
@@ -84,6 +91,9 @@ class NestedColumnsTest {
             a['x'] = 1    | an array's subscript is a whole number
             m[1] IS NULL  | is not text
             x[1] = 1      | has no known members
+            k = STRUCT(id := 1) | give each of the fields id, from
+            k = STRUCT(id := 1, id := 1) | given twice
+            k > 1         | can only be tested with =, <>, IN and IS NULL
             k = 1         | compare its parts
             k->id = 'one' | this INTEGER in the column k cannot take this value
             """)
@@ -105,7 +115,8 @@ class NestedColumnsTest {
         Random random = new Random(17);
         List<String> pieces = List.of("->", "->*", "[", "]", "[1]", "[NULL]", "['']", "[1e99]", "-", ">", ".", "'", "");
         for (int round = 0; round < 5_000; round++) {
-            StringBuilder sql = new StringBuilder("SELECT k->*, a[1]->n, d[1] FROM v WHERE m['p.q'][-1] > a[3]->n");
+            StringBuilder sql = new StringBuilder("SELECT k->*, a[1]->n, d[1] FROM v WHERE m['p.q'][-1] > a[3]->n"
+ + " OR a = ARRAY[STRUCT(n := 1, ok := TRUE, a := NULL)] OR d = MAP(1 := '')");
             int at = random.nextInt(sql.length());
             sql.replace(at, at + random.nextInt(3), pieces.get(random.nextInt(pieces.size())));
             try {
