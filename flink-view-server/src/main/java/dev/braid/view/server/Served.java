@@ -7,6 +7,7 @@ import dev.braid.view.ZStream;
 import dev.braid.view.server.internal.feed.Delta;
 import dev.braid.view.server.internal.feed.JsonRowEncoder;
 import dev.braid.view.server.internal.schema.Shape;
+import dev.braid.view.spi.Fills;
 import dev.braid.view.spi.Lineage;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -30,7 +31,10 @@ public final class Served {
         name = checkedName(encoder.name());
         shape = encoder.shape();
         watched = shape.kind() == Shape.Kind.VIEW && Wording.of(input.getExecutionEnvironment()) == Wording.JAVA;
-        String uid = "encode-" + name.toLowerCase(Locale.ROOT);
+        // A script's served copy and its topic are filled apart, so each has an encoder.
+        boolean copy =
+                Fills.exits(input).stream().anyMatch(exit -> exit.reader().equals(Fills.SERVED));
+        String uid = (copy ? "encode-served:" : "encode-") + name.toLowerCase(Locale.ROOT);
         encode = () -> InOrder.flatMap(
                 input, uid, TypeInformation.of(Delta.class), (row, out) -> out.collect(toDelta.map(row)));
     }

@@ -10,6 +10,7 @@ import dev.braid.view.ZStream;
 import dev.braid.view.server.internal.schema.Entry;
 import dev.braid.view.server.internal.schema.JsonFields;
 import dev.braid.view.server.internal.schema.Shape;
+import dev.braid.view.spi.Fills;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -46,6 +47,12 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     protected final String name;
     protected final Shape shape;
 
+    /** The version of the script's view that it reads, or empty. */
+    private String version = "";
+
+    /** Whether the rows that are held are another version's. They stay until this one's first step takes their place. */
+    private transient boolean outdated;
+
     private transient ListState<String> progress;
     private transient SlotBudget budget;
     private transient UnfinishedSteps open;
@@ -63,6 +70,13 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
 
     public final SingleOutputStreamOperator<O> attach(DataStream<Delta> deltas, String role, TypeInformation<O> type) {
         String uid = role + "-" + name.toLowerCase(Locale.ROOT);
+        // Only a script's own copies start again with their view. What Java makes of one may have other inputs too.
+        version = Fills.exits(deltas).stream()
+                .filter(exit ->
+                        shape.kind() == Shape.Kind.VIEW && !exit.reader().equals(Fills.IN_JAVA))
+                .map(Fills.Exit::version)
+                .findAny()
+                .orElse("");
         return OrderedShuffles.keyBy(deltas, Delta::key, Types.STRING)
                 .transform(uid, type, this)
                 .uid(uid)
@@ -82,6 +96,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
                 .getListState(new ListStateDescriptor<>("braid.view.progress", Types.STRING));
         last = ViewCommit.NONE;
         long[] index = {};
+        boolean viewChanged = false;
         for (String saved : progress.get()) {
             JsonRecord json = JsonRecord.parse(saved);
             JsonFields.requireFormat(JsonFields.number(json, "format"), "the saved state of " + name, FORMAT);
@@ -92,6 +107,9 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
             }
             last = ViewCommit.fromJson(JsonFields.nested(json, "commit"));
             index = JsonFields.numbers(json, "open");
+            Object savedVersion = json.fields().getOrDefault("version", "");
+            viewChanged = !"".equals(savedVersion) && !version.isEmpty() && !version.equals(savedVersion);
+            outdated = viewChanged || "yes".equals(json.fields().get("outdated"));
         }
         closed = last.step();
         loaded = closed >= 0 || shape.kind() == Shape.Kind.STREAM;
@@ -102,6 +120,9 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
                 .createExecutor(getOperatorConfig().getChainIndex()));
         open = new UnfinishedSteps(new Blobs(getKeyedStateBackend(), "braid.view.open"), index, heap, mail);
         rows = new HeldRows(name, shape.isKeyed(), new Blobs(getKeyedStateBackend(), "braid.view.rows"), heap, mail);
+        for (int i = 0; viewChanged && i < index.length; i += 2) {
+            open.remove(index[i]);
+        }
     }
 
     @Override
@@ -129,6 +150,9 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
         loaded = true;
         if (shape.kind() == Shape.Kind.VIEW) {
             long through = mark.getTimestamp();
+            if (outdated && through > closed && through >= ZStream.FIRST_STEP) {
+                retractAll(through);
+            }
             for (Long step = open.firstThrough(through); step != null; step = open.firstThrough(through)) {
                 close(step);
             }
@@ -143,6 +167,13 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     @Override
     public final void processWatermarkStatus(WatermarkStatus status) {
         loaded |= status.isIdle();
+    }
+
+    private void retractAll(long through) throws Exception {
+        Long first = open.firstThrough(through);
+        long step = first != null ? first : through == Long.MAX_VALUE ? closed + 1 : through;
+        rows.forEach(entry -> open.add(step, new Delta(entry.key(), entry.row(), -entry.copies())));
+        outdated = false;
     }
 
     private void close(long step) throws Exception {
@@ -200,6 +231,8 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
                         Map.entry("format", FORMAT),
                         Map.entry("shape", shape.toJson()),
                         Map.entry("commit", last.toJson()),
+                        Map.entry("version", version),
+                        Map.entry("outdated", outdated ? "yes" : "no"),
                         Map.entry("open", open.spill()))
                 .toString()));
     }
