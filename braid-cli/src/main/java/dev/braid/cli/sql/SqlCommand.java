@@ -239,15 +239,14 @@ public final class SqlCommand implements Callable<Integer> {
                 .toList();
     }
 
-    /** A script without a query needs no job. */
+    /** A script without a query needs no job to create its topics and fill them. */
     private void insertOnly(SqlScript script) {
-        if (script.relations().stream().noneMatch(each -> each.hasValues() && each.readsKafka())) {
-            console.say("%s is valid, and has no query to run", file);
-            return;
-        }
         SqlJob job = configure(script.in(new StreamExecutionEnvironment()), script);
         job.writeTopics();
         sayInserted(job);
+        if (job.inserted().isEmpty()) {
+            console.say("%s is valid, and has no query to run", file);
+        }
     }
 
     private void sayInserted(SqlJob job) {

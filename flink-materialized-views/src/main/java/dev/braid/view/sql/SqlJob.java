@@ -208,7 +208,7 @@ public final class SqlJob {
             String topic = topics.get(relation.name());
             if (topic != null) {
                 sources.rejected().add(write(outputs, use(relation.name(), relation.stream()), topic));
-            } else if (relation.isOnTopic() && !relation.values().isEmpty()) {
+            } else if (sources.topics().needsPreparing(relation)) {
                 sources.topics().prepare(use(relation.name(), relation.stream()));
             }
         }

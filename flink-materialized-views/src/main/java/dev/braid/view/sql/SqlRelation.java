@@ -47,11 +47,6 @@ public final class SqlRelation {
         return script.insertionOf(relation) != null;
     }
 
-    /** Whether the script has {@code INSERT INTO … VALUES} for it. */
-    public boolean hasValues() {
-        return !relation.values().isEmpty();
-    }
-
     public boolean readsKafka() {
         return script.readsKafka(relation);
     }

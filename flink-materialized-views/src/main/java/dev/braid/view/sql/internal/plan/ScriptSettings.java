@@ -105,7 +105,7 @@ public final class ScriptSettings {
         Allowed allowed = Objects.requireNonNull(KNOWN.get(name));
         if (!value.matches("(?is)" + allowed.pattern)) {
             throw setting.value().at().refuse(name + " " + allowed.described);
-        } else if (name.equals(BROKERS)
+        } else if (holdsForAll(name)
                 && !Objects.requireNonNullElse(get(name), value).equals(value)) {
             throw setting.name().at().refuse("a script has one " + name + ", and it is set already");
         }
@@ -128,7 +128,7 @@ public final class ScriptSettings {
 
     void unset(Token written) {
         String name = name(written);
-        if (name.equals(BROKERS) || name.equals(RegistryFormats.URL)) {
+        if (holdsForAll(name)) {
             throw written.at().refuse(name + " holds for the whole script; remove its SET");
         }
         values.remove(name);
@@ -157,6 +157,10 @@ public final class ScriptSettings {
                     .refuse(OFFSETS + " holds for the streams on topics that the queries after it read, and there is"
                             + " none; tables and files are always read whole");
         }
+    }
+
+    private static boolean holdsForAll(String name) {
+        return name.equals(BROKERS) || name.equals(RegistryFormats.URL);
     }
 
     private static boolean isTopicStream(Relation relation) {

@@ -32,11 +32,21 @@ public final class DeclaredTopics {
         return Collections.unmodifiableMap(inserted);
     }
 
+    /** Whether there is something to do for a relation even if no query reads it. */
+    public boolean needsPreparing(Relation relation) {
+        return relation.isOnTopic()
+                && (!relation.values().isEmpty() || (statesTopic(relation) && sources.settings().kafka() != null));
+    }
+
+    private static boolean statesTopic(Relation relation) {
+        return relation.with().has("PARTITIONS", "REPLICAS", "RETENTION_MS");
+    }
+
     /** Returns where the topic ended before the rows that were inserted now, or nothing if none were. */
     public Map<TopicPartition, Long> prepare(Relation relation) {
         return prepared.get(relation.id(), () -> {
             String topic = Objects.requireNonNull(Sources.source(relation).topic());
-            if (relation.with().has("PARTITIONS", "REPLICAS", "RETENTION_MS")) {
+            if (statesTopic(relation)) {
                 // Kafka's retention goes by a record's stamp, and would delete a row with an old one at once.
                 boolean stamped = relation.values().stream().anyMatch(row -> row.time() != null);
                 new TopicSetup(sources.kafka(relation), topic, relation.with())
