@@ -10,8 +10,8 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * TPC-H's tables in under a thousand rows. The benchmark's own generator needs a hundred times as many before every query
- * has an answer, so these are drawn from the few values that the queries ask for.
+ * TPC-H's tables in under a thousand rows. They are drawn from the few values that the queries ask for, so that every
+ * query has an answer.
  */
 record TpchRows(Random random) {
     private static final List<String> REGIONS = List.of("EUROPE", "AMERICA", "ASIA", "MIDDLE EAST");

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
@@ -41,22 +42,36 @@ final class Conditions {
             SqlKind.IN,
             SqlKind.SOME);
 
+    private static final Set<SqlKind> OVERFLOWING = EnumSet.of(SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES);
+
     private Conditions() {}
 
     static boolean mayFail(RexNode node) {
-        if (node instanceof RexSubQuery subquery && mayFail(subquery.rel)) {
-            return true;
-        }
-        return isRisky(node) || operands(node).stream().anyMatch(Conditions::mayFail);
+        return has(node, Conditions::isRisky);
     }
 
     /** Whether any expression of a plan may fail. */
     static boolean mayFail(RelNode rel) {
+        return has(rel, Conditions::isRisky);
+    }
+
+    /** Whether it may fail on values of an everyday size. That a scalar subquery may have two rows does not count. */
+    static boolean mayFailWithoutOverflow(RexNode node) {
+        return has(node, part -> isRisky(part) && !part.isA(OVERFLOWING) && !part.isA(SqlKind.SCALAR_QUERY));
+    }
+
+    private static boolean has(RexNode node, Predicate<RexNode> wanted) {
+        return wanted.test(node)
+                || (node instanceof RexSubQuery subquery && has(subquery.rel, wanted))
+                || operands(node).stream().anyMatch(operand -> has(operand, wanted));
+    }
+
+    private static boolean has(RelNode rel, Predicate<RexNode> wanted) {
         boolean[] found = {false};
         rel.accept(new RexShuttle() {
             @Override
             public RexNode visitCall(RexCall call) {
-                found[0] |= mayFail(call);
+                found[0] |= has(call, wanted);
                 return call;
             }
 
@@ -65,7 +80,7 @@ final class Conditions {
                 return visitCall(subquery);
             }
         });
-        return found[0] || rel.getInputs().stream().anyMatch(Conditions::mayFail);
+        return found[0] || rel.getInputs().stream().anyMatch(input -> has(input, wanted));
     }
 
     /** The columns that are read by the parts of an expression that may fail. */

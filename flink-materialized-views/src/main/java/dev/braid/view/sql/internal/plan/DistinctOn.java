@@ -2,30 +2,16 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.DistinctOnText;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlInternalOperator;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
@@ -33,18 +19,12 @@ import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.OperandTypes;
-import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's DISTINCT ON keeps the first row of each group, by the query's ORDER BY. That is a top 1. */
 final class DistinctOn {
-    /** Stands in QUALIFY around the ROW_NUMBER that must be 1. */
-    private static final SqlOperator IS_FIRST = new SqlInternalOperator(
-            "DISTINCT ON", SqlKind.OTHER, 100, true, ReturnTypes.BOOLEAN, null, OperandTypes.ANY);
-
     private DistinctOn() {}
 
     /** Turns each clause that {@link DistinctOnText} has marked into a QUALIFY, in place. */
@@ -81,7 +61,7 @@ final class DistinctOn {
                 null,
                 at);
         SqlNode rank = SqlStdOperatorTable.OVER.createCall(at, SqlStdOperatorTable.ROW_NUMBER.createCall(at), window);
-        select.setQualify(IS_FIRST.createCall(at, rank));
+        select.setQualify(SqlStdOperatorTable.EQUALS.createCall(at, rank, SqlLiteral.createExactNumeric("1", at)));
     }
 
     private static SqlNodeList terms(List<? extends SqlNode> written, SqlSelect select, SqlParserPos at) {
@@ -129,39 +109,5 @@ final class DistinctOn {
             items.set(index, SqlValidatorUtil.addAlias(item, SqlUtil.deriveAliasFromOrdinal(index)));
         }
         return new SqlIdentifier(SqlValidatorUtil.alias(items.get(index), index), at);
-    }
-
-    /**
-     * Calcite makes a QUALIFY a filter on a column that it computes beside the others. This filters on the number itself,
-     * which bounds the rows that are ranked, and computes the others afterwards. Null for any other filter.
-     */
-    static @Nullable RelNode bounded(Filter filter) {
-        if (!(filter.getCondition() instanceof RexInputRef column
-                && filter.getInput() instanceof Project project
-                && project.getProjects().get(column.getIndex()) instanceof RexCall first
-                && first.getOperator().equals(IS_FIRST))) {
-            return null;
-        }
-        RexBuilder rex = filter.getCluster().getRexBuilder();
-        List<RexNode> columns =
-                new ArrayList<>(rex.identityProjects(project.getInput().getRowType()));
-        columns.add(first.getOperands().get(0));
-        RelNode ranked = LogicalProject.create(
-                project.getInput(), List.of(), columns, (List<String>) null, project.getVariablesSet());
-        RexNode isFirst = rex.makeCall(
-                SqlStdOperatorTable.LESS_THAN_OR_EQUAL,
-                rex.makeInputRef(ranked, columns.size() - 1),
-                rex.makeBigintLiteral(BigDecimal.ONE));
-        List<RexNode> outputs = new ArrayList<>(project.getProjects());
-        outputs.set(column.getIndex(), rex.makeLiteral(true));
-        if (RexOver.containsOver(outputs, null)) {
-            throw new Unsupported("a SELECT may have DISTINCT ON or ROW_NUMBER; put the other in a subquery");
-        }
-        return LogicalProject.create(
-                LogicalFilter.create(ranked, isFirst),
-                List.of(),
-                outputs,
-                project.getRowType().getFieldNames(),
-                project.getVariablesSet());
     }
 }

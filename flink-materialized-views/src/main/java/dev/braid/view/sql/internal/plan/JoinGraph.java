@@ -23,8 +23,8 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
- * Adjacent joins, taken apart into their inputs and conditions. The columns of all inputs are numbered in one row, and a
- * set of inputs is the set of their columns.
+ * Adjacent joins, taken apart into their inputs and conditions. The columns of all inputs are numbered in one row,
+ * and a set of inputs is the set of their columns.
  */
 final class JoinGraph {
     /** Each projection between two joins may double an expression. */

@@ -41,7 +41,7 @@ record JoinOrder(StreamJoins streams) {
     private RelNode apply(RelNode rel, boolean domain) {
         if (!JoinGraph.spans(rel, streams)) {
             boolean ofDomain =
-                    rel instanceof Aggregate distinct && distinct.getHints().contains(SubqueryDomains.MAY_BE_WIDER);
+                    rel instanceof Aggregate distinct && distinct.getHints().contains(DomainSource.MAY_BE_WIDER);
             return withInputs(
                     ofDomain ? ((Aggregate) rel).withHints(List.of()) : rel,
                     rel.getInputs().stream()

@@ -42,7 +42,7 @@ final class Optimizer {
 
     /** Replaces subqueries with joins. */
     static RelNode unnest(RelNode rel, RelBuilder builder, PlanVersion version) {
-        return new Unnester(builder, version).unnest(rel, Unnester.Domain.NONE);
+        return new Unnester(builder, version).unnest(rel, SubqueryDomain.NONE);
     }
 
     static RelNode optimize(RelNode rel, RelBuilder builder, Script script, PlanVersion version) {

@@ -7,6 +7,7 @@ import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
@@ -17,19 +18,21 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * Runs a join on an OR as one join for each of its keys. A pair belongs to the first key in which it agrees, so the parts
- * are disjoint. Each part still tests the whole written condition. This comes last, so that nothing simplifies that.
+ * Runs a join on an OR as one join for each of its keys. A pair belongs to the first key in which it agrees, so the
+ * parts are disjoint. Each still tests the whole written condition. This comes last, so that nothing simplifies that.
  */
 final class OrJoins {
     private final Join join;
-    private final StreamJoins streams;
+    private final RelNode left;
+    private final RelNode right;
     private final RexBuilder rex;
     private final ImpliedKeys sides;
     private final List<List<KeyPart>> keys;
 
-    private OrJoins(Join join, StreamJoins streams) {
+    private OrJoins(Join join) {
         this.join = join;
-        this.streams = streams;
+        this.left = SplitJoin.inSteps(join.getLeft());
+        this.right = SplitJoin.inSteps(join.getRight());
         this.rex = join.getCluster().getRexBuilder();
         this.sides = ImpliedKeys.of(join);
         this.keys = sides.keys(join.getCondition());
@@ -44,7 +47,7 @@ final class OrJoins {
         if (rel instanceof Join join
                 && ImpliedKeys.access(join) == ImpliedKeys.Access.KEYS_OF_AN_OR
                 && !streams.isPinned(join)) {
-            RelNode split = new OrJoins(join, streams).split();
+            RelNode split = new OrJoins(join).split();
             // Each part reads both inputs, so ORs upon ORs multiply.
             return QuerySize.fits(split) ? split : rel;
         }
@@ -54,7 +57,7 @@ final class OrJoins {
     private RelNode split() {
         JoinRelType type = join.getJoinType();
         if (keys.size() == 1) {
-            return streams.join(join.getLeft(), join.getRight(), type, on(0, List.of()));
+            return join(left, right, type, on(0, List.of()));
         } else if (type == JoinRelType.ANTI) {
             return unmatchedLeft(keys.size());
         }
@@ -62,16 +65,20 @@ final class OrJoins {
         for (int i = 0; i < keys.size(); i++) {
             parts.add(
                     type == JoinRelType.SEMI
-                            ? streams.join(unmatchedLeft(i), join.getRight(), type, on(i, List.of()))
-                            : streams.join(join.getLeft(), join.getRight(), JoinRelType.INNER, on(i, isFirst(i))));
+                            ? join(unmatchedLeft(i), right, type, on(i, List.of()))
+                            : join(left, right, JoinRelType.INNER, on(i, isFirst(i))));
         }
         if (type.generatesNullsOnRight()) {
             parts.add(padded(unmatchedLeft(keys.size()), 0));
         }
         if (type.generatesNullsOnLeft()) {
-            parts.add(padded(unmatchedRight(), Translator.width(join.getLeft())));
+            parts.add(padded(unmatchedRight(), Translator.width(left)));
         }
         return new SplitJoin(join, parts);
+    }
+
+    private static RelNode join(RelNode rows, RelNode others, JoinRelType type, RexNode condition) {
+        return LogicalJoin.create(rows, others, List.of(), condition, Set.of(), type);
     }
 
     private RexNode on(int key, List<RexNode> more) {
@@ -98,27 +105,26 @@ final class OrJoins {
 
     /** The left rows that find no partner by any of the first few keys. */
     private RelNode unmatchedLeft(int few) {
-        RelNode rows = join.getLeft();
+        RelNode rows = left;
         for (int i = 0; i < few; i++) {
-            rows = streams.join(rows, join.getRight(), JoinRelType.ANTI, on(i, List.of()));
+            rows = join(rows, right, JoinRelType.ANTI, on(i, List.of()));
         }
         return rows;
     }
 
     private RelNode unmatchedRight() {
-        int left = Translator.width(join.getLeft());
-        int right = Translator.width(join.getRight());
+        int before = Translator.width(left);
+        int after = Translator.width(right);
         RexShuttle mirror = new RexShuttle() {
             @Override
             public RexNode visitInputRef(RexInputRef column) {
                 int place = column.getIndex();
-                return new RexInputRef(place < left ? place + right : place - left, column.getType());
+                return new RexInputRef(place < before ? place + after : place - before, column.getType());
             }
         };
-        RelNode rows = join.getRight();
+        RelNode rows = right;
         for (int i = 0; i < keys.size(); i++) {
-            rows = streams.join(
-                    rows, join.getLeft(), JoinRelType.ANTI, on(i, List.of()).accept(mirror));
+            rows = join(rows, left, JoinRelType.ANTI, on(i, List.of()).accept(mirror));
         }
         return rows;
     }

@@ -14,7 +14,6 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.rules.JoinCommuteRule;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.tools.RelBuilder;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 record StreamJoins(RelBuilder builder, Predicate<TableScan> streams) {
     /** Whether the join may be a lookup, or a join of two streams, or carries one of the {@link Markers}. */
     boolean isPinned(Join join) {
-        return RelOptUtil.conjunctions(join.getCondition()).stream().anyMatch(StreamJoins::isMarker)
+        return RelOptUtil.conjunctions(join.getCondition()).stream().anyMatch(Markers::marksJoin)
                 || (isStream(join.getLeft())
                         && ImpliedKeys.access(join) == ImpliedKeys.Access.KEY
                         && (isStream(join.getRight()) || looksUp(join.getJoinType(), join.getRight())));
@@ -38,10 +37,6 @@ record StreamJoins(RelBuilder builder, Predicate<TableScan> streams) {
         Join join = LogicalJoin.create(left, right, List.of(), condition, Set.of(), type);
         RelNode swapped = isStream(left) && looksUp(type, right) ? JoinCommuteRule.swap(join, true, builder) : null;
         return swapped == null ? join : swapped;
-    }
-
-    private static boolean isMarker(RexNode condition) {
-        return condition instanceof RexCall call && call.getOperator().getName().startsWith("$");
     }
 
     private boolean looksUp(JoinRelType type, RelNode right) {
@@ -62,6 +57,7 @@ record StreamJoins(RelBuilder builder, Predicate<TableScan> streams) {
         } else if (rel instanceof Join join) {
             return isPinned(join);
         } else if (rel instanceof Aggregate
+                || rel instanceof SplitJoin
                 || (rel instanceof Project project && project.containsOver())
                 || (rel instanceof SetOp set && !(set.all && set.kind == SqlKind.UNION))) {
             return false;

@@ -2,13 +2,10 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.internal.code.Rewrites;
 import dev.braid.view.sql.internal.code.Unsupported;
-import dev.braid.view.sql.internal.plan.Unnester.Domain;
-import dev.braid.view.sql.internal.plan.Unnester.Outer;
+import dev.braid.view.sql.internal.plan.SubqueryDomain.Outer;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -17,7 +14,6 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
@@ -32,21 +28,18 @@ import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins the subqueries of one filter or projection to its input, which gains columns that hold their answers. A subquery
- * that may fail is computed only for the rows that its {@link Guards} let through.
+ * Joins the subqueries of one filter or projection to its input, which gains columns that hold their answers. A
+ * subquery that may fail is computed only for the rows that its {@link Guards} let through.
  */
 final class Subqueries {
     private final Unnester unnester;
     private final RelBuilder b;
-    private final Domain domain;
+    private final SubqueryDomain domain;
     private final int width;
-    private final Map<RexNode, List<Answer>> answers = new HashMap<>();
+    private final SubqueryAnswers answers;
 
-    private SubqueryDomains domains;
+    private DomainSource domains;
     private RelNode rows;
-
-    /** It is right where its guards hold. */
-    private record Answer(RexNode value, List<RexNode> guards) {}
 
     /** A subquery's rows, which begin with the values of the input's columns {@code on}. */
     private record Unnested(RelNode rel, List<Integer> on) {
@@ -55,19 +48,20 @@ final class Subqueries {
         }
     }
 
-    Subqueries(Unnester unnester, RelBuilder builder, RelNode input, Domain domain) {
+    Subqueries(Unnester unnester, RelBuilder builder, RelNode input, SubqueryDomain domain) {
         this.unnester = unnester;
         this.b = builder;
         this.domain = domain;
         this.width = input.getRowType().getFieldCount();
-        this.domains = new SubqueryDomains(builder, domain, input, input);
+        this.domains = new DomainSource(builder, domain, input, input);
         this.rows = input;
+        this.answers = new SubqueryAnswers(builder.getRexBuilder(), unnester.version, this::evaluate);
     }
 
     RelNode project(List<RexNode> expressions, List<String> names) {
         List<RexNode> columns = new ArrayList<>(firstColumns(domain.size()));
         List<@Nullable String> aliases = new ArrayList<>(Collections.nCopies(domain.size(), null));
-        expressions.forEach(expression -> columns.add(answer(bind(expression), List.of())));
+        expressions.forEach(expression -> columns.add(answers.replace(bind(expression), List.of())));
         aliases.addAll(names);
         return b.push(rows).project(columns, aliases).build();
     }
@@ -79,13 +73,13 @@ final class Subqueries {
         conditions.forEach(each -> (RexUtil.SubQueryFinder.find(each) == null ? plain : nested).add(bind(each)));
         rows = b.push(rows).filter(plain).build();
         RelNode filtered = rows;
-        domains = new SubqueryDomains(b, domain, filtered, filtered);
         List<RexNode> rest = new ArrayList<>();
         for (RexNode condition : nested) {
             RexNode negated = condition.isA(SqlKind.NOT)
                     ? ((RexCall) condition).getOperands().get(0)
                     : condition;
-            if (guards() && !rest.isEmpty() && Conditions.mayFail(condition)) {
+            domains = new DomainSource(b, domain, filtered, waitsItsTurn(condition) ? rows : filtered);
+            if (!rest.isEmpty() && waitsItsTurn(condition)) {
                 rest.add(condition);
             } else if (condition instanceof RexSubQuery subquery && !subquery.isA(SqlKind.SCALAR_QUERY)) {
                 join(JoinRelType.SEMI, subquery);
@@ -94,12 +88,19 @@ final class Subqueries {
             } else {
                 rest.add(condition);
             }
-            domains = new SubqueryDomains(b, domain, filtered, rows);
         }
+        RelNode narrowed = rows;
         for (int i = 0; i < rest.size(); i++) {
-            rest.set(i, answer(rest.get(i), List.copyOf(rest.subList(0, i))));
+            boolean waits = waitsItsTurn(rest.get(i));
+            domains = new DomainSource(b, domain, filtered, waits ? narrowed : filtered);
+            rest.set(i, answers.replace(rest.get(i), waits ? List.copyOf(rest.subList(0, i)) : List.of()));
         }
         return b.push(rows).filter(rest).project(firstColumns(width)).build();
+    }
+
+    /** Whether the subqueries before it in a WHERE guard this condition. That costs state, so mere sums do without. */
+    private boolean waitsItsTurn(RexNode condition) {
+        return guards() && Conditions.mayFailWithoutOverflow(condition);
     }
 
     RelNode lateral(RelNode right, JoinRelType type) {
@@ -124,22 +125,22 @@ final class Subqueries {
     private Unnested unnest(RelNode subquery, List<RexNode> guards) {
         List<Outer> outers = Unnester.outers(subquery);
         if (outers.isEmpty()) {
-            return new Unnested(unnester.unnest(subquery, Domain.NONE), List.of());
+            return new Unnested(unnester.unnest(subquery, SubqueryDomain.NONE), List.of());
         }
         List<Integer> on = outers.stream()
                 .map(outer -> domain.columns().contains(outer)
                         ? domain.columns().indexOf(outer)
                         : domain.size() + outer.column())
                 .toList();
-        Domain values = guards() && domains.areGuarded(guards) && Conditions.mayFail(subquery)
-                ? new Domain(outers, domains.guarded(on, guards, rows), true)
-                : new Domain(outers, domains.all(on, guards()), false);
+        SubqueryDomain values = guards() && domains.areGuarded(guards) && Conditions.mayFail(subquery)
+                ? new SubqueryDomain(outers, domains.guarded(on, guards, rows), true)
+                : new SubqueryDomain(outers, domains.all(on, guards()), false);
         return new Unnested(unnester.unnest(subquery, values), on);
     }
 
     private void join(JoinRelType type, RexSubQuery subquery) {
         List<RexNode> operands = subquery.getOperands().stream()
-                .map(operand -> answer(operand, List.of()))
+                .map(operand -> answers.replace(operand, List.of()))
                 .toList();
         Unnested found = unnest(subquery.rel, List.of());
         b.push(rows).push(found.rel);
@@ -179,43 +180,6 @@ final class Subqueries {
         return firstColumns(rows.getRowType().getFieldCount()).stream()
                 .skip((long) before + found.size())
                 .toList();
-    }
-
-    private RexNode answer(RexNode expression, List<RexNode> guards) {
-        return expression.accept(new RexShuttle() {
-            @Override
-            public RexNode visitCall(RexCall call) {
-                if (!guards() || RexUtil.SubQueryFinder.find(call) == null) {
-                    return super.visitCall(call);
-                }
-                List<RexNode> operands = new ArrayList<>();
-                for (RexNode operand : call.getOperands()) {
-                    List<RexNode> own = new ArrayList<>(guards);
-                    if (RexUtil.SubQueryFinder.find(operand) != null) {
-                        own.addAll(Guards.ofNextOperand(b.getRexBuilder(), call, operands));
-                        own.removeIf(RexOver::containsOver);
-                    }
-                    operands.add(answer(operand, own));
-                }
-                return call.clone(call.getType(), operands);
-            }
-
-            @Override
-            public RexNode visitSubQuery(RexSubQuery subquery) {
-                List<Answer> known = answers.computeIfAbsent(subquery, added -> new ArrayList<>());
-                for (Answer answer : known) {
-                    if (guards.containsAll(answer.guards)) {
-                        return answer.value;
-                    }
-                }
-                boolean risky = Conditions.mayFail(subquery.rel)
-                        || subquery.getOperands().stream().anyMatch(Conditions::mayFail);
-                List<RexNode> needed = guards() && risky ? guards : List.of();
-                RexNode value = evaluate(subquery, visitList(subquery.getOperands()), needed);
-                known.add(new Answer(value, needed));
-                return value;
-            }
-        });
     }
 
     private RexNode evaluate(RexSubQuery subquery, List<RexNode> written, List<RexNode> guards) {
@@ -267,11 +231,11 @@ final class Subqueries {
         return most != null && most <= 1;
     }
 
-    /** An uncorrelated subquery has no domain to guard. So its row is joined, and its value computed where it stands. */
+    /** An uncorrelated subquery has no domain to guard, so its row is joined and its value is computed in place. */
     private RexNode inPlace(Project subquery) {
         RexNode value = subquery.getProjects().get(0);
         List<Integer> read = Conditions.columns(value).asList();
-        b.push(unnester.unnest(subquery.getInput(), Domain.NONE));
+        b.push(unnester.unnest(subquery.getInput(), SubqueryDomain.NONE));
         List<RexNode> row = new ArrayList<>(b.fields(read));
         if (hasOneRowAtMost(subquery)) {
             row.add(0, b.literal(1L));

@@ -2,6 +2,7 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
+import dev.braid.view.sql.internal.plan.SubqueryDomain.Outer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
@@ -27,9 +27,7 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexCorrelVariable;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -37,7 +35,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -55,63 +52,6 @@ import org.jspecify.annotations.Nullable;
  * decorrelators give up on some shapes, and its NOT IN would join every row to a count that changes in every step.
  */
 final class Unnester {
-    /** A column of an outer query. */
-    record Outer(int variable, int column) {
-        static @Nullable Outer of(RexNode node) {
-            return node instanceof RexFieldAccess access && access.getReferenceExpr() instanceof RexCorrelVariable row
-                    ? new Outer(row.id.getId(), access.getField().getIndex())
-                    : null;
-        }
-    }
-
-    /**
-     * The distinct values of some outer columns. It has no rows if it has no columns.
-     *
-     * @param guarded whether the subquery may fail for other values, and so must not be computed for them
-     */
-    record Domain(List<Outer> columns, @Nullable RelNode rows, boolean guarded) {
-        static final Domain NONE = new Domain(List.of(), null, false);
-
-        int size() {
-            return columns.size();
-        }
-
-        /** Rewrites an expression for an input that has the domain's columns in front of its own. */
-        RexNode bind(RexNode node, RelDataType input) {
-            return node.accept(new RexShuttle() {
-                @Override
-                public RexNode visitInputRef(RexInputRef column) {
-                    return RexInputRef.of(column.getIndex() + size(), input);
-                }
-
-                @Override
-                public RexNode visitCall(RexCall call) {
-                    return call.getOperator().equals(OuterColumns.CONSTANT)
-                            ? call.getOperands().get(0).accept(this)
-                            : super.visitCall(call);
-                }
-
-                @Override
-                public RexNode visitFieldAccess(RexFieldAccess access) {
-                    Outer outer = Outer.of(access);
-                    if (outer == null || !columns.contains(outer)) {
-                        throw new Unsupported("this reference to a nested field or an outer query is not supported");
-                    }
-                    return RexInputRef.of(columns.indexOf(outer), input);
-                }
-
-                @Override
-                public RexWindow visitWindow(RexWindow original) {
-                    RexWindow window = super.visitWindow(original);
-                    List<RexNode> groups = new ArrayList<>(window.partitionKeys);
-                    IntStream.range(0, size()).forEach(i -> groups.add(RexInputRef.of(i, input)));
-                    return new RexBuilder(SqlTypes.FACTORY)
-                            .makeWindow(groups, window.orderKeys, window.getLowerBound(), window.getUpperBound(), true);
-                }
-            });
-        }
-    }
-
     final PlanVersion version;
 
     private final RelBuilder b;
@@ -138,7 +78,7 @@ final class Unnester {
                 return super.visitSubQuery(subquery);
             }
         });
-        rel.getVariablesSet().forEach(own -> found.removeIf(outer -> outer.variable == own.getId()));
+        rel.getVariablesSet().forEach(own -> found.removeIf(outer -> outer.variable() == own.getId()));
         return List.copyOf(found);
     }
 
@@ -146,14 +86,14 @@ final class Unnester {
      * The domain's columns, then those of {@code rel} as it is for those outer values. There may also be rows for
      * values that are not in the domain.
      */
-    RelNode unnest(RelNode rel, Domain domain) {
-        if (domain.rows != null && !dependsOn(rel, domain)) {
-            RelNode plain = unnest(rel, Domain.NONE);
-            return b.push(domain.rows).push(plain).join(JoinRelType.INNER).build();
+    RelNode unnest(RelNode rel, SubqueryDomain domain) {
+        RelNode values = domain.rows();
+        if (values != null && !dependsOn(rel, domain)) {
+            RelNode plain = unnest(rel, SubqueryDomain.NONE);
+            return b.push(values).push(plain).join(JoinRelType.INNER).build();
         }
         if (rel instanceof Filter filter) {
-            RelNode first = DistinctOn.bounded(filter);
-            return first == null ? filter(filter, domain) : unnest(first, domain);
+            return filter(filter, domain);
         } else if (rel instanceof Project project) {
             Subqueries input = new Subqueries(this, b, unnest(project.getInput(), domain), domain);
             return input.project(project.getProjects(), project.getRowType().getFieldNames());
@@ -166,7 +106,7 @@ final class Unnester {
             return aggregate(aggregate, domain);
         } else if (rel instanceof Sort sort) {
             return limit(sort, domain);
-        } else if (rel instanceof SetOp || domain.rows == null) {
+        } else if (rel instanceof SetOp || domain.rows() == null) {
             return rel.getInputs().isEmpty()
                     ? rel
                     : rel.copy(
@@ -178,11 +118,11 @@ final class Unnester {
         throw new Unsupported("this kind of subquery cannot refer to the query around it");
     }
 
-    private static boolean dependsOn(RelNode rel, Domain domain) {
-        return !Collections.disjoint(outers(rel), domain.columns);
+    private static boolean dependsOn(RelNode rel, SubqueryDomain domain) {
+        return !Collections.disjoint(outers(rel), domain.columns());
     }
 
-    private RelNode filter(Filter filter, Domain domain) {
+    private RelNode filter(Filter filter, SubqueryDomain domain) {
         List<RexNode> conditions = new ArrayList<>(RelOptUtil.conjunctions(filter.getCondition()));
         RelNode input = dependsOn(filter.getInput(), domain) ? null : equated(filter.getInput(), conditions, domain);
         return new Subqueries(this, b, input == null ? unnest(filter.getInput(), domain) : input, domain)
@@ -190,7 +130,7 @@ final class Unnester {
     }
 
     /** If the conditions equate each outer column to one of the input, those stand in for it, and a join is saved. */
-    private @Nullable RelNode equated(RelNode input, List<RexNode> conditions, Domain domain) {
+    private @Nullable RelNode equated(RelNode input, List<RexNode> conditions, SubqueryDomain domain) {
         Map<Outer, RexNode> equals = new HashMap<>();
         for (RexNode condition : conditions) {
             for (int side = 0; side < 2 && condition.isA(SqlKind.EQUALS); side++) {
@@ -202,28 +142,30 @@ final class Unnester {
                 }
             }
         }
-        if (domain.rows == null || domain.guarded || !equals.keySet().containsAll(domain.columns)) {
+        if (domain.rows() == null || domain.guarded() || !equals.keySet().containsAll(domain.columns())) {
             return null;
         }
-        RelNode plain = unnest(input, Domain.NONE);
+        RelNode plain = unnest(input, SubqueryDomain.NONE);
         b.push(plain);
         List<RexNode> columns = new ArrayList<>();
-        domain.columns.forEach(
-                outer -> columns.add(b.field(((RexInputRef) Objects.requireNonNull(equals.get(outer))).getIndex())));
+        domain.columns()
+                .forEach(outer ->
+                        columns.add(b.field(((RexInputRef) Objects.requireNonNull(equals.get(outer))).getIndex())));
         columns.addAll(b.fields());
         RelNode alone = b.project(columns).build();
         if (version == PlanVersion.FIRST || JoinOrder.keyless(plain) == 0) {
             return alone;
         }
         // The subquery's tables may be linked only by way of the outer row.
-        RelNode linked = b.push(domain.rows).push(plain).join(JoinRelType.INNER).build();
+        RelNode linked =
+                b.push(domain.rows()).push(plain).join(JoinRelType.INNER).build();
         long saved = keyless(alone, conditions, domain)
-                + Optimizer.keylessJoins(domain.rows, b)
+                + Optimizer.keylessJoins(domain.rows(), b)
                 - keyless(linked, conditions, domain);
         return saved > 0 ? linked : alone;
     }
 
-    private long keyless(RelNode input, List<RexNode> conditions, Domain domain) {
+    private long keyless(RelNode input, List<RexNode> conditions, SubqueryDomain domain) {
         List<RexNode> plain = conditions.stream()
                 .filter(each -> RexUtil.SubQueryFinder.find(each) == null)
                 .map(each -> domain.bind(each, input.getRowType()))
@@ -231,7 +173,7 @@ final class Unnester {
         return Optimizer.keylessJoins(b.push(input).filter(plain).build(), b);
     }
 
-    private RelNode join(Join join, Domain domain) {
+    private RelNode join(Join join, SubqueryDomain domain) {
         JoinRelType type = join.getJoinType();
         if (RexUtil.SubQueryFinder.containsSubQuery(join)) {
             if (type != JoinRelType.INNER) {
@@ -241,7 +183,8 @@ final class Unnester {
                     join.copy(join.getTraitSet(), b.literal(true), join.getLeft(), join.getRight(), type, false);
             return filter(LogicalFilter.create(product, join.getCondition()), domain);
         }
-        Domain ofRight = type.generatesNullsOnLeft() || dependsOn(join.getRight(), domain) ? domain : Domain.NONE;
+        SubqueryDomain ofRight =
+                type.generatesNullsOnLeft() || dependsOn(join.getRight(), domain) ? domain : SubqueryDomain.NONE;
         RelNode left = unnest(join.getLeft(), domain);
         RelNode right = unnest(join.getRight(), ofRight);
         int width = left.getRowType().getFieldCount();
@@ -253,7 +196,7 @@ final class Unnester {
         b.push(left).push(right);
         conditions.addAll(sameDomain(b, ImmutableIntList.identity(ofRight.size())));
         b.join(type, conditions);
-        if (ofRight.rows == null) {
+        if (ofRight.rows() == null) {
             return b.build();
         }
         List<RexNode> columns = new ArrayList<>(b.fields());
@@ -274,10 +217,10 @@ final class Unnester {
         return conditions;
     }
 
-    private RelNode aggregate(Aggregate aggregate, Domain domain) {
+    private RelNode aggregate(Aggregate aggregate, SubqueryDomain domain) {
         RelNode input = unnest(aggregate.getInput(), domain);
         int size = domain.size();
-        if (domain.rows == null) {
+        if (domain.rows() == null) {
             return aggregate.copy(aggregate.getTraitSet(), List.of(input));
         }
         if (aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
@@ -298,7 +241,7 @@ final class Unnester {
         }
         // Without GROUP BY there is a row even for an outer value that finds none.
         RelNode found = b.build();
-        b.push(domain.rows).push(found).join(JoinRelType.LEFT, sameDomain(b, ImmutableIntList.identity(size)));
+        b.push(domain.rows()).push(found).join(JoinRelType.LEFT, sameDomain(b, ImmutableIntList.identity(size)));
         List<RexNode> columns = new ArrayList<>(b.fields().subList(0, size));
         for (AggregateCall call : aggregate.getAggCallList()) {
             RexNode value = b.field(size + columns.size());
@@ -311,7 +254,7 @@ final class Unnester {
     }
 
     /** Order alone means nothing in a view. LIMIT and OFFSET become bounds on ROW_NUMBER. */
-    private RelNode limit(Sort sort, Domain domain) {
+    private RelNode limit(Sort sort, SubqueryDomain domain) {
         b.push(unnest(sort.getInput(), domain));
         if (sort.fetch == null && sort.offset == null) {
             return b.build();

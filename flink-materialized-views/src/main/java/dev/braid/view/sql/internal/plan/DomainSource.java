@@ -1,6 +1,5 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.view.sql.internal.plan.Unnester.Domain;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
@@ -16,7 +15,7 @@ import org.apache.calcite.tools.RelBuilder;
  * @param base its rows that meet its conditions without subqueries
  * @param narrowed those of them that the semi and anti joins so far have left
  */
-record SubqueryDomains(RelBuilder b, Domain outer, RelNode base, RelNode narrowed) {
+record DomainSource(RelBuilder b, SubqueryDomain outer, RelNode base, RelNode narrowed) {
     /** Marks a domain to which further values may be added, if that saves a cross join. JoinOrder removes it. */
     static final RelHint MAY_BE_WIDER = RelHint.builder("domain").build();
 
