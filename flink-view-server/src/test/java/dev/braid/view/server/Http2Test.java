@@ -58,6 +58,23 @@ class Http2Test {
     }
 
     @Test
+    void theFramesThatFillHalfAWindowFitInOneRead() throws Exception {
+        try (var fed = fed(1, 7_000, "");
+                Frames frames = new Frames(fed.server)) {
+            frames.post(HOST, "/query-stream", Client.body("SELECT id FROM v", Map.of()));
+            int payload = frames.next().text().length();
+            int rows = 0;
+            for (; payload < 32_768; rows++) {
+                String line = frames.next().text();
+                assertThat(line.strip()).isEqualTo("[" + rows + "]");
+                payload += line.length();
+            }
+
+            assertThat(payload + 9 * rows).isLessThan(65_536);
+        }
+    }
+
+    @Test
     void streamsCountAgainstTheLimitAndACancelledOneGivesUpItsPlace() throws Exception {
         try (var fed = fed(1, 1, "");
                 Frames frames = new Frames(fed.server)) {

@@ -20,6 +20,12 @@ final class LineFrames implements Content.Sink {
     /** A client that has not done so by then follows another rule, and is not waited for again. */
     private static final long PATIENCE_MILLIS = 5_000;
 
+    /** Each frame has a header of 9 bytes, so half a window of shorter lines than this would outgrow one read. */
+    private static final int SHORTEST_LINE = 16;
+
+    /** Below this, the client has the default window and more than a few lines unread. */
+    private static final int FILLING_WINDOW = 60 << 10;
+
     private final Response response;
     private final Http2Peer peer;
 
@@ -42,7 +48,8 @@ final class LineFrames implements Content.Sink {
                 if (finished) {
                     return Action.SUCCEEDED;
                 }
-                if (paced && lines.hasRemaining() && peer.sendWindow(response.getRequest()) < WANTED_WINDOW) {
+                int window = peer.sendWindow(response.getRequest());
+                if (paced && lines.hasRemaining() && window < WANTED_WINDOW) {
                     long pause = 1 + waitedMillis / 8;
                     waitedMillis += pause;
                     paced = waitedMillis < PATIENCE_MILLIS;
@@ -54,7 +61,7 @@ final class LineFrames implements Content.Sink {
                 waitedMillis = 0;
                 ByteBuffer line = takeLine(lines);
                 finished = !lines.hasRemaining();
-                response.write(last && finished, line, this);
+                response.write(last && finished, window < FILLING_WINDOW ? padded(line) : line, this);
                 return Action.SCHEDULED;
             }
 
@@ -73,6 +80,17 @@ final class LineFrames implements Content.Sink {
                 return written.getInvocationType();
             }
         }.iterate();
+    }
+
+    private static ByteBuffer padded(ByteBuffer line) {
+        if (!line.hasRemaining() || line.remaining() >= SHORTEST_LINE) {
+            return line;
+        }
+        ByteBuffer padded = ByteBuffer.allocate(SHORTEST_LINE);
+        while (padded.remaining() > line.remaining()) {
+            padded.put((byte) ' ');
+        }
+        return padded.put(line).flip();
     }
 
     /** JSON holds no raw line break, so each one ends a value. */

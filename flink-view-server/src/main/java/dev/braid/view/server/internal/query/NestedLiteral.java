@@ -55,8 +55,8 @@ interface NestedLiteral {
             throw Tokens.refusal(
                     start, "give each of the fields " + String.join(", ", type.fieldNames()) + ", or test one with ->");
         }
-        return cells -> hasParts(path.cell(cells), type, parts.size())
-                && parts.stream().allMatch(part -> part.isIn(cells));
+        return cells ->
+                hasParts(path.cell(cells), type, parts.size()) && parts.stream().allMatch(part -> part.isIn(cells));
     }
 
     private static ColumnPath nextPart(Tokens tokens, ColumnPath outer, int number) {

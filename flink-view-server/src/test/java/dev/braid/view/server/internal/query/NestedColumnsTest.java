@@ -116,7 +116,7 @@ class NestedColumnsTest {
         List<String> pieces = List.of("->", "->*", "[", "]", "[1]", "[NULL]", "['']", "[1e99]", "-", ">", ".", "'", "");
         for (int round = 0; round < 5_000; round++) {
             StringBuilder sql = new StringBuilder("SELECT k->*, a[1]->n, d[1] FROM v WHERE m['p.q'][-1] > a[3]->n"
- + " OR a = ARRAY[STRUCT(n := 1, ok := TRUE, a := NULL)] OR d = MAP(1 := '')");
+                    + " OR a = ARRAY[STRUCT(n := 1, ok := TRUE, a := NULL)] OR d = MAP(1 := '')");
             int at = random.nextInt(sql.length());
             sql.replace(at, at + random.nextInt(3), pieces.get(random.nextInt(pieces.size())));
             try {
