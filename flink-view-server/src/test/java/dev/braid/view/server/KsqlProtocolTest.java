@@ -256,7 +256,7 @@ class KsqlProtocolTest {
     @Test
     void aVariableIsOnlyEverAValue() {
         String request = """
-                {"sql": "SELECT ${column} /* ${none} */ FROM v WHERE page IN ('${PAGE}', '${none}') AND page = ${text};",
+                {"sql": "SELECT ${column} /* ${no} */ FROM v WHERE page IN ('${PAGE}', '${no}') AND page = ${text};",
                  "sessionVariables": {"column": "`hits`", "page": "o'clock", "text": "'o'clock'"},
                  "properties": {"ksql.streams.cache.max.bytes.buffering": 0}, "commandSequenceNumber": -1}""";
 

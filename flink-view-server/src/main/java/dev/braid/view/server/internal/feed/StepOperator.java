@@ -50,7 +50,7 @@ public abstract class StepOperator<O> extends AbstractStreamOperator<O> implemen
     /** The version of the script's view that it reads, or empty. */
     private String version = "";
 
-    /** Whether the rows that are held are another version's. They stay until this one's first step takes their place. */
+    /** Whether the held rows are another version's. They stay until this one's first step takes their place. */
     private transient boolean outdated;
 
     private transient ListState<String> progress;
