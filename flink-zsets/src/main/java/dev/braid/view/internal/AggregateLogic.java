@@ -97,6 +97,15 @@ final class AggregateLogic<K, T, R> extends StepLogic<Weighted<R>> {
         }
     }
 
+    @Override
+    long replay(StepSlice slice, long mark, long resumeAt) throws IOException {
+        byte[] id = slice.rows().id();
+        if (id[Ids.keyPart(id).length] == GroupAggregates.RESULT) {
+            context.emit(Weighted.of(slice.rows().row().get(), 1), mark);
+        }
+        return 0;
+    }
+
     private @Nullable R result(byte[] key, Row accumulators, GroupValues[] values) throws Exception {
         K group = keys.decode(key);
         return finisher.apply(

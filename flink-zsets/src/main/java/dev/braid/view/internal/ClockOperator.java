@@ -37,6 +37,7 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
     private final MailboxExecutor mailbox;
     private final List<Port<?>> ports = new ArrayList<>();
     private ListState<long[]> state;
+    private FillSchedule fills;
     private long step = ZStream.FIRST_STEP;
     private long transactions;
     private long arrived;
@@ -70,13 +71,14 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
             transactions = stored[2];
             arrived = stored.length > 3 ? stored[3] : 0;
         }
+        fills = new FillSchedule(watch, context.getOperatorStateStore(), step);
     }
 
     @Override
     public void open() throws Exception {
         super.open();
         getMetricGroup().addGroup("braid").<Long, Gauge<Long>>gauge("step", () -> step);
-        if (step > ZStream.FIRST_STEP) {
+        if (step > ZStream.FIRST_STEP || fills.hasNotice()) {
             // Flink forgets watermarks at a restore.
             mailbox.execute(this::announce, "Braid's last closed step");
         }
@@ -97,12 +99,17 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
 
     /** The first step closes even if it is empty, because a view of nothing is an answer too. */
     private boolean isWorthClosing() {
-        return transactions > 0 || step == ZStream.FIRST_STEP || ports.stream().anyMatch(port -> port.moved);
+        return transactions > 0
+                || step == ZStream.FIRST_STEP
+                || fills.isFillStep(step)
+                || ports.stream().anyMatch(port -> port.moved);
     }
 
     private boolean isLoading() {
-        return step == ZStream.FIRST_STEP
-                && ports.stream().anyMatch(port -> port.input.role() == ClockPlan.Role.TABLE && !port.loaded);
+        return ports.stream()
+                .anyMatch(port -> port.input.role() == ClockPlan.Role.TABLE
+                        && !port.loaded
+                        && fills.loadsIn(step, port.input.tag()));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
@@ -127,7 +134,8 @@ final class ClockOperator extends AbstractStreamOperatorV2<Void>
     }
 
     private void announce() {
-        if (!ended) {
+        fills.sendNotice(notice -> output.emitWatermark(new Watermark(notice)));
+        if (!ended && step > ZStream.FIRST_STEP) {
             output.emitWatermark(new Watermark(step - 1));
         }
     }
