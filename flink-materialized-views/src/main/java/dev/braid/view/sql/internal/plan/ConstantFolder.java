@@ -28,10 +28,6 @@ import org.apache.calcite.sql2rel.StandardConvertletTable;
 final class ConstantFolder implements RexExecutor {
     private final PlanVersion version;
 
-    ConstantFolder() {
-        this(PlanVersion.values()[PlanVersion.values().length - 1]);
-    }
-
     ConstantFolder(PlanVersion version) {
         this.version = version;
     }

@@ -32,8 +32,7 @@ final class Dialect {
 
     /** Windows close only {@code onEventTime}; otherwise their bounds are groups like any other. */
     static SqlNode apply(SqlNode parsed, Query query, boolean onEventTime) {
-        SqlNode node = Objects.requireNonNull(AggregateFunctions.resolve(parsed).accept(new QuotedTimes()));
-        node = Objects.requireNonNull(node.accept(new Spellings()));
+        SqlNode node = Objects.requireNonNull(AggregateFunctions.resolve(parsed).accept(new Spellings()));
         markWithins(node, query);
         forEachCall(node, Dialect::markAsOf);
         if (query.window() != null) {

@@ -29,7 +29,7 @@ import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a query's text through Calcite's parser and validator to relational algebra. */
-record FrontEnd(Script script, Query query) {
+record FrontEnd(Script script, Query query, PlanVersion version) {
     private static final SqlParser.Config PARSER = SqlParser.config()
             .withParserFactory(SqlBabelParserImpl.FACTORY)
             .withConformance(SqlConformanceEnum.BABEL)
@@ -85,12 +85,13 @@ record FrontEnd(Script script, Query query) {
                 mentioned.stream()
                         .flatMap(relation -> relation.hidden(query).stream())
                         .map(Column::name)
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                version);
         SqlNode valid = validator.validate(parsed);
         Refusals.afterValidation(valid);
 
         VolcanoPlanner folding = new VolcanoPlanner();
-        folding.setExecutor(new ConstantFolder());
+        folding.setExecutor(new ConstantFolder(version));
         RelOptCluster cluster = RelOptCluster.create(folding, new RexBuilder(SqlTypes.FACTORY));
 
         return new SqlToRelConverter(null, validator, catalog, cluster, Operators.CONVERTLETS, CONVERTER) {

@@ -68,7 +68,7 @@ final class Planner {
     }
 
     private Relation plan(Statement.@Nullable Derive statement, boolean onEventTime) {
-        FrontEnd frontEnd = new FrontEnd(script, query);
+        FrontEnd frontEnd = new FrontEnd(script, query, version);
         SqlNode written = frontEnd.parse();
         QuerySize.check(written);
         SqlNode parsed = Dialect.apply(DistinctOn.apply(written), query, onEventTime);

@@ -71,10 +71,6 @@ final class Validator extends SqlValidatorImpl {
     private final Script script;
     final PlanVersion version;
 
-    Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden) {
-        this(script, catalog, hidden, PlanVersion.values()[PlanVersion.values().length - 1]);
-    }
-
     Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden, PlanVersion version) {
         super(
                 Operators.of(script),

@@ -35,7 +35,8 @@ public final class DeclaredTopics {
     /** Whether there is something to do for a relation even if no query reads it. */
     public boolean needsPreparing(Relation relation) {
         return relation.isOnTopic()
-                && (!relation.values().isEmpty() || (statesTopic(relation) && sources.settings().kafka() != null));
+                && (!relation.values().isEmpty()
+                        || (statesTopic(relation) && sources.settings().kafka() != null));
     }
 
     private static boolean statesTopic(Relation relation) {
