@@ -50,6 +50,20 @@ class ScriptInputsTest {
     }
 
     @Test
+    void aChangeOfDebeziumsHoldsFromItsTimestampColumn() throws IOException {
+        String change =
+                "{'topic':'t','key':{'id':1},'value':{'op':'%s','source':{'ts_ms':%d},'after':{'id':1,'since':%d}}}\n";
+        write("dump", change.formatted("c", 1, 100) + change.formatted("u", 2, 200));
+
+        assertThat(rows("""
+                CREATE TABLE t (id INT PRIMARY KEY, since BIGINT) WITH (PATH='@dump', FORMAT='DEBEZIUM', TIMESTAMP='since');
+                CREATE STREAM s (id INT);
+                INSERT INTO s (ROWTIME, id) VALUES (50, 1), (150, 1), (250, 1);
+                SELECT s.ROWTIME AS t, t.since FROM s JOIN t FOR SYSTEM_TIME AS OF s.ROWTIME ON s.id = t.id;
+                """)).containsExactlyInAnyOrder("{'t':150,'since':100}", "{'t':250,'since':200}");
+    }
+
+    @Test
     void aScriptMayHoldItsOwnRows() throws IOException {
         assertThat(rows("""
                 CREATE TABLE people (id INT PRIMARY KEY, name VARCHAR NOT NULL, home STRUCT<city VARCHAR>);

@@ -208,6 +208,24 @@ class ScriptTopicsTest {
     }
 
     @Test
+    void anUpsertHoldsFromItsColumnAndATombstoneFromItsRecord() throws Exception {
+        BROKER.create(prefix + "t", 1, Map.of("retention.ms", "-1"));
+        BROKER.send(Broker.record(prefix + "t", 0, 900L, "a", "100"));
+        BROKER.send(Broker.record(prefix + "t", 0, 200L, "a", null));
+
+        runBounded("""
+                CREATE TABLE t (k VARCHAR PRIMARY KEY, since BIGINT)
+                  WITH (KAFKA_TOPIC='#t', VALUE_FORMAT='DELIMITED', TIMESTAMP='since');
+                CREATE STREAM s (k VARCHAR);
+                INSERT INTO s (ROWTIME, k) VALUES (50, 'a'), (150, 'a'), (250, 'a');
+                CREATE STREAM o WITH (KAFKA_TOPIC='#o') AS
+                  SELECT t.since FROM s JOIN t FOR SYSTEM_TIME AS OF s.ROWTIME ON s.k = t.k PARTITION BY NULL;
+                """);
+
+        assertThat(records("o")).containsExactly("- {'since':100} 150");
+    }
+
+    @Test
     void aStampThatTheTopicWouldRefuseStopsTheJob() throws Exception {
         StreamExecutionEnvironment env = LocalFlink.environment(1);
         BROKER.create(prefix + "t", 1, Map.of("message.timestamp.after.max.ms", "1000"));

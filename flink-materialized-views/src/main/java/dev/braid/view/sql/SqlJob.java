@@ -8,6 +8,7 @@ import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.ZStream;
 import dev.braid.view.server.Columns;
 import dev.braid.view.server.Served;
+import dev.braid.view.spi.Fills;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.io.PlainValues;
 import dev.braid.view.sql.internal.plan.OutputClause;
@@ -36,7 +37,7 @@ public final class SqlJob {
     private final Script script;
     private final Sources sources;
     private final Assembly assembly;
-    private final Map<String, Served> served = new HashMap<>();
+    private final Map<List<Object>, Served> served = new HashMap<>();
     private boolean started;
     private boolean dropOversized;
 
@@ -149,28 +150,26 @@ public final class SqlJob {
     /** For a view server. */
     public Served served(String name) {
         Relation relation = script.get(name);
-        if (!relation.stream()) {
-            worded(() -> assembly.read(use(name, false), "served", "the served copy"));
-        }
-        return worded(() -> shaped(relation));
+        return worded(() -> shaped(
+                relation, relation.stream() ? null : assembly.read(use(name, false), Fills.SERVED, "the served copy")));
     }
 
-    /** In the form that both a server and a topic take. */
-    private Served shaped(Relation relation) {
+    /** In the form that both a server and a topic take. A stream has no {@code rows}. */
+    private Served shaped(Relation relation, @Nullable ZStream<SqlRow> rows) {
         String name = relation.name();
-        return served.computeIfAbsent(relation.id(), id -> {
+        return served.computeIfAbsent(List.of(relation.id(), rows == null ? "" : rows.stream()), id -> {
             ColumnType[] types = relation.columns().stream().map(Column::type).toArray(ColumnType[]::new);
             Columns<SqlRow> columns = Columns.of(row -> servedValues(row, types));
             for (Column column : relation.columns()) {
                 columns = columns.column(column.name(), column.type().toString());
             }
-            if (relation.stream()) {
+            if (rows == null) {
                 return Served.stream(relation.name(), stream(name), columns);
             }
             String[] key = relation.key().stream()
                     .map(column -> relation.columns().get(column).name())
                     .toArray(String[]::new);
-            return Served.view(name, view(name), columns.key(key));
+            return Served.view(name, rows, columns.key(key));
         });
     }
 
@@ -196,7 +195,7 @@ public final class SqlJob {
 
     private Map<String, String> addTopicOutputs() {
         Map<String, String> topics = new LinkedHashMap<>();
-        TopicOutputs outputs = new TopicOutputs(sources, dropOversized);
+        TopicOutputs outputs = new TopicOutputs(sources, assembly, dropOversized);
         for (Relation relation : script.relations()) {
             String topic = outputs.topic(relation);
             if (topic != null) {
@@ -219,10 +218,12 @@ public final class SqlJob {
         if (relation.stream()) {
             return outputs.writeStream(relation, topic);
         }
-        assembly.read(relation, "topic", "its topic");
-        return OutputClause.isChangelog(relation)
-                ? outputs.writeChangelog(relation, topic, view(relation.name()))
-                : outputs.writeView(relation, topic, shaped(relation));
+        ZStream<SqlRow> rows = assembly.read(relation, "topic", "its topic");
+        if (!OutputClause.isChangelog(relation)) {
+            return outputs.writeView(relation, topic, shaped(relation, rows));
+        }
+        assembly.refuseChange(relation, topic);
+        return outputs.writeChangelog(relation, topic, rows);
     }
 
     /**

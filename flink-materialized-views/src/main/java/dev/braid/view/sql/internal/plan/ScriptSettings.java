@@ -105,9 +105,6 @@ public final class ScriptSettings {
         Allowed allowed = Objects.requireNonNull(KNOWN.get(name));
         if (!value.matches("(?is)" + allowed.pattern)) {
             throw setting.value().at().refuse(name + " " + allowed.described);
-        } else if (holdsForAll(name)
-                && !Objects.requireNonNullElse(get(name), value).equals(value)) {
-            throw setting.name().at().refuse("a script has one " + name + ", and it is set already");
         }
         try {
             if (name.equals(BROKERS)) {
@@ -117,6 +114,9 @@ public final class ScriptSettings {
             }
         } catch (IllegalArgumentException wrong) {
             throw setting.value().at().refuse(String.valueOf(wrong.getMessage()), wrong);
+        }
+        if (holdsForAll(name) && !Objects.requireNonNullElse(get(name), value).equals(value)) {
+            throw setting.name().at().refuse("a script has one " + name + ", and it is set already");
         }
         values.put(name, setting.value());
         if (allowed.later || (name.equals(ComputeErrors.SETTING) && value.equalsIgnoreCase("null"))) {

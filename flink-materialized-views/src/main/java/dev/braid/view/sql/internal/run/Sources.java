@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -42,7 +41,6 @@ public final class Sources {
     private @Nullable ZStream<SqlRow> unit;
     private @Nullable StepClock clock;
     private @Nullable DeclaredTopics topics;
-    private @Nullable Streams scriptStreams;
 
     public Sources(StreamExecutionEnvironment env, Script script) {
         Stops.keepLastCheckpoint(env);
@@ -158,15 +156,6 @@ public final class Sources {
     /** The table with the time from which each change holds, and with watermarks, as a temporal join needs it. */
     ChangelogTable<SqlRow, SqlRow> versions(Relation table, String uid) {
         return TableVersions.of(this, table, uid);
-    }
-
-    void attach(Streams all) {
-        scriptStreams = all;
-    }
-
-    /** The script's streams, declared and created. */
-    Streams streams() {
-        return Objects.requireNonNull(scriptStreams);
     }
 
     DeclaredInputs inputs() {

@@ -34,7 +34,6 @@ final class Streams {
         this.script = script;
         this.sources = sources;
         this.operators = operators;
-        sources.attach(this);
     }
 
     /** The rows that a plan's scan reads. Scans that read the same rows get the same stream. */

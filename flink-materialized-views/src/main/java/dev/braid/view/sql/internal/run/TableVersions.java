@@ -2,6 +2,7 @@ package dev.braid.view.sql.internal.run;
 
 import dev.braid.table.ChangelogTable;
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.io.JsonRows;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.SourceClause;
 
@@ -25,6 +26,7 @@ final class TableVersions {
         if (source.timeColumn() < 0) {
             return changes.table(table, uid);
         }
-        throw source.with().refuse("TIMESTAMP", "a change of Debezium's holds from its commit; leave out TIMESTAMP");
+        JsonRows json = JsonRows.of(table);
+        return changes.read(table, DebeziumSources.debezium(table).time(json::time), uid);
     }
 }

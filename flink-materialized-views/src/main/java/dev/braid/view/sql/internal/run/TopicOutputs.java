@@ -34,11 +34,13 @@ import org.jspecify.annotations.Nullable;
 public final class TopicOutputs {
     private final Script script;
     private final Sources sources;
+    private final Assembly assembly;
     private final boolean dropOversized;
 
-    public TopicOutputs(Sources sources, boolean dropOversized) {
+    public TopicOutputs(Sources sources, Assembly assembly, boolean dropOversized) {
         this.script = sources.script();
         this.sources = sources;
+        this.assembly = assembly;
         this.dropOversized = dropOversized;
     }
 
@@ -104,7 +106,7 @@ public final class TopicOutputs {
         if (relation.timed()) {
             output.stampWithEventTime();
         }
-        Streams streams = sources.streams();
+        Streams streams = assembly.streams();
         return write(output, relation, insertion == null ? streams.written(relation) : streams.inserted(insertion));
     }
 
