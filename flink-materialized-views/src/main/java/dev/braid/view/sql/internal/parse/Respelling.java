@@ -143,11 +143,11 @@ public final class Respelling {
             in.next();
             replace(first, ", " + literal(new TypeParser(in).type().toString()));
             rename(around.index, CAST);
-        } else if (first.kind() == Kind.WORD
-                && TYPES.containsKey(first.upper())
-                && ((function.equals("CAST") && in.peek(-1).is("AS"))
-                        || (in.peek(-1).is(":") && in.peek(-2).is(":")))) {
+        } else if (first.kind() == Kind.WORD && TYPES.containsKey(first.upper()) && Keywords.isType(in, function)) {
             replace(in.next(), Objects.requireNonNull(TYPES.get(first.upper())));
+        } else if (Keywords.isName(in, function)) {
+            out.add(in.next());
+            rename(out.size() - 1, first.text());
         } else {
             pass(in.next(), around);
         }

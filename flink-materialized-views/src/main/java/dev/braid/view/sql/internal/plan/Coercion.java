@@ -61,7 +61,8 @@ final class Coercion extends TypeCoercionImpl {
                     operand.toString().replace("`", "") + " is VARCHAR, but "
                             + call.getOperator().getName() + " needs "
                             + (SqlTypeUtil.isNumeric(target) ? "a number" : target.getSqlTypeName())
-                            + " here; CAST it if that is what it holds");
+                            + " here; CAST it if that is what it holds"
+ + (call.getKind() == SqlKind.PLUS ? ", or join text with ||" : ""));
         }
         return super.coerceOperandType(scope, call, index, target);
     }
@@ -102,6 +103,23 @@ final class Coercion extends TypeCoercionImpl {
                         i, new SqlNodeList(list.stream().map(Coercion::unquoted).toList(), list.getParserPosition()));
             } else {
                 call.setOperand(i, unquoted(call.operand(i)));
+            }
+        }
+    }
+
+    /** In GREATEST and LEAST, a literal of text beside a date or a time is one too, as it is in a comparison. */
+    void typeTimes(SqlBasicCall call, SqlValidatorScope scope) {
+        if (!call.isA(Set.of(SqlKind.GREATEST_PG, SqlKind.LEAST_PG))) {
+            return;
+        }
+        RelDataType time = call.getOperandList().stream()
+                .map(operand -> validator.deriveType(scope, operand))
+                .filter(SqlTypeUtil::isDatetime)
+                .findFirst()
+                .orElse(null);
+        for (int i = 0; time != null && i < call.operandCount(); i++) {
+            if (call.operand(i) instanceof SqlCharStringLiteral) {
+                super.coerceOperandType(scope, call, i, time);
             }
         }
     }

@@ -57,12 +57,12 @@ class NestedSpellings extends SqlShuttle {
         SqlParserPos at = call.getParserPosition();
         List<SqlNode> operands = call.getOperandList();
         if (call.getKind() == SqlKind.ITEM) {
-            return nameOf(operands.get(1)).equals(Respelling.FIELD)
-                    ? StructOperators.field(
-                            operands.get(0), texts(operands.get(1)).get(0), at)
-                    : ScalarOperator.SUBSCRIPT.createCall(at, operands);
+            return subscript(operands.get(0), operands.get(1), at);
         } else if (call.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR) {
             return ScalarOperator.ARRAY.createCall(at, operands);
+        } else if (call.getKind() == SqlKind.MAP_VALUE_CONSTRUCTOR && operands.size() == 1) {
+            // It is a column of that name.
+            return subscript(visit(new SqlIdentifier("map", at)), operands.get(0), at);
         } else if (call.getKind() == SqlKind.MAP_VALUE_CONSTRUCTOR || name.equals(Respelling.MAP)) {
             return ScalarOperator.MAP.createCall(at, operands);
         } else if (name.equals(Respelling.STRUCT) && operands.size() % 2 == 0) {
@@ -72,6 +72,12 @@ class NestedSpellings extends SqlShuttle {
             return new NestedCast(SqlTypes.toCalcite(type)).createCall(at, operands.get(0));
         }
         return call;
+    }
+
+    private static SqlCall subscript(SqlNode value, SqlNode index, SqlParserPos at) {
+        return nameOf(index).equals(Respelling.FIELD)
+                ? StructOperators.field(value, texts(index).get(0), at)
+                : ScalarOperator.SUBSCRIPT.createCall(at, value, index);
     }
 
     private SqlCall withLambdas(String name, SqlCall call) {

@@ -100,7 +100,9 @@ final class Validator extends SqlValidatorImpl {
             return super.deriveType(scope, node);
         }
         Operators.choose(call, this, scope, script);
-        ((Coercion) getTypeCoercion()).unquoteNumbers(call, scope);
+        Coercion coercion = (Coercion) getTypeCoercion();
+ coercion.unquoteNumbers(call, scope);
+ coercion.typeTimes(call, scope);
         RelDataType type = super.deriveType(scope, call);
         if (!type.isNullable() && mayPadToNull(call)) {
             type = typeFactory.createTypeWithNullability(type, true);

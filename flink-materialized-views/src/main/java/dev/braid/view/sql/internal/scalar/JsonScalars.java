@@ -33,7 +33,7 @@ public final class JsonScalars {
             own(
                             "IS_JSON_STRING(text VARCHAR) BOOLEAN",
                             "Whether it is JSON. False for null",
-                            a -> !a.isNull(0) && !tree(a).isMissingNode())
+                            a -> !a.isNull(0) && JsonTrees.isValid(a.text(0)))
                     .takingNulls(),
             standard("JSON_ARRAY(value, …)", "An array of those that are not null"),
             own(

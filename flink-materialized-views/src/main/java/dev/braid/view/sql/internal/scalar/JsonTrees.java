@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -37,7 +38,7 @@ public final class JsonTrees {
     static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
@@ -52,11 +53,19 @@ public final class JsonTrees {
 
     private JsonTrees() {}
 
-    /** A missing node if the text is not JSON. */
+    /** The value that the text starts with, or a missing node if that is not JSON. */
     static JsonNode parse(String text) {
+        return parse(text, MAPPER.reader());
+    }
+
+    static boolean isValid(String text) {
+        return !parse(text, MAPPER.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)).isMissingNode();
+    }
+
+    private static JsonNode parse(String text, ObjectReader reader) {
         Json.requireFewValues(text);
         try {
-            return MAPPER.readTree(text);
+            return reader.readTree(text);
         } catch (JsonProcessingException | NumberFormatException e) {
             return MissingNode.getInstance();
         }

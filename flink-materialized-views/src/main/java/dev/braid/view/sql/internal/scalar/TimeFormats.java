@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.braid.connect.InputException;
 import dev.braid.connect.spi.Names;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -114,7 +115,7 @@ public final class TimeFormats {
     }
 
     static LocalDate date(String text, String format) {
-        TemporalAccessor parsed = formatter(format, true).parse(text);
+        TemporalAccessor parsed = formatter(format, true).parse(text, new ParsePosition(0));
         if (!timeIn(parsed).equals(LocalTime.MIDNIGHT)) {
             throw new InputException(Names.quoted(text) + " has a time of day; use PARSE_TIMESTAMP");
         }

@@ -81,7 +81,7 @@ final class TimeScalars {
             standard("MONTH(time)", "From 1 to 12"),
             own(
                     "PARSE_DATE(text VARCHAR, format VARCHAR) DATE",
-                    "The date that it spells",
+                    "The date that it starts with",
                     a -> TimeFormats.date(a.text(0), a.text(1))),
             own(
                     "PARSE_TIME(text VARCHAR, format VARCHAR) TIME",
