@@ -83,6 +83,7 @@ class ScalarFunctionsTest {
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             ROUND(n + 2147483642, -1)                                | overflow
             TIMESTAMPADD(DAY, big * big, ts)                         | overflow
+            TIMESTAMPADD(YEAR, n * 9999999, ts)                      | overflow
             TIMESTAMPDIFF(MILLISECOND, early, ts)                    | overflow
             CAST(ARRAY[big] AS ARRAY<INT>)                           | overflow
             n << 40                                                  | 0 to 31 bits

@@ -1,25 +1,32 @@
 package dev.braid.view.sql.internal.code;
 
+import dev.braid.connect.InputException;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.Json;
 import dev.braid.view.sql.internal.scalar.JsonTrees;
 import dev.braid.view.sql.internal.scalar.Patterns;
 import dev.braid.view.sql.internal.scalar.Patterns.Syntax;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.fun.SqlPosixRegexOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds Calcite's patterns and its functions of JSON, in which a short argument can ask for any amount of time or heap.
+ * Bounds Calcite's patterns and its functions of JSON, in which a short argument can ask for any amount of time or heap, and its additions to a time.
  * The public methods are for generated code: each takes one operand on its way to Calcite's function.
  */
 public final class BoundedCalls {
+    private static final int MOST_YEARS = 1_000_000;
+
     private BoundedCalls() {}
 
     /** Null if the call needs no bound. Its operands have been rewritten. */
@@ -36,6 +43,13 @@ public final class BoundedCalls {
         if (call.getOperator() instanceof SqlPosixRegexOperator posix) {
             Syntax syntax = posix.getName().endsWith("INSENSITIVE") ? Syntax.POSIX_ANY_CASE : Syntax.POSIX;
             return matching(posix.getName().startsWith("NEGATED") ? "lacks" : "contains", syntax, call, code);
+        }
+        if (SqlTypeUtil.isDatetime(call.getType()) && call.isA(Set.of(SqlKind.PLUS, SqlKind.MINUS))) {
+            return call.clone(call.getType(), call.getOperands().stream()
+                    .map(operand -> SqlTypeUtil.isInterval(operand.getType()) && !(operand instanceof RexLiteral)
+                            ? code.call(BoundedCalls.class, "interval", "", operand.getType(), List.of(operand))
+                            : operand)
+                    .toList());
         }
         String name = call.getOperator().getName();
         return switch (name) {
@@ -78,6 +92,15 @@ public final class BoundedCalls {
                                                 List.of(code.whole(operand)))
                                         : operand.accept(code))
                         .toList());
+    }
+
+    /** An Integer counts months, and a Long milliseconds. Calcite counts days in an int, which would wrap. */
+    public static @Nullable Object interval(Object unused, @Nullable Object count) {
+        long inYear = count instanceof Integer ? 12 : ChronoUnit.YEARS.getDuration().toMillis();
+        if (count instanceof Number number && Math.abs(number.doubleValue()) > (double) MOST_YEARS * inYear) {
+            throw new InputException("overflow: a time may be moved by " + MOST_YEARS + " years");
+        }
+        return count;
     }
 
     public static @Nullable Object json(Object unused, @Nullable Object text) {

@@ -147,7 +147,7 @@ public final class Twin extends OwnOperator {
             // The text has two digits for each byte, also where the planner has folded the cast.
             return of(
                     rex.makeCall(SqlStdOperatorTable.CHAR_LENGTH, text),
-                    "OCTET_LENGTH",
+                    "LEN",
                     (twin, as, code) -> rex.makeCall(
                                     twin.getType(),
                                     SqlStdOperatorTable.DIVIDE,

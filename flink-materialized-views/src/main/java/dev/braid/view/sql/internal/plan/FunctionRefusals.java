@@ -10,13 +10,19 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlTableFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Refuses scalar functions by name, with the nearest thing that works. */
 final class FunctionRefusals {
+    private static final Logger LOG = LoggerFactory.getLogger(FunctionRefusals.class);
+
     private static final Set<String> UNSTEADY = Set.of("NOW", "RAND", "RAND_INTEGER", "RANDOM");
 
     /** They are steady when they have an argument. */
@@ -71,6 +77,9 @@ final class FunctionRefusals {
             throw new Unsupported(
                     call.getParserPosition(),
                     "REGEXP_EXTRACT takes a pattern, a text and a group; for a start and an occurrence use REGEXP_SUBSTR");
+        }
+        if (name.equals("REGEXP_EXTRACT") && call.operandCount() > 1 && !(call.operand(0) instanceof SqlLiteral) && call.operand(1) instanceof SqlCharStringLiteral text) {
+            LOG.warn("REGEXP_EXTRACT takes its pattern first, so {} is the text. If it is the pattern, use REGEXP_SUBSTR", text);
         }
     }
 

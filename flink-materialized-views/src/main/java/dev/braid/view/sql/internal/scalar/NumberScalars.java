@@ -110,6 +110,9 @@ final class NumberScalars {
         if (!Double.isFinite(number.doubleValue())) {
             return number;
         }
+        if (number instanceof Double real && (mode == RoundingMode.FLOOR || mode == RoundingMode.CEILING)) {
+            return mode == RoundingMode.FLOOR ? Math.floor(real) : Math.ceil(real);
+        }
         int places = (int) Math.max(-FURTHEST_PLACE, Math.min(a.whole(1, 0), FURTHEST_PLACE));
         BigDecimal exact = Values.decimal(number instanceof Float ? (Number) number.doubleValue() : number);
         return places >= exact.scale() ? number : exact.setScale(places, mode);
