@@ -34,10 +34,13 @@ class FunctionsPageTest {
             List<ScalarForm> forms = group.forms();
             for (int i = 0; i < forms.size(); i++) {
                 ScalarForm form = forms.get(i);
-                boolean ofBytes = i + 1 < forms.size() && forms.get(i + 1).meaning().isEmpty();
+                boolean ofBytes =
+                        i + 1 < forms.size() && forms.get(i + 1).meaning().isEmpty();
                 if (!form.meaning().isEmpty()) {
                     String usage = form.usage().replace("ENTRY<", "STRUCT<");
-                    text.append("| `").append(usage.replace("|", "\\|")).append("` | ")
+                    text.append("| `")
+                            .append(usage.replace("|", "\\|"))
+                            .append("` | ")
                             .append(form.meaning().replace("|", "\\|"))
                             .append(ofBytes ? ". Also of `BYTES` |\n" : " |\n");
                 }

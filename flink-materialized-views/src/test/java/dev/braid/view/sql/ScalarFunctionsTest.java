@@ -37,11 +37,29 @@ class ScalarFunctionsTest {
             """;
     private static final Instant TS = Instant.parse("2024-06-02T10:20:30.123456Z");
     private static final SqlRow ROW = SqlRow.of(
-            5, -2, null, 2_147_483_648L, new BigDecimal("-1.25"), -1.5, Double.NaN, true,
-            "abc", "h😀i😁", null, "{\"o\":{\"x\":1},\"a\":[1,2.50],\"t\":\"u\",\"z\":null}",
-            "https://shop.test:8443/a%20b?q=x%26y&k=1+2&e#top", new byte[] {1, 2, (byte) 0xFF}, TS,
-            Instant.parse("1969-12-31T22:20:30.250Z"), LocalDate.of(2024, 1, 31), LocalTime.of(23, 30, 15, 500_000_000),
-            Arrays.asList(3, null, 1), null, Map.of("b", 2, "a", 1), SqlRow.of(7, SqlRow.of(TS, "q")), null);
+            5,
+            -2,
+            null,
+            2_147_483_648L,
+            new BigDecimal("-1.25"),
+            -1.5,
+            Double.NaN,
+            true,
+            "abc",
+            "h😀i😁",
+            null,
+            "{\"o\":{\"x\":1},\"a\":[1,2.50],\"t\":\"u\",\"z\":null}",
+            "https://shop.test:8443/a%20b?q=x%26y&k=1+2&e#top",
+            new byte[] {1, 2, (byte) 0xFF},
+            TS,
+            Instant.parse("1969-12-31T22:20:30.250Z"),
+            LocalDate.of(2024, 1, 31),
+            LocalTime.of(23, 30, 15, 500_000_000),
+            Arrays.asList(3, null, 1),
+            null,
+            Map.of("b", 2, "a", 1),
+            SqlRow.of(7, SqlRow.of(TS, "q")),
+            null);
 
     /** Each is an expression and its value. */
     private static List<List<String>> cases() throws IOException {
@@ -56,7 +74,9 @@ class ScalarFunctionsTest {
     void eachGivesItsValue() throws IOException {
         List<List<List<String>>> queries = Lists.partition(cases(), 40);
         String script = queries.stream()
-                .map(query -> query.stream().map(each -> each.get(0)).collect(Collectors.joining(",\n", "SELECT ", " FROM t;\n")))
+                .map(query -> query.stream()
+                        .map(each -> each.get(0))
+                        .collect(Collectors.joining(",\n", "SELECT ", " FROM t;\n")))
                 .collect(Collectors.joining());
         SoftAssertions softly = new SoftAssertions();
         try (SqlDriver braid = started(script)) {
@@ -75,7 +95,9 @@ class ScalarFunctionsTest {
     void noFunctionIsLeftOut() throws IOException {
         String expressions = cases().stream().map(each -> each.get(0)).collect(Collectors.joining(" "));
         assertThat(ScalarTable.names())
-                .filteredOn(name -> !Pattern.compile("\\b" + name + "\\(").matcher(expressions).find())
+                .filteredOn(name -> !Pattern.compile("\\b" + name + "\\(")
+                        .matcher(expressions)
+                        .find())
                 .isEmpty();
     }
 
@@ -182,11 +204,14 @@ class ScalarFunctionsTest {
                     .map(entry -> spelled(entry.getKey()) + ": " + spelled(entry.getValue()))
                     .collect(Collectors.joining(", ", "{", "}"));
         } else if (value instanceof SqlRow struct) {
-            return struct.values().stream().map(ScalarFunctionsTest::spelled).collect(Collectors.joining(", ", "(", ")"));
+            return struct.values().stream()
+                    .map(ScalarFunctionsTest::spelled)
+                    .collect(Collectors.joining(", ", "(", ")"));
         } else if (value instanceof byte[] bytes) {
             return "x" + HexFormat.of().formatHex(bytes);
         } else if (value instanceof Double number && Double.isFinite(number)) {
-            return String.valueOf(BigDecimal.valueOf(number).setScale(4, RoundingMode.HALF_UP).doubleValue());
+            return String.valueOf(
+                    BigDecimal.valueOf(number).setScale(4, RoundingMode.HALF_UP).doubleValue());
         }
         return value instanceof String text ? "'" + text + "'" : String.valueOf(value);
     }

@@ -53,11 +53,15 @@ class ScalarsDuckDbTest {
     }
 
     private static void compare(long seed, int steps) throws SQLException, IOException {
-        List<String> queries = Resources.readLines(Resources.getResource("scalar-queries.txt"), StandardCharsets.UTF_8).stream().filter(line -> !line.startsWith("#")).toList();
+        List<String> queries =
+                Resources.readLines(Resources.getResource("scalar-queries.txt"), StandardCharsets.UTF_8).stream()
+                        .filter(line -> !line.startsWith("#"))
+                        .toList();
         Random random = new Random(seed);
-        String script = "CREATE TABLE t (k INT, s VARCHAR, ts TIMESTAMP, a ARRAY<INT>, c ARRAY<INT>, m MAP<VARCHAR, INT>,"
-                + " st STRUCT<f INT, g ARRAY<BIGINT>>);"
-                + queries.stream().map(line -> query(line, false)).collect(Collectors.joining(";\n"));
+        String script =
+                "CREATE TABLE t (k INT, s VARCHAR, ts TIMESTAMP, a ARRAY<INT>, c ARRAY<INT>, m MAP<VARCHAR, INT>,"
+                        + " st STRUCT<f INT, g ARRAY<BIGINT>>);"
+                        + queries.stream().map(line -> query(line, false)).collect(Collectors.joining(";\n"));
         DriverOptions options = DriverOptions.defaults().interleaved(seed).set(PipelineOptions.MAX_PARALLELISM, 4);
         try (SqlDriver braid = new SqlDriver(script, options);
                 Connection duck = DriverManager.getConnection("jdbc:duckdb:");
@@ -73,7 +77,9 @@ class ScalarsDuckDbTest {
                 braid.closeStep();
                 sql.execute("DELETE FROM t");
                 for (SqlRow row : rows) {
-                    sql.execute(row.values().stream().map(ScalarsDuckDbTest::literal).collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ")")));
+                    sql.execute(row.values().stream()
+                            .map(ScalarsDuckDbTest::literal)
+                            .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ")")));
                 }
                 for (int i = 0; i < queries.size(); i++) {
                     assertThat(spelledRows(braid.rows("query" + (i + 1))))
@@ -119,14 +125,19 @@ class ScalarsDuckDbTest {
     }
 
     private static @Nullable Object array(Random random, IntFunction<Object> boxed) {
-        return maybe(random, random.ints(random.nextInt(4), 0, 3).mapToObj(element -> maybe(random, boxed.apply(element))).toList());
+        return maybe(
+                random,
+                random.ints(random.nextInt(4), 0, 3)
+                        .mapToObj(element -> maybe(random, boxed.apply(element)))
+                        .toList());
     }
 
     private static String literal(@Nullable Object value) {
         if (value instanceof List<?> elements) {
             return elements.stream().map(ScalarsDuckDbTest::literal).toList().toString();
         } else if (value instanceof Map<?, ?> map) {
-            return "MAP(" + literal(new ArrayList<>(map.keySet())) + ", " + literal(new ArrayList<>(map.values())) + ")";
+            return "MAP(" + literal(new ArrayList<>(map.keySet())) + ", " + literal(new ArrayList<>(map.values()))
+                    + ")";
         } else if (value instanceof SqlRow struct) {
             return "{f: " + literal(struct.get(0)) + ", g: " + literal(struct.get(1)) + "}";
         }
@@ -140,7 +151,9 @@ class ScalarsDuckDbTest {
                 @Nullable Object[] values = new Object[result.getMetaData().getColumnCount()];
                 for (int i = 0; i < values.length; i++) {
                     Object value = result.getObject(i + 1);
-                    values[i] = value instanceof java.util.Date ? result.getObject(i + 1, LocalDateTime.class).toInstant(ZoneOffset.UTC) : value;
+                    values[i] = value instanceof java.util.Date
+                            ? result.getObject(i + 1, LocalDateTime.class).toInstant(ZoneOffset.UTC)
+                            : value;
                 }
                 rows.add(SqlRow.of(values));
             }
@@ -177,7 +190,9 @@ class ScalarsDuckDbTest {
             }
             return "map" + new TreeSet<>(parts);
         } else if (value instanceof Number) {
-            return new BigDecimal(value.toString()).setScale(8, RoundingMode.HALF_UP).toPlainString();
+            return new BigDecimal(value.toString())
+                    .setScale(8, RoundingMode.HALF_UP)
+                    .toPlainString();
         }
         return value instanceof String ? "'" + value + "'" : String.valueOf(value);
     }

@@ -21,8 +21,13 @@ class UserFunctionTest {
     void theManualsExampleGroupsRowsAndTakesThemBack() {
         String text = TABLE + "SELECT domain_of(email), COUNT(*) FROM t GROUP BY DOMAIN_OF(email)";
         SqlScript script = SqlScript.parser()
-                .function("DOMAIN_OF", List.of("VARCHAR"), "VARCHAR", arguments ->
-                        arguments.get(0) instanceof String email ? email.substring(email.indexOf('@') + 1) : null)
+                .function(
+                        "DOMAIN_OF",
+                        List.of("VARCHAR"),
+                        "VARCHAR",
+                        arguments -> arguments.get(0) instanceof String email
+                                ? email.substring(email.indexOf('@') + 1)
+                                : null)
                 .parse(text);
         try (SqlDriver braid = new SqlDriver(script, DriverOptions.defaults())) {
             braid.change("t", SqlRow.of(1, "a@x.test", AT), 2);
@@ -38,7 +43,10 @@ class UserFunctionTest {
     @Test
     void nestedValuesGoInAndOutInTheirDeclaredTypes() {
         SqlScript.Parser parser = SqlScript.parser()
-                .function("PAIR", List.of("ARRAY<BIGINT>", "TIMESTAMP"), "STRUCT<n MAP<STRING, DECIMAL(4, 1)>, at TIMESTAMP>",
+                .function(
+                        "PAIR",
+                        List.of("ARRAY<BIGINT>", "TIMESTAMP"),
+                        "STRUCT<n MAP<STRING, DECIMAL(4, 1)>, at TIMESTAMP>",
                         arguments -> SqlRow.of(Map.of(arguments.values().toString(), 2), arguments.get(1)));
         assertThat(run(parser, "SELECT TRANSFORM(ARRAY[at], v => PAIR(ARRAY[n], v))[1]->* FROM t"))
                 .containsExactly(SqlRow.of(Map.of("[[5], " + AT + "]", new BigDecimal("2.0")), AT));
@@ -70,11 +78,15 @@ class UserFunctionTest {
                 .hasMessageContaining("ZERO does not take (VARCHAR); there is ZERO(INTEGER) INTEGER");
         assertThatThrownBy(() -> parser.parse(TABLE + "SELECT zeru(n) FROM t")).hasMessageContaining("nearest is ZERO");
         for (String name : List.of("zero", "upper", "SUM", "SPLIT", "a b")) {
-            assertThatIllegalArgumentException().isThrownBy(() -> parser.function(name, List.of(), "INT", zero)).withMessageContaining(name);
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> parser.function(name, List.of(), "INT", zero))
+                    .withMessageContaining(name);
         }
-        assertThatIllegalArgumentException().isThrownBy(() -> parser.function("F", List.of("ARRAY"), "INT", zero))
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> parser.function("F", List.of("ARRAY"), "INT", zero))
                 .withMessageContaining("'ARRAY' of the function F");
-        assertThatIllegalArgumentException().isThrownBy(() -> parser.function("F", List.of(), "INT", arguments -> held.hashCode()))
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> parser.function("F", List.of(), "INT", arguments -> held.hashCode()))
                 .withMessageContaining("must be serializable");
     }
 

@@ -45,11 +45,14 @@ public final class BoundedCalls {
             return matching(posix.getName().startsWith("NEGATED") ? "lacks" : "contains", syntax, call, code);
         }
         if (SqlTypeUtil.isDatetime(call.getType()) && call.isA(Set.of(SqlKind.PLUS, SqlKind.MINUS))) {
-            return call.clone(call.getType(), call.getOperands().stream()
-                    .map(operand -> SqlTypeUtil.isInterval(operand.getType()) && !(operand instanceof RexLiteral)
-                            ? code.call(BoundedCalls.class, "interval", "", operand.getType(), List.of(operand))
-                            : operand)
-                    .toList());
+            return call.clone(
+                    call.getType(),
+                    call.getOperands().stream()
+                            .map(operand -> SqlTypeUtil.isInterval(operand.getType())
+                                            && !(operand instanceof RexLiteral)
+                                    ? code.call(BoundedCalls.class, "interval", "", operand.getType(), List.of(operand))
+                                    : operand)
+                            .toList());
         }
         String name = call.getOperator().getName();
         return switch (name) {
@@ -96,7 +99,8 @@ public final class BoundedCalls {
 
     /** An Integer counts months, and a Long milliseconds. Calcite counts days in an int, which would wrap. */
     public static @Nullable Object interval(Object unused, @Nullable Object count) {
-        long inYear = count instanceof Integer ? 12 : ChronoUnit.YEARS.getDuration().toMillis();
+        long inYear =
+                count instanceof Integer ? 12 : ChronoUnit.YEARS.getDuration().toMillis();
         if (count instanceof Number number && Math.abs(number.doubleValue()) > (double) MOST_YEARS * inYear) {
             throw new InputException("overflow: a time may be moved by " + MOST_YEARS + " years");
         }

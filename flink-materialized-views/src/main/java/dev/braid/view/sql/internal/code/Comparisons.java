@@ -42,8 +42,13 @@ public final class Comparisons {
             }
             return exact(call, code.rex.ensureType(both, left, true), code.rex.ensureType(both, right, true), code);
         }
-        if (left instanceof RexCall some && right instanceof RexCall others && some.isA(SqlKind.ROW) && others.isA(SqlKind.ROW) && call.isA(SqlKind.ORDER_COMPARISON)) {
-            return ofRows(call, some.getOperands(), others.getOperands(), code.rex).accept(code);
+        if (left instanceof RexCall some
+                && right instanceof RexCall others
+                && some.isA(SqlKind.ROW)
+                && others.isA(SqlKind.ROW)
+                && call.isA(SqlKind.ORDER_COMPARISON)) {
+            return ofRows(call, some.getOperands(), others.getOperands(), code.rex)
+                    .accept(code);
         }
         if (ExactTimes.isTime(left) && ExactTimes.isTime(right)) {
             return exact(call, left, right, code);
@@ -63,10 +68,16 @@ public final class Comparisons {
     private static RexNode ofRows(RexCall call, List<RexNode> left, List<RexNode> right, RexBuilder rex) {
         RexNode result = rex.makeLiteral(call.isA(Set.of(SqlKind.LESS_THAN_OR_EQUAL, SqlKind.GREATER_THAN_OR_EQUAL)));
         for (int i = left.size() - 1; i >= 0; i--) {
-            RelDataType both = SqlTypes.FACTORY.leastRestrictive(List.of(left.get(i).getType(), right.get(i).getType()));
-            List<RexNode> pair = Stream.of(left.get(i), right.get(i)).map(value -> both == null ? value : rex.ensureType(both, value, true)).toList();
+            RelDataType both = SqlTypes.FACTORY.leastRestrictive(
+                    List.of(left.get(i).getType(), right.get(i).getType()));
+            List<RexNode> pair = Stream.of(left.get(i), right.get(i))
+                    .map(value -> both == null ? value : rex.ensureType(both, value, true))
+                    .toList();
             result = rex.makeCall(
-                    SqlStdOperatorTable.CASE, rex.makeCall(SqlStdOperatorTable.EQUALS, pair), result, rex.makeCall(call.getOperator(), pair));
+                    SqlStdOperatorTable.CASE,
+                    rex.makeCall(SqlStdOperatorTable.EQUALS, pair),
+                    result,
+                    rex.makeCall(call.getOperator(), pair));
         }
         return result;
     }

@@ -38,7 +38,7 @@ public final class ScalarOperator extends OwnOperator {
 
     /** The operators whose functions have other names in the table. */
     private static final Map<String, String> SIGNS =
-            Map.of("^", "BITXOR", "<<", "LEFTSHIFT", "CHARACTER_LENGTH", "CHAR_LENGTH");
+            Map.of("&", "BITAND", "^", "BITXOR", "<<", "LEFTSHIFT", "CHARACTER_LENGTH", "CHAR_LENGTH");
 
     private final List<ScalarForm> forms;
 

@@ -62,7 +62,7 @@ final class Coercion extends TypeCoercionImpl {
                             + call.getOperator().getName() + " needs "
                             + (SqlTypeUtil.isNumeric(target) ? "a number" : target.getSqlTypeName())
                             + " here; CAST it if that is what it holds"
- + (call.getKind() == SqlKind.PLUS ? ", or join text with ||" : ""));
+                            + (call.getKind() == SqlKind.PLUS ? ", or join text with ||" : ""));
         }
         return super.coerceOperandType(scope, call, index, target);
     }

@@ -78,8 +78,13 @@ final class FunctionRefusals {
                     call.getParserPosition(),
                     "REGEXP_EXTRACT takes a pattern, a text and a group; for a start and an occurrence use REGEXP_SUBSTR");
         }
-        if (name.equals("REGEXP_EXTRACT") && call.operandCount() > 1 && !(call.operand(0) instanceof SqlLiteral) && call.operand(1) instanceof SqlCharStringLiteral text) {
-            LOG.warn("REGEXP_EXTRACT takes its pattern first, so {} is the text. If it is the pattern, use REGEXP_SUBSTR", text);
+        if (name.equals("REGEXP_EXTRACT")
+                && call.operandCount() > 1
+                && !(call.operand(0) instanceof SqlLiteral)
+                && call.operand(1) instanceof SqlCharStringLiteral text) {
+            LOG.warn(
+                    "REGEXP_EXTRACT takes its pattern first, so {} is the text. If it is the pattern, use REGEXP_SUBSTR",
+                    text);
         }
     }
 

@@ -101,8 +101,8 @@ final class Validator extends SqlValidatorImpl {
         }
         Operators.choose(call, this, scope, script);
         Coercion coercion = (Coercion) getTypeCoercion();
- coercion.unquoteNumbers(call, scope);
- coercion.typeTimes(call, scope);
+        coercion.unquoteNumbers(call, scope);
+        coercion.typeTimes(call, scope);
         RelDataType type = super.deriveType(scope, call);
         if (!type.isNullable() && mayPadToNull(call)) {
             type = typeFactory.createTypeWithNullability(type, true);

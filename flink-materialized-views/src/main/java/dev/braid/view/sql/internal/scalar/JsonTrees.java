@@ -59,7 +59,8 @@ public final class JsonTrees {
     }
 
     static boolean isValid(String text) {
-        return !parse(text, MAPPER.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)).isMissingNode();
+        return !parse(text, MAPPER.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS))
+                .isMissingNode();
     }
 
     private static JsonNode parse(String text, ObjectReader reader) {

@@ -21,10 +21,15 @@ final class NumberScalars {
             standard("ASIN(number)", "The inverse sine, in radians. NaN outside -1 to 1"),
             standard("ATAN(number)", "The inverse tangent, in radians"),
             standard("ATAN2(y, x)", "The angle of that point, in radians"),
-            standard("BITAND(a, b)", "The bits that both have, also written `a & b`"),
+            mended(
+                            "BITAND(a BIGINT, b BIGINT) BIGINT",
+                            "The bits that both have, also written `a & b`",
+                            a -> a.whole(0) & a.whole(1))
+                    .written("BITAND(a, b)"),
             standard("BITCOUNT(integer)", "The number of bits that are set, of 64"),
-            standard("BITNOT(integer)", "With every bit flipped"),
-            standard("BITOR(a, b)", "The bits that either has"),
+            mended("BITNOT(integer WHOLE) WHOLE", "With every bit flipped", a -> ~a.whole(0)),
+            mended("BITOR(a BIGINT, b BIGINT) BIGINT", "The bits that either has", a -> a.whole(0) | a.whole(1))
+                    .written("BITOR(a, b)"),
             mended(
                             "BITXOR(a BIGINT, b BIGINT) BIGINT",
                             "The bits that only one has, also written `a ^ b`",
@@ -72,7 +77,7 @@ final class NumberScalars {
                     "ROUND(number NUMBER, [places BIGINT]) NUMBER",
                     "Rounded half away from zero. Negative places are before the point",
                     a -> rounded(a, RoundingMode.HALF_UP)),
-            standard("SIGN(number)", "-1, 0 or 1, in the number's type"),
+            mended("SIGN(number NUMBER) NUMBER", "-1, 0 or 1, in the number's type", a -> Math.signum(a.real(0))),
             standard("SIN(radians)", "The sine"),
             own("SINH(number DOUBLE) DOUBLE", "The hyperbolic sine", a -> Math.sinh(a.real(0))),
             standard("SQRT(number)", "The square root. NaN for a negative number"),

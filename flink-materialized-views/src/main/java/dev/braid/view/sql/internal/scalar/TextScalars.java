@@ -4,19 +4,15 @@ import static dev.braid.view.sql.internal.scalar.ScalarForm.mended;
 import static dev.braid.view.sql.internal.scalar.ScalarForm.own;
 import static dev.braid.view.sql.internal.scalar.ScalarForm.standard;
 
-import com.google.common.base.Splitter;
 import com.google.common.math.LongMath;
 import dev.braid.connect.InputException;
 import dev.braid.connect.spi.Json;
-import dev.braid.view.sql.internal.NestedValues;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of text, which count in code points where Java and Calcite count in halves of some. */
@@ -125,14 +121,14 @@ public final class TextScalars {
             own(
                             "SPLIT(text VARCHAR, delimiter VARCHAR) ARRAY<VARCHAR>",
                             "The pieces, empty ones too. An empty delimiter gives each character",
-                            a -> pieces(a.text(0), a.text(1)))
+                            a -> TextPieces.pieces(a.text(0), a.text(1)))
                     .andOfBytes(),
             own(
                     "SPLIT_INDEX(text VARCHAR, delimiter VARCHAR, index BIGINT) VARCHAR",
                     "One piece, counted from 0 as in Flink SQL, or null",
                     a -> a.whole(2) < 0
                             ? null
-                            : split(a.text(0), a.text(1))
+                            : TextPieces.split(a.text(0), a.text(1))
                                     .skip(a.whole(2))
                                     .findFirst()
                                     .orElse(null)),
@@ -142,7 +138,7 @@ public final class TextScalars {
             own(
                     "SPLIT_TO_MAP(text VARCHAR, between VARCHAR, within VARCHAR) MAP<VARCHAR, VARCHAR>",
                     "Split into entries, and each into key and value. Null if a delimiter is empty or both are the same",
-                    TextScalars::entries),
+                    TextPieces::entries),
             standard("STARTS_WITH(text, start)", "Whether it starts so"),
             standard("SUBSTR(text, start, [length])", "The same as `SUBSTRING` with `FROM`"),
             mended(
@@ -183,12 +179,6 @@ public final class TextScalars {
         return length == text.length()
                 ? text.substring(start, end)
                 : text.substring(text.offsetByCodePoints(0, start), text.offsetByCodePoints(0, end));
-    }
-
-    static List<String> few(Stream<String> pieces) {
-        List<String> some = pieces.limit(Json.MOST_VALUES + 1L).toList();
-        Sizes.requireFew(some.size());
-        return some;
     }
 
     private static String substring(ScalarArguments a) {
@@ -257,7 +247,7 @@ public final class TextScalars {
             return text;
         }
         if ((double) text.length() * next.length() > Json.LONGEST_ROW) {
-            double occurrences = split(text, old).count() - 1d;
+            double occurrences = TextPieces.split(text, old).count() - 1d;
             Sizes.requireShort(text.length() + occurrences * (next.length() - old.length()));
         }
         return text.replace(old, next);
@@ -309,30 +299,5 @@ public final class TextScalars {
                 .replaceAll(
                         code -> Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(code.group(1)))));
         return result.codePoints().allMatch(TextScalars::isCharacter) ? result : null;
-    }
-
-    private static Stream<String> split(String text, String delimiter) {
-        if (delimiter.isEmpty()) {
-            return text.isEmpty() ? Stream.of("") : text.codePoints().mapToObj(Character::toString);
-        }
-        return Splitter.on(delimiter).splitToStream(text);
-    }
-
-    private static List<String> pieces(String text, String delimiter) {
-        return few(split(text, delimiter));
-    }
-
-    private static @Nullable Object entries(ScalarArguments a) {
-        if (a.text(1).isEmpty() || a.text(2).isEmpty() || a.text(1).equals(a.text(2))) {
-            return null;
-        }
-        Map<@Nullable Object, @Nullable Object> map = NestedValues.newMap();
-        for (String entry : pieces(a.text(0), a.text(1))) {
-            List<String> parts = split(entry, a.text(2)).limit(2).toList();
-            if (parts.size() == 2) {
-                map.put(parts.get(0), parts.get(1));
-            }
-        }
-        return map;
     }
 }

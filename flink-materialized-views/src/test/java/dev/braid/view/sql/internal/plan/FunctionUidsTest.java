@@ -24,9 +24,10 @@ class FunctionUidsTest {
     /** The first release rounded these literals in the plan itself, so only a view that it has stored keeps that. */
     @Test
     void aStoredViewKeepsItsRoundedLiterals() {
-        String uid = "sql-v-7d32446e9f306567";
-        Script script = Script.plan(SCRIPT.formatted("JSON_OBJECT('k': ts), JSON_ARRAY(dt), JSON_INSERT(s, '$.a', n), JSON_SET(s, '$.a', ts), JSON_KEYS(s, '$.a')"));
-        Script restored = script.restoring(new StoredPlans(Set.of(uid, "READERS")));
+        String uid = "sql-v-15684a87199003f7";
+        Script script =
+                Script.plan(SCRIPT.formatted("n = '5.1', n IN ('1', 5.1), CAST(0.5 AS VARCHAR), CAST(-1.5e0 AS INT)"));
+        Script restored = script.restoring(new StoredPlans(Set.of(uid, uid + "-readers")));
         assertThat(script.explanations().get(0)).doesNotContain(uid);
         assertThat(restored.explanations().get(0)).contains(uid);
     }
