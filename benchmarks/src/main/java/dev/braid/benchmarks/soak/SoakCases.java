@@ -141,6 +141,23 @@ public final class SoakCases {
                             .onBraid(),
                     // Each side's rows are in the join, and in the ChangelogNormalize before it.
                     states(4, BY_CLOCK_IN_FEED)),
+            // An open window has its accumulators, its greatest value and its last result.
+            byEventTime(
+                    "view-tumbling",
+                    SqlWindows.of("TUMBLING (SIZE 10 SECONDS, GRACE PERIOD 0 SECONDS)", "CHANGES"),
+                    states(2, BY_EVENT_TIME).plus(smallStates(1))),
+            // A row is in two windows, whose results stay for twice as long as the rest.
+            byEventTime(
+                    "view-hopping",
+                    SqlWindows.of(
+                            "HOPPING (SIZE 10 SECONDS, ADVANCE BY 5 SECONDS, RETENTION 20 SECONDS, GRACE PERIOD 0 SECONDS)",
+                            "CHANGES"),
+                    states(6, BY_EVENT_TIME).plus(smallStates(2))),
+            // A final result is never kept, and a closed session's bounds are, for one more gap.
+            byEventTime(
+                    "view-sessions",
+                    SqlWindows.of("SESSION (10 SECONDS)", "FINAL"),
+                    states(1, BY_EVENT_TIME).plus(smallStates(2))),
             byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
             byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
             // Over 640 MB in one subtask, five times the caches.
