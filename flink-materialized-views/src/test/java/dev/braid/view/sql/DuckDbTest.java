@@ -189,7 +189,7 @@ class DuckDbTest {
         }
     }
 
-    private static List<String> answer(Statement sql, String query) throws SQLException {
+    static List<String> answer(Statement sql, String query) throws SQLException {
         List<SqlRow> rows = new ArrayList<>();
         try (ResultSet result = sql.executeQuery(query)) {
             while (result.next()) {
@@ -207,7 +207,7 @@ class DuckDbTest {
     }
 
     /** The engines differ in the types of numbers, and in the last digits of an average. */
-    private static List<String> spelled(List<SqlRow> rows) {
+    static List<String> spelled(List<SqlRow> rows) {
         return rows.stream()
                 .map(row -> row.values().stream()
                         .map(value -> value instanceof Number

@@ -42,7 +42,7 @@ class SqlErrorsTest {
             SELECT id FROM t ^WINDOW SESSION (1 HOUR) GROUP BY id          | rows are a table's
             SELECT s FROM e ^WINDOW SESSION (1 DAY, RETENTION 1 HOUR) GROUP BY s | at least 1d
             SELECT * FROM e JOIN t FOR SYSTEM_TIME AS OF ^e.id ON e.id = t.id | the stream's event time
-            SELECT * FROM e WHERE ROWTIME > ^'yesterday'                   | write a time
+            SELECT * FROM e WHERE ROWTIME > ^'yesterday'                   | not a valid BIGINT
             SELECT ^SUM(n) OVER (ORDER BY id) FROM t                       | only window function is ROW_NUMBER
             ^SELECT id FROM t GROUP BY ROLLUP (id, n)                      | ROLLUP
             SELECT s FROM e ^WINDOW HOPPING (SIZE 1 HOUR, ADVANCE BY 1 DAY) GROUP BY s | between windows

@@ -178,7 +178,7 @@ class SqlWindowsTest {
                 "SELECT k, COUNT(*) FROM e GROUP BY k", true,
                 "SELECT COUNT(*), MAX(v) FROM e", false,
                 "SELECT COLLECT_SET(v) FROM e", true,
-                "SELECT DISTINCT k FROM e", true,
+                "SELECT k, v FROM e QUALIFY ROW_NUMBER() OVER (ORDER BY v) = 1", false,
                 "SELECT * FROM e ORDER BY v LIMIT 3", false,
                 "SELECT * FROM e a JOIN e b ON a.k = b.k", true,
                 "SELECT * FROM e a JOIN e b WITHIN 1 HOUR ON a.k = b.k", false,

@@ -19,14 +19,20 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 final class StreamDriver implements AutoCloseable {
     private static final Outlet<JsonRecord> LATE = new Outlet<>("late");
 
+    final SqlScript script;
     final PipelineDriver job;
     private final boolean readsLate;
     private final Map<String, Map<SqlRow, Long>> contents = new HashMap<>();
     private long now;
 
     StreamDriver(String text, DriverOptions options, boolean readsLate) {
+        this(SqlScript.parse(text), options, readsLate);
+    }
+
+    StreamDriver(SqlScript script, DriverOptions options, boolean readsLate) {
+        this.script = script;
         this.readsLate = readsLate;
-        this.job = PipelineDriver.start(options.restoreBetweenInputs(false), wiring -> define(text, wiring));
+        this.job = PipelineDriver.start(options.restoreBetweenInputs(false), wiring -> define(script, wiring));
     }
 
     StreamDriver(String text) {
@@ -34,7 +40,7 @@ final class StreamDriver implements AutoCloseable {
     }
 
     void upgrade(String text) {
-        job.upgrade(wiring -> define(text, wiring));
+        job.upgrade(wiring -> define(SqlScript.parse(text), wiring));
     }
 
     StreamDriver send(String stream, long time, Object... values) {
@@ -83,8 +89,7 @@ final class StreamDriver implements AutoCloseable {
         return job.take(LATE).stream().map(Emitted::value).toList();
     }
 
-    private void define(String text, Wiring wiring) {
-        SqlScript script = SqlScript.parse(text);
+    private void define(SqlScript script, Wiring wiring) {
         SqlJob added = null;
         for (SqlRelation stream : script.relations()) {
             if (!stream.isDerived()) {
