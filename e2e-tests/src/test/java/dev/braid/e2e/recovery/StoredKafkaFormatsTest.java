@@ -19,13 +19,17 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -127,6 +131,51 @@ class StoredKafkaFormatsTest {
                 assertThatThrownBy(() -> job.client().getJobExecutionResult().get(1, TimeUnit.MINUTES))
                         .hasStackTraceContaining("TRANSACTION_TOPIC")
                         .hasStackTraceContaining("TRANSACTIONS='IGNORE'");
+            }
+        }
+    }
+
+    /** The first view is filled unasked. The second has no state, so the job must be able to see that it is new. */
+    @Tag("long")
+    @ParameterizedTest
+    @CsvSource({"1, false", "5, true"})
+    void viewsThatAreAddedToAnEarlierSavepointAreFilled(String saved, boolean readable) throws Exception {
+        String script = SCRIPT + "CREATE TABLE total AS SELECT COUNT(*) AS n, SUM(amount) AS amount FROM whole;"
+                + "CREATE TABLE dear AS SELECT id FROM changes WHERE amount > 40;";
+        try (Broker broker = Broker.start();
+                ViewServer server = ViewServer.builder().port(0).start()) {
+            fill(broker, Long.MAX_VALUE);
+            String savepoint = TopicIds.adopted(Savepoints.unpack(Path.of("savepoints", saved, SAVEPOINT), folder), broker);
+            Configuration settings = new Configuration();
+            if (readable) {
+                settings.set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+            }
+            StreamExecutionEnvironment env = LocalFlink.environment(2, settings);
+            SqlJob sql = SqlScript.parse(script).in(env).kafka(KafkaCluster.at(broker.address()));
+            Stream.of("whole", "loose", "total", "dear").limit(readable ? 4 : 3).forEach(view -> server.serve(sql.served(view)));
+            try (Job job = Job.resume(env, savepoint)) {
+                await(job, server, "total", List.of("[4,1306.89]"));
+                commit(broker, 1, change("u", 101, 20, 1, 1));
+                await(job, server, "total", List.of("[4,57.09]"));
+                awaitBoth(job, server, "[101,0.20,null]", "[102,-5.10,null]", "[103,42.00,null]", "[200,19.99,2640]");
+                if (readable) {
+                    await(job, server, "dear", List.of("[103]"));
+                }
+            }
+        }
+    }
+
+    @Tag("long")
+    @Test
+    void aViewThatChangesAtAnEarlierSavepointIsRefused() throws Exception {
+        try (Broker broker = Broker.start();
+                ViewServer server = ViewServer.builder().port(0).start()) {
+            fill(broker, Long.MAX_VALUE);
+            String changed = SCRIPT.replace("FROM orders", "FROM orders GROUP BY id, amount, note, id + 1");
+            StreamGraph plan = job(broker, server, 2, changed).getStreamGraph();
+            plan.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(restorable(broker), true));
+            try (Job job = Job.start(plan)) {
+                assertThatThrownBy(job::awaitEnd).hasStackTraceContaining("stop that with a savepoint");
             }
         }
     }

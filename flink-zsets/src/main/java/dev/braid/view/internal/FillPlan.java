@@ -54,7 +54,7 @@ public final class FillPlan implements Serializable {
                 + " is new or has changed since the checkpoint, so it has missed the earlier rows of "
                 + (reader.getValue().equalsIgnoreCase(view)
                         ? "the part of its query that stayed the same, which does not keep them. Give it a new name"
-                        : view + ", which does not keep them. Have it read the streams and tables behind that view")
+                        : view + ", which does not keep them. Give that view a new name, so that it starts again")
                 + ", or start the job afresh");
     }
 }

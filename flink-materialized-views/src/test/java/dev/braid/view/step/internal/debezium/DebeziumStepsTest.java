@@ -240,7 +240,7 @@ class DebeziumStepsTest {
     }
 
     /** The lines in an order that keeps only each partition's. Partitions run at different speeds. */
-    private static List<String> interleave(List<String> lines, Random random) {
+    static List<String> interleave(List<String> lines, Random random) {
         Map<TopicPartition, Double> lags = new HashMap<>();
         Map<TopicPartition, Double> latest = new HashMap<>();
         TreeMap<Double, String> arrivals = new TreeMap<>();

@@ -14,6 +14,7 @@ import dev.braid.join.testing.Emitted;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
+import dev.braid.join.testing.Wiring;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import dev.braid.view.step.StepClock;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -46,11 +48,11 @@ final class SteppedRun implements AutoCloseable {
     private static final Map<Integer, Map<TopicPartition, Long>> SENT = new ConcurrentHashMap<>();
 
     private static final AtomicInteger RUNS = new AtomicInteger();
+    private static final Outlet<Weighted<Account>> CHANGES = new Outlet<>("changes");
 
     final PipelineDriver job;
     private final int id = RUNS.incrementAndGet();
     private final Inlet<Tuple2<String, Item>> source = new Inlet<>("source", Types.TUPLE(Types.STRING, Item.TYPE));
-    private final Outlet<Weighted<Account>> changes = new Outlet<>("changes");
     private final List<SteppedTable<Integer, Account>> tables = List.of(table(Bank.ACCOUNTS), table(Bank.LINES));
     private final Map<TopicPartition, Long> positions = new HashMap<>();
     private final NavigableMap<Long, Map<Account, Long>> steps = new TreeMap<>();
@@ -69,6 +71,22 @@ final class SteppedRun implements AutoCloseable {
     }
 
     SteppedRun(List<String> written, int stepSize, DriverOptions options, int outages, Ending ending) {
+        this(written, options, outages, ending, (wiring, env, read) -> {
+            ZStream<Account> rows = read.apply(StepClock.create(env, "clock").atMost(stepSize), "").stream()
+                    .reduce(ZStream::union)
+                    .orElseThrow();
+            wiring.output(CHANGES, rows.stream());
+        });
+    }
+
+    /** What a job makes of the tables. */
+    interface Reader {
+        /** {@code read} gives the accounts and the lines on a clock, with uids that have a prefix. */
+        void define(
+                Wiring wiring, StreamExecutionEnvironment env, BiFunction<StepClock, String, List<ZStream<Account>>> read);
+    }
+
+    SteppedRun(List<String> written, DriverOptions options, int outages, Ending ending, Reader reader) {
         int run = id;
         SENT.put(run, new HashMap<>());
         AtomicInteger failures = new AtomicInteger(outages);
@@ -79,25 +97,23 @@ final class SteppedRun implements AutoCloseable {
                     .keyBy(sent -> sent.f0, Types.STRING)
                     .map(sent -> sent.f1, Item.TYPE)
                     .uid("read");
-            StepClock clock =
-                    StepClock.create(items.getExecutionEnvironment(), "clock").atMost(stepSize);
             SnapshotWatch.Ends broker = () -> failures.getAndDecrement() > 0
                     ? CompletableFuture.failedFuture(new InputException("Kafka did not answer"))
                     : CompletableFuture.completedFuture(ends);
-            Stepper stepper = new Stepper(
-                    items,
-                    List.copyOf(tables),
-                    new Stepper.Broker(broker, () -> CompletableFuture.completedFuture(Map.copyOf(SENT.get(run)))),
-                    ending,
-                    clock,
-                    "bank");
-            ZStream<Account> rows = tables.stream()
-                    .map(table -> ZStream.fromChanges(stepper.changes(table))
-                            .acceptTruncates()
-                            .uid(table.topic()))
-                    .reduce(ZStream::union)
-                    .orElseThrow();
-            wiring.output(changes, rows.stream());
+            reader.define(wiring, items.getExecutionEnvironment(), (clock, prefix) -> {
+                Stepper stepper = new Stepper(
+                        items,
+                        List.copyOf(tables),
+                        new Stepper.Broker(broker, () -> CompletableFuture.completedFuture(Map.copyOf(SENT.get(run)))),
+                        ending,
+                        clock,
+                        "bank");
+                return tables.stream()
+                        .map(table -> ZStream.fromChanges(stepper.changes(table))
+                                .acceptTruncates()
+                                .uid(prefix + table.topic()))
+                        .toList();
+            });
         });
     }
 
@@ -204,12 +220,12 @@ final class SteppedRun implements AutoCloseable {
 
     /** The net change of each step that has closed and has one. */
     List<Map<Account, Long>> closedSteps() {
-        for (Emitted<Weighted<Account>> change : job.take(changes)) {
+        for (Emitted<Weighted<Account>> change : job.take(CHANGES)) {
             assertThat(change.timestamp()).as("a row's step").isGreaterThan(closed);
             steps.computeIfAbsent(change.timestamp(), step -> new HashMap<>())
                     .merge(change.value().row(), change.value().weight(), (a, b) -> a + b == 0 ? null : a + b);
         }
-        closed = Math.max(closed, job.outputWatermark(changes));
+        closed = Math.max(closed, job.outputWatermark(CHANGES));
         return steps.headMap(closed, true).values().stream()
                 .filter(step -> !step.isEmpty())
                 .toList();
