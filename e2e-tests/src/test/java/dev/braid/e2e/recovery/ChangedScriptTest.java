@@ -1,6 +1,7 @@
 package dev.braid.e2e.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.e2e.Broker;
@@ -100,6 +101,23 @@ class ChangedScriptTest {
         assertThat(BROKER.values("STOCKED").get(0)).contains("3000");
         assertThat(BROKER.values("COUNTED")).containsExactlyInAnyOrder("{\"n\":6000}", "{\"n\":5999}");
         assertThat(BROKER.fold("CHANGING").values()).containsExactly("{\"kind\":1,\"total\":5999}");
+    }
+
+    @Test
+    void aChangedViewCannotKeepATopicThatWouldKeepItsOldKeys() throws Exception {
+        sources = "CREATE TABLE stock (id VARCHAR PRIMARY KEY, n INT) WITH (KAFKA_TOPIC='%s', VALUE_FORMAT='JSON');"
+                .formatted(BROKER.topic("stock", 1));
+        String view = "CREATE TABLE low WITH (KAFKA_TOPIC='%s', VALUE_FORMAT='DELIMITED') AS SELECT * FROM stock WHERE n < "
+                .formatted(BROKER.name("low"));
+        try (ViewServer server = ViewServer.builder().port(0).start()) {
+            String savepoint;
+            try (Job job = start(view + 5, 1, null, server)) {
+                savepoint = job.stop(folder);
+            }
+            try (Job job = start(view + 3, 1, savepoint, server)) {
+                assertThatThrownBy(job::awaitEnd).hasStackTraceContaining("the rows that it had would stay in the topic");
+            }
+        }
     }
 
     private Job start(String views, int parallelism, @Nullable String savepoint, ViewServer server, String... served)

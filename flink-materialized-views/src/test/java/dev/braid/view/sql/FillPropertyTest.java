@@ -2,6 +2,7 @@ package dev.braid.view.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.engine.EngineOptions;
 import dev.braid.join.testing.DriverOptions;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.flink.configuration.MemorySize;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,6 +31,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FillPropertyTest {
     /** More than a key group replays in one turn. */
     private static final int ROWS = 900;
+
+    /** A cache in which a fill's step does not fit. */
+    private static final MemorySize SPILLING = MemorySize.parse("16kb");
 
     /** Each view's versions. One that reads others comes after them, and no name is part of another. */
     private static final Map<String, List<String>> VIEWS = views(
@@ -89,7 +94,7 @@ class FillPropertyTest {
     @ValueSource(longs = {3, 4})
     void alsoThroughMoreChanges(long seed) throws SQLException {
         DriverOptions options = DriverOptions.defaults().objectReuse(seed % 2 == 1);
-        run(seed, seed == 4 ? 5 : 14, seed == 4 ? options.onRocksDb() : options);
+        run(seed, seed == 4 ? 5 : 14, seed == 4 ? options.onRocksDb().set(EngineOptions.CACHE_SIZE, SPILLING) : options);
     }
 
     private void run(long seed, int restores, DriverOptions options) throws SQLException {

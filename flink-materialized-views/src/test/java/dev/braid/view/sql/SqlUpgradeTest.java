@@ -162,6 +162,15 @@ class SqlUpgradeTest {
     }
 
     @Test
+    void aViewOfClosingWindowsIsRefused() {
+        String hourly = "SELECT k, COUNT(*) AS c FROM e WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k";
+        try (ChangingJob job = new ChangingJob(views("hourly", hourly), DriverOptions.defaults(), loading -> {})) {
+            assertThatThrownBy(() -> job.change(views("hourly", hourly, "later", "SELECT c FROM hourly"), 2))
+                    .hasStackTraceContaining("rows of hourly, which does not keep them. Give that view a new name");
+        }
+    }
+
+    @Test
     void aViewCannotMixAStreamsPastWithItsPresent() {
         try (ChangingJob job = holding("counts", COUNTS)) {
             String mixed = COUNTS + " UNION ALL SELECT k, SUM(n) FROM e GROUP BY k";
