@@ -96,7 +96,10 @@ class ChangedScriptTest {
             BROKER.send(Broker.record(items, 1, null, "i1", null));
             await(job, server, "counted", "[5999]");
             await(job, server, "changing", "[1,5999]");
-            job.await("the topics", () -> BROKER.values("COUNTED").size() == 2 && BROKER.values("CHANGING").size() == 4);
+            job.await(
+                    "the topics",
+                    () -> BROKER.values("COUNTED").size() == 2
+                            && BROKER.values("CHANGING").size() == 4);
         }
         assertThat(BROKER.values("STOCKED").get(0)).contains("3000");
         assertThat(BROKER.values("COUNTED")).containsExactlyInAnyOrder("{\"n\":6000}", "{\"n\":5999}");
@@ -107,15 +110,17 @@ class ChangedScriptTest {
     void aChangedViewCannotKeepATopicThatWouldKeepItsOldKeys() throws Exception {
         sources = "CREATE TABLE stock (id VARCHAR PRIMARY KEY, n INT) WITH (KAFKA_TOPIC='%s', VALUE_FORMAT='JSON');"
                 .formatted(BROKER.topic("stock", 1));
-        String view = "CREATE TABLE low WITH (KAFKA_TOPIC='%s', VALUE_FORMAT='DELIMITED') AS SELECT * FROM stock WHERE n < "
-                .formatted(BROKER.name("low"));
+        String view =
+                "CREATE TABLE low WITH (KAFKA_TOPIC='%s', VALUE_FORMAT='DELIMITED') AS SELECT * FROM stock WHERE n < "
+                        .formatted(BROKER.name("low"));
         try (ViewServer server = ViewServer.builder().port(0).start()) {
             String savepoint;
             try (Job job = start(view + 5, 1, null, server)) {
                 savepoint = job.stop(folder);
             }
             try (Job job = start(view + 3, 1, savepoint, server)) {
-                assertThatThrownBy(job::awaitEnd).hasStackTraceContaining("the rows that it had would stay in the topic");
+                assertThatThrownBy(job::awaitEnd)
+                        .hasStackTraceContaining("the rows that it had would stay in the topic");
             }
         }
     }

@@ -145,14 +145,17 @@ class StoredKafkaFormatsTest {
         try (Broker broker = Broker.start();
                 ViewServer server = ViewServer.builder().port(0).start()) {
             fill(broker, Long.MAX_VALUE);
-            String savepoint = TopicIds.adopted(Savepoints.unpack(Path.of("savepoints", saved, SAVEPOINT), folder), broker);
+            String savepoint =
+                    TopicIds.adopted(Savepoints.unpack(Path.of("savepoints", saved, SAVEPOINT), folder), broker);
             Configuration settings = new Configuration();
             if (readable) {
                 settings.set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
             }
             StreamExecutionEnvironment env = LocalFlink.environment(2, settings);
             SqlJob sql = SqlScript.parse(script).in(env).kafka(KafkaCluster.at(broker.address()));
-            Stream.of("whole", "loose", "total", "dear").limit(readable ? 4 : 3).forEach(view -> server.serve(sql.served(view)));
+            Stream.of("whole", "loose", "total", "dear")
+                    .limit(readable ? 4 : 3)
+                    .forEach(view -> server.serve(sql.served(view)));
             try (Job job = Job.resume(env, savepoint)) {
                 await(job, server, "total", List.of("[4,1306.89]"));
                 commit(broker, 1, change("u", 101, 20, 1, 1));

@@ -94,7 +94,10 @@ class FillPropertyTest {
     @ValueSource(longs = {3, 4})
     void alsoThroughMoreChanges(long seed) throws SQLException {
         DriverOptions options = DriverOptions.defaults().objectReuse(seed % 2 == 1);
-        run(seed, seed == 4 ? 5 : 14, seed == 4 ? options.onRocksDb().set(EngineOptions.CACHE_SIZE, SPILLING) : options);
+        run(
+                seed,
+                seed == 4 ? 5 : 14,
+                seed == 4 ? options.onRocksDb().set(EngineOptions.CACHE_SIZE, SPILLING) : options);
     }
 
     private void run(long seed, int restores, DriverOptions options) throws SQLException {

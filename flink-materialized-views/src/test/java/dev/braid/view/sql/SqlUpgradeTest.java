@@ -148,9 +148,9 @@ class SqlUpgradeTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            SELECT n FROM log                        | SELECT MAX(n) AS n FROM log | rows of log, which the job does not hold
-            SELECT n FROM log                        | SELECT n FROM held | rows of held, which the job does not hold
-            SELECT n FROM e                          | SELECT MAX(n) AS n FROM held | rows of held, which the job does not hold
+            SELECT n FROM log | SELECT MAX(n) AS n FROM log | rows of log, which the job does not hold
+            SELECT n FROM log | SELECT n FROM held | rows of held, which the job does not hold
+            SELECT n FROM e | SELECT MAX(n) AS n FROM held | rows of held, which the job does not hold
             SELECT l.n FROM log l LEFT JOIN t ON l.k = t.k | SELECT n FROM held | rows of held, which does not keep them
             """)
     void whatTheJobDoesNotHoldIsRefused(String held, String later, String cause) {

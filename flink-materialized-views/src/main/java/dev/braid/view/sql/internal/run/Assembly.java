@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.run;
 
+import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import dev.braid.view.spi.Fills;
 import dev.braid.view.sql.SqlRow;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +62,7 @@ public final class Assembly {
         return exit(relation, readerId, readerName, isNew);
     }
 
-    /** The same for those who ask in Java. Of what the job does not hold, a new reader gets the changes from then on. */
+    /** The same for those who ask in Java. Of rows that are not held, a new reader gets the changes from then on. */
     public ZStream<SqlRow> collection(Relation relation) {
         return exit(relation, Fills.IN_JAVA, "the job's reader of " + relation.name(), restored.lacks(relation));
     }
@@ -112,7 +115,12 @@ public final class Assembly {
     private void watch(Relation relation, ZStream<SqlRow> all) {
         Readers watcher = new Readers(relation.name());
         String uid = relation.uid("readers");
-        all.stream().map(watcher, all.stream().getType()).uid(uid).name(uid);
+        DataStream<Weighted<SqlRow>> changes = all.stream();
+        // It needs no rows, and an output that gets none saves a copy of each.
+        if (changes instanceof SingleOutputStreamOperator<Weighted<SqlRow>> operator) {
+            changes = operator.getSideOutput(new OutputTag<>("no rows", changes.getType()));
+        }
+        changes.map(watcher, changes.getType()).uid(uid).name(uid);
         collections.put(relation.id(), watcher);
         rows.put(relation.id(), all);
         restored.expect(relation);

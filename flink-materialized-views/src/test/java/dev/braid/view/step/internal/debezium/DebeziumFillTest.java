@@ -99,7 +99,9 @@ class DebeziumFillTest {
         for (Shown view : views) {
             for (Emitted<Weighted<SqlRow>> change : run.job.take(view.outlet)) {
                 assertThat(change.trailsWatermark()).isFalse();
-                view.waiting.computeIfAbsent(change.timestamp(), step -> new ArrayList<>()).add(change.value());
+                view.waiting
+                        .computeIfAbsent(change.timestamp(), step -> new ArrayList<>())
+                        .add(change.value());
             }
             long closed = run.job.outputWatermark(view.outlet);
             while (!view.waiting.isEmpty() && view.waiting.firstKey() <= closed) {
@@ -116,7 +118,9 @@ class DebeziumFillTest {
                                         account -> 1L)));
                 view.commits = commits;
             }
-            assertThat(closed == Long.MIN_VALUE || view.commits >= 0).as("no step closes before the view is whole").isTrue();
+            assertThat(closed == Long.MIN_VALUE || view.commits >= 0)
+                    .as("no step closes before the view is whole")
+                    .isTrue();
         }
     }
 }

@@ -83,7 +83,9 @@ final class SteppedRun implements AutoCloseable {
     interface Reader {
         /** {@code read} gives the accounts and the lines on a clock, with uids that have a prefix. */
         void define(
-                Wiring wiring, StreamExecutionEnvironment env, BiFunction<StepClock, String, List<ZStream<Account>>> read);
+                Wiring wiring,
+                StreamExecutionEnvironment env,
+                BiFunction<StepClock, String, List<ZStream<Account>>> read);
     }
 
     SteppedRun(List<String> written, DriverOptions options, int outages, Ending ending, Reader reader) {
