@@ -6,8 +6,8 @@ package dev.braid.view.internal;
  *
  * <p>In every run the clock's first watermark is a <em>notice</em> of the latest fill step. Each operator passes it on
  * before any other, so it survives wherever Flink takes the least of several watermarks. Rows can overtake it, so those
- * of steps up to the fill step are <em>marked</em> with all that a reader needs to know. Notices and marks are negative,
- * and can be stored in an unaligned checkpoint: their layout can never change.
+ * of steps up to the fill step are <em>marked</em> with all that a reader needs to know. Notices and marks are
+ * negative, and can be stored in an unaligned checkpoint: their layout can never change.
  */
 public final class FillStamps {
     /** Keeps notices and marks apart from the times that stand for "none" and "loaded". */

@@ -74,8 +74,8 @@ abstract class StepLogic<O> implements OperatorLogic {
     abstract void work(StepSlice slice) throws Exception;
 
     /**
-     * Emits the part of the whole result that the lasting entry under the cursor stands for, and leaves the cursor there.
-     * Only an operator that {@linkplain FillPlan.Role#HOLDS holds} its result is asked.
+     * Emits the part of the whole result that the lasting entry under the cursor stands for, and leaves the cursor
+     * there. Only an operator that {@linkplain FillPlan.Role#HOLDS holds} its result is asked.
      *
      * @param resumeAt zero, or what an earlier call for this entry returned
      * @return zero if it is done, and otherwise where to go on once the budget is renewed

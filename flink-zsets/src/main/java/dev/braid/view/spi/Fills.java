@@ -11,9 +11,9 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
- * What a script needs to have its new views filled at a restore. Its view operators do that among themselves: an old one
- * replays its whole result to those that are new, in rows with special timestamps. So a stream of theirs may be read
- * only by operators without state, by other view operators of the script, and through an {@link #exit}.
+ * What a script needs to have its new views filled at a restore. Its view operators do that among themselves: an old
+ * one replays its whole result to those that are new, in rows with special timestamps. So a stream of theirs may be
+ * read only by operators without state, by other view operators of the script, and through an {@link #exit}.
  */
 public final class Fills {
     /** The {@linkplain Exit#reader reader} that stands for all who ask for a view in Java. */
@@ -59,7 +59,7 @@ public final class Fills {
         return supply(rows).fills();
     }
 
-    /** Whether some of the rows come from an operator whose uid starts like this, through none other that keeps them. */
+    /** Whether some rows come from an operator whose uid starts like this, through no other that keeps them. */
     public static boolean comesFrom(ZStream<?> rows, String uid) {
         return supply(rows).hasHolder(uid);
     }
