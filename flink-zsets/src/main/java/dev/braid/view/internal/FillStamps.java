@@ -17,16 +17,22 @@ public final class FillStamps {
     private static final int LATEST = 2;
     private static final int KIND_SHIFT = 2;
     private static final int STEP_SHIFT = 4;
-    private static final Kind[] KINDS = Kind.values();
+    private static final long KIND_BITS = 3L << KIND_SHIFT;
 
     /** What a marked row is. */
     enum Kind {
         /** A change of its step, for the readers that have had the earlier ones. */
-        CHANGE,
+        CHANGE(0),
         /** Part of an old operator's whole result as of the step, for the readers that start there. */
-        REPLAY,
+        REPLAY(1),
         /** Part of the first result of an operator that itself starts at the step. */
-        FIRST
+        FIRST(2);
+
+        private final long bits;
+
+        Kind(long code) {
+            bits = code << KIND_SHIFT;
+        }
     }
 
     private FillStamps() {}
@@ -48,11 +54,11 @@ public final class FillStamps {
     /** A mark for a row of a step, under the latest notice. */
     static long mark(Kind kind, long step, long notice) {
         long latest = step == step(notice) ? LATEST : 0;
-        return -(step << STEP_SHIFT | (long) kind.ordinal() << KIND_SHIFT | latest | (-notice & UNSURE));
+        return -(step << STEP_SHIFT | kind.bits | latest | (-notice & UNSURE));
     }
 
     static long withKind(long mark, Kind kind) {
-        return -((-mark & ~(3L << KIND_SHIFT)) | (long) kind.ordinal() << KIND_SHIFT);
+        return -((-mark & ~KIND_BITS) | kind.bits);
     }
 
     static long step(long markOrNotice) {
@@ -60,7 +66,8 @@ public final class FillStamps {
     }
 
     static Kind kind(long mark) {
-        return KINDS[(int) (-mark >>> KIND_SHIFT & 3)];
+        long bits = -mark & KIND_BITS;
+        return bits == Kind.CHANGE.bits ? Kind.CHANGE : bits == Kind.REPLAY.bits ? Kind.REPLAY : Kind.FIRST;
     }
 
     /** Whether the mark's step is the latest fill step. */
