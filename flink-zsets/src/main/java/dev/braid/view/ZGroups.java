@@ -85,14 +85,15 @@ public final class ZGroups<K, T> {
      * Cuts each group's events into windows that close by event time.
      *
      * @param time gives a row's event time, in milliseconds since 1970
-     * @param watermarks from {@link dev.braid.view.step.StepClock#stampWatermarks}, of the stream that the rows are from
+     * @param watermarks from {@link dev.braid.view.step.StepClock#stampWatermarks}, of the stream that the rows are
+     *     from
      * @throws IllegalArgumentException if rows can be retracted, which a closed window could not follow
      */
     public ZWindows<K, T> window(Windows windows, KeySelector<T, Long> time, DataStream<Long> watermarks) {
         if (!groups.rows.insertsOnly()) {
-            throw new IllegalArgumentException(
-                    "The windows of \"" + keyed.uid() + "\" need events, as from"
-                            + " ZStream.inserts. For rows that can be retracted, make the window's start part of the group's key");
+            throw new IllegalArgumentException("The windows of \"" + keyed.uid() + "\" need events, as from"
+                    + " ZStream.inserts. For rows that can be retracted, make the window's start"
+                    + " part of the group's key");
         }
         return new ZWindows<>(keyed, keys, windows, groups.rows.shippable(time, "time selector"), watermarks);
     }

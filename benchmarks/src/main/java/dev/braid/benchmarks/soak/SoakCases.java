@@ -150,7 +150,8 @@ public final class SoakCases {
             byEventTime(
                     "view-hopping",
                     SqlWindows.of(
-                            "HOPPING (SIZE 10 SECONDS, ADVANCE BY 5 SECONDS, RETENTION 20 SECONDS, GRACE PERIOD 0 SECONDS)",
+                            "HOPPING (SIZE 10 SECONDS, ADVANCE BY 5 SECONDS, RETENTION 20 SECONDS, GRACE"
+                                    + " PERIOD 0 SECONDS)",
                             "CHANGES"),
                     states(6, BY_EVENT_TIME).plus(smallStates(2))),
             // A final result is never kept, and a closed session's bounds are, for one more gap.

@@ -171,8 +171,10 @@ class ExampleScriptsTest {
 
     private void price(int position, long after, int cents) throws Exception {
         String change = json(
-                "{'before':null,'after':{'plant':'fern','cents':%d},'op':'%s','ts_ms':%3$d,'source':{'connector':'postgresql',"
-                        + "'name':'nursery','ts_ms':%3$d,'snapshot':'false','schema':'public','table':'prices','lsn':%4$d}}",
+                "{'before':null,'after':{'plant':'fern','cents':%d},'op':'%s','ts_ms':%3$d,"
+                        + "'source':{'connector':'postgresql',"
+                        + "'name':'nursery','ts_ms':%3$d,'snapshot':'false','schema':'public',"
+                        + "'table':'prices','lsn':%4$d}}",
                 cents, position == 1 ? "c" : "u", START + after, position);
         broker.send(Broker.record("nursery.public.prices", 0, START + after, json("{'plant':'fern'}"), change));
     }

@@ -32,7 +32,8 @@ class StoredWindowFormatsTest {
             CREATE STREAM events (id INT, k VARCHAR);
             CREATE TABLE hops AS SELECT k, WINDOWSTART, COLLECT_LIST(id) AS ids, MAX(id) AS most FROM events
               WINDOW HOPPING (SIZE 400 MILLISECONDS, ADVANCE BY 200 MILLISECONDS, GRACE PERIOD 0 SECONDS) GROUP BY k;
-            CREATE TABLE sessions AS SELECT k, WINDOWSTART, TOPK(id, 1) AS most, COUNT(DISTINCT id) AS n, VAR_POP(id - id) AS zero
+            CREATE TABLE sessions AS SELECT k, WINDOWSTART, TOPK(id, 1) AS most, COUNT(DISTINCT id) AS n,
+              VAR_POP(id - id) AS zero
               FROM events WINDOW SESSION (70 MILLISECONDS) GROUP BY k EMIT FINAL;
             CREATE TABLE newest AS SELECT k, LATEST_BY_OFFSET(STRUCT(id := id, ids := MAP(k := id))) AS last_
               FROM events GROUP BY k;

@@ -56,7 +56,8 @@ class DuckDbTest {
             "SELECT a.s, SUM(a.x * b.y) FROM a JOIN b ON a.k = b.k GROUP BY a.s",
             "SELECT n, COUNT(*) FROM (SELECT k, COUNT(*) AS n FROM a GROUP BY k) g GROUP BY n",
             "SELECT DATE_TRUNC('hour', t), EXTRACT(MINUTE FROM t), t + INTERVAL '1' DAY, CAST(t AS DATE) FROM b",
-            "SELECT k, STDDEV_SAMP(x), STDDEV_POP(d), VARIANCE(x), VAR_POP(x), STDDEV(d) FILTER (WHERE x > 1) FROM a GROUP BY k",
+            "SELECT k, STDDEV_SAMP(x), STDDEV_POP(d), VARIANCE(x), VAR_POP(x), STDDEV(d) FILTER (WHERE x >"
+                    + " 1) FROM a GROUP BY k",
             "SELECT COVAR_POP(x, d), COVAR_SAMP(k, x) FROM a",
             "SELECT DISTINCT k, s FROM a",
             "SELECT k FROM a UNION SELECT k FROM b",
@@ -92,7 +93,8 @@ class DuckDbTest {
             "SELECT k, UNNEST(l) FROM (SELECT k, LIST(x) AS l FROM a GROUP BY k)",
             "SELECT k, EXPLODE(COLLECT_SET(s)) FROM a GROUP BY k",
             "SELECT DISTINCT k, s FROM a",
-            "SELECT k, TOPK(x, 2)[1], TOPK(x, 2)[2], TOPKDISTINCT(d, 3)[2], TOPK(x, s, 1)[1]->sort_col FROM a GROUP BY k",
+            "SELECT k, TOPK(x, 2)[1], TOPK(x, 2)[2], TOPKDISTINCT(d, 3)[2], TOPK(x, s, 1)[1]->sort_col FROM"
+                    + " a GROUP BY k",
             "SELECT k, MAX(x, 2)[1], MAX(x, 2)[2], LIST(DISTINCT d ORDER BY d DESC)[2], MAX(x) FROM a GROUP BY k",
             "SELECT k, HISTOGRAM(s)['red'], HISTOGRAM(s)['teal'] FROM a GROUP BY k",
             "SELECT k, HISTOGRAM(s)['red'], HISTOGRAM(s)['teal'] FROM a GROUP BY k",

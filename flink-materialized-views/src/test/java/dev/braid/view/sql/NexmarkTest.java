@@ -59,7 +59,8 @@ class NexmarkTest {
             entry(
                     5,
                     "WITH n AS (SELECT auction, COUNT(*) AS bids, window_start AS w FROM TABLE(HOP(TABLE bid,"
-                            + " DESCRIPTOR(created), INTERVAL '2' SECOND, INTERVAL '10' SECOND)) GROUP BY auction, window_start)"
+                            + " DESCRIPTOR(created), INTERVAL '2' SECOND, INTERVAL '10' SECOND)) GROUP BY"
+                            + " auction, window_start)"
                             + " SELECT auction, bids FROM n JOIN (SELECT w, MAX(bids) AS most FROM n GROUP BY w) m"
                             + " ON n.w = m.w AND bids >= most"
                             + " | WITH n AS (SELECT auction, COUNT(*) AS bids, epoch_ms(created) / 2000 - hop AS w"
@@ -68,7 +69,8 @@ class NexmarkTest {
             entry(
                     7,
                     "SELECT auction, price, bidder FROM bid JOIN (SELECT MAX(price) AS most, window_end AS w FROM"
-                            + " TABLE(TUMBLE(TABLE bid, DESCRIPTOR(created), INTERVAL '10' SECOND)) GROUP BY window_end) m"
+                            + " TABLE(TUMBLE(TABLE bid, DESCRIPTOR(created), INTERVAL '10' SECOND)) GROUP"
+                            + " BY window_end) m"
                             + " ON price = most WHERE created BETWEEN w - INTERVAL '10' SECOND AND w"
                             + " | SELECT auction, price, bidder FROM bid JOIN (SELECT MAX(price) AS most,"
                             + " tenth(created) + INTERVAL 10 SECOND AS w FROM bid GROUP BY w) m"
@@ -76,22 +78,27 @@ class NexmarkTest {
             entry(
                     8,
                     "SELECT id, name, p.w FROM (SELECT id, name, window_start AS w FROM TABLE(TUMBLE(TABLE person,"
-                            + " DESCRIPTOR(created), INTERVAL '10' SECOND)) GROUP BY id, name, window_start) p JOIN (SELECT seller,"
-                            + " window_start AS w FROM TABLE(TUMBLE(TABLE auction, DESCRIPTOR(created), INTERVAL '10' SECOND))"
+                            + " DESCRIPTOR(created), INTERVAL '10' SECOND)) GROUP BY id, name,"
+                            + " window_start) p JOIN (SELECT seller,"
+                            + " window_start AS w FROM TABLE(TUMBLE(TABLE auction, DESCRIPTOR(created),"
+                            + " INTERVAL '10' SECOND))"
                             + " GROUP BY seller, window_start) a ON id = seller AND p.w = a.w"
                             + " | SELECT DISTINCT p.id, name, tenth(p.created) FROM person p JOIN auction a"
                             + " ON p.id = seller AND tenth(p.created) = tenth(a.created)"),
             entry(
                     9,
-                    "SELECT id, item, bidder, price FROM (SELECT a.*, bidder, price, ROW_NUMBER() OVER (PARTITION BY a.id"
+                    "SELECT id, item, bidder, price FROM (SELECT a.*, bidder, price, ROW_NUMBER() OVER"
+                            + " (PARTITION BY a.id"
                             + " ORDER BY price DESC, b.created) AS n FROM auction a, bid b WHERE " + DURING
                             + ") r WHERE n <= 1"),
             entry(10, "SELECT auction, DATE_FORMAT(created, 'yyyy-MM-dd'), DATE_FORMAT(created, 'HH:mm') FROM bid"),
             entry(
                     11,
                     "SELECT bidder, COUNT(*) FROM bid WINDOW SESSION (10 SECONDS) GROUP BY bidder"
-                            + " | SELECT bidder, COUNT(*), MIN(t), MAX(t) FROM (SELECT *, SUM(starts) OVER (PARTITION BY bidder"
-                            + " ORDER BY t) AS visit FROM (SELECT bidder, epoch_ms(created) AS t, COALESCE(t - LAG(epoch_ms(created))"
+                            + " | SELECT bidder, COUNT(*), MIN(t), MAX(t) FROM (SELECT *, SUM(starts) OVER"
+                            + " (PARTITION BY bidder"
+                            + " ORDER BY t) AS visit FROM (SELECT bidder, epoch_ms(created) AS t,"
+                            + " COALESCE(t - LAG(epoch_ms(created))"
                             + " OVER (PARTITION BY bidder ORDER BY created) > 10000, TRUE)::INT AS starts FROM bid))"
                             + " GROUP BY bidder, visit"),
             entry(
@@ -100,7 +107,8 @@ class NexmarkTest {
                             + " | SELECT auction, price, note FROM bid JOIN noted ON auction % 7 = code"),
             entry(
                     14,
-                    "SELECT auction, 0.908 * price, CASE WHEN HOUR(created) BETWEEN 8 AND 18 THEN 'day' ELSE 'night' END,"
+                    "SELECT auction, 0.908 * price, CASE WHEN HOUR(created) BETWEEN 8 AND 18 THEN 'day'"
+                            + " ELSE 'night' END,"
                             + " count_char(url, 'c') FROM bid WHERE 0.908 * price > 100 AND 0.908 * price < 500"),
             entry(15, "SELECT DATE_FORMAT(created, 'yyyy-MM-dd') AS d, " + BIDDERS + " FROM bid GROUP BY d"),
             entry(
@@ -121,12 +129,14 @@ class NexmarkTest {
                             + " ORDER BY price DESC) AS n FROM bid) r WHERE n <= 10"),
             entry(
                     20,
-                    "SELECT auction, bidder, price, item FROM bid b JOIN auction a ON b.auction = a.id WHERE category = 1"),
+                    "SELECT auction, bidder, price, item FROM bid b JOIN auction a ON b.auction = a.id"
+                            + " WHERE category = 1"),
             entry(
                     21,
                     "SELECT auction, CASE WHEN LOWER(channel) = 'shop' THEN '0'"
                             + " ELSE REGEXP_EXTRACT('(&|^)channel=([^&]*)', url, 2) END FROM bid"
-                            + " WHERE REGEXP_EXTRACT('(&|^)channel=([^&]*)', url, 2) IS NOT NULL OR LOWER(channel) = 'shop'"
+                            + " WHERE REGEXP_EXTRACT('(&|^)channel=([^&]*)', url, 2) IS NOT NULL OR"
+                            + " LOWER(channel) = 'shop'"
                             + " | SELECT auction, IF(channel = 'Shop', '0', split_part(url, '&channel=', 2)) FROM bid"
                             + " WHERE contains(url, '&channel=') OR channel = 'Shop'"),
             entry(22, "SELECT auction, SPLIT_INDEX(url, '/', 1), SPLIT_INDEX(url, '/', 2) FROM bid")));

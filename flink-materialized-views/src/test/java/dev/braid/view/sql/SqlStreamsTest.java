@@ -24,7 +24,8 @@ class SqlStreamsTest {
             """;
 
     private static final String TOPICS = """
-            CREATE STREAM a (id INT KEY, x INT, note VARCHAR, tags ARRAY<INT>) WITH (KAFKA_TOPIC='a', VALUE_FORMAT='JSON');
+            CREATE STREAM a (id INT KEY, x INT, note VARCHAR, tags ARRAY<INT>)
+              WITH (KAFKA_TOPIC='a', VALUE_FORMAT='JSON');
             CREATE STREAM b (id INT KEY, y INT, note VARCHAR) WITH (KAFKA_TOPIC='b', VALUE_FORMAT='JSON');
             CREATE TABLE t (code INT PRIMARY KEY, label VARCHAR) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON');
             """;
@@ -43,11 +44,13 @@ class SqlStreamsTest {
                 "STREAM r AS SELECT id, x FROM a PARTITION BY NULL                      | id x                | ''",
                 "STREAM r AS SELECT id, x AS z FROM a PARTITION BY z                    | id z                | z",
                 "STREAM r AS SELECT id, x % 10 AS z FROM a PARTITION BY x % 10          | id z                | z",
-                "STREAM r AS SELECT id FROM a PARTITION BY x % 10                       | id                  | KSQL_COL_0",
+                "STREAM r AS SELECT id FROM a PARTITION BY x % 10                       | id"
+                        + "                  | KSQL_COL_0",
                 "STREAM r AS SELECT a.id, x, label FROM a JOIN t ON x = code            | id x label          | x",
                 "STREAM r AS SELECT a.id, b.note, y FROM a JOIN b WITHIN 1 HOUR ON a.id = b.id | a_id b_note y | a_id",
                 "STREAM r AS SELECT b.id, l.x FROM a l JOIN b WITHIN 1 HOUR ON l.id = b.id     | b_id x        | b_id",
-                "STREAM r AS SELECT ROWKEY, y FROM a FULL JOIN b WITHIN 1 HOUR ON a.id = b.id  | ROWKEY y      | ROWKEY",
+                "STREAM r AS SELECT ROWKEY, y FROM a FULL JOIN b WITHIN 1 HOUR ON a.id = b.id  | ROWKEY y"
+                        + "      | ROWKEY",
                 "STREAM r AS SELECT * FROM b JOIN t ON b.id = t.code | b_id b_y b_note t_code t_label | b_id",
                 "TABLE r AS SELECT l.code, r.label FROM t l JOIN t r ON l.code = r.code | l_code r_label      | l_code",
                 "VIEW r AS SELECT l.code, r.label FROM t l JOIN t r ON l.code = r.code  | code label          | code"
@@ -64,7 +67,8 @@ class SqlStreamsTest {
     @Test
     void aViewLooksEachEventUpOnceInAnotherView() {
         String script = MEMBERS + """
-                CREATE TABLE direct AS SELECT tier, SUM(cents) AS total FROM buys JOIN members ON who = id GROUP BY tier;
+                CREATE TABLE direct AS SELECT tier, SUM(cents) AS total FROM buys JOIN members ON who = id
+                  GROUP BY tier;
                 CREATE STREAM tiered AS SELECT tier, cents FROM buys JOIN members ON who = id;
                 CREATE TABLE by_stream AS SELECT tier, SUM(cents) AS total FROM tiered GROUP BY tier;
                 """;
@@ -97,7 +101,8 @@ class SqlStreamsTest {
     @Test
     void viewsOnTwoClocksAreNotCombined() {
         String script = MEMBERS + """
-                CREATE TABLE totals AS SELECT tier, SUM(cents) AS total FROM buys JOIN members ON who = id GROUP BY tier;
+                CREATE TABLE totals AS SELECT tier, SUM(cents) AS total FROM buys JOIN members ON who = id
+                  GROUP BY tier;
                 CREATE TABLE both_ AS SELECT id, total FROM members m JOIN totals t ON m.tier = t.tier;
                 """;
 
@@ -159,7 +164,8 @@ class SqlStreamsTest {
         String script = """
                 CREATE STREAM e (k INT, v VARCHAR, parts ARRAY<INT>);
                 CREATE TABLE seen AS SELECT EARLIEST_BY_OFFSET(v), LATEST_BY_OFFSET(v), LATEST_BY_OFFSET(v, FALSE),
-                  EARLIEST_BY_OFFSET(v, 2, FALSE), LATEST_BY_OFFSET(v, 2), COLLECT_SET(v), HISTOGRAM(v), TOPKDISTINCT(v, 2)
+                  EARLIEST_BY_OFFSET(v, 2, FALSE), LATEST_BY_OFFSET(v, 2),
+                    COLLECT_SET(v), HISTOGRAM(v), TOPKDISTINCT(v, 2)
                 FROM e;
                 CREATE TABLE pieces AS SELECT COLLECT_LIST(part) FROM (SELECT EXPLODE(parts) AS part FROM e);
                 """;
@@ -193,7 +199,8 @@ class SqlStreamsTest {
         String script = """
                 CREATE STREAM e (xs ARRAY<INT>, ys ARRAY<INT>);
                 CREATE STREAM zipped AS SELECT EXPLODE(xs) + 10 AS x, EXPLODE(ys) AS y FROM e;
-                CREATE STREAM crossed AS SELECT x, EXPLODE(ys) AS y FROM (SELECT EXPLODE(xs) AS x, ys FROM e) WHERE x > 1;
+                CREATE STREAM crossed AS SELECT x, EXPLODE(ys) AS y FROM (SELECT EXPLODE(xs) AS x, ys FROM e)
+                  WHERE x > 1;
                 """;
         try (StreamDriver braid = new StreamDriver(script)) {
             braid.send("e", 0, List.of(1, 2, 3), List.of(7, 8));

@@ -25,9 +25,11 @@ class SqlTimeJoinsTest {
 
     /** Braid's, and then DuckDB's. */
     private static final Map<String, String> QUERIES = Map.of(
-            "SELECT 1, o.n, r.n AS m FROM orders o JOIN rates FOR SYSTEM_TIME AS OF o.t AS r ON o.k = r.k WHERE r.n % 3 > 0",
+            "SELECT 1, o.n, r.n AS m FROM orders o JOIN rates FOR SYSTEM_TIME AS OF o.t AS r ON o.k = r.k"
+                    + " WHERE r.n % 3 > 0",
             "SELECT 1, o.n, r.n FROM orders o ASOF JOIN rates r ON o.k = r.k AND o.t >= r.t WHERE r.n % 3 > 0",
-            "SELECT 2, o.n, rates.n AS m FROM orders o LEFT JOIN rates FOR SYSTEM_TIME AS OF o.ROWTIME ON o.k = rates.k",
+            "SELECT 2, o.n, rates.n AS m FROM orders o LEFT JOIN rates FOR SYSTEM_TIME AS OF o.ROWTIME ON"
+                    + " o.k = rates.k",
             "SELECT 2, o.n, r.n FROM orders o ASOF LEFT JOIN rates r ON o.k = r.k AND o.t >= r.t",
             "SELECT 3, a.n, b.n AS m FROM orders a FULL JOIN orders b" + SOON + " AND a.n < b.n",
             "SELECT 3, a.n, b.n AS m FROM orders a FULL JOIN orders b" + SOON + " AND a.n < b.n");

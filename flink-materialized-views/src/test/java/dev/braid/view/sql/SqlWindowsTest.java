@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SqlWindowsTest {
     private static final String EVENTS = "CREATE STREAM e (k INT, v INT);";
     private static final String COUNTS = EVENTS
-            + "CREATE TABLE c AS SELECT k, COUNT(*) AS n FROM e WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD %s) GROUP BY k";
+            + "CREATE TABLE c AS SELECT k, COUNT(*) AS n FROM e WINDOW TUMBLING (SIZE 1 SECOND, GRACE"
+            + " PERIOD %s) GROUP BY k";
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2})

@@ -15,7 +15,10 @@ import org.apache.flink.streaming.api.transformations.TimestampsAndWatermarksTra
 public final class CatchUp {
     private CatchUp() {}
 
-    /** A source, or the factory of an operator, that may send a watermark as soon as it has caught up, with or without rows, and none before. */
+    /**
+     * A source, or the factory of an operator, that may send a watermark as soon as it has caught up, with or without
+     * rows, and none before.
+     */
     public interface Announcer {
         boolean announcesCatchUp();
     }

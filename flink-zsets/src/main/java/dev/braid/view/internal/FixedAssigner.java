@@ -6,7 +6,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Tumbling and hopping windows. Those that a turn touches stay on the heap until it ends, so its budget bounds them. */
+/**
+ * Tumbling and hopping windows. Those that a turn touches stay on the heap until it ends, so its budget bounds them.
+ */
 final class FixedAssigner<T> implements WindowAssigner<T> {
     private final WindowLogic<?, T, ?> logic;
     private final WindowSpec spec;

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts the transactions of a job's inputs into one sequence of steps. A plain record is a transaction of its own. A
- * tick of the clock or a count ends a step, whichever comes first; no step but the first is ever empty, unless it reports
- * a {@linkplain #stampWatermarks watermark}.
+ * tick of the clock or a count ends a step, whichever comes first; no step but the first is ever empty, unless it
+ * reports a {@linkplain #stampWatermarks watermark}.
  *
  * <p>The clock is one operator of parallelism 1, which holds no record back. Its outputs keep the order of each source
  * subtask, so decode before it, and put no parallel operator between it and {@link ZStream#fromChanges}.

@@ -110,7 +110,8 @@ final class Joins {
         if (translator.streamOnly && (left.stream() || right.stream())) {
             throw new Unsupported(
                     left.stream() && right.stream()
-                            ? "a join of two streams needs a time bound, as in JOIN other WITHIN 10 MINUTES ON …, or a BETWEEN on their event times"
+                            ? "a join of two streams needs a time bound, as in JOIN other WITHIN 10 MINUTES"
+                                    + " ON …, or a BETWEEN on their event times"
                             : "a stream is joined to a table by an inner or a left join, with the stream first"
                                     + " and the table's"
                                     + " whole key after ON; for any other join use CREATE TABLE … AS");
