@@ -72,7 +72,8 @@ public final class SqlScript {
          * @param name by which the script calls it, in any letter case
          * @param argumentTypes as a declaration spells them, such as {@code DECIMAL(12, 2)} or {@code ARRAY<VARCHAR>}
          * @param resultType spelled in the same way
-         * @throws IllegalArgumentException if the name is taken, a type is not valid, or the function is not serializable
+         * @throws IllegalArgumentException if the name is taken, a type is not valid, or the function is not
+         *     serializable
          */
         public Parser function(String name, List<String> argumentTypes, String resultType, UserFunction function) {
             if (Operators.isBuiltIn(name.toUpperCase(Locale.ROOT))) {

@@ -14,7 +14,8 @@ public interface UserFunction extends Serializable {
     /**
      * Computes one result.
      *
-     * @param arguments each is null or of the class that {@link SqlRow} states for its declared type. Do not change them
+     * @param arguments each is null or of the class that {@link SqlRow} states for its declared type. Do not change
+     *     them
      * @return null, or a value of the class for the declared type
      * @throws Exception if there is no result. That stops the job, naming the row, unless the script has set
      *     {@code compute.errors} to {@code null}

@@ -161,6 +161,9 @@ class ScalarFunctionsTest {
             ^FILTER(a, v => v + 1)                | is a condition
             ^REDUCE(a, 0, (r, v) => r + 0.5)      | CAST one to the other
             TRANSFORM(a, v => ^w)                 | 'w' not found
+            ^a[OFFSET(0)]                         | the first element
+            ^ARRAY_LENGTH(a) OVER ()              | takes no OVER
+            ARRAY_SORT(a, ^v => v)                | take a lambda
             ^s + s                                | join text with
             """)
     void aRefusalNamesItsPlaceAndCause(String expression, String cause) {

@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Functions and nested values beside DuckDB's, after every step of random inserts and deletes, and through a restore. */
+/**
+ * Functions and nested values beside DuckDB's, after every step of random inserts and deletes, and through a restore.
+ */
 class ScalarsDuckDbTest {
 
     private static final List<String> WORDS = List.of("a", "b", "", "a😀b,a c", "😀a", "é,,ab");

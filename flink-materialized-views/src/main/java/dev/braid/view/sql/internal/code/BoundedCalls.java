@@ -21,7 +21,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds Calcite's patterns and its functions of JSON, in which a short argument can ask for any amount of time or heap, and its additions to a time.
+ * Bounds the arguments that Calcite's code would take without limit: patterns, JSON, and intervals added to a time.
  * The public methods are for generated code: each takes one operand on its way to Calcite's function.
  */
 public final class BoundedCalls {
@@ -80,7 +80,9 @@ public final class BoundedCalls {
         return call.clone(call.getType(), operands);
     }
 
-    /** JSON_OBJECT or JSON_ARRAY, to which Calcite would give a time as its count. The operands are not rewritten yet. */
+    /**
+     * JSON_OBJECT or JSON_ARRAY, to which Calcite would give a time as its count. The operands are not rewritten yet.
+     */
     static RexNode writingJson(RexCall call, Rewrites code) {
         return call.clone(
                 call.getType(),

@@ -22,7 +22,9 @@ import org.apache.calcite.util.NlsString;
 import org.apache.calcite.util.Sarg;
 import org.jspecify.annotations.Nullable;
 
-/** Rewrites the comparisons that Calcite's code would get wrong or make slow. The public method is for generated code. */
+/**
+ * Rewrites the comparisons that Calcite's code would get wrong or make slow. The public method is for generated code.
+ */
 public final class Comparisons {
     /** Fewer values than this are quicker to compare one by one. */
     private static final int SMALLEST_SET = 8;

@@ -37,7 +37,9 @@ public final class Convertlets {
                 : standard;
     }
 
-    /** It is planned as REGEXP_EXTRACT, which had this meaning in the first release, so a renamed call keeps its state. */
+    /**
+     * It is planned as REGEXP_EXTRACT, which had this meaning in the first release, so a renamed call keeps its state.
+     */
     private static RexNode regexpSubstr(SqlRexContext context, SqlCall call) {
         RexNode planned = context.getRexBuilder()
                 .makeCall(

@@ -137,6 +137,6 @@ public final class LambdaOperator extends OwnOperator {
 
     @Override
     public int hashCode() {
-        return verb.ordinal();
+        return getName().hashCode();
     }
 }

@@ -30,7 +30,9 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.jspecify.annotations.Nullable;
 
-/** A function whose forms are in {@link ScalarTable}, or are a user's. The public static method is for generated code. */
+/**
+ * A function whose forms are in {@link ScalarTable}, or are a user's. The public static method is for generated code.
+ */
 public final class ScalarOperator extends OwnOperator {
     public static final ScalarOperator ARRAY = new ScalarOperator("ARRAY", CollectionScalars.ARRAY);
     public static final ScalarOperator MAP = new ScalarOperator("MAP", CollectionScalars.MAP);

@@ -20,7 +20,9 @@ final class Signatures {
 
     private Signatures() {}
 
-    /** A {@link Twin} prints as its original does. Two programs of one query that differ only so must not share a uid. */
+    /**
+     * A {@link Twin} prints as its original does. Two programs of one query that differ only so must not share a uid.
+     */
     static String of(RexBuilder query, List<RexNode> conditions, List<RexNode> outputs) {
         String text = conditions + " -> "
                 + outputs.stream()

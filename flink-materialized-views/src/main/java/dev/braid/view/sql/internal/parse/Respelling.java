@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Respells the tokens of ksqlDB's expressions as calls that Calcite can parse. The planner knows them by the names here.
- * A new token is a word, which prints as its text, and it keeps the place of those that it stands for.
+ * Respells the tokens of ksqlDB's expressions as calls that Calcite can parse. The planner knows them by the names
+ * here. A new token is a word, which prints as its text, and it keeps the place of those that it stands for.
  */
 public final class Respelling {
     /** {@code a->b} is {@code a[FIELD('b')]}, and {@code a->*} has an empty name. */

@@ -68,8 +68,8 @@ final class Coercion extends TypeCoercionImpl {
     }
 
     /**
-     * Calcite gives a literal of text the type of the integer beside it, and with it the whole of an IN list. Where that
-     * would round '5.1', or narrow another value, the literals become the numbers that they spell.
+     * Calcite gives a literal of text the type of the integer beside it, and with it the whole of an IN list. Where
+     * that would round '5.1', or narrow another value, the literals become the numbers that they spell.
      */
     void unquoteNumbers(SqlBasicCall call, SqlValidatorScope scope) {
         boolean listed = call.isA(Set.of(SqlKind.IN, SqlKind.NOT_IN)) && call.operand(1) instanceof SqlNodeList;

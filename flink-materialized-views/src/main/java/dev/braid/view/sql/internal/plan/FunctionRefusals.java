@@ -12,7 +12,9 @@ import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlTableFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -76,16 +78,42 @@ final class FunctionRefusals {
         if (name.equals("REGEXP_EXTRACT") && call.operandCount() > 3) {
             throw new Unsupported(
                     call.getParserPosition(),
-                    "REGEXP_EXTRACT takes a pattern, a text and a group; for a start and an occurrence use REGEXP_SUBSTR");
+                    "REGEXP_EXTRACT takes a pattern, a text and a group; for a start and an occurrence use"
+                            + " REGEXP_SUBSTR");
         }
         if (name.equals("REGEXP_EXTRACT")
                 && call.operandCount() > 1
                 && !(call.operand(0) instanceof SqlLiteral)
                 && call.operand(1) instanceof SqlCharStringLiteral text) {
             LOG.warn(
-                    "REGEXP_EXTRACT takes its pattern first, so {} is the text. If it is the pattern, use REGEXP_SUBSTR",
+                    "REGEXP_EXTRACT takes its pattern first, so {} is the text. If it is the pattern, use"
+                            + " REGEXP_SUBSTR",
                     text);
         }
+    }
+
+    /** For the call before an OVER. */
+    static void requireAggregate(SqlCall call, Script script) {
+        if (isScalar(call, script)) {
+            throw new Unsupported(
+                    call.getParserPosition(),
+                    call.getOperator().getName() + " is computed for each row, and takes no OVER");
+        }
+    }
+
+    static void requireByPlace(SqlCall call, Script script) {
+        for (SqlNode operand : call.getOperandList()) {
+            if (operand != null && operand.getKind() == SqlKind.ARGUMENT_ASSIGNMENT && isScalar(call, script)) {
+                throw new Unsupported(
+                        operand.getParserPosition(),
+                        "arguments have no names, and only TRANSFORM, FILTER and REDUCE take a lambda");
+            }
+        }
+    }
+
+    private static boolean isScalar(SqlCall call, Script script) {
+        String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
+        return !ScalarTable.forms(name).isEmpty() || script.functions().names().contains(name);
     }
 
     static void requireListed(SqlCall call, Script script) {

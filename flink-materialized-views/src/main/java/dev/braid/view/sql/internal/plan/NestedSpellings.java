@@ -21,6 +21,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,10 @@ class NestedSpellings extends SqlShuttle {
         SqlParserPos at = call.getParserPosition();
         List<SqlNode> operands = call.getOperandList();
         if (call.getKind() == SqlKind.ITEM) {
+            if (!call.getOperator().equals(SqlStdOperatorTable.ITEM)) {
+                throw new Unsupported(
+                        at, call.getOperator().getName() + " is not supported; a[1] is the first element");
+            }
             return subscript(operands.get(0), operands.get(1), at);
         } else if (call.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR) {
             return ScalarOperator.ARRAY.createCall(at, operands);

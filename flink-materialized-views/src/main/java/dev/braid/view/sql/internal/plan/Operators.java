@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlBasicCall;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperatorTable;
@@ -88,6 +89,9 @@ public final class Operators {
         if (call.getOperator() instanceof OwnOperator) {
             return;
         }
+        if (call.getKind() == SqlKind.OVER && call.operand(0) instanceof SqlCall inner) {
+            FunctionRefusals.requireAggregate(inner, script);
+        }
         if (call.getKind() == SqlKind.CAST) {
             if (call.operandCount() == 2 && SqlTypes.isNested(validator.deriveType(scope, call.operand(0)))) {
                 call.setOperator(new NestedCast(validator.deriveType(scope, call.operand(1))));
@@ -95,9 +99,11 @@ public final class Operators {
             return;
         }
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-        if (!(call.getOperator() instanceof SqlFunction)) {
+        if (!(call.getOperator() instanceof SqlFunction function)
+                || !function.getNameAsId().isSimple()) {
             return;
         }
+        FunctionRefusals.requireByPlace(call, script);
         ScalarOperator declared = script.functions().operator(name);
         if (declared != null) {
             call.setOperator(declared);

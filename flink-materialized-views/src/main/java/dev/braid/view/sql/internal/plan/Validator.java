@@ -144,6 +144,8 @@ final class Validator extends SqlValidatorImpl {
     protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
         if (node instanceof SqlCall call && call.getOperator() instanceof LambdaOperator) {
             deriveType(scope, call);
+        } else if (node instanceof SqlCall call && call.getOperator() instanceof SqlFunction) {
+            FunctionRefusals.requireByPlace(call, script);
         }
         super.inferUnknownTypes(inferred, scope, node);
     }

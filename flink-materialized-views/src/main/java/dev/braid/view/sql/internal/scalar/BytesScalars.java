@@ -18,6 +18,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The functions between bytes and text or numbers. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 final class BytesScalars {
     static final List<ScalarForm> FORMS = List.of(
             own(

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of arrays and maps. Among elements, null equals null. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 public final class CollectionScalars {
     /** {@code ARRAY[…]}. */
     public static final List<ScalarForm> ARRAY =
@@ -136,7 +137,8 @@ public final class CollectionScalars {
                     a -> NestedValues.array(a.map(0).keySet())),
             own(
                             "MAP_UNION(first MAP<K, V>, second MAP<K, V>) MAP<K, V>",
-                            "The entries of both, where the second wins. A null map counts as empty, unless both are null",
+                            "The entries of both, where the second wins. A null map counts as empty, unless"
+                                    + " both are null",
                             CollectionScalars::union)
                     .takingNulls(),
             own(

@@ -18,11 +18,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of text that holds JSON. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 public final class JsonScalars {
     /** EXTRACTJSONFIELD, which Calcite plans as JSON_VALUE. */
     public static final List<ScalarForm> EXTRACT = List.of(mended(
             "EXTRACTJSONFIELD(json VARCHAR, path VARCHAR) VARCHAR",
-            "What is at a path such as `$.a[0]`: text without its quotes, and anything else as JSON, null too. Null if there is nothing",
+            "What is at a path such as `$.a[0]`: text without its quotes, and anything else as JSON, null too."
+                    + " Null if there is nothing",
             a -> {
                 JsonNode found = JsonTrees.follow(tree(a), JsonTrees.requireSteps(a.text(1)));
                 return found.isMissingNode() ? null : JsonTrees.name(found);

@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** MASK and its variants, which hide each character behind one for its class. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 final class Masks {
     private static final String CLASSES = "upper VARCHAR, lower VARCHAR, digit VARCHAR, other VARCHAR";
     private static final List<String> USUAL = List.of("X", "x", "n", "-");
@@ -16,7 +17,8 @@ final class Masks {
         return () -> List.of(
                 ScalarForm.own(
                                 "MASK(text VARCHAR, [" + CLASSES + "]) VARCHAR",
-                                "Each character as `X`, `x`, `n` or `-` by its class, unless stated. A null keeps that class",
+                                "Each character as `X`, `x`, `n` or `-` by its class, unless stated. A null"
+                                        + " keeps that class",
                                 a -> a.isNull(0) ? null : masked(a.text(0), a, 1))
                         .takingNulls(),
                 part("MASK_KEEP_LEFT", "Masks all but the first characters", true, false),

@@ -14,6 +14,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of numbers. A result is cast to its type afterwards, which refuses one that overflows. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 final class NumberScalars {
     static final List<ScalarForm> FORMS = List.of(
             standard("ABS(number)", "Without its sign"),
@@ -44,8 +45,10 @@ final class NumberScalars {
             standard("EXP(number)", "e to that power"),
             mended("FLOOR(number NUMBER) NUMBER", "Rounded down to an integer", a -> rounded(a, RoundingMode.FLOOR)),
             own(
-                            "GEO_DISTANCE(lat1 DOUBLE, lon1 DOUBLE, lat2 DOUBLE, lon2 DOUBLE, [measure VARCHAR]) DOUBLE",
-                            "The great-circle distance between two points in degrees, in `'KM'` unless it says `'MILES'`",
+                            "GEO_DISTANCE(lat1 DOUBLE, lon1 DOUBLE, lat2 DOUBLE, lon2 DOUBLE, [measure"
+                                    + " VARCHAR]) DOUBLE",
+                            "The great-circle distance between two points in degrees, in `'KM'` unless it"
+                                    + " says `'MILES'`",
                             NumberScalars::distance)
                     .takingNulls(),
             mended(

@@ -13,6 +13,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of regular expressions, each of which runs as a {@link BoundedMatch}. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 final class RegexScalars {
     static final List<ScalarForm> FORMS = List.of(
             mended(

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param body null if Calcite's code computes it, and then the usage is only for the manual
  * @param takesNulls whether the body sees null arguments; otherwise any makes the result null
  */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 public record ScalarForm(
         String name,
         String usage,
@@ -82,7 +83,10 @@ public record ScalarForm(
         return () -> List.of(this, ofBytes(false));
     }
 
-    /** The body sees each byte as a character. The form has no meaning of its own, so the manual adds it to the one before. */
+    /**
+     * The body sees each byte as a character. The form has no meaning of its own, so the manual adds it to the one
+     * before.
+     */
     private ScalarForm ofBytes(boolean checkedByCalcite) {
         Body ofText = Objects.requireNonNull(body);
         Body ofBytes = arguments -> {

@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of text, which count in code points where Java and Calcite count in halves of some. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 public final class TextScalars {
     /** SUBSTRING with commas, which is ksqlDB's. */
     public static final List<ScalarForm> SUBSTRING = ScalarForm.all(
@@ -79,7 +80,8 @@ public final class TextScalars {
             standard("LOWER(text)", "In lower case"),
             mended(
                             "LPAD(text VARCHAR, length BIGINT, [padding VARCHAR]) VARCHAR",
-                            "Cut, or padded on the left with spaces unless stated. Null for a negative length or empty padding",
+                            "Cut, or padded on the left with spaces unless stated. Null for a negative length or"
+                                    + " empty padding",
                             a -> padded(a.text(0), a.whole(1), a.text(2, " "), true))
                     .andOfBytes(),
             standard("LTRIM(text)", "Without leading spaces"),
@@ -137,7 +139,8 @@ public final class TextScalars {
                     "One piece, or empty text. A negative place counts from the end"),
             own(
                     "SPLIT_TO_MAP(text VARCHAR, between VARCHAR, within VARCHAR) MAP<VARCHAR, VARCHAR>",
-                    "Split into entries, and each into key and value. Null if a delimiter is empty or both are the same",
+                    "Split into entries, and each into key and value. Null if a delimiter is empty or both"
+                            + " are the same",
                     TextPieces::entries),
             standard("STARTS_WITH(text, start)", "Whether it starts so"),
             standard("SUBSTR(text, start, [length])", "The same as `SUBSTRING` with `FROM`"),

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The functions of dates and times. Braid's own keep the nanoseconds. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 final class TimeScalars {
     static final List<ScalarForm> FORMS = List.of(
             standard("CEIL(time TO unit)", "Rounded up to that unit"),
@@ -53,7 +54,8 @@ final class TimeScalars {
             standard("DAYOFYEAR(time)", "From 1 to 366"),
             standard(
                     "EXTRACT(unit FROM time)",
-                    "A field, as a `BIGINT`. `DOW` is 1 for Sunday, `ISODOW` is 1 for Monday, and `EPOCH` is whole seconds since 1970"),
+                    "A field, as a `BIGINT`. `DOW` is 1 for Sunday, `ISODOW` is 1 for Monday, and `EPOCH` is"
+                            + " whole seconds since 1970"),
             standard("FLOOR(time TO unit)", "Rounded down to that unit. A `WEEK` starts on Sunday"),
             own(
                     "FORMAT_DATE(date DATE, format VARCHAR) VARCHAR",

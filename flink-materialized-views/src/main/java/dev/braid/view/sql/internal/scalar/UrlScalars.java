@@ -13,6 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of URLs, which only read their text. Text that is no URI has no parts, so each is null. */
+@SuppressWarnings("serial") // A body is serialized only with its job.
 final class UrlScalars {
     static final List<ScalarForm> FORMS = List.of(
             own(
