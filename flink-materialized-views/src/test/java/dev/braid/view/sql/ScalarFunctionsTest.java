@@ -187,6 +187,22 @@ class ScalarFunctionsTest {
         }
     }
 
+    @Test
+    void onlyAColumnOfMillisecondsTakesTheTextOfATimeForItsCount() {
+        List<String> plans = SqlScript.parse("""
+                CREATE STREAM e (k INT, ts TIMESTAMP); CREATE TABLE w (windowstart TIMESTAMP);
+                EXPLAIN SELECT k FROM e WHERE ROWTIME > '1970-01-01T02+01:00';
+                EXPLAIN SELECT k, COUNT(*) FROM e WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k
+                  HAVING WINDOWEND < '1970-01-02';
+                EXPLAIN SELECT * FROM w WHERE windowstart > '1970-01-02';
+                EXPLAIN SELECT k
+                  FROM TABLE(TUMBLE(DATA => TABLE e, TIMECOL => DESCRIPTOR(ts), SIZE => INTERVAL '1' HOUR));
+                """).explanations();
+        assertThat(plans.get(0)).contains("ROWTIME > 3600000");
+        assertThat(plans.get(1)).contains("< 86400000");
+        assertThat(plans.get(2)).contains("1970-01-02");
+    }
+
     private static SqlDriver started(String queries) {
         SqlDriver braid = new SqlDriver(TABLE + queries, DriverOptions.defaults());
         try {

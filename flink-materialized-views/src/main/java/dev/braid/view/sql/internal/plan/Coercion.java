@@ -5,8 +5,10 @@ import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
+import dev.braid.view.sql.internal.scalar.TimeFormats;
 import dev.braid.view.sql.internal.scalar.TypeRules;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +24,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
@@ -31,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** Calcite's implicit casts, without those that would fail on a word or round a number. */
 final class Coercion extends TypeCoercionImpl {
     private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,38}(?:\\.\\d{1,38})?");
+
+    private static final Pattern MILLIS = Pattern.compile("(?i)ROWTIME|WINDOW_?(?:START|END)");
 
     private final PlanVersion version;
 
@@ -105,6 +110,31 @@ final class Coercion extends TypeCoercionImpl {
                 call.setOperand(i, unquoted(call.operand(i)));
             }
         }
+    }
+
+    /** ksqlDB's columns of milliseconds may be compared with the text of a time. */
+    void countMillis(SqlBasicCall call, SqlValidatorScope scope) {
+        if (!call.isA(SqlKind.BINARY_COMPARISON) && call.getKind() != SqlKind.BETWEEN) {
+            return;
+        }
+        for (int i = 0; i < call.operandCount(); i++) {
+            Instant time = call.operand(i) instanceof SqlCharStringLiteral text
+                    ? TimeFormats.partial(text.getValueAs(String.class))
+                    : null;
+            if (time != null && call.getOperandList().stream().anyMatch(operand -> isMillis(operand, scope))) {
+                call.setOperand(
+                        i,
+                        SqlLiteral.createExactNumeric(
+                                Long.toString(time.toEpochMilli()),
+                                call.operand(i).getParserPosition()));
+            }
+        }
+    }
+
+    /** A window's bound may have become an expression of ROWTIME. */
+    private boolean isMillis(SqlNode node, SqlValidatorScope scope) {
+        return validator.deriveType(scope, node).getSqlTypeName() == SqlTypeName.BIGINT
+                && MILLIS.matcher(node.toString()).find();
     }
 
     /** In GREATEST and LEAST, a literal of text beside a date or a time is one too, as it is in a comparison. */

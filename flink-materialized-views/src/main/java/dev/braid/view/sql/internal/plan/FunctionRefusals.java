@@ -75,6 +75,9 @@ final class FunctionRefusals {
         if (UNSTEADY.contains(name) || (UNSTEADY_ALONE.contains(name) && call.operandCount() == 0)) {
             throw Refusals.unsteady(call.getParserPosition(), name);
         }
+        if (call.getOperator() instanceof SqlFunction && !name.matches("TUMBLE|HOP|SESSION")) {
+            requireByPlace(call);
+        }
         if (name.equals("REGEXP_EXTRACT") && call.operandCount() > 3) {
             throw new Unsupported(
                     call.getParserPosition(),
@@ -94,26 +97,22 @@ final class FunctionRefusals {
 
     /** For the call before an OVER. */
     static void requireAggregate(SqlCall call, Script script) {
-        if (isScalar(call, script)) {
+        String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
+        if (!ScalarTable.forms(name).isEmpty() || script.functions().names().contains(name)) {
             throw new Unsupported(
                     call.getParserPosition(),
                     call.getOperator().getName() + " is computed for each row, and takes no OVER");
         }
     }
 
-    static void requireByPlace(SqlCall call, Script script) {
+    private static void requireByPlace(SqlCall call) {
         for (SqlNode operand : call.getOperandList()) {
-            if (operand != null && operand.getKind() == SqlKind.ARGUMENT_ASSIGNMENT && isScalar(call, script)) {
+            if (operand != null && operand.getKind() == SqlKind.ARGUMENT_ASSIGNMENT) {
                 throw new Unsupported(
                         operand.getParserPosition(),
                         "arguments have no names, and only TRANSFORM, FILTER and REDUCE take a lambda");
             }
         }
-    }
-
-    private static boolean isScalar(SqlCall call, Script script) {
-        String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-        return !ScalarTable.forms(name).isEmpty() || script.functions().names().contains(name);
     }
 
     static void requireListed(SqlCall call, Script script) {

@@ -103,7 +103,6 @@ public final class Operators {
                 || !function.getNameAsId().isSimple()) {
             return;
         }
-        FunctionRefusals.requireByPlace(call, script);
         ScalarOperator declared = script.functions().operator(name);
         if (declared != null) {
             call.setOperator(declared);

@@ -8,9 +8,7 @@ import dev.braid.view.sql.internal.parse.Respelling;
 import dev.braid.view.sql.internal.scalar.JsonScalars;
 import dev.braid.view.sql.internal.scalar.JsonTrees;
 import dev.braid.view.sql.internal.scalar.TextScalars;
-import dev.braid.view.sql.internal.scalar.TimeFormats;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.apache.calcite.avatica.util.TimeUnit;
@@ -22,7 +20,6 @@ import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlIntervalQualifier;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -32,7 +29,6 @@ import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces the literals and the names of functions that Calcite spells otherwise. */
@@ -75,11 +71,6 @@ final class Spellings extends NestedSpellings {
                     ? standard
                     : Twin.computedAs(TextScalars.SUBSTRING, standard);
         }
-        if ((call.isA(SqlKind.BINARY_COMPARISON) || call.getKind() == SqlKind.BETWEEN)
-                && operands.stream().anyMatch(Spellings::isMillis)) {
-            return call.getOperator()
-                    .createCall(at, operands.stream().map(Spellings::asMillis).toList());
-        }
         String alias = Operators.ALIASES.get(name);
         if (alias == null) {
             return call;
@@ -98,19 +89,6 @@ final class Spellings extends NestedSpellings {
     static boolean isPositive(SqlNode node) {
         return node instanceof SqlNumericLiteral number
                 && number.getValueAs(BigDecimal.class).signum() > 0;
-    }
-
-    /** Whether it is one of ksqlDB's columns of milliseconds, which may be compared with the text of a time. */
-    private static boolean isMillis(SqlNode node) {
-        return node instanceof SqlIdentifier name && Util.last(name.names).matches("(?i)ROWTIME|WINDOWSTART|WINDOWEND");
-    }
-
-    private static SqlNode asMillis(SqlNode node) {
-        Instant time =
-                node instanceof SqlCharStringLiteral text ? TimeFormats.partial(text.getValueAs(String.class)) : null;
-        return time == null
-                ? node
-                : SqlLiteral.createExactNumeric(Long.toString(time.toEpochMilli()), node.getParserPosition());
     }
 
     private static TimeUnit unit(SqlCharStringLiteral text) {

@@ -101,6 +101,7 @@ final class Validator extends SqlValidatorImpl {
         }
         Operators.choose(call, this, scope, script);
         Coercion coercion = (Coercion) getTypeCoercion();
+        coercion.countMillis(call, scope);
         coercion.unquoteNumbers(call, scope);
         coercion.typeTimes(call, scope);
         RelDataType type = super.deriveType(scope, call);
@@ -144,8 +145,6 @@ final class Validator extends SqlValidatorImpl {
     protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
         if (node instanceof SqlCall call && call.getOperator() instanceof LambdaOperator) {
             deriveType(scope, call);
-        } else if (node instanceof SqlCall call && call.getOperator() instanceof SqlFunction) {
-            FunctionRefusals.requireByPlace(call, script);
         }
         super.inferUnknownTypes(inferred, scope, node);
     }
