@@ -44,7 +44,7 @@ public final class Casts {
         }
         var how = new Functions.Cast(SqlTypes.held(operand.getType()), SqlTypes.held(call.getType()));
         if (operand instanceof RexLiteral literal) {
-            Object value = constant(call, () -> Functions.exactCast(how, Literals.value(literal)));
+            Object value = constant(call, () -> Functions.exactCast(how, PlanLiterals.value(literal)));
             return value == null ? null : code.call("", (Serializable) value, ExactTimes.ANY, List.of());
         }
         RexNode cast = code.call("exactCast", how, ExactTimes.ANY, List.of(code.whole(operand)));
@@ -80,7 +80,8 @@ public final class Casts {
         if (operand instanceof RexLiteral literal) {
             Object value = constant(
                     call,
-                    () -> Functions.cast(new Functions.Cast(from, to), Functions.internal(Literals.value(literal))));
+                    () -> Functions.cast(
+                            new Functions.Cast(from, to), Functions.internal(PlanLiterals.value(literal))));
             converted = value == null
                     ? code.rex.makeNullLiteral(type)
                     : code.call("", (Serializable) value, type, List.of());
@@ -111,12 +112,12 @@ public final class Casts {
             return true;
         }
         try {
-            Object own = Conversions.cast(Literals.value(operand), from, to);
+            Object own = Conversions.cast(PlanLiterals.value(operand), from, to);
             int length = folded.getType().getPrecision();
             if (own instanceof String text && length >= 0) {
                 own = TextScalars.fitted(text, length, folded.getType().getSqlTypeName() == SqlTypeName.CHAR);
             }
-            return to.kind() == Kind.BYTES || NestedValues.compare(own, Literals.value(folded)) == 0;
+            return to.kind() == Kind.BYTES || NestedValues.compare(own, PlanLiterals.value(folded)) == 0;
         } catch (InputException onlyCalcites) {
             return true;
         }

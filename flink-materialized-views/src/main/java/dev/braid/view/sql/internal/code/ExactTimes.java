@@ -68,7 +68,7 @@ public final class ExactTimes {
         if (node instanceof RexInputRef column) {
             return code.calls.column(column.getIndex(), ANY);
         }
-        if (node instanceof RexLiteral literal && Literals.value(literal) instanceof Serializable value) {
+        if (node instanceof RexLiteral literal && PlanLiterals.value(literal) instanceof Serializable value) {
             return code.call(ExactTimes.class, "", value, ANY, List.of());
         }
         if (node instanceof RexCall call && (call.isA(SqlKind.CASE) || call.isA(SqlKind.COALESCE))) {

@@ -80,7 +80,7 @@ public final class Generator {
             return new Program.Copied(column.getIndex());
         }
         if (node instanceof RexLiteral literal) {
-            return new Program.Constant(Literals.value(literal));
+            return new Program.Constant(PlanLiterals.value(literal));
         }
         computed.add(Printer.print(node, names));
         return new Program.Computed(method(node), type, Printer.print(node, names));

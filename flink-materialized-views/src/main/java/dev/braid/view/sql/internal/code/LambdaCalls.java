@@ -5,8 +5,8 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.NestedValues;
+import dev.braid.view.sql.internal.scalar.ComputedSizes;
 import dev.braid.view.sql.internal.scalar.Conversions;
-import dev.braid.view.sql.internal.scalar.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -128,7 +128,7 @@ public final class LambdaCalls {
         Object value = Functions.external(code.evaluate(body.method, row, constants), body.type);
         // Only TRANSFORM keeps every result.
         long before = loop.verb == Verb.TRANSFORM ? size : 0;
-        size = Sizes.add(before, value);
+        size = ComputedSizes.add(before, value);
         steps[0] += size - before;
         if (steps[0] > MOST_STEPS) {
             throw new InputException(

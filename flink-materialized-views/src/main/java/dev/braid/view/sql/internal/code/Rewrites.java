@@ -84,7 +84,7 @@ public final class Rewrites extends RexShuttle {
 
     /** The value of a literal in a column of this type. */
     public static @Nullable Object value(RexLiteral literal, ColumnType type) {
-        Object value = Literals.value(literal);
+        Object value = PlanLiterals.value(literal);
         return value == null ? null : Values.cast(value, type);
     }
 

@@ -155,7 +155,7 @@ public final class ScalarOperator extends OwnOperator {
         ScalarCall bound = ScalarCall.resolve(
                 forms,
                 operands.stream()
-                        .map(node -> operand(node.getType(), Literals.text(node)))
+                        .map(node -> operand(node.getType(), PlanLiterals.text(node)))
                         .toList());
         return bound == null
                 ? null

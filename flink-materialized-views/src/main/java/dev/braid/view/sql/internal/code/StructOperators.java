@@ -153,7 +153,7 @@ public final class StructOperators {
         @Override
         String print(RexCall call, List<String> operands) {
             return IntStream.range(0, operands.size() / 2)
-                    .mapToObj(i -> Literals.text(call.getOperands().get(2 * i)) + " := " + operands.get(2 * i + 1))
+                    .mapToObj(i -> PlanLiterals.text(call.getOperands().get(2 * i)) + " := " + operands.get(2 * i + 1))
                     .collect(Collectors.joining(", ", "STRUCT(", ")"));
         }
     }

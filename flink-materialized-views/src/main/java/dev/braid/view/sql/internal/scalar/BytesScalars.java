@@ -85,7 +85,7 @@ final class BytesScalars {
                 case UTF8 -> new String(bytes, UTF_8);
                 case ASCII -> new String(bytes, US_ASCII);
             };
-            Sizes.requireShort(text.length());
+            ComputedSizes.requireShort(text.length());
             return text;
         }
     }

@@ -187,7 +187,7 @@ public final class CollectionScalars {
     }
 
     private static List<?> both(ScalarArguments a) {
-        Sizes.requireFew((double) a.array(0).size() + a.array(1).size());
+        ComputedSizes.requireFew((double) a.array(0).size() + a.array(1).size());
         return Stream.concat(a.array(0).stream(), a.array(1).stream()).toList();
     }
 
@@ -209,7 +209,7 @@ public final class CollectionScalars {
         StringJoiner text = new StringJoiner(a.size() > 1 && a.isNull(1) ? "" : a.text(1, ","));
         for (Object element : a.array(0)) {
             text.add(String.valueOf(Conversions.cast(element, a.type(0).element(), ColumnType.of(Kind.VARCHAR))));
-            Sizes.requireShort(text.length());
+            ComputedSizes.requireShort(text.length());
         }
         return text.toString();
     }
@@ -230,7 +230,7 @@ public final class CollectionScalars {
             throw new InputException("a step of " + step + " never leads from " + first + " to " + a.whole(1));
         }
         BigInteger steps = distance.divide(BigInteger.valueOf(step));
-        Sizes.requireFew(steps.doubleValue() + 1);
+        ComputedSizes.requireFew(steps.doubleValue() + 1);
         return LongStream.rangeClosed(0, steps.longValue())
                 .mapToObj(i -> Values.narrow(first + i * step, a.type(0)))
                 .toList();
@@ -243,7 +243,7 @@ public final class CollectionScalars {
         Map<@Nullable Object, @Nullable Object> map = NestedValues.newMap();
         map.putAll(a.map(0));
         map.putAll(a.map(1));
-        Sizes.requireFew(map.size());
+        ComputedSizes.requireFew(map.size());
         return map;
     }
 

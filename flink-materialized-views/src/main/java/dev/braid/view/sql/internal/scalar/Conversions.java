@@ -98,6 +98,6 @@ public final class Conversions {
         } else {
             text.append(cast(value, type, ColumnType.of(Kind.VARCHAR)));
         }
-        Sizes.requireShort(text.length());
+        ComputedSizes.requireShort(text.length());
     }
 }

@@ -130,7 +130,7 @@ public final class JsonScalars {
     }
 
     private static @Nullable Object concat(ScalarArguments a) {
-        Sizes.requireShort(IntStream.range(0, a.size())
+        ComputedSizes.requireShort(IntStream.range(0, a.size())
                 .mapToDouble(i -> a.text(i).length())
                 .sum());
         List<JsonNode> trees = IntStream.range(0, a.size())

@@ -74,7 +74,7 @@ public final class JsonTrees {
 
     static String text(JsonNode tree) {
         String text = tree.toString();
-        Sizes.requireShort(text.length());
+        ComputedSizes.requireShort(text.length());
         return text;
     }
 

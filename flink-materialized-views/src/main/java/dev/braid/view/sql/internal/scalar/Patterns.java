@@ -126,7 +126,7 @@ public final class Patterns {
             StringBuilder result = new StringBuilder();
             while (matcher.find()) {
                 matcher.appendReplacement(result, (String) replacement);
-                Sizes.requireShort(result.length());
+                ComputedSizes.requireShort(result.length());
             }
             return matcher.appendTail(result).toString();
         });

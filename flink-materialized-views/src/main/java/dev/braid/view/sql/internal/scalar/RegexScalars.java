@@ -55,8 +55,8 @@ final class RegexScalars {
         while (matcher.find()) {
             // A group in a lookahead may take in the rest of the text each time.
             length += matcher.end(group) - matcher.start(group);
-            Sizes.requireShort(length);
-            Sizes.requireFew(found.size() + 1d);
+            ComputedSizes.requireShort(length);
+            ComputedSizes.requireFew(found.size() + 1d);
             found.add(matcher.group(group));
         }
         return Collections.unmodifiableList(found);
@@ -71,7 +71,7 @@ final class RegexScalars {
             if (matcher.start() < end
                     || (end > 0 && end < text.length() && !Character.isLowSurrogate(text.charAt(end)))) {
                 pieces.add(text.substring(done, matcher.start()));
-                Sizes.requireFew(pieces.size() + 1d);
+                ComputedSizes.requireFew(pieces.size() + 1d);
                 done = end;
             }
         }

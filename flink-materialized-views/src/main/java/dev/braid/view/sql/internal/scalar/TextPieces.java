@@ -22,7 +22,7 @@ final class TextPieces {
     static List<String> pieces(String text, String delimiter) {
         List<String> pieces =
                 split(text, delimiter).limit(Json.MOST_VALUES + 1L).toList();
-        Sizes.requireFew(pieces.size());
+        ComputedSizes.requireFew(pieces.size());
         return pieces;
     }
 

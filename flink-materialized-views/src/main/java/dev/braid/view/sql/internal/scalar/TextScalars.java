@@ -231,7 +231,7 @@ public final class TextScalars {
         if (length < 0 || padding.isEmpty()) {
             return null;
         }
-        Sizes.requireShort((double) length);
+        ComputedSizes.requireShort((double) length);
         int missing = (int) length - length(text);
         if (missing <= 0) {
             return cut(text, 0, length);
@@ -241,7 +241,7 @@ public final class TextScalars {
     }
 
     private static String repeated(String text, long times) {
-        Sizes.requireShort((double) text.length() * times);
+        ComputedSizes.requireShort((double) text.length() * times);
         return text.isEmpty() || times < 1 ? "" : text.repeat((int) times);
     }
 
@@ -251,7 +251,7 @@ public final class TextScalars {
         }
         if ((double) text.length() * next.length() > Json.LONGEST_ROW) {
             double occurrences = TextPieces.split(text, old).count() - 1d;
-            Sizes.requireShort(text.length() + occurrences * (next.length() - old.length()));
+            ComputedSizes.requireShort(text.length() + occurrences * (next.length() - old.length()));
         }
         return text.replace(old, next);
     }
@@ -260,7 +260,7 @@ public final class TextScalars {
         StringJoiner text = new StringJoiner(separator);
         for (Object part : parts) {
             if (part != null) {
-                Sizes.requireShort(text.add((String) part).length());
+                ComputedSizes.requireShort(text.add((String) part).length());
             }
         }
         return text.toString();

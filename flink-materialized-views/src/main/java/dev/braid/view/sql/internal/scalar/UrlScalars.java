@@ -56,7 +56,7 @@ final class UrlScalars {
 
     private static String encoded(String text) {
         String encoded = URLEncoder.encode(text, UTF_8);
-        Sizes.requireShort(encoded.length());
+        ComputedSizes.requireShort(encoded.length());
         return encoded;
     }
 

@@ -7,8 +7,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Calcite's literals. */
-final class Literals {
-    private Literals() {}
+final class PlanLiterals {
+    private PlanLiterals() {}
 
     /** As rows hold it. */
     static @Nullable Object value(RexLiteral literal) {

@@ -9,11 +9,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The bounds on a computed value, so that a short argument cannot ask for any amount of heap. */
-public final class Sizes {
+public final class ComputedSizes {
     /** About what a value takes beside its characters, in those. So a million values are as much as a row holds. */
     private static final int OF_VALUE = 16;
 
-    private Sizes() {}
+    private ComputedSizes() {}
 
     public static void requireShort(double length) {
         if (length > Json.LONGEST_ROW) {
