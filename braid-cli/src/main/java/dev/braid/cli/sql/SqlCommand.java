@@ -36,6 +36,8 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +96,11 @@ public final class SqlCommand implements Callable<Integer> {
     @Option(names = "--serve", paramLabel = "PORT", description = "Answer pull and push queries, until Ctrl-C.")
     private @Nullable Integer port;
 
+    @Option(
+            names = "--drop-old-state",
+            description = "On resuming, drop the state of what the script has changed or no longer has.")
+    private boolean dropOldState;
+
     @Mixin
     private ServerOptions serverOptions;
 
@@ -126,6 +133,14 @@ public final class SqlCommand implements Callable<Integer> {
             return 0;
         } catch (SqlException wrong) {
             throw new Failure(file + ", " + wrong.getMessage(), wrong);
+        } catch (Exception failed) {
+            if (!Failure.sentence(failed).contains("Cannot map checkpoint/savepoint state")) {
+                throw failed;
+            }
+            throw new Failure(
+                    "the checkpoint has state of something that " + file + " has changed or no longer has;"
+                            + " put that back, or give --drop-old-state to go on without it",
+                    failed);
         }
     }
 
@@ -157,6 +172,10 @@ public final class SqlCommand implements Callable<Integer> {
             runOptions.validate(read, serverOptions.written());
             if (stepSize != null && stepSize < 1) {
                 throw new IllegalArgumentException("--step-size must be 1 or more");
+            }
+            if (dropOldState && !runOptions.resumes()) {
+                throw new IllegalArgumentException(
+                        "--drop-old-state applies to a resumed run, so it needs --checkpoints");
             }
             if (port != null && Flink.isCluster()) {
                 throw new IllegalArgumentException(
@@ -198,6 +217,11 @@ public final class SqlCommand implements Callable<Integer> {
             }
             try (Flink flink = new Flink(console)) {
                 runOptions.configure(flink, Wording.SQL_COMMAND, endless);
+                if (dropOldState) {
+                    flink.env()
+                            .configure(new Configuration()
+                                    .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+                }
                 SqlJob job = configure(script.in(flink.env()), script);
                 Map<String, String> topics = view == null ? job.writeTopics() : Map.of();
                 topics.forEach((name, topic) -> console.say("Writing %s to the topic %s", name, topic));
