@@ -37,7 +37,8 @@ class ScriptInputsTest {
         write(
                 "dump",
                 "{'topic':'t','key':{'id':1},'value':{'op':'c','source':{'ts_ms':1},'after':{'id':1,"
-                        + "'prices':['B88=',null],'times':[1500000],'spot':{'x':1.5,'y':2},'doc':'{\\'n\\':[1]}','list':'[1.5]'}}}");
+                        + "'prices':['B88=',null],'times':[1500000],"
+                        + "'spot':{'x':1.5,'y':2},'doc':'{\\'n\\':[1]}','list':'[1.5]'}}}");
 
         assertThat(rows("""
                 CREATE TABLE t (id INT PRIMARY KEY, prices ARRAY<DECIMAL(9, 2)>, times ARRAY<TIME(6)>,
@@ -45,8 +46,8 @@ class ScriptInputsTest {
                   WITH (PATH='@dump', FORMAT='DEBEZIUM');
                 SELECT * FROM t;
                 """))
-                .containsExactly(
-                        "{'id':1,'prices':[19.99,null],'times':['00:00:01.5'],'spot':{'x':1.5},'doc':{'n':[1]},'list':[1.5]}");
+                .containsExactly("{'id':1,'prices':[19.99,null],'times':['00:00:01.5'],"
+                        + "'spot':{'x':1.5},'doc':{'n':[1]},'list':[1.5]}");
     }
 
     @Test
@@ -56,7 +57,8 @@ class ScriptInputsTest {
         write("dump", change.formatted("c", 1, 100) + change.formatted("u", 2, 200));
 
         assertThat(rows("""
-                CREATE TABLE t (id INT PRIMARY KEY, since BIGINT) WITH (PATH='@dump', FORMAT='DEBEZIUM', TIMESTAMP='since');
+                CREATE TABLE t (id INT PRIMARY KEY, since BIGINT)
+                  WITH (PATH='@dump', FORMAT='DEBEZIUM', TIMESTAMP='since');
                 CREATE STREAM s (id INT);
                 INSERT INTO s (ROWTIME, id) VALUES (50, 1), (150, 1), (250, 1);
                 SELECT s.ROWTIME AS t, t.since FROM s JOIN t FOR SYSTEM_TIME AS OF s.ROWTIME ON s.id = t.id;

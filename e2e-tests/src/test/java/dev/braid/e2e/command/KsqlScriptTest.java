@@ -43,7 +43,7 @@ class KsqlScriptTest {
 
     @Test
     @Tag("long")
-    void aServerThatJoinsAtARestoreIsRefusedRatherThanLeftEmpty(@TempDir Path folder) throws Exception {
+    void aServerThatJoinsAtARestoreGetsTheViewsRows(@TempDir Path folder) throws Exception {
         String topic = broker.name("visits");
         Files.writeString(folder.resolve("visits.sql"), """
                 CREATE STREAM visits (who VARCHAR) WITH (KAFKA_TOPIC='%1$s', VALUE_FORMAT='JSON', PARTITIONS=1);
@@ -58,7 +58,11 @@ class KsqlScriptTest {
                     () -> broker.fold(topic + "-counts").toString().contains("who"));
         }
         try (Programs programs = new Programs(folder)) {
-            Command.await(Command.start(programs, line + " --serve 0"), "(the served copy is new or has changed)");
+            URI server =
+                    URI.create(Command.await(Command.start(programs, line + " --serve 0"), "Serving .* at (\\S+)\n"));
+            Await.until(
+                    "the view",
+                    () -> Pull.of(server, "SELECT * FROM counts").rows().equals(List.of("[\"a\",1]")));
         }
     }
 
@@ -93,13 +97,13 @@ class KsqlScriptTest {
             Await.until(
                     "the stream's topic",
                     () -> broker.values("ENRICHED_PAGEVIEWS").size() >= 4);
-            assertThat(broker.values("ENRICHED_PAGEVIEWS"))
-                    .map(row -> row.replace('"', '\''))
+            assertThat(broker.committed("ENRICHED_PAGEVIEWS"))
+                    .map(row -> new String(row.key(), UTF_8) + " " + new String(row.value(), UTF_8).replace('"', '\''))
                     .containsExactlyInAnyOrder(
-                            "{'user_id':'u-123','page':'/','region':'north'}",
-                            "{'user_id':'u-123','page':'/','region':'north'}",
-                            "{'user_id':'u-9','page':'/','region':null}",
-                            "{'user_id':'u-123','page':'/cart','region':'north'}");
+                            "u-123 {'page':'/','region':'north'}",
+                            "u-123 {'page':'/','region':'north'}",
+                            "u-9 {'page':'/','region':null}",
+                            "u-123 {'page':'/cart','region':'north'}");
             Await.until(
                     "the view's topic",
                     () -> broker.fold("PV_COUNT_BY_USER").containsValue("{\"user_id\":\"u-123\",\"view_cnt\":3}"));

@@ -116,7 +116,8 @@ class ScriptTopicsTest {
         assertThat(runBounded(script)).isEqualTo(Map.of("s", 2));
         assertThat(runBounded(script)).isEqualTo(Map.of("s", 0));
         assertThat(runBounded(longer + """
-                        CREATE STREAM t (k VARCHAR KEY, n BIGINT) WITH (KAFKA_TOPIC='#t', FORMAT='DELIMITED', PARTITIONS=1);
+                        CREATE STREAM t (k VARCHAR KEY, n BIGINT)
+                          WITH (KAFKA_TOPIC='#t', FORMAT='DELIMITED', PARTITIONS=1);
                         INSERT INTO t SELECT * FROM s;
                         """)).isEqualTo(Map.of("s", 1));
 

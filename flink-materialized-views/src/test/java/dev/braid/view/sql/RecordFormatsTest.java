@@ -64,7 +64,7 @@ class RecordFormatsTest {
             ARRAY<INT>                         | "[1, 2]"                  | [1,2]
             MAP<INT, VARCHAR>                  | [[2,"b"],[1,{"x":1}]]     | {"1":"{\\"x\\":1}","2":"b"}
             MAP<INT, BOOLEAN>                  | [{"key":1,"value":"yes"}] | {"1":true}
-            ARRAY<STRUCT<n INT>>               | [{"n":1},{"n":1.5}]       | "1.5" in column "v[2]->n" is not a valid INTEGER
+            ARRAY<STRUCT<n INT>>               | [{"n":1},{"n":1.5}]       | in column "v[2]->n" is not a valid INTEGER
             ARRAY<INT>                         | {"a":1}                   | which needs a JSON array
             STRUCT<a INT>                      | "a=1"                     | which needs a JSON object
             MAP<INT, INT>                      | {"1":1,"01":2}            | is the key of two entries

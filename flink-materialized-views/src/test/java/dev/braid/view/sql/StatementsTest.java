@@ -16,8 +16,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What statements, properties and settings do to a script's plan, and which are refused. */
 class StatementsTest {
     private static final String DECLARED = """
-            CREATE STREAM c (k INT KEY, v VARCHAR, n BIGINT) WITH (KAFKA_TOPIC='c', FORMAT='DELIMITED', VALUE_DELIMITER='TAB');
-            CREATE STREAM f (k INT, v VARCHAR, n BIGINT) WITH (PATH='f.csv'); CREATE TABLE t (k INT PRIMARY KEY, v VARCHAR(2));
+            CREATE STREAM c (k INT KEY, v VARCHAR, n BIGINT) \
+              WITH (KAFKA_TOPIC='c', FORMAT='DELIMITED', VALUE_DELIMITER='TAB');
+            CREATE STREAM f (k INT, v VARCHAR, n BIGINT) WITH (PATH='f.csv'); \
+            CREATE TABLE t (k INT PRIMARY KEY, v VARCHAR(2));
             """;
 
     @ParameterizedTest
@@ -84,7 +86,8 @@ class StatementsTest {
     @Test
     void aCreatedStreamTakesTheFormatsOfItsLeftmostSource() {
         Script script = Script.plan(DECLARED + """
-                CREATE STREAM j (k INT KEY, w VARCHAR) WITH (KAFKA_TOPIC='j', VALUE_FORMAT='JSON', WRAP_SINGLE_VALUE=false);
+                CREATE STREAM j (k INT KEY, w VARCHAR)
+                  WITH (KAFKA_TOPIC='j', VALUE_FORMAT='JSON', WRAP_SINGLE_VALUE=false);
                 CREATE STREAM a AS SELECT * FROM c PARTITION BY k;
                 CREATE STREAM b AS SELECT a.v, j.w FROM a JOIN j WITHIN 1 HOUR ON a.k = j.k PARTITION BY w;
                 CREATE STREAM d AS SELECT a.v, j.w FROM j JOIN a WITHIN 1 HOUR ON a.k = j.k PARTITION BY w;

@@ -55,7 +55,7 @@ public record With(Map<String, Property> properties) {
         return Stream.of(names).anyMatch(properties::containsKey);
     }
 
-    /** The clause with this property, unless it has one of that name. An error in the value would be placed at {@code at}. */
+    /** The clause with this property, unless it has one of that name. Errors in it are placed at {@code at}. */
     public With orElse(String name, String value, Position at) {
         Map<String, Property> more = new LinkedHashMap<>(properties);
         more.putIfAbsent(

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * An {@code INSERT INTO … SELECT}. Its query is a stream of the script, whose rows also go to the target: to its topic
- * if it is declared, and else among the rows of its own query.
+ * An {@code INSERT INTO … SELECT}. Its query is a stream of the script, whose rows also go to the target: to its
+ * topic if it is declared, and else among the rows of its own query.
  *
  * @param places for each of the target's written columns, the query's that fills it, or -1
  */
@@ -108,9 +108,8 @@ public record Insertion(Relation query, Relation target, List<Integer> places) {
                     throw statement
                             .target()
                             .at()
-                            .refuse(
-                                    "the query has the columns of " + target.name() + " in another"
-                                            + " order; list them after the stream's name, in the order in which they are selected");
+                            .refuse("the query has the columns of " + target.name() + " in another"
+                                    + " order; list them after the stream's name, as they are selected");
                 }
                 lastValue = place;
             }

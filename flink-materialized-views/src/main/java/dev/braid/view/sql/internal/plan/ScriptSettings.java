@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a script's {@code SET} statements have said so far. A name may start with {@code ksql.} as it does in ksqlDB. */
+/** What a script's {@code SET} statements have said so far. A name may start with {@code ksql.}, as in ksqlDB. */
 public final class ScriptSettings {
     public static final String BROKERS = "bootstrap.servers";
 

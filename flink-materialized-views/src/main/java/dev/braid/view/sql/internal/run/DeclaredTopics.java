@@ -17,7 +17,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
-/** Creates the topics that a script declares, and writes the values that it inserts into them, before the job starts. */
+/** Creates the topics that a script declares, and writes the values that it inserts, before the job starts. */
 public final class DeclaredTopics {
     private final Sources sources;
     private final Once<Map<TopicPartition, Long>> prepared = new Once<>();

@@ -197,7 +197,8 @@ public final class Sources {
         if (relation.source() == null) {
             throw relation.at()
                     .refuse("say where the rows of " + relation.name()
-                            + " are: WITH (PATH='…') or WITH (KAFKA_TOPIC='…', VALUE_FORMAT='JSON'), or INSERT them");
+                            + " are: WITH (PATH='…') or WITH (KAFKA_TOPIC='…', VALUE_FORMAT='JSON'),"
+                            + " or INSERT them");
         }
         return relation.source();
     }

@@ -71,8 +71,8 @@ public final class ProtoText {
         }
         if (!(shape instanceof ValueShape.Scalar scalar)) {
             throw new IllegalArgumentException(
-                    member.name()
-                            + " is a collection of collections, which Protobuf does not have; put the inner one in a record or a STRUCT");
+                    member.name() + " is a collection of collections, which Protobuf does not have;"
+                            + " put the inner one in a record or a STRUCT");
         }
         return switch (scalar.type().kind()) {
             case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException("a nested type is no scalar");

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Translates Protobuf's descriptors into {@link ConnectSchemas}. Where a message contains itself, it is of any type. */
+/** Translates Protobuf's descriptors into {@link ConnectSchemas}. A message inside itself is of any type. */
 final class ProtobufSchemas {
     private static final int DEEPEST = 40;
 
