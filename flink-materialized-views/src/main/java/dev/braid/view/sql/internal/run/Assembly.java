@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Assembly {
     private final Script script;
     private final Sources sources;
-    private final Map<String, Readers> collections = new HashMap<>();
+    private final Map<String, Readers> readers = new HashMap<>();
     private final Map<String, ZStream<SqlRow>> rows = new HashMap<>();
     private final Once<ZStream<SqlRow>> units = new Once<>();
     private final Once<ZStream<SqlRow>> exits = new Once<>();
@@ -54,10 +54,10 @@ public final class Assembly {
     public ZStream<SqlRow> read(Relation relation, String readerId, String readerName) {
         ZStream<SqlRow> all = rows(relation);
         boolean isNew = restored.lacks(relation) || restored.lacksReader(readerId);
-        Readers readers = readers(relation);
-        readers.addOwner(readerId, readerName, isNew && Fills.canFill(all));
+        Readers watcher = readers(relation);
+        watcher.addOwner(readerId, readerName, isNew && Fills.canFill(all));
         if (!Fills.isHeld(all)) {
-            readers.addUnfillable(readerId, readerName);
+            watcher.addUnfillable(readerId, readerName);
         }
         return exit(relation, readerId, readerName, isNew);
     }
@@ -109,7 +109,7 @@ public final class Assembly {
     }
 
     private Readers readers(Relation relation) {
-        return Objects.requireNonNull(collections.get(relation.id()));
+        return Objects.requireNonNull(readers.get(relation.id()));
     }
 
     private void watch(Relation relation, ZStream<SqlRow> all) {
@@ -121,7 +121,7 @@ public final class Assembly {
             changes = operator.getSideOutput(new OutputTag<>("no rows", changes.getType()));
         }
         changes.map(watcher, changes.getType()).uid(uid).name(uid);
-        collections.put(relation.id(), watcher);
+        readers.put(relation.id(), watcher);
         rows.put(relation.id(), all);
         restored.expect(relation);
     }
