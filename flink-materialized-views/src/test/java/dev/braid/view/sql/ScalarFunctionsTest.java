@@ -142,6 +142,7 @@ class ScalarFunctionsTest {
             ^UNIX_TIMESTAMP()                     | the same value when it is deleted
             ^SLICE(s, 1, 2)                       | there is SLICE(array ARRAY<T>
             ^REGEXP_EXTRACT(s, 'b', 1, 2)         | use REGEXP_SUBSTR
+            ^REGEXP_EXTRACT(s, '(b)', 1)          | a pattern, a text and a group
             FORMAT_DATE(date, ^'yyyy-bb')         | the format is not valid
             CONVERT_TZ(ts, 'UTC', ^'Mars/Gale')   | is no time zone
             REGEXP_EXTRACT_ALL(^'(', s)           | the pattern is not valid

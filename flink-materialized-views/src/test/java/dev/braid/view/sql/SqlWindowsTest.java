@@ -144,6 +144,22 @@ class SqlWindowsTest {
     }
 
     @Test
+    void aWindowThatIsAddedAtARestoreStartsWithTheEventsFromThen() {
+        try (StreamDriver braid = new StreamDriver(COUNTS.formatted("0 SECONDS"))) {
+            braid.send("e", 100, 1, 1).watermark("e", 50).closeStep();
+            assertThat(braid.rows("c")).hasSize(1);
+
+            braid.upgrade(COUNTS.formatted("0 SECONDS")
+                    + "; CREATE TABLE d AS SELECT k, SUM(v) AS n FROM e WINDOW SESSION (1 SECOND) GROUP BY k EMIT FINAL");
+            braid.send("e", 200, 1, 5).watermark("e", 150).closeStep();
+            braid.send("e", 300, 1, 6).watermark("e", 5_000).closeStep();
+
+            assertThat(braid.rows("c")).containsExactly(SqlRow.of(1, 3L, 0L, 1_000L));
+            assertThat(braid.rows("d")).containsExactly(SqlRow.of(1, 11L, 200L, 300L));
+        }
+    }
+
+    @Test
     void aWindowAndAPlainViewOfOneStreamAgreeInEveryStep() {
         String script = COUNTS.formatted("1 SECOND") + "; CREATE TABLE gap AS SELECT DISTINCT"
                 + " (SELECT COUNT(*) FROM e) - (SELECT COALESCE(SUM(n), 0) FROM c) AS missing FROM c";

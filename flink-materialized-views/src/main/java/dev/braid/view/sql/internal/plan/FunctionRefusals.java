@@ -23,8 +23,6 @@ import org.slf4j.LoggerFactory;
 
 /** Refuses scalar functions by name, with the nearest thing that works. */
 final class FunctionRefusals {
-    private static final Logger LOG = LoggerFactory.getLogger(FunctionRefusals.class);
-
     private static final Set<String> UNSTEADY = Set.of("NOW", "RAND", "RAND_INTEGER", "RANDOM");
 
     /** They are steady when they have an argument. */
@@ -78,20 +76,11 @@ final class FunctionRefusals {
         if (call.getOperator() instanceof SqlFunction && !name.matches("TUMBLE|HOP|SESSION")) {
             requireByPlace(call);
         }
-        if (name.equals("REGEXP_EXTRACT") && call.operandCount() > 3) {
+        if (name.equals("REGEXP_EXTRACT") && call.operandCount() > (Spellings.hasPatternSecond(call) ? 2 : 3)) {
             throw new Unsupported(
                     call.getParserPosition(),
                     "REGEXP_EXTRACT takes a pattern, a text and a group; for a start and an occurrence use"
                             + " REGEXP_SUBSTR");
-        }
-        if (name.equals("REGEXP_EXTRACT")
-                && call.operandCount() > 1
-                && !(call.operand(0) instanceof SqlLiteral)
-                && call.operand(1) instanceof SqlCharStringLiteral text) {
-            LOG.warn(
-                    "REGEXP_EXTRACT takes its pattern first, so {} is the text. If it is the pattern, use"
-                            + " REGEXP_SUBSTR",
-                    text);
         }
     }
 

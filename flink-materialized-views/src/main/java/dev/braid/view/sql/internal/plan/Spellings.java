@@ -1,5 +1,6 @@
 package dev.braid.view.sql.internal.plan;
 
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import dev.braid.view.sql.internal.code.ExactTimes;
 import dev.braid.view.sql.internal.code.OwnOperator;
 import dev.braid.view.sql.internal.code.Twin;
@@ -71,6 +72,9 @@ final class Spellings extends NestedSpellings {
                     ? standard
                     : Twin.computedAs(TextScalars.SUBSTRING, standard);
         }
+        if (name.equals("REGEXP_EXTRACT") && operands.size() == 2 && hasPatternSecond(call)) {
+            return SqlLibraryOperators.REGEXP_SUBSTR.createCall(at, operands);
+        }
         String alias = Operators.ALIASES.get(name);
         if (alias == null) {
             return call;
@@ -84,6 +88,13 @@ final class Spellings extends NestedSpellings {
                 && !(operands.get(1) instanceof SqlCharStringLiteral path
                         && JsonTrees.steps(path.getValueAs(String.class)) == null);
         return extracts ? Twin.computedAs(JsonScalars.EXTRACT, renamed) : renamed;
+    }
+
+    /** A constant after a value that varies is the pattern, where every dialect but ksqlDB's has it. */
+    static boolean hasPatternSecond(SqlCall call) {
+        return call.operandCount() > 1
+                && !(call.operand(0) instanceof SqlLiteral)
+                && call.operand(1) instanceof SqlCharStringLiteral;
     }
 
     static boolean isPositive(SqlNode node) {
