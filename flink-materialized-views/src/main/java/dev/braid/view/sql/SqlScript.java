@@ -2,7 +2,7 @@ package dev.braid.view.sql;
 
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.spi.ColumnType;
-import dev.braid.view.sql.internal.code.UserFunctions;
+import dev.braid.view.sql.internal.code.RegisteredFunctions;
 import dev.braid.view.sql.internal.parse.Respelling;
 import dev.braid.view.sql.internal.plan.Operators;
 import dev.braid.view.sql.internal.plan.Script;
@@ -50,16 +50,16 @@ public final class SqlScript {
 
     /** Starts the planning of a script that calls functions of your own. */
     public static Parser parser() {
-        return new Parser(UserFunctions.NONE, new Properties(), Map.of());
+        return new Parser(RegisteredFunctions.NONE, new Properties(), Map.of());
     }
 
     /** What a script is planned with. It is immutable, so each method returns another. */
     public static final class Parser {
-        private final UserFunctions functions;
+        private final RegisteredFunctions functions;
         private final Properties registry;
         private final Map<String, Integer> schemaIds;
 
-        private Parser(UserFunctions functions, Properties registry, Map<String, Integer> schemaIds) {
+        private Parser(RegisteredFunctions functions, Properties registry, Map<String, Integer> schemaIds) {
             this.functions = functions;
             this.registry = registry;
             this.schemaIds = schemaIds;

@@ -2,7 +2,7 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.view.sql.internal.code.ComputeErrors;
-import dev.braid.view.sql.internal.code.UserFunctions;
+import dev.braid.view.sql.internal.code.RegisteredFunctions;
 import dev.braid.view.sql.internal.parse.StatementParser;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,17 +37,17 @@ public record Script(
         List<Insertion> insertions,
         ScriptSettings settings,
         Subjects subjects,
-        UserFunctions functions,
+        RegisteredFunctions functions,
         StoredPlans stored) {
     public static Script plan(String text) {
         return plan(text, new Subjects(new Properties(), Map.of()));
     }
 
     public static Script plan(String text, Subjects subjects) {
-        return plan(text, subjects, UserFunctions.NONE, StoredPlans.NONE);
+        return plan(text, subjects, RegisteredFunctions.NONE, StoredPlans.NONE);
     }
 
-    public static Script plan(String text, Subjects subjects, UserFunctions functions, StoredPlans stored) {
+    public static Script plan(String text, Subjects subjects, RegisteredFunctions functions, StoredPlans stored) {
         Script script = new Script(
                 text,
                 new ArrayList<>(),

@@ -1,6 +1,5 @@
 package dev.braid.view.sql.internal.plan;
 
-import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import dev.braid.view.sql.internal.code.ExactTimes;
 import dev.braid.view.sql.internal.code.OwnOperator;
 import dev.braid.view.sql.internal.code.Twin;
@@ -27,6 +26,7 @@ import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;

@@ -24,15 +24,15 @@ import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The functions that a program has registered for its script. */
-public final class UserFunctions {
-    public static final UserFunctions NONE = new UserFunctions(Map.of());
+public final class RegisteredFunctions {
+    public static final RegisteredFunctions NONE = new RegisteredFunctions(Map.of());
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
 
     /** By name in capitals. */
     private final Map<String, ScalarForm> forms;
 
-    private UserFunctions(Map<String, ScalarForm> forms) {
+    private RegisteredFunctions(Map<String, ScalarForm> forms) {
         this.forms = Map.copyOf(forms);
     }
 
@@ -41,7 +41,7 @@ public final class UserFunctions {
      *
      * @throws IllegalArgumentException if its name is taken or is no word, or if it is not serializable
      */
-    public UserFunctions with(String name, List<ColumnType> types, ColumnType result, UserFunction function) {
+    public RegisteredFunctions with(String name, List<ColumnType> types, ColumnType result, UserFunction function) {
         String upper = name.toUpperCase(Locale.ROOT);
         if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(
@@ -60,7 +60,7 @@ public final class UserFunctions {
         }
         Map<String, ScalarForm> more = new HashMap<>(forms);
         more.put(upper, ScalarForm.declared(upper, types, result, new Checked(function, result)));
-        return new UserFunctions(more);
+        return new RegisteredFunctions(more);
     }
 
     /** In capitals. */
