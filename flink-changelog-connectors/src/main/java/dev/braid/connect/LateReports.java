@@ -20,13 +20,27 @@ public final class LateReports {
      */
     public static <T> DataStream<JsonRecord> of(
             DataStream<T> late, String input, String uid, MapFunction<T, Object> shown) {
-        return Claims.mapIfRead(late, uid, row -> report(input, shown.map(row)), JsonRecord.TYPE);
+        return Claims.mapIfRead(
+                late,
+                uid,
+                row -> report(input, "the join had already closed its time", shown.map(row)),
+                JsonRecord.TYPE);
     }
 
-    private static JsonRecord report(String input, Object row) {
+    /** Reports the rows of windows that had closed, as {@link #of} does those of a join. */
+    public static <T> DataStream<JsonRecord> ofWindows(
+            DataStream<T> late, String input, String uid, MapFunction<T, Object> shown) {
+        return Claims.mapIfRead(
+                late,
+                uid,
+                row -> report(input, "a window of its time had already closed", shown.map(row)),
+                JsonRecord.TYPE);
+    }
+
+    private static JsonRecord report(String input, String cause, Object row) {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("input", input);
-        report.put("reason", "late: the join had already closed its time");
+        report.put("reason", "late: " + cause);
         report.put("row", row);
         return JsonRecord.of(report);
     }

@@ -149,9 +149,9 @@ class SqlWindowsTest {
             braid.send("e", 100, 1, 1).watermark("e", 50).closeStep();
             assertThat(braid.rows("c")).hasSize(1);
 
-            braid.upgrade(
-                    COUNTS.formatted("0 SECONDS")
-                            + "; CREATE TABLE d AS SELECT k, SUM(v) AS n FROM e WINDOW SESSION (1 SECOND) GROUP BY k EMIT FINAL");
+            braid.upgrade(COUNTS.formatted("0 SECONDS")
+                    + "; CREATE TABLE d AS SELECT k, SUM(v) AS n FROM e WINDOW SESSION (1 SECOND)"
+                    + " GROUP BY k EMIT FINAL");
             braid.send("e", 200, 1, 5).watermark("e", 150).closeStep();
             braid.send("e", 300, 1, 6).watermark("e", 5_000).closeStep();
 

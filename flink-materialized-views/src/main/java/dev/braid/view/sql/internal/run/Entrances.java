@@ -11,6 +11,7 @@ import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Where a script's streams enter the steps. */
+@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
 final class Entrances {
     private final Sources sources;
     private final StreamOperators streams;
@@ -56,11 +57,7 @@ final class Entrances {
         DataStream<SqlRow> stream = streams.stream(owner, node);
         return entered.get(
                 name("arrivals", owner, stream),
-                () -> ZStream.inserts(clock(owner)
-                        .stampArrivals(
-                                stream,
-                                (row, time, sequence) -> SqlRows.concat(row, row.size(), SqlRow.of(time, sequence), 2),
-                                SqlRow.TYPE)));
+                () -> ZStream.inserts(clock(owner).stampArrivals(stream, Entrances::arrival, SqlRow.TYPE)));
     }
 
     /** The watermarks that belong to the rows of {@link #arrive}. */
@@ -68,6 +65,10 @@ final class Entrances {
         return RowWiseOperators.of(node.op()) != null
                 ? watermarks(owner, node.input())
                 : clock(owner).stampWatermarks(streams.stream(owner, node));
+    }
+
+    private static SqlRow arrival(SqlRow row, long time, long sequence) {
+        return SqlRows.concat(row, row.size(), SqlRow.of(time, sequence), 2);
     }
 
     private static String name(String form, Relation owner, DataStream<SqlRow> stream) {

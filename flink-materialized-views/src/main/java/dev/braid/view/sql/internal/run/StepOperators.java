@@ -1,16 +1,19 @@
 package dev.braid.view.sql.internal.run;
 
-import dev.braid.engine.report.Claims;
+import dev.braid.common.Times;
+import dev.braid.connect.LateReports;
 import dev.braid.view.ZStream;
 import dev.braid.view.ZWindows;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.plan.Node;
 import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Relation;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 
 /** Adds to a job one operator of a plan that runs in steps. */
+@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
 final class StepOperators {
     private final Sources sources;
     private final Entrances entrances;
@@ -52,12 +55,15 @@ final class StepOperators {
                         entrances.watermarks(owner, node.input().input()));
         ZStream<SqlRow> results =
                 Aggregates.inWindows(sources.dropsLate() ? windows.dropLate() : windows, op.aggregate());
-        sources.reportLate(
-                owner,
-                uid,
-                Claims.mapIfRead(
-                        windows.late(), uid + "-late-row", row -> SqlRows.concat(row, time + 1, null, 0), SqlRow.TYPE));
+        sources.late().add(LateReports.ofWindows(windows.late(), owner.name(), uid + "-late", StepOperators::withTime));
         return results;
+    }
+
+    /** An arrival's values and its time, as text. */
+    private static Object withTime(SqlRow arrival) {
+        int time = arrival.size() - 2;
+        return SqlRows.concat(arrival, time, null, 0) + " at "
+                + Times.instant((Long) Objects.requireNonNull(arrival.get(time)));
     }
 
     private ZStream<SqlRow> stepped(Node node, String uid, Function<Node, ZStream<SqlRow>> inputs) {

@@ -18,7 +18,8 @@ final class RegexScalars {
     static final List<ScalarForm> FORMS = List.of(
             mended(
                     "REGEXP_EXTRACT(pattern VARCHAR, text VARCHAR, [group BIGINT]) VARCHAR",
-                    "The first match, or that group of it. Null if there is none. Of two arguments, a constant is the pattern",
+                    "The first match, or that group of it. Null if there is none. Of two arguments, a"
+                            + " constant is the pattern",
                     a -> groups(a, matcher -> matcher.find() ? matcher.group((int) a.whole(2, 0)) : null)),
             own(
                     "REGEXP_EXTRACT_ALL(pattern VARCHAR, text VARCHAR, [group BIGINT]) ARRAY<VARCHAR>",
