@@ -90,6 +90,19 @@ class ScriptInputsTest {
                 """)).containsExactlyInAnyOrder("{'id':1}", "{'id':2}");
     }
 
+    /** The view takes several steps to load, and the row that is looked up comes last. */
+    @Test
+    void aLookupWaitsForAWholeViewAndFindsNaN() throws IOException {
+        write("edits.csv", "k,tier\n" + "1.5,iron\n".repeat(25_000) + "NaN,gold\n");
+        write("buys.csv", "k,item\nNaN,pen\n");
+        assertThat(rows("""
+                CREATE STREAM edits (k DOUBLE, tier VARCHAR) WITH (PATH='@edits.csv');
+                CREATE STREAM buys (k DOUBLE, item VARCHAR) WITH (PATH='@buys.csv');
+                CREATE TABLE tiers AS SELECT k, LATEST_BY_OFFSET(tier) AS tier FROM edits GROUP BY k;
+                SELECT item, tier FROM buys b LEFT JOIN tiers t ON b.k = t.k;
+                """)).containsExactly("{'item':'pen','tier':'gold'}");
+    }
+
     private void write(String name, String contents) throws IOException {
         Files.writeString(folder.resolve(name), contents.replace('\'', '"'));
     }

@@ -35,7 +35,9 @@ public final class Comparisons {
     static @Nullable RexNode rewrite(RexCall call, Rewrites code) {
         RexNode left = call.getOperands().get(0);
         RexNode right = call.getOperands().get(1);
-        if (SqlTypes.isNested(left.getType()) || SqlTypes.isNested(right.getType())) {
+        // Java has NaN differ from itself. As a key and in an order it is one value, above all others.
+        if (Stream.of(left.getType(), right.getType())
+                .anyMatch(type -> SqlTypes.isNested(type) || SqlTypeUtil.isApproximateNumeric(type))) {
             RelDataType both = SqlTypes.FACTORY.leastRestrictive(List.of(left.getType(), right.getType()));
             if (both == null) {
                 throw new Unsupported(
