@@ -192,6 +192,10 @@ class DuckDbTest {
     }
 
     static List<String> answer(Statement sql, String query) throws SQLException {
+        return spelled(rows(sql, query));
+    }
+
+    static List<SqlRow> rows(Statement sql, String query) throws SQLException {
         List<SqlRow> rows = new ArrayList<>();
         try (ResultSet result = sql.executeQuery(query)) {
             while (result.next()) {
@@ -205,7 +209,7 @@ class DuckDbTest {
                 rows.add(SqlRow.of(values));
             }
         }
-        return spelled(rows);
+        return rows;
     }
 
     /** The engines differ in the types of numbers, and in the last digits of an average. */

@@ -12,13 +12,10 @@ import java.nio.charset.StandardCharsets;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Struct;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,7 +83,7 @@ class ScalarsDuckDbTest {
                 for (int i = 0; i < queries.size(); i++) {
                     assertThat(spelledRows(braid.rows("query" + (i + 1))))
                             .as("seed %d, step %d: %s", seed, step, queries.get(i))
-                            .isEqualTo(spelledRows(answer(sql, query(queries.get(i), true))));
+                            .isEqualTo(spelledRows(DuckDbTest.rows(sql, query(queries.get(i), true))));
                 }
             }
         }
@@ -144,23 +141,6 @@ class ScalarsDuckDbTest {
             return "{f: " + literal(struct.get(0)) + ", g: " + literal(struct.get(1)) + "}";
         }
         return value == null || value instanceof Number ? String.valueOf(value) : "'" + value + "'";
-    }
-
-    private static List<SqlRow> answer(Statement sql, String query) throws SQLException {
-        List<SqlRow> rows = new ArrayList<>();
-        try (ResultSet result = sql.executeQuery(query)) {
-            while (result.next()) {
-                @Nullable Object[] values = new Object[result.getMetaData().getColumnCount()];
-                for (int i = 0; i < values.length; i++) {
-                    Object value = result.getObject(i + 1);
-                    values[i] = value instanceof java.util.Date
-                            ? result.getObject(i + 1, LocalDateTime.class).toInstant(ZoneOffset.UTC)
-                            : value;
-                }
-                rows.add(SqlRow.of(values));
-            }
-        }
-        return rows;
     }
 
     private static List<String> spelledRows(List<SqlRow> rows) throws SQLException {

@@ -93,7 +93,7 @@ class ConfluentClientTest extends WithRegistry {
         assertThat(columns(null))
                 .startsWith(
                         "id BIGINT",
-                        "customer VARCHAR",
+                        "customer STRUCT<`name` VARCHAR, `tier` VARCHAR>",
                         "total DECIMAL(10, 2)",
                         "day DATE",
                         "placed TIMESTAMP",
@@ -109,7 +109,11 @@ class ConfluentClientTest extends WithRegistry {
         assertThat(read(theirs("json", id))).isEqualTo(order);
         assertThat(withLatest(order)).isEqualTo(theirs("json", id));
         assertThat(columns(null))
-                .containsExactly("id BIGINT", "customer VARCHAR", "total DECIMAL(10, 2)", "placed TIMESTAMP");
+                .containsExactly(
+                        "id BIGINT",
+                        "customer STRUCT<`name` VARCHAR, `since` DATE>",
+                        "total DECIMAL(10, 2)",
+                        "placed TIMESTAMP");
         assertThatThrownBy(() -> withLatest(row("{'customer':{}}"))).hasMessageContaining("required property 'name'");
     }
 
@@ -123,7 +127,11 @@ class ConfluentClientTest extends WithRegistry {
         assertThat(read(theirs("protobuf", id))).isEqualTo(row(PROTOBUF_ORDER));
         assertThat(columns("shop.Order"))
                 .startsWith(
-                        "id DECIMAL(20, 0)", "customer VARCHAR", "total DECIMAL(10, 2)", "day DATE", "placed TIMESTAMP")
+                        "id DECIMAL(20, 0)",
+                        "customer STRUCT<`name` VARCHAR, `tier` VARCHAR>",
+                        "total DECIMAL(10, 2)",
+                        "day DATE",
+                        "placed TIMESTAMP")
                 .contains("coupon INTEGER");
         SerializationSchema<JsonRecord> orders = RegistryFormats.load()
                 .writer(

@@ -9,27 +9,18 @@ import java.util.Map;
 /**
  * Tumbling and hopping windows. Those that a turn touches stay on the heap until it ends, so its budget bounds them.
  */
-final class FixedAssigner<T> implements WindowAssigner<T> {
-    private final WindowLogic<?, T, ?> logic;
-    private final WindowSpec spec;
-    private final StepSlice slice;
-    private final byte[] key;
-    private final long watermark;
+final class FixedAssigner<T> extends WindowAssigner<T> {
     private final Map<Long, Touched> touched = new HashMap<>();
 
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Touched(StoredWindow window, GroupValues[] values) {}
 
     FixedAssigner(WindowLogic<?, T, ?> logic, StepSlice slice, byte[] key, long watermark) {
-        this.logic = logic;
-        this.spec = logic.plan.spec();
-        this.slice = slice;
-        this.key = key;
-        this.watermark = watermark;
+        super(logic, slice, key, watermark);
     }
 
     @Override
-    public boolean add(T row, long time, long weight) throws Exception {
+    boolean add(T row, long time, long weight) throws Exception {
         long start = spec.lastStart(time);
         for (; Times.plus(start, spec.size()) > time; start = Times.minus(start, spec.advance())) {
             long end = Times.plus(start, spec.size());
@@ -44,7 +35,7 @@ final class FixedAssigner<T> implements WindowAssigner<T> {
     }
 
     @Override
-    public Collection<Long> store() throws IOException {
+    Collection<Long> store() throws IOException {
         for (Touched open : touched.values()) {
             open.window.store(logic, slice);
         }

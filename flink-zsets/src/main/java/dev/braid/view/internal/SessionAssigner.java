@@ -15,12 +15,7 @@ import org.jspecify.annotations.Nullable;
  * It is late if one of those has closed. It is also late if a session of this row alone would have closed, unless it
  * lies within an open one: the closed session that it might extend has been forgotten.
  */
-final class SessionAssigner<T> implements WindowAssigner<T> {
-    private final WindowLogic<?, T, ?> logic;
-    private final WindowSpec spec;
-    private final StepSlice slice;
-    private final byte[] key;
-    private final long watermark;
+final class SessionAssigner<T> extends WindowAssigner<T> {
     private final Set<Long> changed = new HashSet<>();
 
     /** The last row's session, which the next row mostly extends without a visit to state. */
@@ -32,15 +27,11 @@ final class SessionAssigner<T> implements WindowAssigner<T> {
     private long nextStart;
 
     SessionAssigner(WindowLogic<?, T, ?> logic, StepSlice slice, byte[] key, long watermark) {
-        this.logic = logic;
-        this.spec = logic.plan.spec();
-        this.slice = slice;
-        this.key = key;
-        this.watermark = watermark;
+        super(logic, slice, key, watermark);
     }
 
     @Override
-    public boolean add(T row, long time, long weight) throws Exception {
+    boolean add(T row, long time, long weight) throws Exception {
         StoredWindow session = current;
         if (session == null || !isNear(session, time) || Times.plus(time, spec.size()) >= nextStart) {
             store();
@@ -62,7 +53,7 @@ final class SessionAssigner<T> implements WindowAssigner<T> {
     }
 
     @Override
-    public Collection<Long> store() throws IOException {
+    Collection<Long> store() throws IOException {
         if (current != null) {
             current.store(logic, slice);
             current = null;
