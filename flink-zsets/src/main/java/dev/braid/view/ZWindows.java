@@ -8,6 +8,7 @@ import dev.braid.view.internal.WindowPlan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -25,6 +26,7 @@ public final class ZWindows<K, T> {
     private final KeySelector<T, Long> time;
     private final DataStream<Long> watermarks;
     private boolean dropsLate;
+    private MapFunction<T, Object> description = row -> row;
     private @Nullable DataStream<T> late;
 
     ZWindows(
@@ -54,6 +56,12 @@ public final class ZWindows<K, T> {
         return this;
     }
 
+    /** Says what the message about a late row shows of it. By default that is the row's own text. */
+    public ZWindows<K, T> describeRows(MapFunction<T, Object> shown) {
+        description = keyed.rows().shippable(shown, "description");
+        return this;
+    }
+
     /**
      * Returns one row for each group and window that has events.
      *
@@ -79,7 +87,8 @@ public final class ZWindows<K, T> {
                 parts,
                 new Finishing<>(all, keyed.rows().shippable(result, "window function")),
                 keyed.rows().rowType(),
-                dropsLate);
+                dropsLate,
+                description);
         SingleOutputStreamOperator<Weighted<R>> output = plan.addTo(keyed, watermarks, resultType);
         late = output.getSideOutput(plan.late());
         return ZStream.of(output);

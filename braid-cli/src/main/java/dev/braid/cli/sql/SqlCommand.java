@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
@@ -101,6 +102,9 @@ public final class SqlCommand implements Callable<Integer> {
             description = "On resuming, drop the state of what the script has changed or no longer has.")
     private boolean dropOldState;
 
+    /** What the script has changed since the checkpoint that it resumes. */
+    private Set<String> changed = Set.of();
+
     @Mixin
     private ServerOptions serverOptions;
 
@@ -138,8 +142,10 @@ public final class SqlCommand implements Callable<Integer> {
                 throw failed;
             }
             throw new Failure(
-                    "the checkpoint has state of something that " + file + " has changed or no longer has;"
-                            + " put that back, or give --drop-old-state to go on without it",
+                    "the checkpoint has state of " + (changed.isEmpty() ? "something" : String.join(", ", changed))
+                            + ", which " + file + " has changed or no longer has; put that back, or give"
+                            + " --drop-old-state to go on without it. A changed view of a stream then loses"
+                            + " the events so far",
                     failed);
         }
     }
@@ -223,6 +229,10 @@ public final class SqlCommand implements Callable<Integer> {
                                     .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
                 }
                 SqlJob job = configure(script.in(flink.env()), script);
+                changed = job.changed();
+                if (dropOldState && !changed.isEmpty()) {
+                    console.say("Dropping the old state of %s", String.join(", ", changed));
+                }
                 Map<String, String> topics = view == null ? job.writeTopics() : Map.of();
                 topics.forEach((name, topic) -> console.say("Writing %s to the topic %s", name, topic));
                 if (server != null && !finished) {

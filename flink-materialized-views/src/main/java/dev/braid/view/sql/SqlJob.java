@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedSet;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -193,6 +194,15 @@ public final class SqlJob {
         return worded(this::addTopicOutputs);
     }
 
+    /**
+     * Returns the streams, tables and views that the script has changed or removed since the savepoint that the job is
+     * set to restore, by their names in lower case. Any state that they had is left behind. It is empty if the job
+     * restores nothing, or if the savepoint cannot be read here.
+     */
+    public SortedSet<String> changed() {
+        return script.stored().changedIn(script);
+    }
+
     private Map<String, String> addTopicOutputs() {
         Map<String, String> topics = new LinkedHashMap<>();
         TopicOutputs outputs = new TopicOutputs(sources, assembly, dropOversized);
@@ -200,6 +210,7 @@ public final class SqlJob {
             String topic = outputs.topic(relation);
             if (topic != null) {
                 outputs.refuseLoop(relation, topic);
+                refuseSharedTopic(relation, topic, topics);
                 topics.put(relation.name(), topic);
             }
         }
@@ -212,6 +223,17 @@ public final class SqlJob {
             }
         }
         return topics;
+    }
+
+    /** A view's topic holds that view alone. Streams may share one. */
+    private void refuseSharedTopic(Relation relation, String topic, Map<String, String> earlier) {
+        earlier.forEach((other, taken) -> {
+            if (taken.equals(topic) && !(relation.stream() && script.get(other).stream())) {
+                throw relation.at()
+                        .refuse(other + " is already written to the topic " + topic + ", which a view cannot share;"
+                                + " name another with WITH (KAFKA_TOPIC='…')");
+            }
+        });
     }
 
     private DataStream<JsonRecord> write(TopicOutputs outputs, Relation relation, String topic) {

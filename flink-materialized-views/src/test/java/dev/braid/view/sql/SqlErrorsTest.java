@@ -39,6 +39,7 @@ class SqlErrorsTest {
             SELECT ^EXPLODE(s) FROM e                                      | takes an ARRAY
             SELECT s FROM e GROUP BY s ^EMIT FINAL                         | has no WINDOW
             SELECT id FROM f ^WINDOW SESSION (1 HOUR) GROUP BY id          | TIMESTAMP column
+            SELECT id FROM t ^WINDOW TUMBLING (SIZE 1 DAY) GROUP BY id     | rows are a table's
             SELECT id FROM t ^WINDOW SESSION (1 HOUR) GROUP BY id          | rows are a table's
             SELECT s FROM e ^WINDOW SESSION (1 DAY, RETENTION 1 HOUR) GROUP BY s | at least 1d
             SELECT * FROM e JOIN t FOR SYSTEM_TIME AS OF ^e.id ON e.id = t.id | the stream's event time

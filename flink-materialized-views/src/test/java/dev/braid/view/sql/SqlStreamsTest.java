@@ -3,6 +3,7 @@ package dev.braid.view.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braid.join.testing.DriverOptions;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -191,6 +193,28 @@ class SqlStreamsTest {
                             Map.of("a", 1L, "m", 1L, "z", 2L),
                             List.of("z", "m")));
             assertThat(braid.rows("pieces")).containsExactly(SqlRow.of(List.of(3, 3, 1, 2, 0)));
+        }
+    }
+
+    @Test
+    void offsetsKeepTheirOrderThroughAJoinOnAnotherKey() {
+        String script = MEMBERS + """
+                CREATE STREAM tiered AS SELECT cents, cents % 2 AS odd FROM buys JOIN members ON who = id;
+                CREATE TABLE seen AS SELECT COLLECT_LIST(cents), LATEST_BY_OFFSET(cents) FROM tiered;
+                CREATE TABLE edited AS SELECT DISTINCT id, tier, ROWTIME AS t FROM edits;
+                """;
+        DriverOptions options = DriverOptions.defaults().parallelism(2).interleaved(1);
+        try (StreamDriver braid = new StreamDriver(script, options, false)) {
+            List<Integer> cents = IntStream.rangeClosed(1, 40).boxed().toList();
+            // These wait for the view to load, and then come out key by key.
+            cents.forEach(each -> braid.send("buys", 0, each % 7, each));
+            braid.job.restore();
+            IntStream.range(0, 14).forEach(id -> braid.send("edits", 0, id % 7, "tin"));
+            braid.closeStep().closeStep();
+
+            assertThat(braid.rows("seen")).containsExactly(SqlRow.of(cents, 40));
+            assertThat(braid.events("tiered")).hasSize(40).allMatch(row -> row.size() == 2);
+            assertThat(braid.rows("edited")).hasSize(7);
         }
     }
 

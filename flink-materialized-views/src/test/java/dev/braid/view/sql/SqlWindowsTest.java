@@ -116,6 +116,7 @@ class SqlWindowsTest {
 
             assertThatThrownBy(() -> braid.send("e", 999, 1, 1).closeStep())
                     .hasStackTraceContaining("In \"c\", a row at 1970-01-01T00:00:00.999Z is late")
+                    .hasStackTraceContaining("{\"k\":1,\"ROWTIME\":999}")
                     .hasStackTraceContaining("SqlJob's late()")
                     .hasStackTraceContaining("GRACE PERIOD");
         }

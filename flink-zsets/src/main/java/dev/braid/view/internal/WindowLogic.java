@@ -56,7 +56,7 @@ final class WindowLogic<K, T, R> extends StepLogic<Weighted<R>> {
         context.adopt(plan.time());
         context.adopt(plan.result().function());
         this.aggregates = new GroupAggregates<>(this, plan.parts());
-        this.late = new LateEvents<>(context, plan.late(), plan.dropsLate());
+        this.late = new LateEvents<>(context, plan);
         this.watermarks = context.storage().counters().counter("eventTime", Times.START);
         this.closed = context.storage().counters().counter("windowsClosed", Times.START);
         this.deadlines =

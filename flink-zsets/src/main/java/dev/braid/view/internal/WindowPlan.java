@@ -6,6 +6,7 @@ import dev.braid.view.Weighted;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -21,7 +22,8 @@ public record WindowPlan<K, T, R>(
         List<Accumulation<T, ?, ?>> parts,
         Result<K, R> result,
         TypeInformation<T> rowType,
-        boolean dropsLate)
+        boolean dropsLate,
+        MapFunction<T, Object> description)
         implements Serializable {
     private static final int FORMAT = 1;
 

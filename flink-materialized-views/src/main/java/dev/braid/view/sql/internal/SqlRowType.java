@@ -58,6 +58,9 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
     private static final int STRUCT = 3;
     private static final int NESTED_BITS = 2;
 
+    /** Such a number that is of none of those kinds. */
+    private static final int READ_ORDER = 1 << NESTED_BITS;
+
     private static final int NANOS_IN_MILLI = 1_000_000;
 
     /** Above a number's tag is its width in bytes. */
@@ -148,6 +151,9 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
         } else if (value instanceof byte[] bytes) {
             out.write(BYTES);
             Varints.writeBytes(bytes, out);
+        } else if (value instanceof ReadOrder order) {
+            write(NULL, READ_ORDER, out);
+            out.writeLong(order.place());
         } else if (value instanceof SqlRow struct) {
             writeNested(STRUCT, struct.values(), out);
         } else if (value instanceof List<?> elements) {
@@ -214,6 +220,9 @@ public final class SqlRowType extends OpaqueTypeInfo<SqlRow> {
     }
 
     private static Object readNested(long number, DataInputView in) throws IOException {
+        if (number == READ_ORDER) {
+            return new ReadOrder(in.readLong());
+        }
         int size = (int) (number >>> NESTED_BITS);
         long kind = number & ((1 << NESTED_BITS) - 1);
         if (kind == MAP) {

@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.plan;
 import com.google.common.collect.Lists;
 import dev.braid.common.Times;
 import dev.braid.connect.spi.ColumnType;
+import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Query;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -43,8 +45,7 @@ record Groupings(Translator translator, Aggregate aggregate) {
             if (call.function().needsArrival() && !rows.stream()) {
                 throw new Unsupported(call.function() + " needs a stream, whose events have an order; for a table,"
                         + " filter on ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)");
-            } else if (rows.stream()
-                    && (call.function().needsArrival() || call.options().keepsNulls())) {
+            } else if (rows.stream() && call.followsOrder()) {
                 collection = arrivals(rows);
             }
         }
@@ -60,7 +61,7 @@ record Groupings(Translator translator, Aggregate aggregate) {
         Query.Window clause = Objects.requireNonNull(translator.query.window());
         Translator.Rows rows = translator.rows(aggregate.getInput());
         translator.collection(rows, "WINDOW");
-        if (!rows.stream() && WindowClause.mayStayOpen(clause)) {
+        if (!rows.stream() && WindowClause.mayStayOpen(clause) && readsEvents(rows.node())) {
             throw new NeedsAllRows();
         } else if (!rows.stream()) {
             throw clause.at()
@@ -86,11 +87,17 @@ record Groupings(Translator translator, Aggregate aggregate) {
                 : "windows of " + Times.span(clause.size())
                         + (clause.isTumbling() ? "" : " every " + Times.span(clause.advance()));
         return Node.of(
-                new Op.Window(op, clause, WindowClause.windows(clause)),
+                new Op.Window(op, clause, WindowClause.windows(clause), columns()),
                 List.of(arrivals(rows)),
                 Translator.width(aggregate),
                 key,
                 text(op) + " in " + windows + (clause.emitsFinal() ? ", once closed" : ""));
+    }
+
+    private boolean readsEvents(Node rows) {
+        return rows.reads().stream()
+                .map(translator.script::get)
+                .anyMatch(read -> read.timed() || Column.indexOf(read.columns(), Relation.ROWTIME) >= 0);
     }
 
     private static Node arrivals(Translator.Rows rows) {
@@ -131,6 +138,12 @@ record Groupings(Translator translator, Aggregate aggregate) {
 
     private List<Integer> groups() {
         return List.copyOf(aggregate.getGroupSet().asList());
+    }
+
+    private List<Column> columns() {
+        return IntStream.range(0, names().size())
+                .mapToObj(i -> new Column(names().get(i), Translator.type(aggregate.getInput(), i)))
+                .toList();
     }
 
     private List<String> names() {

@@ -78,6 +78,22 @@ public record Node(
         return names;
     }
 
+    /** Whether it has a join of streams, which shuffles them by its own key. */
+    boolean shufflesEvents() {
+        return nodes().stream()
+                .anyMatch(node -> node.op instanceof Op.Lookup
+                        || node.op instanceof Op.Temporal
+                        || node.op instanceof Op.Interval);
+    }
+
+    /** Whether it has an aggregate that follows the order of a stream's events. */
+    boolean followsOrder() {
+        return nodes().stream()
+                .map(node -> node.op instanceof Op.Window window ? window.aggregate() : node.op)
+                .anyMatch(op -> op instanceof Op.Aggregate aggregate
+                        && aggregate.calls().stream().anyMatch(Op.Call::followsOrder));
+    }
+
     /** Whether this plan joins two collections, so that one change can give many. */
     boolean joins() {
         return nodes().stream().anyMatch(node -> node.op instanceof Op.Join);

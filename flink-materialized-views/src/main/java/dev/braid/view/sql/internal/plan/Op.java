@@ -4,6 +4,7 @@ import dev.braid.connect.spi.ColumnType;
 import dev.braid.join.JoinType;
 import dev.braid.view.Windows;
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.code.Program;
 import dev.braid.view.sql.internal.parse.Query;
@@ -139,6 +140,11 @@ public sealed interface Op {
             ColumnType type,
             Options options)
             implements Serializable {
+        /** Whether its result depends on the order of its rows, if they are a stream's. */
+        public boolean followsOrder() {
+            return function.needsArrival() || function == Function.COLLECT_LIST || function == Function.COLLECT_SET;
+        }
+
         @Override
         public String toString() {
             return "Call[function=" + function + ", distinct=" + distinct + ", arguments=" + arguments + ", filter="
@@ -156,7 +162,7 @@ public sealed interface Op {
     }
 
     /** An aggregate for each window of the rows that {@linkplain Plain#ARRIVE arrive}. */
-    record Window(Aggregate aggregate, Query.Window clause, Windows windows) implements Op {
+    record Window(Aggregate aggregate, Query.Window clause, Windows windows, List<Column> input) implements Op {
         /** Without the grace and the retention, which may change across a restore. */
         @Override
         public String toString() {

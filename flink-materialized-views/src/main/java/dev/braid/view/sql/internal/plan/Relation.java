@@ -35,6 +35,9 @@ public record Relation(
         @Nullable Derived derived,
         List<Column> unselectedKey,
         List<InsertedRow> values) {
+    /** Ends the version of a scan that also reads each record's partition and offset. */
+    public static final String WITH_POSITIONS = " with positions";
+
     static final String ROWTIME = "ROWTIME";
 
     private static final Column TIME = new Column(ROWTIME, ColumnType.of(ColumnType.Kind.BIGINT));
@@ -121,6 +124,12 @@ public record Relation(
         return new Relation(name, at, stream, columns, key, timed, from, query, unselectedKey, values);
     }
 
+    /** A declared stream as it was before columns were added at its end. */
+    Relation withFirstColumns(int count) {
+        return new Relation(
+                name, at, stream, columns.subList(0, count), key, timed, source, derived, unselectedKey, values);
+    }
+
     Relation asTimed() {
         return new Relation(name, at, stream, columns, key, true, source, derived, unselectedKey, values);
     }
@@ -165,7 +174,7 @@ public record Relation(
     Node scan(Query reader) {
         return showsPosition(reader)
                 ? Node.of(
-                        new Op.Scan(id(), version() + " with positions"),
+                        new Op.Scan(id(), version() + WITH_POSITIONS),
                         List.of(),
                         columns.size() + hidden(reader).size(),
                         null,

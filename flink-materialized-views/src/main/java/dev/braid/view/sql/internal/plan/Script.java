@@ -129,6 +129,28 @@ public record Script(
                 .anyMatch(each -> each.id().equals(stream.id()));
     }
 
+    /** Whether a declared stream feeds a view that follows the order of events, and has a join before it. */
+    public boolean needsReadOrder(Relation stream) {
+        return stream.stream()
+                && relations.stream()
+                        .filter(view ->
+                                view.derived() != null && view.derived().plan().followsOrder())
+                        .map(view -> withUpstream(view).toList())
+                        .anyMatch(read ->
+                                read.stream().anyMatch(each -> each.id().equals(stream.id()))
+                                        && read.stream()
+                                                .anyMatch(each -> each.derived() != null
+                                                        && each.derived().plan().shufflesEvents()));
+    }
+
+    /** The script so far, with one relation declared otherwise. */
+    Script with(Relation other) {
+        List<Relation> all = relations.stream()
+                .map(each -> each.id().equals(other.id()) ? other : each)
+                .toList();
+        return new Script(text, all, queries, explanations, insertions, settings, subjects, functions, stored);
+    }
+
     public Optional<KafkaCluster> kafka() {
         return Optional.ofNullable(settings.get(ScriptSettings.BROKERS))
                 .map(KafkaCluster::at)

@@ -152,7 +152,11 @@ public final class ScriptSettings {
             String what = name.equals(ComputeErrors.SETTING) ? "queries" : "statements";
             throw token.at().refuse(name + " holds for the " + what + " after it, and none follows");
         });
-        if (latest != null && relations.stream().noneMatch(each -> isTopicStream(each) && startsAtEnd(each))) {
+        boolean queried = relations.stream().anyMatch(each -> each.derived() != null);
+        if (latest != null
+                && (queried
+                        ? !startsAtEnd.containsValue(true)
+                        : relations.stream().noneMatch(each -> isTopicStream(each) && startsAtEnd(each)))) {
             throw latest.at()
                     .refuse(OFFSETS + " holds for the streams on topics that the queries after it read, and there is"
                             + " none; tables and files are always read whole");

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /** Adds a script's statements to it, in their order. */
 final class Statements {
@@ -115,18 +115,19 @@ final class Statements {
             return insertion(insert).query();
         } else if (statement instanceof Statement.Select select) {
             String name = "query" + (script.queries().size() + 1);
-            return planned(version -> new Planner(script, name, select.query(), version).select());
+            return planned((over, version) -> new Planner(over, name, select.query(), version).select());
         }
         return named(((Statement.Named) statement).name());
     }
 
     private Relation derive(Statement.Derive derived) {
-        return planned(version -> new Planner(script, derived.name().text(), derived.query(), version).derive(derived));
+        return planned(
+                (over, version) -> new Planner(over, derived.name().text(), derived.query(), version).derive(derived));
     }
 
-    private Relation planned(Function<PlanVersion, Relation> planner) {
+    private Relation planned(BiFunction<Script, PlanVersion, Relation> planner) {
         try {
-            return script.stored().choose(planner);
+            return AddedColumns.stored(script, over -> over.stored().choose(version -> planner.apply(over, version)));
         } catch (SqlException e) {
             String advice = e.reason().matches("(?is)Column 'ROW(PARTITION|OFFSET)' not found.*")
                     ? ". Only a stream that is declared on a topic has ROWPARTITION and ROWOFFSET; select them from"

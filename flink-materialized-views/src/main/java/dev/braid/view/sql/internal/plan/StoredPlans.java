@@ -4,9 +4,15 @@ import dev.braid.engine.takeover.StoredOperators;
 import dev.braid.view.sql.SqlException;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
@@ -24,6 +30,8 @@ public final class StoredPlans {
     public static final StoredPlans NONE = new StoredPlans(Set.of());
 
     private static final Logger LOG = LoggerFactory.getLogger(StoredPlans.class);
+
+    private static final Pattern OF_RELATION = Pattern.compile("sql-(.+?)-\\p{XDigit}{16}(-.*)?");
 
     private final Set<String> uids;
 
@@ -74,6 +82,45 @@ public final class StoredPlans {
         }
         LOG.info("{} keeps the plan that its savepoint holds. To get the newer plan, give it a new name", first.name());
         return first;
+    }
+
+    /** Whether it has a query's whole plan. A job that restores nothing has no other to look for. */
+    boolean holdsPlan(Relation query) {
+        String last = query.uid(Objects.requireNonNull(query.derived()).plan());
+        return uids.isEmpty() || (query.isView() ? holds(readers(query)) : holdsAny(uid -> uid.startsWith(last)));
+    }
+
+    /**
+     * The uid under which a stream's topic is read. A source has only offsets, which hold whatever the columns are, so
+     * it keeps the uid that it first had.
+     */
+    public String sourceOf(Relation stream) {
+        String current = stream.uid("stream");
+        Pattern earlier = Pattern.compile(Pattern.quote("sql-" + stream.id()) + "-\\p{XDigit}{16}-stream-in");
+        return holds(current + "-in")
+                ? current
+                : uids.stream()
+                        .filter(earlier.asMatchPredicate())
+                        .findAny()
+                        .map(uid -> uid.substring(0, uid.length() - "-in".length()))
+                        .orElse(current);
+    }
+
+    /** The names of the relations that have operators here which a script no longer has, in lower case. */
+    public SortedSet<String> changedIn(Script script) {
+        Set<String> kept = new HashSet<>();
+        for (Relation relation : script.relations()) {
+            kept.addAll(uids(relation));
+            kept.addAll(List.of(relation.uid(""), sourceOf(relation)));
+        }
+        SortedSet<String> changed = new TreeSet<>();
+        for (String uid : uids) {
+            Matcher part = OF_RELATION.matcher(uid);
+            if (part.matches() && kept.stream().noneMatch(uid::startsWith)) {
+                changed.add(part.group(1));
+            }
+        }
+        return changed;
     }
 
     /** The one operator that every view in a job has, even a view without state. */

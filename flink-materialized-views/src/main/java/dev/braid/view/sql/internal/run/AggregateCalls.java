@@ -44,7 +44,7 @@ final class AggregateCalls {
             case EARLIEST_BY_OFFSET, LATEST_BY_OFFSET -> Aggregate.fold(new ArrivalFold(call), SqlRow.TYPE);
             case COLLECT_LIST, COLLECT_SET, TOPK, TOPKDISTINCT, HISTOGRAM ->
                 Aggregate.fold(
-                        ordered && call.options().keepsNulls()
+                        ordered && call.followsOrder()
                                 ? new ArrivalFold(call)
                                 : new CountingFold(call, ordered || source == Op.Plain.ENTER),
                         SqlRow.TYPE);

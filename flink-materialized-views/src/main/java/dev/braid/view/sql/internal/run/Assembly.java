@@ -79,7 +79,7 @@ public final class Assembly {
 
     /** A stream on event time. If it has times, ROWTIME follows its columns. */
     public DataStream<SqlRow> stream(Relation relation) {
-        return streams().stream(relation);
+        return streams().plain(relation, streams().stream(relation));
     }
 
     /** The script's streams. */

@@ -50,7 +50,11 @@ final class DeclaredInputs {
         JsonRows json = JsonRows.of(relation);
         return Sources.source(relation).path() != null
                 ? file(relation, uid, SqlRow.TYPE, json::read, relation.stream())
-                : topic(relation, uid, SqlRow.TYPE, new RowDecoders.Events(format(relation)));
+                : topic(
+                        relation,
+                        sources.script().stored().sourceOf(relation),
+                        SqlRow.TYPE,
+                        new RowDecoders.Events(format(relation)));
     }
 
     /** If {@code timed}, a change has the time of the table's TIMESTAMP column, where it names one. */

@@ -46,7 +46,9 @@ final class Entrances {
         }
         DataStream<SqlRow> stream = streams.stream(owner, node);
         return entered.get(
-                name("rows", owner, stream), () -> ZStream.inserts(clock(owner).stamp(stream)));
+                name("rows", owner, stream),
+                () -> ZStream.inserts(
+                        streams.relations().plain(owner, clock(owner).stamp(stream))));
     }
 
     /** The same rows, each followed by its event time and its place in the order of arrival. */
@@ -67,8 +69,10 @@ final class Entrances {
                 : clock(owner).stampWatermarks(streams.stream(owner, node));
     }
 
+    /** The order of reading counts where a row has one, and the clock's own settles ties. */
     private static SqlRow arrival(SqlRow row, long time, long sequence) {
-        return SqlRows.concat(row, row.size(), SqlRow.of(time, sequence), 2);
+        SqlRow values = ReadOrders.without(row);
+        return SqlRows.concat(values, values.size(), SqlRow.of(time, SqlRow.of(ReadOrders.of(row), sequence)), 2);
     }
 
     private static String name(String form, Relation owner, DataStream<SqlRow> stream) {

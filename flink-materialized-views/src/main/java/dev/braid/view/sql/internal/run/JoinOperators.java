@@ -118,12 +118,14 @@ record JoinOperators(Node node, String uid) {
 
     private record Pairing(
             int leftWidth, int rightWidth, @Nullable Program condition) implements Serializable {
+        /** A pair of events is as recent as the later of them. */
         SqlRow pair(@Nullable SqlRow left, @Nullable SqlRow right) {
-            return SqlRows.concat(left, leftWidth, right, rightWidth);
+            SqlRow both = SqlRows.concat(left, leftWidth, right, rightWidth);
+            return ReadOrders.with(both, Math.max(ReadOrders.of(left), ReadOrders.of(right)));
         }
 
         boolean test(SqlRow left, SqlRow right) {
-            return condition == null || condition.test(pair(left, right));
+            return condition == null || condition.test(SqlRows.concat(left, leftWidth, right, rightWidth));
         }
     }
 }

@@ -30,6 +30,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a script's declared streams and tables to a job. It is configured before the first is asked for. */
+@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
 public final class Sources {
     private final Map<String, ZStream<SqlRow>> collections = new HashMap<>();
     private final Map<String, DataStream<SqlRow>> streams = new HashMap<>();
@@ -186,7 +187,11 @@ public final class Sources {
     }
 
     void reportLate(Relation owner, String uid, DataStream<SqlRow> rows) {
-        late.add(LateReports.of(rows, owner.name(), uid + "-late", SqlRow::toString));
+        late.add(LateReports.of(
+                rows,
+                owner.name(),
+                uid + "-late",
+                row -> ReadOrders.without(row).toString()));
     }
 
     void pace(KafkaInput<?> input, SourceClause source) {

@@ -1,16 +1,22 @@
 package dev.braid.view.sql.internal.run;
 
-import dev.braid.common.Times;
+import dev.braid.connect.JsonRecord;
 import dev.braid.connect.LateReports;
 import dev.braid.view.ZStream;
 import dev.braid.view.ZWindows;
 import dev.braid.view.sql.SqlRow;
+import dev.braid.view.sql.internal.Column;
+import dev.braid.view.sql.internal.io.PlainValues;
 import dev.braid.view.sql.internal.plan.Node;
 import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Relation;
-import java.util.Objects;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Adds to a job one operator of a plan that runs in steps. */
 @SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
@@ -53,17 +59,12 @@ final class StepOperators {
                         op.windows(),
                         row -> (Long) row.get(time),
                         entrances.watermarks(owner, node.input().input()));
+        LateArrival shown = new LateArrival(op.input());
+        windows.describeRows(shown);
         ZStream<SqlRow> results =
                 Aggregates.inWindows(sources.dropsLate() ? windows.dropLate() : windows, op.aggregate());
-        sources.late().add(LateReports.ofWindows(windows.late(), owner.name(), uid + "-late", StepOperators::withTime));
+        sources.late().add(LateReports.ofWindows(windows.late(), owner.name(), uid + "-late", shown));
         return results;
-    }
-
-    /** An arrival's values and its time, as text. */
-    private static Object withTime(SqlRow arrival) {
-        int time = arrival.size() - 2;
-        return SqlRows.concat(arrival, time, null, 0) + " at "
-                + Times.instant((Long) Objects.requireNonNull(arrival.get(time)));
     }
 
     private ZStream<SqlRow> stepped(Node node, String uid, Function<Node, ZStream<SqlRow>> inputs) {
@@ -89,5 +90,20 @@ final class StepOperators {
             case CONSOLIDATE -> input.consolidate(uid);
             case ENTER, ARRIVE -> throw new IllegalStateException("these rows are already in steps");
         };
+    }
+
+    /** An arrival as a message or a report has it: the values that the aggregate reads, and the event's time. */
+    private record LateArrival(List<Column> columns) implements MapFunction<SqlRow, Object> {
+        @Override
+        public Object map(SqlRow arrival) {
+            Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+            for (int i = 0; i < columns.size(); i++) {
+                fields.put(
+                        columns.get(i).name(),
+                        PlainValues.plain(arrival.get(i), columns.get(i).type()));
+            }
+            fields.put("ROWTIME", arrival.get(columns.size()));
+            return JsonRecord.of(fields);
+        }
     }
 }

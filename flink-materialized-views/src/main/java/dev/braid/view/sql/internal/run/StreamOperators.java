@@ -64,7 +64,7 @@ final class StreamOperators {
             DataStream<SqlRow> input = stream(owner, node.input());
             FlatMapFunction<SqlRow, SqlRow> rowWise = RowWiseOperators.of(op);
             if (rowWise != null) {
-                return InOrder.flatMap(input, uid, SqlRow.TYPE, rowWise);
+                return InOrder.flatMap(input, uid, SqlRow.TYPE, ReadOrders.through(rowWise));
             } else if (op instanceof Op.Lookup lookup) {
                 return new JoinOperators(node, uid)
                         .lookup(lookup, input, table(script.get(lookup.table().name()), owner, uid));

@@ -21,6 +21,7 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a script's streams to a job, each once, with the hidden columns that queries read. */
+@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
 final class Streams {
     private static final int POSITION_COLUMNS = 2;
 
@@ -39,8 +40,10 @@ final class Streams {
     /** The rows that a plan's scan reads. Scans that read the same rows get the same stream. */
     DataStream<SqlRow> scan(Node scan) {
         Relation relation = script.get(((Op.Scan) scan.op()).name());
-        int width = relation.columns().size();
-        return scan.width() > width + 1 ? show(relation, width, POSITION_COLUMNS) : stream(relation);
+        int further = ((Op.Scan) scan.op()).version().endsWith(Relation.WITH_POSITIONS) ? POSITION_COLUMNS : 0;
+        // A stored plan may read fewer columns than the stream has by now.
+        int width = scan.width() - further - (relation.timed() ? 1 : 0);
+        return further == 0 && width == relation.columns().size() ? stream(relation) : show(relation, width, further);
     }
 
     /** A stream on event time. If it has times, ROWTIME follows its columns. */
@@ -48,6 +51,15 @@ final class Streams {
         return relation.timed() || !relation.unselectedKey().isEmpty()
                 ? show(relation, relation.columns().size(), 0)
                 : whole(relation);
+    }
+
+    /** Rows of a stream that this relation is or reads, as values alone, whose bytes are equal if they are. */
+    DataStream<SqlRow> plain(Relation reader, DataStream<SqlRow> rows) {
+        return script.withUpstream(reader).noneMatch(script::needsReadOrder)
+                ? rows
+                : OperatorIds.stateless(rows.map(ReadOrders::without, SqlRow.TYPE))
+                        .name("without the order of reading")
+                        .setParallelism(rows.getParallelism());
     }
 
     /** Rows that start with a created stream's {@linkplain Relation#writtenColumns written columns}. */
@@ -67,7 +79,10 @@ final class Streams {
     private DataStream<SqlRow> show(Relation relation, int width, int further) {
         return shown.get(relation.id() + " " + width + " " + further, () -> {
             DataStream<SqlRow> rows = whole(relation);
-            return OperatorIds.stateless(rows.process(new Shown(width, relation.timed(), further), SqlRow.TYPE))
+            return OperatorIds.stateless(rows.process(
+                            new Shown(
+                                    width, relation.timed(), relation.columns().size(), further),
+                            SqlRow.TYPE))
                     .name(relation.id() + "-rowtime")
                     .setParallelism(rows.getParallelism());
         });
@@ -77,7 +92,8 @@ final class Streams {
     private DataStream<SqlRow> whole(Relation relation) {
         return whole.get(relation.id(), () -> {
             if (relation.derived() == null) {
-                return sources.stream(relation);
+                DataStream<SqlRow> read = sources.stream(relation);
+                return script.needsReadOrder(relation) ? ReadOrders.add(read, relation.uid("order")) : read;
             }
             DataStream<SqlRow> rows = withInserted(
                     relation, operators.stream(relation, relation.derived().plan()));
@@ -92,15 +108,17 @@ final class Streams {
         return insertions.isEmpty() ? own : Unions.keepingTime(all, target.uid("inserts"));
     }
 
-    /** Cuts a row to its first columns, and adds ROWTIME if it has one, and then some of those that were cut. */
+    /** Cuts a row to its first columns, and adds ROWTIME if it has one, and then some that follow all its columns. */
     private static final class Shown extends ProcessFunction<SqlRow, SqlRow> {
         private static final long serialVersionUID = 1L;
 
         private final int width;
         private final boolean timed;
+        private final int columns;
         private final int further;
 
-        Shown(int width, boolean timed, int further) {
+        Shown(int width, boolean timed, int columns, int further) {
+            this.columns = columns;
             this.width = width;
             this.timed = timed;
             this.further = further;
@@ -116,9 +134,9 @@ final class Streams {
                 values[width] = context.timestamp();
             }
             for (int i = 0; i < further; i++) {
-                values[width + 1 + i] = row.get(width + i);
+                values[width + 1 + i] = row.get(columns + i);
             }
-            out.collect(SqlRow.of(values));
+            out.collect(ReadOrders.with(SqlRow.of(values), ReadOrders.of(row)));
         }
     }
 
@@ -141,7 +159,7 @@ final class Streams {
                                 + e.getMessage() + ". Leave it out with WHERE, or change the query",
                         e);
             }
-            out.collect(SqlRow.of(values));
+            out.collect(ReadOrders.with(SqlRow.of(values), ReadOrders.of(row)));
         }
     }
 }
