@@ -154,11 +154,15 @@ public final class SoakCases {
                                     + " PERIOD 0 SECONDS)",
                             "CHANGES"),
                     states(6, BY_EVENT_TIME).plus(smallStates(2))),
-            // A final result is never kept, and a closed session's bounds are, for one more gap.
+            // A final result is never kept. The greatest value stands in its entry's id as well, and a session has
+            // a deadline while it is open, and its bounds and another deadline for one more gap.
             byEventTime(
                     "view-sessions",
                     SqlWindows.of("SESSION (10 SECONDS)", "FINAL"),
-                    states(1, BY_EVENT_TIME).plus(smallStates(2))),
+                    states(1, BY_EVENT_TIME)
+                            .plus(smallStates(1))
+                            .plus(new StateSize(0, states(1, BY_EVENT_TIME).bytes()))
+                            .plus(times(3, MARKERS))),
             byEventTime("event-time-ttl", Keepers.byEventTime(BY_EVENT_TIME), states(3, BY_EVENT_TIME)),
             byClock("clock-ttl", Keepers.byClock(BY_CLOCK), states(5, BY_CLOCK_IN_FEED)),
             // Over 640 MB in one subtask, five times the caches.
