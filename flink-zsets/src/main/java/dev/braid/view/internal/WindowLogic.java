@@ -27,11 +27,11 @@ final class WindowLogic<K, T, R> extends StepLogic<Weighted<R>> {
     private static final int ROW = 0;
     private static final int CHANGED = 1;
 
-    /** No key's length starts like this, so these sort after all keys. */
-    private static final byte[] WATERMARK = {-1, -1, -1, -1, -1, -1, 0};
+    /** As notes for a whole key group, these sort after all keys. */
+    private static final byte[] WATERMARK = Ids.plus(Ids.NOTE, 0);
 
     /** The place of the next deadline to visit follows. */
-    private static final byte[] FLUSH = {-1, -1, -1, -1, -1, -1, 1};
+    private static final byte[] FLUSH = Ids.plus(Ids.NOTE, 1);
 
     private static final int ENDED = 1;
 

@@ -82,8 +82,9 @@ public final class Generator {
         if (node instanceof RexLiteral literal) {
             return new Program.Constant(PlanLiterals.value(literal));
         }
-        computed.add(Printer.print(node, names));
-        return new Program.Computed(method(node), type, Printer.print(node, names));
+        String text = Printer.print(node, names);
+        computed.add(text);
+        return new Program.Computed(method(node), type, text);
     }
 
     /** Adds a method that evaluates the expression, and returns its number. */

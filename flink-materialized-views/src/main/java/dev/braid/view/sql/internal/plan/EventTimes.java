@@ -35,10 +35,8 @@ final class EventTimes {
             return times;
         }
         Relation.Derived derived = stream.derived();
-        With with = derived != null
-                ? derived.with()
-                : stream.source() == null ? null : stream.source().with();
-        if (with != null && with.has("TIMESTAMP")) {
+        With with = stream.with();
+        if (with.has("TIMESTAMP")) {
             int column =
                     Column.indexOf(stream.columns(), with.text("TIMESTAMP", "").replaceAll("[`\"]", ""));
             Kind kind = column < 0 ? null : stream.columns().get(column).type().kind();

@@ -113,7 +113,7 @@ final class FunctionRefusals {
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
         Stream<String> known = Stream.concat(
                 Stream.concat(ScalarTable.names().stream(), script.functions().names().stream()),
-                Operators.of(script).getOperatorList().stream()
+                Operators.ALL.getOperatorList().stream()
                         .filter(SqlOperator::isAggregator)
                         .map(SqlOperator::getName));
         String advice = ELSEWHERE.entrySet().stream()

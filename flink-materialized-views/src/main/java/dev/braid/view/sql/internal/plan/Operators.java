@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
@@ -77,12 +76,10 @@ public final class Operators {
     static final SqlRexConvertletTable CONVERTLETS =
             call -> call.getKind() == SqlKind.CAST ? ConstantFolder::convertCast : Convertlets.of(call);
 
-    private Operators() {}
+    /** All that the validator looks up by name. */
+    static final SqlOperatorTable ALL = SqlOperatorTables.chain(AggregateFunctions.TABLE, Markers.TABLE, TABLE);
 
-    /** All that a query of this script may call. */
-    static SqlOperatorTable of(Script script) {
-        return SqlOperatorTables.chain(AggregateFunctions.TABLE, Markers.TABLE, TABLE);
-    }
+    private Operators() {}
 
     /** Gives a call Braid's own operator, where the types of its arguments ask for that and not for Calcite's. */
     static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope, Script script) {
@@ -131,8 +128,7 @@ public final class Operators {
         return !ScalarTable.forms(name).isEmpty()
                 || Set.of("ARRAY", "MAP", "STRUCT", "COUNT_DISTINCT").contains(name)
                 || FunctionRefusals.isUnsteady(name)
-                || Stream.of(AggregateFunctions.TABLE, Markers.TABLE, TABLE)
-                        .flatMap(table -> table.getOperatorList().stream())
+                || ALL.getOperatorList().stream()
                         .anyMatch(operator -> operator.getName().equalsIgnoreCase(name));
     }
 }

@@ -9,7 +9,6 @@ import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.With;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
@@ -109,7 +108,7 @@ final class Planner {
                 stream ? key.fields().stream().map(fields::indexOf).toList() : viewKey(plan, shown),
                 stream && rows.timed(),
                 null,
-                new Relation.Derived(plan, order, statement == null ? new With(Map.of()) : statement.with()),
+                new Relation.Derived(plan, order, statement == null ? With.NONE : statement.with()),
                 columns.subList(shown, columns.size()));
     }
 

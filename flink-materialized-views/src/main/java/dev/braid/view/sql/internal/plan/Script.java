@@ -88,6 +88,13 @@ public record Script(
         return relation;
     }
 
+    /** Whether any query reads it directly. */
+    public boolean isRead(Relation relation) {
+        return relations.stream()
+                .anyMatch(each ->
+                        each.derived() != null && each.derived().plan().reads().contains(relation.id()));
+    }
+
     /** The relation, and all that it reads through any number of others, the latest first. */
     public Stream<Relation> withUpstream(Relation relation) {
         Set<String> names = new HashSet<>();

@@ -73,7 +73,7 @@ final class Validator extends SqlValidatorImpl {
 
     Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden, PlanVersion version) {
         super(
-                Operators.of(script),
+                Operators.ALL,
                 catalog,
                 SqlTypes.FACTORY,
                 Config.DEFAULT

@@ -58,11 +58,8 @@ final class Restamped extends AbstractStreamOperator<SqlRow> implements OneInput
         SingleOutputStreamOperator<SqlRow> restamped = rows.transform(
                         uid, SqlRow.TYPE, new Restamped(stream.name(), JsonRows.of(stream), disorder))
                 .uid(uid);
-        boolean isRead = script.relations().stream()
-                .anyMatch(each ->
-                        each.derived() != null && each.derived().plan().reads().contains(stream.id()));
         // A subtask without rows would hold its readers' time back.
-        return restamped.setParallelism(isRead ? 1 : rows.getParallelism());
+        return restamped.setParallelism(script.isRead(stream) ? 1 : rows.getParallelism());
     }
 
     @Override

@@ -132,10 +132,7 @@ public final class TopicOutputs {
     /** A bounded job reads a topic only to where it ended at the start. */
     private void refuseUnread(Insertion insertion) {
         Relation target = insertion.target();
-        boolean isRead = script.relations().stream()
-                .anyMatch(each ->
-                        each.derived() != null && each.derived().plan().reads().contains(target.id()));
-        if (isRead && sources.settings().timeSettings().bounded()) {
+        if (script.isRead(target) && sources.settings().timeSettings().bounded()) {
             throw insertion
                     .query()
                     .at()
