@@ -77,7 +77,7 @@ class UserFunctionTest {
                 .isInstanceOf(SqlException.class)
                 .hasMessageContaining("ZERO does not take (VARCHAR); there is ZERO(INTEGER) INTEGER");
         assertThatThrownBy(() -> parser.parse(TABLE + "SELECT zeru(n) FROM t")).hasMessageContaining("nearest is ZERO");
-        for (String name : List.of("zero", "upper", "SUM", "SPLIT", "a b")) {
+        for (String name : List.of("zero", "upper", "SUM", "SPLIT", "histogram", "LATEST_BY_OFFSET", "a b")) {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> parser.function(name, List.of(), "INT", zero))
                     .withMessageContaining(name);

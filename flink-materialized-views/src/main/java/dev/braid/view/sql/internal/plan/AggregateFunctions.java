@@ -44,6 +44,11 @@ final class AggregateFunctions {
 
     private AggregateFunctions() {}
 
+    /** Whether Braid types an aggregate of this name in capitals itself, so that no operator table has it. */
+    static boolean isOwn(String name) {
+        return OWN.containsKey(name);
+    }
+
     /** Null if Braid has no such aggregate. */
     static Op.@Nullable Function aggregate(SqlOperator function) {
         return function instanceof OwnAggregate own

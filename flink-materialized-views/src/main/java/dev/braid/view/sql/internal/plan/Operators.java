@@ -128,6 +128,7 @@ public final class Operators {
         return !ScalarTable.forms(name).isEmpty()
                 || Set.of("ARRAY", "MAP", "STRUCT", "COUNT_DISTINCT").contains(name)
                 || FunctionRefusals.isUnsteady(name)
+                || AggregateFunctions.isOwn(name)
                 || ALL.getOperatorList().stream()
                         .anyMatch(operator -> operator.getName().equalsIgnoreCase(name));
     }
