@@ -19,6 +19,8 @@
   </licenses>
 
   <modules>
+    <module>braid-bom</module>
+    <module>braid-bom-flink-1.20</module>
     <module>flink-state-engine</module>
     <module>flink-ttl-utils</module>
     <module>flink-changelog-table</module>
@@ -46,8 +48,13 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
+    <flink.kafka.version>5.0.0-2.2</flink.kafka.version>
     <!-- The version of flink-connector-kafka's client. A newer broker does not start beside it. -->
     <kafka.version>4.2.0</kafka.version>
+    <flink-1.20.kafka.version>3.4.0-1.20</flink-1.20.kafka.version>
+    <flink-1.20.kafka.client.version>3.4.0</flink-1.20.kafka.client.version>
+    <jackson.version>2.22.4</jackson.version>
+    <flatten.dependencies>flatten</flatten.dependencies>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
@@ -67,7 +74,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.22.4</version>
+        <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -189,6 +196,34 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <!-- An installed or deployed POM has no parent, so users get none of this build's tests, plugins or profiles. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <flattenedPomFilename>published-pom.xml</flattenedPomFilename>
+              <updatePomFile>true</updatePomFile>
+              <pomElements>
+                <name>resolve</name>
+                <description>resolve</description>
+                <dependencies>${flatten.dependencies}</dependencies>
+                <dependencyManagement>extended_interpolate</dependencyManagement>
+                <profiles>remove</profiles>
+              </pomElements>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -28,7 +28,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-      <version>5.0.0-2.2</version>
+      <version>${flink.kafka.version}</version>
     </dependency>
 
     <!-- A cluster has these. A run without one finds them in target/flink. -->

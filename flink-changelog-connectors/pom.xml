@@ -30,7 +30,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-      <version>5.0.0-2.2</version>
+      <version>${flink.kafka.version}</version>
     </dependency>
     <dependency>
       <groupId>de.siegmar</groupId>
