@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -51,6 +52,11 @@ final class JsonRecordType extends TypeInformation<JsonRecord> {
 
     @Override
     public TypeSerializer<JsonRecord> createSerializer(SerializerConfig config) {
+        return new Serializer();
+    }
+
+    /** Flink 1.20 still calls this form, which Flink 2 has removed. */
+    public TypeSerializer<JsonRecord> createSerializer(ExecutionConfig config) {
         return new Serializer();
     }
 

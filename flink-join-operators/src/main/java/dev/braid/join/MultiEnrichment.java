@@ -123,8 +123,7 @@ public final class MultiEnrichment<F> {
         var chain = new Chain(id);
         tables.forEach(chain::join);
         TypeInformation<O> type = TypeExtractor.getMapReturnTypes(result, null, "the " + KIND + " " + id, true);
-        SingleOutputStreamOperator<O> output = chain.rows
-                .flatMap(new SelectedResults<>(result), type)
+        SingleOutputStreamOperator<O> output = SelectedResults.of(chain.rows, result, type)
                 .name(KIND + " " + id)
                 .uid(id);
         DataStream<F> late = chain.late.stream().reduce(MultiEnrichment::both).orElseThrow();

@@ -16,7 +16,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobStatusHook;
-import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -85,8 +84,9 @@ final class Checkpoints implements Closeable {
                         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         if (latest != null) {
-            config.set(StateRecoveryOptions.SAVEPOINT_PATH, latest.folder().toString())
-                    .set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.NO_CLAIM);
+            config.set(StateRecoveryOptions.SAVEPOINT_PATH, latest.folder().toString());
+            // By name, since the enum has another in Flink 1.20.
+            config.setString(StateRecoveryOptions.RESTORE_MODE.key(), "NO_CLAIM");
         }
         flink.env().configure(config);
         flink.addHook(new FinishMarker(folder));

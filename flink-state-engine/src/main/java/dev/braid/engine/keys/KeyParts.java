@@ -1,5 +1,6 @@
 package dev.braid.engine.keys;
 
+import dev.braid.engine.FlinkRelease;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,7 +114,7 @@ public final class KeyParts {
     private KeyPart collection(TypeInformation<?> type) {
         if (type instanceof ListTypeInfo<?> list) {
             return new Composites.OfList(of(list.getElementTypeInfo()));
-        } else if (type instanceof SetTypeInfo<?> set) {
+        } else if (!FlinkRelease.IS_1_20 && type instanceof SetTypeInfo<?> set) {
             return new Unordered.OfSet(elements(set.getElementTypeInfo(), Set.class));
         } else if (type instanceof MapTypeInfo<?, ?> map) {
             return new Unordered.OfMap(elements(map.getKeyTypeInfo(), Map.class), of(map.getValueTypeInfo()));

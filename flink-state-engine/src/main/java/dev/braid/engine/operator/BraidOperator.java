@@ -12,6 +12,7 @@ import dev.braid.engine.state.Storage;
 import dev.braid.engine.takeover.StockHeir;
 import dev.braid.engine.takeover.StockState;
 import dev.braid.engine.takeover.TakeoverNote;
+import dev.braid.engine.takeover.UidNote;
 import dev.braid.engine.types.RowSerializers;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,6 +100,7 @@ class BraidOperator<O> extends AbstractStreamOperatorV2<O>
         super.initializeState(context);
         stateContext = context;
         takeover = TakeoverNote.in(context);
+        UidNote.leave(context.getOperatorStateStore(), uid());
         getRuntimeContext().setKeyedStateStore(context.getKeyedStateStore());
     }
 

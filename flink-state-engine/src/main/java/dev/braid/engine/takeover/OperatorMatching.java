@@ -100,7 +100,7 @@ final class OperatorMatching {
                 // The name tells an operator from another that has been put in its place. Flink 1 stored none.
                 if (there != null
                         && (each.signature != null
-                                || there.getOperatorName().orElse(each.name).equals(each.name))) {
+                                || OperatorStates.name(there).orElse(each.name).equals(each.name))) {
                     each.stored = unclaimed.remove(id);
                 }
             }
@@ -111,8 +111,8 @@ final class OperatorMatching {
         for (Successor each : waiting(any -> true)) {
             String name = each.formerName();
             List<OperatorState> named = unclaimed.values().stream()
-                    .filter(operator -> operator.getOperatorUid().isEmpty()
-                            && name.equals(operator.getOperatorName().orElse(null)))
+                    .filter(operator -> OperatorStates.uid(operator).isEmpty()
+                            && name.equals(OperatorStates.name(operator).orElse(null)))
                     .toList();
             if (named.size() == 1
                     && waiting(other -> other.formerName().equals(name)).size() == 1) {

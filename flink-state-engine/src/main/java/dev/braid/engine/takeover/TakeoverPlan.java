@@ -139,8 +139,9 @@ public final class TakeoverPlan {
     }
 
     private static OperatorState renamed(Successor heir, OperatorState stored) {
-        OperatorState copy = stored.copyWithNewIDs(heir.uid, heir.id);
-        if (copy.getCoordinatorState() == null && stored.getCoordinatorState() != null) {
+        OperatorState copy = OperatorStates.empty(OperatorStates.name(stored).orElse(null), heir.uid, heir.id, stored);
+        stored.getSubtaskStates().forEach(copy::putState);
+        if (stored.getCoordinatorState() != null) {
             copy.setCoordinatorState(stored.getCoordinatorState());
         }
         return copy;
@@ -150,8 +151,7 @@ public final class TakeoverPlan {
     private OperatorState withNote(Successor heir, StateSignature signature, OperatorState stored) throws IOException {
         requireReadable(heir, signature, stored);
         var note = new TakeoverNote(savepoint.folder(), stored.getOperatorID().toHexString());
-        var state =
-                new OperatorState(heir.name, heir.uid, heir.id, stored.getParallelism(), stored.getMaxParallelism());
+        OperatorState state = OperatorStates.empty(heir.name, heir.uid, heir.id, stored);
         for (Map.Entry<Integer, OperatorSubtaskState> subtask :
                 stored.getSubtaskStates().entrySet()) {
             var kept = subtask.getValue().toBuilder().setManagedKeyedState(StateObjectCollection.empty());
@@ -189,8 +189,8 @@ public final class TakeoverPlan {
     }
 
     private static String describe(OperatorState operator) {
-        return "\"" + operator.getOperatorName().orElse("an operator") + "\" ("
-                + operator.getOperatorUid()
+        return "\"" + OperatorStates.name(operator).orElse("an operator") + "\" ("
+                + OperatorStates.uid(operator)
                         .map(uid -> "uid " + uid)
                         .orElse("id " + operator.getOperatorID().toHexString())
                 + ")";

@@ -2,7 +2,9 @@ package dev.braid.engine.types;
 
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Type information for a class of Braid's that wraps users' types, and that Flink treats as one field. */
@@ -15,6 +17,11 @@ public abstract class OpaqueTypeInfo<T> extends TypeInformation<T> {
     protected OpaqueTypeInfo(Class<?> type, TypeInformation<?>... parameters) {
         this.type = type;
         this.parameters = List.of(parameters);
+    }
+
+    /** Flink 1.20 still calls this form, which Flink 2 has removed. */
+    public final TypeSerializer<T> createSerializer(ExecutionConfig config) {
+        return createSerializer(config.getSerializerConfig());
     }
 
     @Override

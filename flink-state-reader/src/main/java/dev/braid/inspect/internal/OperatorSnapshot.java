@@ -1,6 +1,7 @@
 package dev.braid.inspect.internal;
 
 import dev.braid.engine.keys.Key;
+import dev.braid.engine.takeover.OperatorStates;
 import dev.braid.inspect.OperatorSummary;
 import dev.braid.inspect.StoredRow;
 import dev.braid.inspect.UnreadableStateException;
@@ -33,11 +34,11 @@ public final class OperatorSnapshot {
     }
 
     public String uid() {
-        return state.getOperatorUid().orElseGet(() -> state.getOperatorID().toHexString());
+        return OperatorStates.uid(state).orElseGet(() -> state.getOperatorID().toHexString());
     }
 
     public String name() {
-        return state.getOperatorName().orElse("");
+        return OperatorStates.name(state).orElse("");
     }
 
     public int parallelism() {

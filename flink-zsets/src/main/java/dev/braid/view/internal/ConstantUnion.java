@@ -1,11 +1,11 @@
 package dev.braid.view.internal;
 
 import dev.braid.common.Times;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -14,7 +14,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Unites rows that follow a script's clock, the first input, with a query's constants. A plain union would lose the
  * clock's {@linkplain FillStamps notice}, which the constants never send. They wait for it, as it says their step.
  */
-final class ConstantUnion<T> extends AbstractStreamOperator<Weighted<T>>
+final class ConstantUnion<T> extends ChainedOperator<Weighted<T>>
         implements TwoInputStreamOperator<Weighted<T>, Weighted<T>, Weighted<T>> {
     private static final long serialVersionUID = 1L;
 

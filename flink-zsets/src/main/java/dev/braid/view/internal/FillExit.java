@@ -1,5 +1,6 @@
 package dev.braid.view.internal;
 
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import org.apache.flink.api.common.state.BroadcastState;
@@ -7,7 +8,6 @@ import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -16,7 +16,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Where a script's view leaves for one reader that knows nothing of {@linkplain FillStamps fills}. If it is new, its
  * first step is the fill step, with the whole view, and no earlier step closes.
  */
-final class FillExit<T> extends AbstractStreamOperator<Weighted<T>>
+final class FillExit<T> extends ChainedOperator<Weighted<T>>
         implements OneInputStreamOperator<Weighted<T>, Weighted<T>> {
     private static final long serialVersionUID = 1L;
     private static final String START = "start";

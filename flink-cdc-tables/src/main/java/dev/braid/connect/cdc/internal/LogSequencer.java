@@ -5,6 +5,7 @@ import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.report.Claims;
 import java.util.List;
 import java.util.Objects;
@@ -13,7 +14,6 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -28,7 +28,7 @@ import org.apache.flink.util.OutputTag;
  * after a checkpoint, aligned on the way here, has followed the last chunk of the snapshot. Log positions are no
  * versions, since PostgreSQL's are not in commit order and MySQL's go back after a failover.
  */
-public final class LogSequencer extends AbstractStreamOperator<ChangeEvent>
+public final class LogSequencer extends ChainedOperator<ChangeEvent>
         implements OneInputStreamOperator<Captured, ChangeEvent> {
     static final OutputTag<JsonRecord> REJECTED = new OutputTag<>("rejected", JsonRecord.TYPE);
 

@@ -3,6 +3,7 @@ package dev.braid.connect.debezium.internal;
 import dev.braid.common.Times;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.TableSpec;
+import dev.braid.engine.operator.ChainedOperator;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.state.ListState;
@@ -13,7 +14,6 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
@@ -25,7 +25,7 @@ import org.apache.flink.util.function.BiConsumerWithException;
  * Keeps each key's history and large values for as long as its row lives. The first input has a table's events by key.
  * The second brings its truncates and the borders of its snapshots to every subtask.
  */
-public abstract class KeyOperator extends AbstractStreamOperator<ChangeEvent>
+public abstract class KeyOperator extends ChainedOperator<ChangeEvent>
         implements TwoInputStreamOperator<ChangeEvent, ChangeEvent, ChangeEvent>, Triggerable<String, VoidNamespace> {
     public static final OutputTag<Relay.Parcel> MOVING =
             new OutputTag<>("moving", TypeInformation.of(Relay.Parcel.class));

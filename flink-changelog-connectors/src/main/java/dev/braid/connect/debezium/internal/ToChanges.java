@@ -5,14 +5,14 @@ import dev.braid.connect.debezium.spi.Binding;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.GapCount;
 import dev.braid.connect.debezium.spi.TableSpec;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.table.Change;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Binds whole events to the user's types, stamps them with their commit time, and counts the gaps that remain. */
-public final class ToChanges<K, V> extends AbstractStreamOperator<Change<K, V>>
+public final class ToChanges<K, V> extends ChainedOperator<Change<K, V>>
         implements OneInputStreamOperator<ChangeEvent, Change<K, V>> {
     private static final long serialVersionUID = 1L;
 

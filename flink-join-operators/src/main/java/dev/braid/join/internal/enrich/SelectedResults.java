@@ -1,23 +1,33 @@
 package dev.braid.join.internal.enrich;
 
-import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.api.common.functions.WrappingFunction;
-import org.apache.flink.util.Collector;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamMap;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Calls a user's result function, for which null means no result. A rich one gets its life cycle. */
-public final class SelectedResults<I, O> extends WrappingFunction<MapFunction<I, O>> implements FlatMapFunction<I, O> {
+public final class SelectedResults<I, O> extends StreamMap<I, O> {
     private static final long serialVersionUID = 1L;
 
-    public SelectedResults(MapFunction<I, O> function) {
+    private SelectedResults(MapFunction<I, O> function) {
         super(function);
     }
 
+    public static <I, O> SingleOutputStreamOperator<O> of(
+            DataStream<I> rows, MapFunction<I, O> function, TypeInformation<O> type) {
+        return rows.transform(
+                "results",
+                type,
+                new SelectedResults<>(rows.getExecutionEnvironment().clean(function)));
+    }
+
     @Override
-    public void flatMap(I row, Collector<O> out) throws Exception {
-        O result = wrappedFunction.map(row);
+    public void processElement(StreamRecord<I> row) throws Exception {
+        O result = userFunction.map(row.getValue());
         if (result != null) {
-            out.collect(result);
+            output.collect(row.replace(result));
         }
     }
 }

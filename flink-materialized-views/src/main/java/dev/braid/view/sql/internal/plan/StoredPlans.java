@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -33,10 +32,16 @@ public final class StoredPlans {
 
     private static final Pattern OF_RELATION = Pattern.compile("sql-(.+?)-\\p{XDigit}{16}(-.*)?");
 
+    private final StoredOperators operators;
     private final Set<String> uids;
 
     StoredPlans(Set<String> uids) {
-        this.uids = uids;
+        this(new StoredOperators(Set.of(), Set.of(), uids));
+    }
+
+    private StoredPlans(StoredOperators operators) {
+        this.operators = operators;
+        this.uids = operators.uids();
     }
 
     /** Those of the savepoint or checkpoint that the job is set to start from. */
@@ -46,7 +51,7 @@ public final class StoredPlans {
             return NONE;
         }
         try {
-            return new StoredPlans(StoredOperators.at(path).uids());
+            return new StoredPlans(StoredOperators.at(path));
         } catch (IOException e) {
             // The cluster may reach a file system that the client cannot, or have a later checkpoint of its own.
             LOG.warn("Every query gets its current plan, as {} cannot be read here: {}", path, e.toString());
@@ -54,18 +59,19 @@ public final class StoredPlans {
         }
     }
 
-    /** Whether the savepoint has an operator with this uid. */
-    boolean holds(String uid) {
-        return uids.contains(uid);
+    /** Empty if the job restores nothing, or nothing that can be read here. */
+    public StoredOperators operators() {
+        return operators;
     }
 
-    boolean holdsAny(Predicate<String> uid) {
-        return uids.stream().anyMatch(uid);
+    /** Whether the savepoint has an operator with this uid. */
+    boolean holds(String uid) {
+        return operators.has(uid);
     }
 
     Relation choose(Function<PlanVersion, Relation> planner) {
         Relation current = planner.apply(PlanVersion.CURRENT);
-        if (uids.isEmpty() || (current.isView() && holds(readers(current)))) {
+        if (operators.isEmpty() || (current.isView() && holds(readers(current)))) {
             return current;
         }
         Relation first;
@@ -87,7 +93,7 @@ public final class StoredPlans {
     /** Whether it has a query's whole plan. A job that restores nothing has no other to look for. */
     boolean holdsPlan(Relation query) {
         String last = query.uid(Objects.requireNonNull(query.derived()).plan());
-        return uids.isEmpty() || (query.isView() ? holds(readers(query)) : holdsAny(uid -> uid.startsWith(last)));
+        return operators.isEmpty() || (query.isView() ? holds(readers(query)) : holdsNode(last));
     }
 
     /**
@@ -132,8 +138,12 @@ public final class StoredPlans {
     private boolean storesMore(Relation plan, Relation other) {
         Set<String> own = uids(plan);
         own.removeAll(uids(other));
-        // A node may be several operators, whose uids begin with its own.
-        return holdsAny(stored -> own.stream().anyMatch(stored::startsWith));
+        return own.stream().anyMatch(this::holdsNode);
+    }
+
+    /** A node may be several operators, whose uids begin with its own. */
+    private boolean holdsNode(String uid) {
+        return holds(uid) || uids.stream().anyMatch(stored -> stored.startsWith(uid));
     }
 
     private static Set<String> uids(Relation relation) {

@@ -42,7 +42,7 @@ public final class Assembly {
         this.sources = sources;
         this.streams = new StreamOperators(script, sources, this);
         this.steps = new StepOperators(sources, streams);
-        this.restored = new RestoredJob(sources.env());
+        this.restored = new RestoredJob(sources.env(), script.stored().operators());
     }
 
     /**
@@ -113,8 +113,8 @@ public final class Assembly {
     }
 
     private void watch(Relation relation, ZStream<SqlRow> all) {
-        Readers watcher = new Readers(relation.name());
         String uid = relation.uid("readers");
+        Readers watcher = new Readers(relation.name(), uid);
         DataStream<Weighted<SqlRow>> changes = all.stream();
         // It needs no rows, and an output that gets none saves a copy of each.
         if (changes instanceof SingleOutputStreamOperator<Weighted<SqlRow>> operator) {

@@ -1,6 +1,7 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.connect.InputException;
+import dev.braid.engine.takeover.UidNote;
 import dev.braid.view.Weighted;
 import dev.braid.view.sql.SqlRow;
 import java.io.Serializable;
@@ -32,6 +33,7 @@ final class Readers implements MapFunction<Weighted<SqlRow>, Weighted<SqlRow>>, 
     private static final Pattern VERSION = Pattern.compile("-\\p{XDigit}{16}-reader$");
 
     private final String relation;
+    private final String uid;
 
     /** What a message calls each reader that cannot be filled, by its id. Both maps grow while the job is built. */
     private final HashMap<String, String> unfillable = new HashMap<>();
@@ -43,8 +45,9 @@ final class Readers implements MapFunction<Weighted<SqlRow>, Weighted<SqlRow>>, 
 
     private record Owner(String name, boolean fillable) implements Serializable {}
 
-    Readers(String relation) {
+    Readers(String relation, String uid) {
         this.relation = relation;
+        this.uid = uid;
     }
 
     void addUnfillable(String id, String name) {
@@ -63,6 +66,7 @@ final class Readers implements MapFunction<Weighted<SqlRow>, Weighted<SqlRow>>, 
 
     @Override
     public void initializeState(FunctionInitializationContext context) throws Exception {
+        UidNote.leave(context.getOperatorStateStore(), uid);
         stored = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("braid.readers.v1", Types.LIST(Types.STRING)));
         for (List<String> earlier : stored.get()) {

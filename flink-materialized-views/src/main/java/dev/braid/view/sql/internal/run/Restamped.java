@@ -3,6 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.connect.InputException;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Upstream;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.io.JsonRows;
@@ -14,7 +15,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * time moves the watermark only once the input's watermark has passed its old time. Nothing is stored: after a restore
  * the watermark waits for the next rows.
  */
-final class Restamped extends AbstractStreamOperator<SqlRow> implements OneInputStreamOperator<SqlRow, SqlRow> {
+final class Restamped extends ChainedOperator<SqlRow> implements OneInputStreamOperator<SqlRow, SqlRow> {
     private static final long serialVersionUID = 1L;
     private static final long DEFAULT_DISORDER = 5_000;
     private static final int MOST_PENDING = 10_000;

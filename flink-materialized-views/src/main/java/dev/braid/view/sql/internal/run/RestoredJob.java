@@ -1,14 +1,10 @@
 package dev.braid.view.sql.internal.run;
 
-import dev.braid.engine.takeover.FinishedOperators;
 import dev.braid.engine.takeover.StoredOperators;
 import dev.braid.view.spi.Fills;
 import dev.braid.view.spi.Lineage;
 import dev.braid.view.sql.internal.plan.Relation;
-import java.io.IOException;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the savepoint that a job is set to start from says of the job that took it, if it can be read here. This matters
@@ -16,36 +12,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class RestoredJob {
     private final StreamExecutionEnvironment env;
-    private @Nullable StoredOperators operators;
-    private FinishedOperators finished = FinishedOperators.NONE;
+    private final StoredOperators operators;
 
-    RestoredJob(StreamExecutionEnvironment env) {
+    RestoredJob(StreamExecutionEnvironment env, StoredOperators operators) {
         this.env = env;
-        String path = env.getConfiguration().get(StateRecoveryOptions.SAVEPOINT_PATH);
-        if (path != null) {
-            try {
-                finished = FinishedOperators.at(path);
-                operators = StoredOperators.at(path);
-            } catch (IOException unreachable) {
-                // The planner has logged it. The cluster may reach a file system that the client cannot.
-                operators = null;
-            }
-        }
-        Fills.expectNoNewReaders(env, operators != null);
+        this.operators = operators;
+        Fills.expectNoNewReaders(env, isKnown());
     }
 
     boolean isKnown() {
-        return operators != null;
+        return !operators.isEmpty();
     }
 
     /** Whether it is known to have lacked a table or a view. */
     boolean lacks(Relation relation) {
-        return operators != null && !operators.has(relation.uid("readers"));
+        return isKnown() && !operators.has(relation.uid("readers"));
     }
 
     /** Whether it is known to have lacked a reader that goes by its uid. The job then expects a fill. */
     boolean lacksReader(String id) {
-        boolean lacks = operators != null && Lineage.isOfScript(id) && !operators.has(id);
+        boolean lacks = isKnown() && Lineage.isOfScript(id) && !operators.has(id);
         if (lacks) {
             Fills.expectNoNewReaders(env, false);
         }
@@ -61,6 +47,6 @@ final class RestoredJob {
 
     /** Whether a relation had ended, with no such operator behind it. Flink lets none be added to a finished task. */
     boolean endedWithout(Relation relation, String uid) {
-        return operators != null && finished.has(relation.uid("readers")) && !operators.has(uid);
+        return isKnown() && operators.hasFinished(relation.uid("readers")) && !operators.has(uid);
     }
 }

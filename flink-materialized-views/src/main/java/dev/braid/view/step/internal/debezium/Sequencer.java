@@ -1,6 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.common.Times;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
 import dev.braid.view.step.internal.debezium.Item.Marker;
@@ -21,7 +22,6 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A later snapshot goes, as a whole, before the first transaction that committed after it.
  * </ul>
  */
-public final class Sequencer extends AbstractStreamOperator<Ticket> implements OneInputStreamOperator<Item, Ticket> {
+public final class Sequencer extends ChainedOperator<Ticket> implements OneInputStreamOperator<Item, Ticket> {
     /** How far commit times may stray from commit order. */
     static final long SKEW_MILLIS = 60_000;
 

@@ -2,6 +2,7 @@ package dev.braid.view.step.internal.debezium;
 
 import dev.braid.common.Times;
 import dev.braid.connect.InputException;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
 import java.io.Serializable;
@@ -20,7 +21,6 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * to end offsets taken after that. It is one subtask. Stamped tickets pass through, so that both outputs have the
  * clock's watermarks.
  */
-public final class SnapshotWatch extends AbstractStreamOperator<Ticket>
+public final class SnapshotWatch extends ChainedOperator<Ticket>
         implements TwoInputStreamOperator<Ticket, Item.Progress, Ticket> {
     static final OutputTag<Ticket> READ = new OutputTag<>("snapshot", Ticket.TYPE);
 

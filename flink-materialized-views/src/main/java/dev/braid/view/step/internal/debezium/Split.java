@@ -2,11 +2,11 @@ package dev.braid.view.step.internal.debezium;
 
 import dev.braid.common.Times;
 import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.engine.operator.ChainedOperator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -17,7 +17,7 @@ import org.apache.flink.util.OutputTag;
  * Parts the source's items, and gives them watermarks that follow the clock. Those ticks only mark places in the
  * stream: once a {@link TransactionBuffer} has the tick of a report, it has every row that was read before that report.
  */
-final class Split extends AbstractStreamOperator<Item> implements OneInputStreamOperator<Item, Item> {
+final class Split extends ChainedOperator<Item> implements OneInputStreamOperator<Item, Item> {
     static final OutputTag<Item.Progress> PROGRESS =
             new OutputTag<>("progress", TypeInformation.of(Item.Progress.class));
 

@@ -4,6 +4,7 @@ import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
 import dev.braid.view.ZStream;
@@ -29,7 +30,6 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A repeat that comes after its transaction has passed waits for a marker that never comes again. It is dropped
  * when commits have gone a day beyond it.
  */
-public final class TransactionBuffer extends AbstractStreamOperator<Void>
+public final class TransactionBuffer extends ChainedOperator<Void>
         implements TwoInputStreamOperator<Item.Row, Ticket, Void> {
     /** What the end of the input means for rows that have no marker. */
     public enum Ending {

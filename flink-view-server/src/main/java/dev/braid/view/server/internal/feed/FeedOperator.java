@@ -31,8 +31,11 @@ final class FeedOperator extends StepOperator<Void> {
     @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the task.
     public void open() throws Exception {
         super.open();
-        checkpointed =
-                CheckpointingOptions.isCheckpointingEnabled(getContainingTask().getJobConfiguration());
+        checkpointed = getContainingTask()
+                .getJobConfiguration()
+                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                .filter(interval -> interval.toMillis() > 0)
+                .isPresent();
         byCheckpoint = new TreeMap<>();
         feed = EmbeddedFeed.find(feedId, name);
         attempt = feed.takeOver();

@@ -5,6 +5,7 @@ import dev.braid.connect.JsonRecord;
 import dev.braid.engine.memory.Mail;
 import dev.braid.engine.memory.Pool;
 import dev.braid.engine.memory.SlotBudget;
+import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.OrderedShuffles;
 import dev.braid.view.ZStream;
 import dev.braid.view.server.internal.schema.Entry;
@@ -22,7 +23,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -34,7 +34,7 @@ import org.apache.flink.util.IOUtils;
  * as a server has one writer for each view, so that no entry of an open step is ever part of a checkpoint's output.
  * A table or a stream has no steps of its own: its entries pass at once, and each commit ends a step.
  */
-public abstract class StepOperator<O> extends AbstractStreamOperator<O> implements OneInputStreamOperator<Delta, O> {
+public abstract class StepOperator<O> extends ChainedOperator<O> implements OneInputStreamOperator<Delta, O> {
     private static final long serialVersionUID = 1L;
 
     /** Covers this operator's list state and the bytes of {@link UnfinishedSteps} and {@link HeldRows}. */
