@@ -91,18 +91,25 @@ public final class ClosedTime {
     /**
      * The watermark as Flink's operators combine it, forgotten at a restore: the least among the inputs that hold time
      * or, with none of those, the greatest. Unlike Flink's it does not end while an idle input may still bring rows.
+     * It can be less than an earlier value, which then still holds.
      */
     public long combinedWatermark() {
         long least = Times.END;
         long greatest = Times.START;
+        boolean anyEnded = false;
         for (InputTime input : inputs) {
             if (input.holdsTime()) {
                 least = Math.min(least, input.watermark);
-            } else if (!input.hasEnded()) {
+            } else if (input.hasEnded()) {
+                anyEnded = true;
+            } else {
                 greatest = Math.max(greatest, input.watermark);
             }
         }
-        return least != Times.END || ended ? least : greatest;
+        if (least != Times.END || ended) {
+            return least;
+        }
+        return anyEnded || IdleInputs.ADVANCE_TIME ? greatest : Times.START;
     }
 
     public InputTime input(int index) {
