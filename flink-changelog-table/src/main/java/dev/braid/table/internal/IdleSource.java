@@ -7,13 +7,8 @@ import dev.braid.table.spi.ChangeFeed;
 import dev.braid.table.spi.KeyedChange;
 import dev.braid.table.spi.TemporalReader;
 import dev.braid.ttl.Retention;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -93,15 +88,7 @@ public final class IdleSource<V> implements Consumer<TemporalReader> {
     }
 
     private boolean comesFromReader(Transformation<?> facts) {
-        Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        Deque<Transformation<?>> unvisited = new ArrayDeque<>(List.of(facts));
-        while (!unvisited.isEmpty()) {
-            Transformation<?> step = unvisited.pop();
-            if (seen.add(step)) {
-                unvisited.addAll(step.getInputs());
-            }
-        }
-        return seen.contains(reader);
+        return Upstream.stepsOf(List.of(facts)).stream().anyMatch(step -> step.getId() == reader.getId());
     }
 
     private StreamExecutionEnvironment env() {

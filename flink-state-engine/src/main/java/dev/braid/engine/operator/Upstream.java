@@ -2,6 +2,7 @@ package dev.braid.engine.operator;
 
 import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -59,17 +60,31 @@ public final class Upstream {
                         || merge.getOperatorFactory() instanceof UnionOperator.Factory<?>);
     }
 
+    /** The given steps and all those behind them, in the order of their ids, which puts a step after its inputs. */
+    public static List<Transformation<?>> stepsOf(List<Transformation<?>> last) {
+        return reached(last, Transformation::getInputs).stream()
+                .sorted(Comparator.comparingInt(Transformation::getId))
+                .toList();
+    }
+
     /** The steps at which a walk from {@code last} ends, because they have no inputs that it is to follow. */
     static List<Transformation<?>> origins(
             Transformation<?> last, Function<Transformation<?>, List<Transformation<?>>> followed) {
+        return reached(List.of(last), followed).stream()
+                .filter(step -> followed.apply(step).isEmpty())
+                .toList();
+    }
+
+    private static Set<Transformation<?>> reached(
+            List<Transformation<?>> last, Function<Transformation<?>, List<Transformation<?>>> followed) {
         Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        Deque<Transformation<?>> unvisited = new ArrayDeque<>(List.of(last));
+        Deque<Transformation<?>> unvisited = new ArrayDeque<>(last);
         while (!unvisited.isEmpty()) {
             Transformation<?> step = unvisited.pop();
             if (seen.add(step)) {
                 unvisited.addAll(followed.apply(step));
             }
         }
-        return seen.stream().filter(step -> followed.apply(step).isEmpty()).toList();
+        return seen;
     }
 }
