@@ -66,7 +66,7 @@ public final class CardPayments {
     /** The last tier has no upper bound. */
     public record FeeTier(long id, long fromCents, @Nullable Long untilCents, long feeCents) {}
 
-    /** It has either a price or the reason why not. */
+    /** An enriched authorization. It has either a price in {@code euros}, or in {@code unpriced} the reason why not. */
     public record Payment(
             KafkaRecord<Authorization> authorization,
             @Nullable Holder holder,
@@ -77,13 +77,14 @@ public final class CardPayments {
     /** The settlement is null if none came in time. */
     public record Settled(Payment payment, @Nullable Settlement settlement) {}
 
-    /** Apart from any source, so that a test can feed them. */
+    /** The rows of the four tables. They are passed in as streams, so that a test can feed them without a source. */
     public record Tables(
             DataStream<Card> cards,
             DataStream<Holder> holders,
             DataStream<DailyRate> rates,
             DataStream<FeeTier> fees) {}
 
+    /** Looks each authorization up in the four tables. Its card is found first, because that names the holder. */
     public static EnrichmentResult<KafkaRecord<Authorization>, Payment> enrich(
             DataStream<KafkaRecord<Authorization>> authorizations, Tables tables) {
         ChangelogTable<Long, Card> cards = ChangelogTable.fromUpserts(tables.cards(), Card::id)
@@ -118,6 +119,7 @@ public final class CardPayments {
                 row.fact(), row.get(holder), price(row.fact().value(), row.get(rate)), row.miss(rate), row.get(fee)));
     }
 
+    /** Pairs each payment with the first of its settlements in the next half hour, or with none. */
     public static JoinResult<Payment, Settlement, Settled> settle(
             DataStream<Payment> payments, DataStream<Settlement> settlements) {
         return IntervalJoin.of(payments, settlements)
@@ -130,23 +132,11 @@ public final class CardPayments {
 
     public static void define(Topics topics) {
         DataStream<KafkaRecord<Authorization>> authorizations = topics.records(
-                "authorizations",
-                Authorization.class,
-                "authorized_at",
-                row -> row.authorizedAt().toEpochMilli(),
-                DISORDER);
-        DataStream<Settlement> settlements = topics.events(
-                "settlements",
-                Settlement.class,
-                "settled_at",
-                row -> row.settledAt().toEpochMilli(),
-                DISORDER);
-        DataStream<DailyRate> rates = topics.events(
-                "daily-rates",
-                DailyRate.class,
-                "published_at",
-                row -> row.publishedAt().toEpochMilli(),
-                DISORDER);
+                "authorizations", Authorization.class, "authorized_at", Authorization::authorizedAt, DISORDER);
+        DataStream<Settlement> settlements =
+                topics.events("settlements", Settlement.class, "settled_at", Settlement::settledAt, DISORDER);
+        DataStream<DailyRate> rates =
+                topics.events("daily-rates", DailyRate.class, "published_at", DailyRate::publishedAt, DISORDER);
         Tables tables = new Tables(
                 topics.rows("cards", Card.class),
                 topics.rows("holders", Holder.class),

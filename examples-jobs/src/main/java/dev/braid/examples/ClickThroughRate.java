@@ -40,14 +40,9 @@ public final class ClickThroughRate {
     }
 
     public static void define(Topics topics) {
-        DataStream<Impression> impressions = topics.events(
-                "impressions",
-                Impression.class,
-                "shown_at",
-                shown -> shown.shownAt().toEpochMilli(),
-                DISORDER);
-        DataStream<Click> clicks = topics.events(
-                "clicks", Click.class, "clicked_at", click -> click.clickedAt().toEpochMilli(), DISORDER);
+        DataStream<Impression> impressions =
+                topics.events("impressions", Impression.class, "shown_at", Impression::shownAt, DISORDER);
+        DataStream<Click> clicks = topics.events("clicks", Click.class, "clicked_at", Click::clickedAt, DISORDER);
 
         JoinResult<Impression, Click, Rate> joined = IntervalJoin.of(impressions, clicks)
                 .on(Impression::id, Click::impressionId)

@@ -68,14 +68,8 @@ public final class CustomJoin {
     }
 
     public static void define(Topics topics) {
-        DataStream<Order> orders = topics.events(
-                "orders", Order.class, "placed_at", order -> order.placedAt().toEpochMilli(), DISORDER);
-        DataStream<Payment> payments = topics.events(
-                "payments",
-                Payment.class,
-                "paid_at",
-                payment -> payment.paidAt().toEpochMilli(),
-                DISORDER);
+        DataStream<Order> orders = topics.events("orders", Order.class, "placed_at", Order::placedAt, DISORDER);
+        DataStream<Payment> payments = topics.events("payments", Payment.class, "paid_at", Payment::paidAt, DISORDER);
         Retention retention = Retention.fromConfig(
                 topics.env().getConfiguration(), "receipts.retention", Retention.processingTime(Duration.ofDays(1)));
 

@@ -39,8 +39,10 @@ public final class FirstPayments {
 
         @Override
         protected void open(JoinRuntime<Order, Payment, Outcome> join) throws Exception {
+            // The buffer calls decide() for an order once no payment within its 15 minutes can still come.
             orders = join.left().buffer(WAIT, this::decide);
-            // An order that was placed in a payment's own millisecond is decided a whole wait after it.
+            // A payment must stay until every order that it could belong to has been decided. The last such order was
+            // placed in the payment's own millisecond, and is decided 15 minutes later.
             payments = join.right().buffer(WAIT);
         }
 
@@ -58,21 +60,15 @@ public final class FirstPayments {
             List<Payment> first = new ArrayList<>(1);
             payments.scan(WAIT.firstPartner(placedAt), WAIT.lastPartner(placedAt), payment -> {
                 first.add(payment.row());
-                return false;
+                return false; // The scan goes by time, so the first payment is the earliest. Stop there.
             });
             join().emit(new Outcome(order, first.isEmpty() ? null : first.get(0)));
         }
     }
 
     public static void define(Topics topics) {
-        DataStream<Order> orders = topics.events(
-                "orders", Order.class, "placed_at", order -> order.placedAt().toEpochMilli(), DISORDER);
-        DataStream<Payment> payments = topics.events(
-                "payments",
-                Payment.class,
-                "paid_at",
-                payment -> payment.paidAt().toEpochMilli(),
-                DISORDER);
+        DataStream<Order> orders = topics.events("orders", Order.class, "placed_at", Order::placedAt, DISORDER);
+        DataStream<Payment> payments = topics.events("payments", Payment.class, "paid_at", Payment::paidAt, DISORDER);
 
         JoinResult<Order, Payment, Outcome> outcomes = CoProcessJoin.of(orders, payments)
                 .on(Order::id, Payment::orderId)

@@ -26,7 +26,7 @@ public final class LateFlights {
     private static final Duration LATEST_DEPARTURE = Duration.ofHours(1);
     private static final Duration OLDEST_REPORT = Duration.ofHours(2);
 
-    /** A cancelled flight is listed at the end of its day. */
+    /** The schedule lists a cancelled flight at the end of its day, so its rows are far out of order. */
     private static final Duration DISORDER = Duration.ofDays(2);
 
     /** In February, New York's midnight is this long after UTC's. */
@@ -85,24 +85,10 @@ public final class LateFlights {
 
     /** Adds all of the job but its output. */
     public LateFlights(Topics topics) {
-        schedule = topics.events(
-                "flights.scheduled",
-                Flight.class,
-                "scheduled_at",
-                flight -> flight.scheduledAt().toEpochMilli(),
-                DISORDER);
-        departures = topics.events(
-                "flights.departed",
-                Departure.class,
-                "departed_at",
-                departure -> departure.departedAt().toEpochMilli(),
-                DISORDER);
-        DataStream<Weather> reports = topics.events(
-                "flights.weather",
-                Weather.class,
-                "observed_at",
-                report -> report.observedAt().toEpochMilli(),
-                Duration.ZERO);
+        schedule = topics.events("flights.scheduled", Flight.class, "scheduled_at", Flight::scheduledAt, DISORDER);
+        departures = topics.events("flights.departed", Departure.class, "departed_at", Departure::departedAt, DISORDER);
+        DataStream<Weather> reports =
+                topics.events("flights.weather", Weather.class, "observed_at", Weather::observedAt, Duration.ZERO);
         ChangelogTable<String, Weather> weather = ChangelogTable.fromUpserts(reports, Weather::origin)
                 .keepForever()
                 .uid("weather");
@@ -140,7 +126,8 @@ public final class LateFlights {
     }
 
     /**
-     * Flights and departures that came too late for a join. In a job that does not ask for them, the first stops it.
+     * Returns the ids of the flights and departures that came too late for a join. If the job gives them no sink, the
+     * first of them stops it.
      */
     public DataStream<Long> lateIds() {
         DataStream<Long> unenriched = withWeather

@@ -21,7 +21,7 @@ public final class PricedPayments {
 
     public record Rate(String currency, BigDecimal euros, Instant validFrom) {}
 
-    /** It has either a price or the reason why not. */
+    /** A payment with either its price in {@code euros}, or in {@code unpriced} the reason why it found no rate. */
     public record Priced(
             Payment payment,
             @Nullable BigDecimal euros,
@@ -36,21 +36,15 @@ public final class PricedPayments {
     }
 
     public static void define(Topics topics) {
-        DataStream<Payment> payments = topics.events(
-                "payments",
-                Payment.class,
-                "paid_at",
-                payment -> payment.paidAt().toEpochMilli(),
-                DISORDER);
-        DataStream<Rate> updates = topics.events(
-                "rates", Rate.class, "valid_from", rate -> rate.validFrom().toEpochMilli(), DISORDER);
+        DataStream<Payment> payments = topics.events("payments", Payment.class, "paid_at", Payment::paidAt, DISORDER);
+        DataStream<Rate> updates = topics.events("rates", Rate.class, "valid_from", Rate::validFrom, DISORDER);
         ChangelogTable<String, Rate> rates = ChangelogTable.fromUpserts(updates, Rate::currency)
                 .keepForever()
                 .uid("rates");
 
         EnrichmentResult<Payment, Priced> priced = TemporalJoin.of(payments, rates)
                 .on(Payment::currency)
-                .maxAge(Duration.ofDays(1)) // No price is better than one from a feed that has stopped.
+                .maxAge(Duration.ofDays(1)) // If the feed of rates stops, give no price rather than a stale one.
                 .history(Duration.ofMinutes(1))
                 .uid("pricing")
                 .leftWithReason(Priced::of);

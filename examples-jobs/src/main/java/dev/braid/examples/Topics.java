@@ -2,7 +2,6 @@ package dev.braid.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.braid.connect.RowTime;
 import dev.braid.connect.debezium.DebeziumRows;
 import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.file.FileInput;
@@ -17,6 +16,7 @@ import dev.braid.connect.kafka.KafkaRecordFormat;
 import dev.braid.table.ChangelogTable;
 import dev.braid.ttl.RocksDbSetup;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A record that cannot be read, or whose time is far ahead, stops the job. To go on past such records, call
  * {@code divertUnreadable()} on the input and write its {@code rejected()} stream somewhere.
  *
- * <p>A job of your own can put the Kafka half of each method in place of the call.
+ * <p>A job that only ever uses Kafka does not need this class: replace each call with that method's Kafka branch.
  */
 public final class Topics {
     private static final String USAGE = "the arguments are [--kafka HOST:PORT [--bounded]]";
@@ -43,7 +43,12 @@ public final class Topics {
     private final @Nullable KafkaCluster kafka;
     private final boolean bounded;
 
-    /** With no cluster it reads the samples. If bounded, it reads each topic only to where it ends now. */
+    /**
+     * Chooses between the samples and Kafka.
+     *
+     * @param kafka null to read the samples and print the results
+     * @param bounded whether to read each topic only to where it ends now
+     */
     public Topics(StreamExecutionEnvironment env, @Nullable KafkaCluster kafka, boolean bounded) {
         this.env = env;
         this.kafka = kafka;
@@ -75,20 +80,27 @@ public final class Topics {
         return env;
     }
 
-    /** Rows in event time, which a file has in {@code column}. A file's disorder is measured. */
+    /**
+     * Reads a stream of events, with timestamps and watermarks.
+     *
+     * @param column where a file has each row's event time
+     * @param time gives the event time of a row from Kafka
+     * @param disorder how far a partition's rows may be out of order. A file's disorder is measured instead
+     */
     public <T extends Record> DataStream<T> events(
-            String topic, Class<T> type, String column, RowTime<T> time, Duration disorder) {
+            String topic, Class<T> type, String column, SerializableFunction<T, Instant> time, Duration disorder) {
         if (kafka == null) {
             return read(FileInput.of(sampleOf(topic), type).time(column), topic);
         }
-        KafkaInput<T> input =
-                KafkaInput.events(kafka, topic, JsonFormat.of(type)).time(time).disorder(disorder);
+        KafkaInput<T> input = KafkaInput.events(kafka, topic, JsonFormat.of(type))
+                .time(row -> time.apply(row).toEpochMilli())
+                .disorder(disorder);
         return pace(input).uid(topic + "-in").read(env).rows();
     }
 
-    /** As {@link #events}, with each record's headers. A file's rows have none. */
+    /** Reads events as {@link #events} does, each with its Kafka record's headers. A file's rows have none. */
     public <T extends Record> DataStream<KafkaRecord<T>> records(
-            String topic, Class<T> type, String column, RowTime<T> time, Duration disorder) {
+            String topic, Class<T> type, String column, SerializableFunction<T, Instant> time, Duration disorder) {
         if (kafka == null) {
             return events(topic, type, column, time, disorder)
                     .map(row -> new KafkaRecord<>(row, topic, 0, 0, 0, KafkaHeaders.NONE))
@@ -97,12 +109,12 @@ public final class Topics {
         }
         KafkaInput<KafkaRecord<T>> input = KafkaInput.events(
                         kafka, topic, KafkaRecordFormat.reading(JsonFormat.of(type)))
-                .time(record -> time.of(record.value()))
+                .time(record -> time.apply(record.value()).toEpochMilli())
                 .disorder(disorder);
         return pace(input).uid(topic + "-in").read(env).rows();
     }
 
-    /** The rows of a table to look things up in. It has loaded once it has read what was there at the start. */
+    /** Reads the rows of a table. A lookup in that table waits until what was there at the start has been read. */
     public <T extends Record> DataStream<T> rows(String topic, Class<T> type) {
         if (kafka == null) {
             return read(FileInput.of(sampleOf(topic), type), topic);
@@ -112,7 +124,7 @@ public final class Topics {
         return pace(input).uid(topic + "-in").read(env).rows();
     }
 
-    /** A database table from Debezium's change events, kept whole. */
+    /** Reads a database table from Debezium's change events, and keeps all of its rows in state. */
     public <K, V> ChangelogTable<K, V> debezium(String topic, Class<K> key, Class<V> row) {
         DebeziumTable<K, V> table = DebeziumTable.of(topic, key, row);
         DebeziumRows<K, V> stream = kafka == null
@@ -121,11 +133,12 @@ public final class Topics {
         return stream.table().keepForever().uid(topic);
     }
 
+    /** Writes rows as JSON: to the topic, which is created if it is missing, or to standard output. */
     public <T> void write(String topic, Class<T> type, DataStream<T> rows) {
         write(topic, type, rows, row -> KafkaHeaders.NONE);
     }
 
-    /** The headers go to Kafka alone. */
+    /** Writes rows as JSON, and gives each Kafka record these headers. Printed rows have none. */
     public <T> void write(
             String topic, Class<T> type, DataStream<T> rows, SerializableFunction<T, KafkaHeaders> headers) {
         JsonFormat<T> json = JsonFormat.of(type);
@@ -140,7 +153,7 @@ public final class Topics {
         }
     }
 
-    /** To a compacted topic, or as lines of the form {@code {"key": …, "value": …}} with null for a delete. */
+    /** Writes a table to a compacted topic, or prints {@code {"key": …, "value": …}}, with null for a delete. */
     public <K, V> void writeTable(String topic, Class<K> key, Class<V> row, ChangelogTable<K, V> table) {
         JsonFormat<K> keys = JsonFormat.of(key);
         JsonFormat<V> rows = JsonFormat.of(row);

@@ -17,14 +17,8 @@ public final class UnpaidOrders {
     public record Payment(long orderId, Instant paidAt) {}
 
     public static void define(Topics topics) {
-        DataStream<Order> orders = topics.events(
-                "orders", Order.class, "placed_at", order -> order.placedAt().toEpochMilli(), DISORDER);
-        DataStream<Payment> payments = topics.events(
-                "payments",
-                Payment.class,
-                "paid_at",
-                payment -> payment.paidAt().toEpochMilli(),
-                DISORDER);
+        DataStream<Order> orders = topics.events("orders", Order.class, "placed_at", Order::placedAt, DISORDER);
+        DataStream<Payment> payments = topics.events("payments", Payment.class, "paid_at", Payment::paidAt, DISORDER);
 
         JoinResult<Order, Payment, Order> unpaid = IntervalJoin.of(orders, payments)
                 .on(Order::id, Payment::orderId)

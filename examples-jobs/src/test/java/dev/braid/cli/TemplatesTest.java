@@ -58,7 +58,10 @@ class TemplatesTest {
                 .map(order -> order.text("id"))
                 .toList();
 
-        assertThat(run("unpaid-orders", "id")).isNotEmpty().containsExactlyInAnyOrderElementsOf(unpaid);
+        List<JsonRecord> printed = printed("unpaid-orders");
+        assertThat(printed).map(order -> order.text("id")).isNotEmpty().containsExactlyInAnyOrderElementsOf(unpaid);
+        String shown = Files.readString(Path.of("../docs/templates.md")).split("```json\n|```", -1)[5];
+        assertThat(printed).containsAll(shown.lines().map(JsonRecord::parse).toList());
     }
 
     @Test

@@ -8,6 +8,8 @@ import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.view.step.StepClock;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,20 +17,80 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 
-/** The examples of docs/views.md. */
+/** The examples of docs/views.md, and of this module's Javadoc. */
 public class ViewsManualTest {
     private static final Inlet<Transfer> TRANSFERS = new Inlet<>("transfers", Types.POJO(Transfer.class));
     private static final Outlet<Weighted<Entry>> CHANGES = new Outlet<>("changes");
+    private static final Configuration LOOPBACK = Configuration.fromMap(Map.of(
+            "jobmanager.bind-host", "127.0.0.1",
+            "taskmanager.bind-host", "127.0.0.1",
+            "rest.bind-address", "127.0.0.1"));
 
     public record Transfer(int from, int to, long cents) {}
 
     public record Entry(int account, long cents) {}
 
     public record Paid(int account, long time, long cents) {}
+
+    public record Owner(int account, String name) {}
+
+    public record Statement(String name, long cents) {}
+
+    @Test
+    void theJavadocsJoinAndOrderGiveTheirRows() {
+        Inlet<Entry> input = new Inlet<>("entries", Types.POJO(Entry.class));
+        Inlet<Owner> names = new Inlet<>("owners", Types.POJO(Owner.class));
+        Outlet<Weighted<Statement>> joined = new Outlet<>("statements");
+        try (var job = PipelineDriver.start(DriverOptions.defaults().restoreBetweenInputs(false), wiring -> {
+            DataStream<Entry> entries = wiring.input(input);
+            StreamExecutionEnvironment env = entries.getExecutionEnvironment();
+            StepClock clock = StepClock.create(env, "clock").every(Duration.ofMillis(50));
+            ZStream<Entry> ledger = ZStream.inserts(clock.stamp(entries));
+            ZStream<Owner> owners = ZStream.inserts(clock.stamp(wiring.input(names)));
+
+            ZStream<Statement> statements = ledger.join(owners)
+                    .on(Entry::account, Owner::account)
+                    .uid("statements")
+                    .inner((entry, owner) -> new Statement(owner.name(), entry.cents()));
+            Order<Entry> largestFirst = Order.by(Entry::cents).descending().then(Order.by(Entry::account));
+            ZStream<Entry> largest = ledger.groupAll().uid("largest").top(2, largestFirst);
+
+            wiring.output(joined, statements.inStepOrder("joined"));
+            wiring.output(CHANGES, largest.inStepOrder("top"));
+        })) {
+            job.send(input, new Entry(3, 5), 0).send(input, new Entry(2, 5), 0).send(input, new Entry(1, 9), 0);
+            job.send(names, new Owner(1, "Ann"), 0).processingTime(1_000);
+
+            assertThat(job.take(joined)).map(Emitted::value).containsExactly(Weighted.of(new Statement("Ann", 9), 1));
+            assertThat(job.take(CHANGES))
+                    .map(Emitted::value)
+                    .containsExactlyInAnyOrder(Weighted.of(new Entry(1, 9), 1), Weighted.of(new Entry(2, 5), 1));
+        }
+    }
+
+    @Test
+    void theOpeningExampleGivesTheChangesThatThePageShows() throws Exception {
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(1, LOOPBACK);
+        DataStream<Transfer> transfers = env.fromData(new Transfer(1, 2, 30), new Transfer(2, 3, 10));
+
+        DataStream<Weighted<Entry>> changes = define(transfers);
+        changes.print();
+
+        List<String> printed =
+                changes.executeAndCollect(100).stream().map(Weighted::toString).toList();
+        List<String> shown = Files.readString(Path.of("../docs/views.md"))
+                .split("```text\n|```", -1)[3]
+                .lines()
+                .toList();
+        assertThat(printed).hasSameSizeAs(shown);
+        assertThat(printed.subList(0, 2)).hasSameElementsAs(shown.subList(0, 2));
+        assertThat(printed.subList(2, 5)).hasSameElementsAs(shown.subList(2, 5));
+    }
 
     @Test
     void anHourHasItsRowOnceItHasClosed() {
@@ -87,7 +149,7 @@ public class ViewsManualTest {
 
     private static DataStream<Weighted<Entry>> define(DataStream<Transfer> transfers) {
         StreamExecutionEnvironment env = transfers.getExecutionEnvironment();
-        StepClock clock = StepClock.create(env, "clock");
+        StepClock clock = StepClock.create(env, "clock").atMost(1);
         ZStream<Entry> ledger = ZStream.inserts(clock.stamp(transfers))
                 .flatMap(
                         (transfer, out) -> {

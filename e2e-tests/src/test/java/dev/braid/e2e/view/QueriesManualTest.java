@@ -17,7 +17,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 
-/** The code of docs/queries.md. */
+/** The example of docs/queries.md that needs Kafka. */
 class QueriesManualTest {
     public record Balance(String account, long total) {}
 
@@ -29,7 +29,7 @@ class QueriesManualTest {
         ZStream<Balance> totals =
                 ZStream.constant(env, "totals", List.of(new Balance("a", 5)), TypeInformation.of(Balance.class));
         try (ViewServer embedded = ViewServer.builder().port(0).start();
-                ViewServer apart = ViewServer.builder().port(0).start()) {
+                ViewServer follower = ViewServer.builder().port(0).start()) {
             Served balances = Served.view(
                     "balances", totals, Columns.ofRecord(Balance.class).key("account"));
 
@@ -37,10 +37,10 @@ class QueriesManualTest {
 
             ViewTopic topic = ViewTopic.of(kafka, topicName);
             topic.write(balances);
-            apart.follow("balances", topic);
+            follower.follow("balances", topic);
 
             Job.run(env);
-            for (ViewServer server : List.of(embedded, apart)) {
+            for (ViewServer server : List.of(embedded, follower)) {
                 String query = "SELECT * FROM balances WHERE account = 'a';";
                 Await.until("the view", () -> Pull.of(server.uri(), query).isReady());
                 assertThat(Pull.of(server.uri(), query).body()).isEqualTo("""
