@@ -5,14 +5,14 @@ import dev.braid.view.internal.WindowSpec;
 import java.time.Duration;
 
 /**
- * How a group's events are cut into windows of event time, and when those close. A closed window's accumulators are
- * freed, and a row for it is late. An instance is immutable.
+ * Says how {@link ZGroups#window} cuts a group's events into windows of event time, and when those close. When a window
+ * closes its accumulators are freed, so a row that comes for it afterwards is late. An instance is immutable.
  *
  * <pre>{@code
- * Windows hours = Windows.tumbling(Duration.ofHours(1)).grace(Duration.ofMinutes(5));
+ * ZWindows<Integer, Paid> hours = paid.groupBy(Paid::account)
+ *         .uid("hours")
+ *         .window(Windows.tumbling(Duration.ofHours(1)).emitFinal(), Paid::time, clock.stampWatermarks(transfers));
  * }</pre>
- *
- * @see ZGroups#window
  */
 public final class Windows {
     /** Each row is added to each of its windows. */
@@ -24,15 +24,26 @@ public final class Windows {
         this.spec = spec;
     }
 
-    /** Windows of one size that follow each other, counted from 1970 in UTC. A window's end is not in it. */
+    /**
+     * Makes windows of one size that follow each other, counted from 1970 in UTC. A window's end is not in it.
+     *
+     * @param size the length of each window
+     * @return windows without grace or retention, whose rows follow each step
+     * @throws IllegalArgumentException if the size is not positive, or not a whole number of milliseconds
+     */
     public static Windows tumbling(Duration size) {
         return hopping(size, size);
     }
 
     /**
-     * Windows of one size, of which one starts at every multiple of {@code advance}.
+     * Makes windows of one size that overlap. One starts at every multiple of {@code advance}, counted from 1970 in
+     * UTC, and a row is in each window that holds its time.
      *
-     * @throws IllegalArgumentException if they leave gaps, or if a row would be in more than 10,000 of them
+     * @param size the length of each window
+     * @param advance the time from one window's start to the next one's
+     * @return windows without grace or retention, whose rows follow each step
+     * @throws IllegalArgumentException if a duration is not positive or not a whole number of milliseconds, if the
+     *     windows leave gaps, or if a row would be in more than 10,000 of them
      */
     public static Windows hopping(Duration size, Duration advance) {
         long length = Times.positiveMillis(size, "A window's size");
@@ -48,32 +59,51 @@ public final class Windows {
         return new Windows(new WindowSpec(length, step, 0, WindowSpec.FOR_EVER, false));
     }
 
-    /** Runs of a group's rows that are at most {@code gap} apart. A session's bounds are its first and last times. */
+    /**
+     * Makes a window of each run of a group's rows that follow each other closely. A session's bounds are the times of
+     * its first and last rows.
+     *
+     * @param gap the longest time between two neighbouring rows of one session
+     * @return windows without grace or retention, whose rows follow each step
+     * @throws IllegalArgumentException if the gap is not positive, or not a whole number of milliseconds
+     */
     public static Windows sessions(Duration gap) {
         return new Windows(
                 new WindowSpec(Times.positiveMillis(gap, "A session's gap"), 0, 0, WindowSpec.FOR_EVER, false));
     }
 
     /**
-     * Keeps each window open for this long after the watermark has passed it. The default is zero.
+     * Keeps each window open for a while after the watermark has passed it, so that fewer rows are late. The default is
+     * zero.
      *
-     * @throws IllegalArgumentException if the retention would end before that
+     * @param grace how much longer a window stays open, in event time
+     * @return a copy with that grace
+     * @throws IllegalArgumentException if the grace is negative or not a whole number of milliseconds, or if the
+     *     retention would end before the window closes
      */
     public Windows grace(Duration grace) {
         return with(Times.nonNegativeMillis(grace, "A window's grace"), spec.retention(), spec.emitsFinal());
     }
 
     /**
-     * Deletes a window's row from the view once the watermark is this far past the window's start, or past a session's
-     * end. By default the row stays in the view, though the operator keeps nothing of it.
+     * Deletes a window's row from the view after a while. By default the row stays in the view for ever, though the
+     * window's operator keeps nothing of it.
      *
-     * @throws IllegalArgumentException if it is less than the size, or the gap, and the grace together
+     * @param retention how far the watermark must be past the window's start, or past a session's end
+     * @return a copy with that retention
+     * @throws IllegalArgumentException if it is not a whole number of milliseconds, or is less than the window's size
+     *     (or the session's gap) and the grace together
      */
     public Windows retention(Duration retention) {
         return with(spec.grace(), Times.positiveMillis(retention, "A window's retention"), spec.emitsFinal());
     }
 
-    /** Gives a window its row only when it closes, or when the input ends. By default the row follows each step. */
+    /**
+     * Gives a window its row only when the window closes, or when the input ends. By default the row is there from the
+     * first event on, and follows each step.
+     *
+     * @return a copy that emits only final rows
+     */
     public Windows emitFinal() {
         return with(spec.grace(), spec.retention(), true);
     }

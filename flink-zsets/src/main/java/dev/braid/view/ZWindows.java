@@ -7,6 +7,7 @@ import dev.braid.view.internal.PartitionedChanges;
 import dev.braid.view.internal.WindowPlan;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -16,8 +17,20 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Events in groups and windows, ready to be aggregated. A row for a window that has closed is late. It stops the job,
- * unless the job reads {@link #late()} or {@link #dropLate()} is set.
+ * Events in groups and windows, ready to be aggregated. Get it from {@link ZGroups#window}.
+ *
+ * <pre>{@code
+ * ZStream<Paid> hourly = hours.aggregate(
+ *         List.of(Aggregate.sumLong(Paid::cents)),
+ *         (account, start, end, sums) -> new Paid(account, start, (Long) sums.get(0)),
+ *         type);
+ * }</pre>
+ *
+ * <p>A row for a window that has closed is late. It stops the job, unless the job reads {@link #late()} or you have
+ * called {@link #dropLate()}.
+ *
+ * @param <K> the type of the groups' keys
+ * @param <T> the type of the events
  */
 public final class ZWindows<K, T> {
     private final PartitionedChanges<T> keyed;
@@ -42,31 +55,63 @@ public final class ZWindows<K, T> {
         this.watermarks = watermarks;
     }
 
-    /** Makes a window's row. */
+    /**
+     * Makes a window's row from its key, its bounds and its aggregates.
+     *
+     * @param <K> the type of the groups' keys
+     * @param <R> the type of the result
+     */
     @FunctionalInterface
     public interface WindowFunction<K, R> extends Function {
-        /** Returns null if the window is to have no row. The bounds are in milliseconds since 1970. */
+        /**
+         * Makes a window's row. It must always give the same result for the same arguments.
+         *
+         * @param key the group's key, which is null for the group of rows with null keys
+         * @param start the window's first time, in milliseconds since 1970
+         * @param end the first time that is not in the window, or for a session the time of its last event
+         * @param results the values of the aggregates
+         * @return the row, or null if the window is to have none
+         * @throws Exception to fail the job
+         */
         @Nullable
         R apply(K key, long start, long end, Aggregate.Results results) throws Exception;
     }
 
-    /** Only counts late rows, in the metric {@code rowsLate}. */
+    /**
+     * Drops rows whose window has closed, and counts them in the metric {@code rowsLate}. By default the first of them
+     * stops the job, unless the job reads {@link #late()}. Call this before {@link #aggregate}.
+     *
+     * @return these windows
+     */
     public ZWindows<K, T> dropLate() {
         dropsLate = true;
         return this;
     }
 
-    /** Says what the message about a late row shows of it. By default that is the row's own text. */
+    /**
+     * Chooses what the message about a late row shows of that row. By default it shows the row's {@code toString()}.
+     * Call this before {@link #aggregate}.
+     *
+     * @param shown gives the object whose text stands for the row
+     * @return these windows
+     * @throws InvalidProgramException if the function cannot be serialized
+     */
     public ZWindows<K, T> describeRows(MapFunction<T, Object> shown) {
         description = keyed.rows().shippable(shown, "description");
         return this;
     }
 
     /**
-     * Returns one row for each group and window that has events.
+     * Computes aggregates for each group and window that has events, and adds the operator to the job.
      *
-     * @throws IllegalArgumentException if the windows are sessions, and an aggregate cannot merge two of them. All can
-     *     but a distinct one other than a count, and a fold that is no {@link Aggregate.MergingFold}
+     * @param <R> the type of the result
+     * @param aggregates what to compute
+     * @param result makes a window's row
+     * @param resultType the type of those rows
+     * @return a collection with one row for each group and window
+     * @throws IllegalArgumentException if the windows are sessions, and an aggregate cannot merge two of them. That is
+     *     so for a distinct aggregate other than a count, and for a fold that is no {@link Aggregate.MergingFold}
+     * @throws InvalidProgramException if an aggregate or the function cannot be serialized
      */
     public <R> ZStream<R> aggregate(
             List<? extends Aggregate<T, ?>> aggregates, WindowFunction<K, R> result, TypeInformation<R> resultType) {
@@ -95,9 +140,11 @@ public final class ZWindows<K, T> {
     }
 
     /**
-     * Returns the late rows. One that is late for only some of its hopping windows still counts in the others.
+     * Returns the rows that came after their window had closed. Give them a sink, or the first of them stops the job. A
+     * row that is late for only some of its hopping windows still counts in the others.
      *
-     * @throws IllegalStateException before {@link #aggregate}
+     * @return the late rows
+     * @throws IllegalStateException if {@link #aggregate} has not been called yet
      */
     public DataStream<T> late() {
         if (late == null) {

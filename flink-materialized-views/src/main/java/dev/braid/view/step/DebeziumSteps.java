@@ -24,13 +24,27 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tables of one database, read from Debezium in steps of whole transactions. The snapshot is the first step. A later
- * step closes when every row that its transactions made in these tables has arrived, in whatever order.
+ * Reads tables of one database from Debezium in steps of whole transactions, so that views of them never show half of
+ * one.
  *
- * <p>A later snapshot is one step too. Rows of an incremental snapshot get steps of their own, a moment later.
+ * <pre>{@code
+ * StepClock clock = StepClock.create(env, "clock");
+ * DebeziumTable<Integer, Account> accounts = DebeziumTable.of("bank.public.accounts", Integer.class, Account.class);
+ * DebeziumSteps.Tables tables = DebeziumSteps.fromDump(dump, "bank.transaction")
+ *         .add(accounts)
+ *         .read(env, "bank", clock);
+ * ZStream<Long> total = tables.rows(accounts)
+ *         .groupAll()
+ *         .uid("total")
+ *         .aggregate(Aggregate.sumLong(Account::balance), (all, sum) -> sum, Types.LONG);
+ * }</pre>
  *
- * <p>The connector needs {@code provide.transaction.metadata=true}, and the transaction topic one partition. The topics
- * must be whole from the snapshot on. An unreadable record stops the job, since its step could never close.
+ * <p>Debezium's snapshot is the first step. A later step closes when every row that its transactions made in these
+ * tables has arrived, in whatever order. A later snapshot is one step too. Rows of an incremental snapshot get steps of
+ * their own, a moment later.
+ *
+ * <p>The connector needs {@code provide.transaction.metadata=true}, and the transaction topic must have one partition.
+ * The topics must be whole from the snapshot on. An unreadable record stops the job, since its step could never close.
  */
 public final class DebeziumSteps {
     private final Origin origin;
@@ -50,41 +64,86 @@ public final class DebeziumSteps {
         this.transactionTopic = transactionTopic;
     }
 
-    /** From a file of the topics' records, as {@link DebeziumTable#readDump} reads it. */
+    /**
+     * Starts to read tables from a file of their topics' records, in a form that {@link DebeziumTable#readDump} reads.
+     *
+     * @param path the file or folder, which must also hold the records of the transaction topic
+     * @param transactionTopic the topic to which the connector writes its transaction markers
+     * @return a builder without tables
+     */
     public static DebeziumSteps fromDump(String path, String transactionTopic) {
         return new DebeziumSteps(new FromDump(path), transactionTopic);
     }
 
+    /**
+     * Starts to read tables from their topics in Kafka. The job reads them without end, unless you call {@link
+     * #bounded}.
+     *
+     * @param kafka the cluster that has the topics
+     * @param transactionTopic the topic to which the connector writes its transaction markers
+     * @return a builder without tables
+     */
     public static DebeziumSteps fromKafka(KafkaCluster kafka, String transactionTopic) {
         return new DebeziumSteps(new FromKafka(kafka), transactionTopic);
     }
 
-    /** Adds a table whose topic ends in its name, as Debezium's do by default. None can be added across a restore. */
+    /**
+     * Adds a table whose topic ends in the table's name, as Debezium's topics do by default. A job that is restored
+     * from a savepoint cannot gain a table, so add all that you may come to need.
+     *
+     * @param table the table, which you later give to {@link Tables#rows}
+     * @return this builder
+     * @throws IllegalArgumentException if the table's topic is the transaction topic, or has been added already
+     */
     public DebeziumSteps add(DebeziumTable<?, ?> table) {
         return put(table, null);
     }
 
-    /** Adds a table whose topic was renamed. {@code name} is as markers have it, such as {@code public.orders}. */
+    /**
+     * Adds a table whose topic was renamed, and so does not say which table it holds. A job that is restored from a
+     * savepoint cannot gain a table, so add all that you may come to need.
+     *
+     * @param table the table, which you later give to {@link Tables#rows}
+     * @param name the table's name as the transaction markers have it, such as {@code public.orders}
+     * @return this builder
+     * @throws IllegalArgumentException if the table's topic is the transaction topic, or has been added already
+     */
     public DebeziumSteps add(DebeziumTable<?, ?> table, String name) {
         return put(table, name);
     }
 
-    /** Stops at the end offsets that Kafka has when the job first starts. */
+    /**
+     * Stops reading at the end offsets that Kafka has when the job first starts. By default topics are read without
+     * end. A dump always ends.
+     *
+     * @return this builder
+     */
     public DebeziumSteps bounded() {
         bounded = true;
         return this;
     }
 
     /**
-     * For a dump or a bounded input that ends inside a transaction. Its rows are left out, so the last step is the
-     * database as it was before. Without this call such an input stops the job.
+     * Leaves out a transaction inside which a dump or a bounded input ends, so that the last step is the database as it
+     * was before. By default such an input stops the job.
+     *
+     * @return this builder
      */
     public DebeziumSteps dropUnfinished() {
         dropsUnfinished = true;
         return this;
     }
 
-    /** Adds the source to the job. Savepoints keep its state under uids that start with this one. */
+    /**
+     * Adds to the job the source and the operators that put its transactions together.
+     *
+     * @param env the job's environment
+     * @param uid the start of the operators' uids, under which savepoints keep their state
+     * @param clock the clock of the views that will read these tables
+     * @return the rows of each table that was added
+     * @throws IllegalStateException if no table has been added
+     * @throws IllegalArgumentException if the clock belongs to another environment
+     */
     public Tables read(StreamExecutionEnvironment env, String uid, StepClock clock) {
         if (sources.isEmpty()) {
             throw new IllegalStateException("These steps have no table; call add(table) first");
@@ -147,7 +206,7 @@ public final class DebeziumSteps {
         return this;
     }
 
-    /** The tables that were added, in step. */
+    /** The tables that {@link DebeziumSteps#read} has added to a job, all of which change in the same steps. */
     public static final class Tables {
         private final Map<DebeziumTable<?, ?>, ZStream<?>> rows;
 
@@ -155,6 +214,14 @@ public final class DebeziumSteps {
             this.rows = rows;
         }
 
+        /**
+         * Returns one table's rows, from which to build views.
+         *
+         * @param <V> the type of the table's rows
+         * @param table the very object that was given to {@code add}
+         * @return a collection that, after each step, is the table after some commit
+         * @throws IllegalArgumentException if that object was not added
+         */
         @SuppressWarnings("unchecked") // Each table is stored with the stream of its own rows.
         public <V> ZStream<V> rows(DebeziumTable<?, V> table) {
             ZStream<?> stream = rows.get(table);

@@ -16,7 +16,14 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
-/** A named view, table or stream of a job, to give to a {@link ViewServer} or a {@link ViewTopic}. */
+/**
+ * A view, table or stream of a job, with the name and the columns under which queries see it. Give it to {@link
+ * ViewServer#serve}, to {@link ViewTopic#write}, or to both.
+ *
+ * <pre>{@code
+ * Served balances = Served.view("balances", totals, Columns.ofRecord(Balance.class).key("account"));
+ * }</pre>
+ */
 public final class Served {
     private final String name;
     private final Shape shape;
@@ -39,22 +46,50 @@ public final class Served {
                 input, uid, TypeInformation.of(Delta.class), (row, out) -> out.collect(toDelta.map(row)));
     }
 
-    /** Every answer is the view after one whole step. Without a key it may hold a row more than once. */
+    /**
+     * Names a view for pull and push queries. Every answer is the view after one whole step.
+     *
+     * @param <T> the type of the view's rows
+     * @param name the name that queries use, in any letter case. It is part of the operators' uids
+     * @param view the view
+     * @param columns its columns. Without a key, the view may hold a row more than once
+     * @return the view, ready to be served
+     * @throws IllegalArgumentException if the name is blank or has control characters, or if there are no columns
+     */
     public static <T> Served view(String name, ZStream<T> view, Columns<T> columns) {
         JsonRowEncoder<T> encoder = columns.encoder(name, Shape.Kind.VIEW);
         return new Served(encoder, view.stream(), change -> encoder.weighted(change.row(), change.weight()));
     }
 
     /**
-     * The key columns must hold the table's primary key. Each checkpoint ends a step. A table knows nothing of
-     * transactions, so an answer is each key's latest row, and no more than that.
+     * Names a table for pull and push queries. It is served once it has loaded, and each checkpoint ends a step. A
+     * table knows nothing of transactions, so an answer has each key's latest row, and may hold part of a transaction.
+     *
+     * @param <K> the type of the table's keys
+     * @param <V> the type of the table's rows
+     * @param name the name that queries use, in any letter case. It is part of the operators' uids
+     * @param table the table
+     * @param columns its columns, whose key must hold the table's primary key
+     * @return the table, ready to be served
+     * @throws IllegalArgumentException if the name is blank or has control characters, or if there are no columns or no
+     *     key
      */
     public static <K, V> Served table(String name, ChangelogTable<K, V> table, Columns<V> columns) {
         JsonRowEncoder<V> encoder = columns.encoder(name, Shape.Kind.TABLE);
         return new Served(encoder, table.changes(), encoder::change);
     }
 
-    /** For push queries only. Each checkpoint ends a step. */
+    /**
+     * Names a stream for push queries, on a server in the job's own process. A stream keeps no rows, so a query gets
+     * those that come after it began. Each checkpoint ends a step.
+     *
+     * @param <T> the type of the stream's rows
+     * @param name the name that queries use, in any letter case. It is part of the operators' uids
+     * @param stream the stream
+     * @param columns its columns, whose key is not used
+     * @return the stream, ready to be served
+     * @throws IllegalArgumentException if the name is blank or has control characters, or if there are no columns
+     */
     public static <T> Served stream(String name, DataStream<T> stream, Columns<T> columns) {
         JsonRowEncoder<T> encoder = columns.encoder(name, Shape.Kind.STREAM);
         return new Served(encoder, stream, row -> encoder.weighted(row, 1));

@@ -24,9 +24,21 @@ import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers pull and push queries over HTTP, in ksqlDB's format. It keeps each view in its own RocksDB, and shows only
- * whole steps that no restart of the job can take back. A job in the same process feeds it through {@link #serve}, and
- * one elsewhere through a topic that it {@link #follow follows}.
+ * Answers SQL queries on a job's views over HTTP, in ksqlDB's formats. A pull query returns a view's rows, and a push
+ * query goes on to send their changes. The server keeps each view in its own RocksDB, and shows only whole steps that
+ * no restart of the job can take back.
+ *
+ * <pre>{@code
+ * Served balances = Served.view("balances", totals, Columns.ofRecord(Balance.class).key("account"));
+ *
+ * ViewServer server = ViewServer.builder().port(port).start();
+ *
+ * server.serve(balances);
+ * env.execute();
+ * }</pre>
+ *
+ * <p>A job in the same process feeds the server through {@link #serve}. A job elsewhere writes a {@link ViewTopic},
+ * which the server {@linkplain #follow follows}. Close the server when it is no longer needed.
  */
 public final class ViewServer implements AutoCloseable {
     private final Catalog catalog;
@@ -60,19 +72,26 @@ public final class ViewServer implements AutoCloseable {
         uri = URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + listener.port());
     }
 
+    /** {@return the settings of a new server, which by default listens on 127.0.0.1:8088 and has a temporary store} */
     public static Builder builder() {
         return new Builder();
     }
 
-    /** Where it listens, such as {@code http://127.0.0.1:8088}. */
+    /** {@return where the server listens, such as {@code http://127.0.0.1:8088}, with the port that it really has} */
     public URI uri() {
         return uri;
     }
 
     /**
-     * Adds to the job the operators that feed this server. The job must run in this process. With checkpointing on, a
+     * Adds to a job the operators that feed this server. The job must run in this process. With checkpointing on, a
      * step shows when its checkpoint completes, and otherwise as soon as it closes. A later job may take over a name
-     * from one that has stopped.
+     * from one that has stopped, if the columns are the same.
+     *
+     * @param served the view, table or stream
+     * @throws IllegalArgumentException if the server has that name already: from this job, from a topic, or with other
+     *     columns
+     * @throws IllegalStateException if the server is closed
+     * @throws UncheckedIOException if the server's store cannot be written
      */
     public synchronized void serve(Served served) {
         try {
@@ -88,8 +107,13 @@ public final class ViewServer implements AutoCloseable {
     }
 
     /**
-     * Serves the view that a job writes to the topic. It is not ready until the server has read all that the topic
-     * holds, and the server keeps trying for as long as the topic or its brokers are missing.
+     * Serves the view that a job writes to a topic. This returns at once, and the view is not ready until the server
+     * has read all that the topic holds. The server keeps trying for as long as the topic or its brokers are missing.
+     *
+     * @param name the name that queries use, in any letter case
+     * @param topic the view's topic
+     * @throws IllegalArgumentException if the name is blank, has control characters, or is taken
+     * @throws IllegalStateException if the server is closed
      */
     public synchronized void follow(String name, ViewTopic topic) {
         ServedView view = add(Served.checkedName(name));
@@ -99,7 +123,7 @@ public final class ViewServer implements AutoCloseable {
         follower.start();
     }
 
-    /** Whether every view has a step to answer from, which is what {@code /healthcheck} reports. */
+    /** {@return whether the server has views and each has a step to answer from, as {@code /healthcheck} reports} */
     public boolean isReady() {
         return catalog.isReady();
     }
@@ -111,12 +135,19 @@ public final class ViewServer implements AutoCloseable {
         return catalog.add(name);
     }
 
-    /** Returns when another thread has closed the server. */
+    /**
+     * Waits until another thread has closed the server. Call it to go on serving after a bounded job has ended.
+     *
+     * @throws InterruptedException if this thread is interrupted first
+     */
     public void awaitClose() throws InterruptedException {
         closed.await();
     }
 
-    /** Ends the push queries, with the reason, and stops listening. */
+    /**
+     * Ends the push queries with the reason, stops listening, and deletes the store if it is temporary. A second call
+     * does nothing.
+     */
     @Override
     public synchronized void close() {
         if (closed.getCount() > 0) {
@@ -138,7 +169,7 @@ public final class ViewServer implements AutoCloseable {
         }
     }
 
-    /** A server's settings. */
+    /** The settings of a {@link ViewServer}, which {@link #start} then starts. */
     public static final class Builder {
         private String address = "127.0.0.1";
         private int port = 8088;
@@ -150,37 +181,74 @@ public final class ViewServer implements AutoCloseable {
 
         private Builder() {}
 
-        /** 127.0.0.1 unless set. An address that is not loopback needs a {@link #token}. */
+        /**
+         * Sets the address to listen on. The default is 127.0.0.1. Any address but loopback needs a {@link #token}.
+         *
+         * @param newAddress an IP address or a host name
+         * @return this builder
+         */
         public Builder address(String newAddress) {
             address = newAddress;
             return this;
         }
 
-        /** 8088 unless set; 0 takes any that is free. */
+        /**
+         * Sets the port to listen on. The default is 8088.
+         *
+         * @param newPort the port, or 0 for any that is free, which {@link ViewServer#uri} then tells
+         * @return this builder
+         * @throws IllegalArgumentException if the port is not from 0 to 65,535
+         */
         public Builder port(int newPort) {
             port = (int) within("the port", newPort, 0, 65_535);
             return this;
         }
 
-        /** What every query must present, as a bearer token or a Basic password. At least 16 characters. */
+        /**
+         * Sets a secret that every query must present, as a bearer token or as the password of Basic authentication. By
+         * default there is none, and only programs on this machine can ask.
+         *
+         * @param newToken at least 16 ASCII characters without spaces, which {@link #start} checks
+         * @return this builder
+         */
         public Builder token(String newToken) {
             token = newToken;
             return this;
         }
 
-        /** Keeps the store here, so that following resumes after a restart. Unless set, it is temporary. */
+        /**
+         * Sets the folder in which the server keeps its rows, so that after a restart it follows each topic from where
+         * it stopped. By default the folder is temporary, and is deleted when the server closes.
+         *
+         * @param newDirectory a folder that no other server is using
+         * @return this builder
+         */
         public Builder directory(Path newDirectory) {
             directory = newDirectory;
             return this;
         }
 
-        /** The most push queries at once, 100 unless set. Each takes a thread. */
+        /**
+         * Sets how many push queries may run at once, each of which takes a thread. The default is 100. Further ones
+         * are refused.
+         *
+         * @param most the number of push queries
+         * @return this builder
+         * @throws IllegalArgumentException if the number is not from 0 to 10,000
+         */
         public Builder maxSubscribers(int most) {
             maxSubscribers = (int) within("the most subscribers", most, 0, 10_000);
             return this;
         }
 
-        /** How far a push query may fall behind before it is cut off, 64 MiB unless set. The backlog is on disk. */
+        /**
+         * Sets how far a push query may fall behind before the server ends it with an error. The default is 64 MiB. The
+         * changes that it has yet to read are on disk.
+         *
+         * @param most the size of those changes, in bytes
+         * @return this builder
+         * @throws IllegalArgumentException if the size is less than 1
+         */
         public Builder maxBacklogBytes(long most) {
             maxBacklogBytes = within("the backlog", most, 1, Long.MAX_VALUE);
             return this;
@@ -188,16 +256,26 @@ public final class ViewServer implements AutoCloseable {
 
         /**
          * Answers every client as ksqlDB would: with names in capitals, timestamps without a zone, and no weights in
-         * the changes of a view that has a key. Unless set, {@code /query-stream} spells names as they were written,
-         * but for the media type that ksqlDB's Java client asks for. A request's property {@code braid.answers}
+         * the changes of a view that has a key. By default {@code /query-stream} spells names as they were written,
+         * except in the media type that ksqlDB's Java client asks for. A request's property {@code braid.answers}
          * overrides this.
+         *
+         * @return this builder
          */
         public Builder ksqlDbAnswers() {
             style = AnswerStyle.KSQLDB;
             return this;
         }
 
-        /** Opens the store and listens. Queries are answered "not ready" until their view has a step. */
+        /**
+         * Opens the store and starts to listen. Until a view has its first step, queries on it are answered "not
+         * ready".
+         *
+         * @return the running server, which has no views yet
+         * @throws IOException if the address is unknown, the port is taken, or the store cannot be opened
+         * @throws IllegalArgumentException if the token is malformed, or if the address is not loopback and there is no
+         *     token
+         */
         public ViewServer start() throws IOException {
             return new ViewServer(this);
         }

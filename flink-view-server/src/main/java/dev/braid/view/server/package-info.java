@@ -1,4 +1,10 @@
-/** Pull and push queries over views, tables and streams: the server, and the Kafka topic that feeds it from afar. */
+/**
+ * Answers SQL queries over HTTP on a job's views, tables and streams.
+ *
+ * <p>Start with {@link dev.braid.view.server.Served}, which names what to serve. Give that to a {@link
+ * dev.braid.view.server.ViewServer} in the job's own process, or write it to a {@link dev.braid.view.server.ViewTopic}
+ * that servers elsewhere follow.
+ */
 @PublicApi
 @NullMarked
 package dev.braid.view.server;

@@ -7,6 +7,7 @@ import dev.braid.view.ZStream;
 import dev.braid.view.internal.ClockOperatorBuilder;
 import dev.braid.view.internal.ClockPlan;
 import java.time.Duration;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -14,12 +15,20 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the transactions of a job's inputs into one sequence of steps. A plain record is a transaction of its own. A
- * tick of the clock or a count ends a step, whichever comes first; no step but the first is ever empty, unless it
- * reports a {@linkplain #stampWatermarks watermark}.
+ * Cuts the inputs of a job's views into one sequence of steps, each of which holds whole transactions. A plain record
+ * is a transaction of its own. Views that read each other must share one clock.
  *
- * <p>The clock is one operator of parallelism 1, which holds no record back. Its outputs keep the order of each source
- * subtask, so decode before it, and put no parallel operator between it and {@link ZStream#fromChanges}.
+ * <pre>{@code
+ * StepClock clock = StepClock.create(env, "clock").every(Duration.ofMillis(50));
+ * ZStream<Entry> ledger = ZStream.inserts(clock.stamp(entries));
+ * }</pre>
+ *
+ * <p>A step ends after 100 ms or 10,000 transactions by default, whichever comes first. No step but the first is ever
+ * empty, unless it reports a {@linkplain #stampWatermarks watermark}.
+ *
+ * <p>The clock is one operator of parallelism 1, which holds no record back. So do costly work, such as decoding,
+ * before it. Its outputs keep the order of each source subtask; to keep a key's changes in that order, put no parallel
+ * operator between the clock and {@link ZStream#fromChanges}.
  */
 public final class StepClock {
     private final StreamExecutionEnvironment env;
@@ -33,25 +42,46 @@ public final class StepClock {
         this.uid = OperatorBuilder.requireUid(uid, "step clock");
     }
 
+    /**
+     * Makes a clock that ends a step after 100 ms or 10,000 transactions. Its operator joins the job with its first
+     * input.
+     *
+     * @param env the job's environment
+     * @param uid the operator's uid, under which savepoints keep its state
+     * @return a clock without inputs
+     * @throws IllegalStateException if the uid is blank
+     */
     public static StepClock create(StreamExecutionEnvironment env, String uid) {
         return new StepClock(env, uid);
     }
 
-    /** Makes a row of a record as it reaches the clock. */
+    /**
+     * Makes a row of a record as it reaches the clock, for {@link StepClock#stampArrivals}.
+     *
+     * @param <T> the type of the records
+     * @param <R> the type of the rows
+     */
     @FunctionalInterface
     public interface ArrivalFunction<T, R> extends Function {
         /**
-         * Returns the row that stands for the record in its step.
+         * Makes the row that stands for a record in its step.
          *
+         * @param record the record
          * @param time the record's event time, or {@code Long.MIN_VALUE} if it has none
-         * @param sequence greater than that of every record before it, also after a restore
+         * @param sequence a number greater than that of every record before it, also after a restore
+         * @return the row
+         * @throws Exception to fail the job
          */
         R apply(T record, long time, long sequence) throws Exception;
     }
 
     /**
-     * Returns a clock with this one's settings and steps of its own. It is for streams that were computed from this
-     * clock's views, and so cannot enter it again.
+     * Makes a second clock with this one's settings and steps of its own. It is for streams that were computed from
+     * this clock's views, and so cannot enter this clock again.
+     *
+     * @param otherUid the uid of the new clock's operator
+     * @return a clock without inputs
+     * @throws IllegalStateException if the uid is blank
      */
     public StepClock another(String otherUid) {
         StepClock other = new StepClock(env, otherUid);
@@ -60,21 +90,41 @@ public final class StepClock {
         return other;
     }
 
-    /** The longest that a transaction waits for its step to close: 100 ms unless set. */
+    /**
+     * Sets the longest time that a transaction waits for the clock to end its step. The default is 100 ms.
+     *
+     * @param tick the time, by the wall clock
+     * @return this clock
+     * @throws IllegalArgumentException if the time is not positive, or not a whole number of milliseconds
+     * @throws IllegalStateException if the clock already has an input
+     */
     public StepClock every(Duration tick) {
         requireUnused();
         tickMillis = Times.positiveMillis(tick, "The tick");
         return this;
     }
 
-    /** Only the count and the end of input close a step, so one bounded file gives the same steps in every run. */
+    /**
+     * Ends a step only by its {@linkplain #atMost count of transactions} or at the end of the input, and never by time.
+     * One bounded file then gives the same steps in every run.
+     *
+     * @return this clock
+     * @throws IllegalStateException if the clock already has an input
+     */
     public StepClock byCountOnly() {
         requireUnused();
         tickMillis = 0;
         return this;
     }
 
-    /** The most transactions in a step: 10,000 unless set. */
+    /**
+     * Sets the most transactions in one step. The default is 10,000.
+     *
+     * @param transactions the count at which a step ends
+     * @return this clock
+     * @throws IllegalArgumentException if the count is less than 1
+     * @throws IllegalStateException if the clock already has an input
+     */
     public StepClock atMost(long transactions) {
         requireUnused();
         if (transactions < 1) {
@@ -84,30 +134,67 @@ public final class StepClock {
         return this;
     }
 
-    /** The same records with their steps as timestamps, and watermarks that close the steps. */
+    /**
+     * Gives each record of a stream a step, as a transaction of its own. Pass the result to {@link ZStream#inserts}.
+     *
+     * @param <T> the type of the records
+     * @param plain the records, whose own timestamps and watermarks are replaced
+     * @return the same records with their steps as timestamps, and with watermarks that close the steps
+     * @throws IllegalArgumentException if the stream belongs to another environment, or was computed from this clock's
+     *     output
+     * @throws IllegalStateException if the clock already has 64 inputs
+     */
     public <T> DataStream<T> stamp(DataStream<T> plain) {
         return add(plain, ClockPlan.Role.PLAIN);
     }
 
     /**
-     * The same for a table that loads. The first step, whatever its size, stays open until the input sends a watermark,
-     * goes idle or ends, so no view shows part of the table.
+     * Gives each change of a table a step, and puts all that the table loads at the job's first start into the first
+     * step. That step stays open until the input sends a watermark, goes idle or ends, so no view shows part of the
+     * table. Pass the result to {@link ZStream#fromChanges}.
+     *
+     * @param <T> the type of the changes
+     * @param loading the changes, with no watermark until the table has loaded
+     * @return the same changes with their steps as timestamps, and with watermarks that close the steps
+     * @throws IllegalArgumentException if the stream belongs to another environment, or was computed from this clock's
+     *     output
+     * @throws IllegalStateException if the clock already has 64 inputs
      */
     public <T> DataStream<T> stampTable(DataStream<T> loading) {
         return add(loading, ClockPlan.Role.TABLE);
     }
 
     /**
-     * The same for records that each stand for a transaction whose rows travel apart, in commit order. They leave the
-     * first step to their source's snapshot, unless a table is still loading.
+     * Gives a step to each commit marker of a source whose rows travel apart from their markers. You then give each
+     * transaction's rows the step of its marker, and hold the watermark back until they have all come. Markers leave
+     * the first step to their source's snapshot, unless a table is still loading.
+     *
+     * @param <T> the type of the markers
+     * @param markers one record for each transaction, in commit order
+     * @return the same markers with their steps as timestamps, and with watermarks that close the steps
+     * @throws IllegalArgumentException if the stream belongs to another environment, or was computed from this clock's
+     *     output
+     * @throws IllegalStateException if the clock already has 64 inputs
      */
     public <T> DataStream<T> stampMarkers(DataStream<T> markers) {
         return add(markers, ClockPlan.Role.MARKERS);
     }
 
     /**
-     * Gives records their steps as {@link #stamp} does, and keeps what a step would lose: each record's event time and
-     * its place in the order of arrival. A record has the same step in both.
+     * Gives each record of a stream a step, and lets you keep in its row what the step would replace: the record's
+     * event time, and its place in the order of arrival. If the stream also goes to {@link #stamp}, a record has the
+     * same step in both.
+     *
+     * @param <T> the type of the records
+     * @param <R> the type of the rows
+     * @param plain the records
+     * @param function makes each record's row, in the clock's one subtask
+     * @param type the type of the rows
+     * @return the rows with their steps as timestamps, and with watermarks that close the steps
+     * @throws IllegalArgumentException if the stream belongs to another environment, or was computed from this clock's
+     *     output
+     * @throws IllegalStateException if the clock already has 64 inputs
+     * @throws InvalidProgramException if the function cannot be serialized
      */
     public <T, R> DataStream<R> stampArrivals(
             DataStream<T> plain, ArrivalFunction<T, R> function, TypeInformation<R> type) {
@@ -115,17 +202,28 @@ public final class StepClock {
     }
 
     /**
-     * Returns the watermarks of a stream as records with steps, by which {@linkplain dev.braid.view.Windows windows}
+     * Turns a stream's watermarks into records with steps, by which {@linkplain dev.braid.view.ZGroups#window windows}
      * close. Each is in the step of the last record that came before it, or in a later one.
+     *
+     * @param plain the stream whose rows go into the windows, before it enters the clock
+     * @return the watermarks, in milliseconds since 1970
+     * @throws IllegalArgumentException if the stream belongs to another environment, or was computed from this clock's
+     *     output
+     * @throws IllegalStateException if the clock already has 64 inputs
      */
     public DataStream<Long> stampWatermarks(DataStream<?> plain) {
         return builder().addWatermarks(plain);
     }
 
     /**
-     * Returns the same records of a view, with no watermark until the view has taken in its inputs' backlog. A lookup
-     * in the view then waits for that, at the first start and after a restart. An input is waited for if it is bounded,
-     * or if it is a Kafka input that loads first.
+     * Withholds the watermarks of a view's output until the view has taken in its inputs' backlog. A lookup in the view
+     * then waits for that, at the first start and after a restart. The inputs that are waited for are the bounded ones,
+     * and Kafka inputs that load first.
+     *
+     * @param <T> the type of the records
+     * @param stepped the output of one of this clock's views, such as {@link dev.braid.view.ZGroups#toChanges} gives
+     * @param gateUid the uid of the operator that withholds the watermarks
+     * @return the same records
      */
     public <T> DataStream<T> afterCatchUp(DataStream<T> stepped, String gateUid) {
         return builder == null ? stepped : builder.afterCatchUp(stepped, gateUid);
