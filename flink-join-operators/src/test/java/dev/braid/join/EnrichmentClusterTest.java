@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The examples of docs/enrichment.md, on a running Flink with real sources. */
+/** The temporal and the lookup join, on a running Flink with real sources. */
 @Timeout(300)
 public class EnrichmentClusterTest {
     private static final int ROWS = 3_000;

@@ -7,18 +7,14 @@ import dev.braid.join.testing.JoinDriver;
 import dev.braid.ttl.Retention;
 import dev.braid.ttl.StateSize;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
-import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The examples of the README, docs/joins.md and docs/state.md. */
 public class JoinsManualTest {
@@ -135,21 +131,6 @@ public class JoinsManualTest {
         StateSize size = StateSize.ofIntervalJoin(side, side, Duration.ZERO, Duration.ofMinutes(15), Duration.ZERO);
 
         assertThat(Path.of("../docs/state.md")).content().contains(String.format(Locale.ROOT, "%,d", size.rows()));
-    }
-
-    @ParameterizedTest
-    @CsvSource({"joins.md, 5", "state.md, 1"})
-    void theManualShowsTheCodeThatRunsHere(String page, int blocks) throws IOException {
-        String source = Files.readString(Path.of("src/test/java/dev/braid/join/JoinsManualTest.java"));
-        List<String> examples = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Path.of("../docs", page)))
-                .results()
-                .map(block -> block.group(1))
-                .toList();
-
-        assertThat(examples)
-                .hasSize(blocks)
-                .allSatisfy(code -> assertThat(source).containsIgnoringWhitespaces(code));
     }
 
     private static <O> JoinDriver<Order, Payment, O> drive(

@@ -240,7 +240,6 @@ class KeyedJoinFunctionTest {
                 .hasMessageContaining("CoProcessJoin.of(left, right)");
     }
 
-    /** The example of the manual. */
     static final class Pricing extends KeyedJoinFunction<String, String, TableChange<String>, String> {
         private static final long serialVersionUID = 1L;
         private transient VersionedRows<String> prices;

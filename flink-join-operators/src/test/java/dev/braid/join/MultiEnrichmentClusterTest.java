@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The examples of docs/multi-enrichment.md, on a running Flink. */
+/** A multi-enrichment on a running Flink, with the shared shuffle of docs/multi-enrichment.md. */
 @Tag("long")
 @Timeout(300)
 public class MultiEnrichmentClusterTest {
