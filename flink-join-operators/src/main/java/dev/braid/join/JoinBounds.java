@@ -55,6 +55,11 @@ public final class JoinBounds implements Serializable {
         return Times.plus(time, size == 0 ? upper : size - 1 - intoWindow(time));
     }
 
+    /** The time at which a row has met all its partners. */
+    public long deadline(long time) {
+        return Math.max(time, Math.min(lastPartner(time), Times.END - 1));
+    }
+
     /** The time through which rows can gain no partner, when time is closed through the given one. */
     public long settledThrough(long closed) {
         if (closed == Times.START || closed == Times.END) {

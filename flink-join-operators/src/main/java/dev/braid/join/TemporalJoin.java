@@ -3,6 +3,7 @@ package dev.braid.join;
 import dev.braid.common.Times;
 import dev.braid.common.Wording;
 import dev.braid.engine.keys.Key;
+import dev.braid.join.internal.enrich.Ages;
 import dev.braid.join.internal.functions.BusinessTimeJoinFunction;
 import dev.braid.join.internal.functions.EnrichmentPlan;
 import dev.braid.join.internal.functions.TemporalJoinFunction;
@@ -68,8 +69,7 @@ public final class TemporalJoin<F, K, V> extends Enrichment<F, K, V, TemporalJoi
     @Override
     <O> SingleOutputStreamOperator<O> buildSearch(
             HostBuilder host, EnrichmentPlan<F, V, O> plan, TypeInformation<O> type) {
-        long oldest = maxAge == null ? Long.MAX_VALUE : Times.millis(maxAge, "maxAge");
-        return search.temporal(host, plan, type, history, oldest);
+        return search.temporal(host, plan, type, history, Ages.limitOf(maxAge));
     }
 
     @Override

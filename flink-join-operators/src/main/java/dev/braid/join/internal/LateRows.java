@@ -35,7 +35,7 @@ public final class LateRows<T> {
     public void requireTime(long time) {
         if (time == Times.START || time == Times.END) {
             throw new JobStoppedException("A " + side.label() + " row of \"" + context.uid()
-                    + "\" has no timestamp. Give" + " that input a WatermarkStrategy with a timestamp assigner");
+                    + "\" has no timestamp. Give that input a WatermarkStrategy with a timestamp assigner");
         }
     }
 

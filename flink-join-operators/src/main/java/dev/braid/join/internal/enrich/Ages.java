@@ -1,8 +1,12 @@
 package dev.braid.join.internal.enrich;
 
 import dev.braid.common.Times;
+import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.KeyGroupCounters;
 import dev.braid.table.spi.FoldRules;
 import dev.braid.ttl.Retention;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The spans of event time, in milliseconds, that limit a version. {@code Long.MAX_VALUE} is no limit.
@@ -20,6 +24,29 @@ public record Ages(long maxAge, long ttl, long remembered, long marked) {
                 rules.retention().ttl().toMillis(),
                 remembered,
                 Math.max(remembered, rules.historyMarkers().ttl().toMillis()));
+    }
+
+    /** A user's {@code maxAge} in milliseconds, where null is no limit. */
+    public static long limitOf(@Nullable Duration maxAge) {
+        return maxAge == null ? Long.MAX_VALUE : Times.nonNegativeMillis(maxAge, "maxAge");
+    }
+
+    /**
+     * Stores the spans that decide when a key is due for pruning, under a state's name, and returns whether one is
+     * shorter than in the restored run. Under longer spans a key just falls due early and moves on, but under shorter
+     * ones every key needs an earlier place in the index.
+     */
+    boolean storeAndCheckShortened(KeyGroupCounters counters, String name) {
+        boolean shorterTtl = replaceSpan(counters, name + ".ttl", ttl) > ttl;
+        return replaceSpan(counters, name + ".marked", marked) > marked || shorterTtl;
+    }
+
+    /** Stores a span, and returns the one that was stored before, or -1. */
+    static long replaceSpan(KeyGroupCounters counters, String name, long span) {
+        KeyGroupCounter stored = counters.counter(name, -1);
+        long before = stored.max();
+        stored.fill(span);
+        return before;
     }
 
     /** The last time within a span that starts at {@code since}. */

@@ -1,5 +1,6 @@
 package dev.braid.join.internal.enrich;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
@@ -94,6 +95,13 @@ public final class BroadcastLookupLogic<F, V, O> implements OperatorLogic {
     @Override
     public long watermark() {
         return hold.closed(context.time().through());
+    }
+
+    /** Stops a job whose broadcast table is over its cap. The detail, which may be empty, follows the cap. */
+    public static JobStoppedException outgrown(String uid, long cap, String detail) {
+        return new JobStoppedException("The broadcast table of \"" + uid + "\" has outgrown its cap of " + cap
+                + " rows" + detail + ". Raise the cap and restore, or drop broadcast(…) and change the uid to"
+                + " partition the table");
     }
 
     /**

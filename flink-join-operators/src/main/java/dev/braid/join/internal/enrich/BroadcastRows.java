@@ -1,6 +1,5 @@
 package dev.braid.join.internal.enrich;
 
-import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
@@ -33,7 +32,7 @@ import org.apache.flink.api.java.tuple.Tuple2;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole table on the heap, in Flink's broadcast state: for each key the last change that applied, and its stamp. An
+ * A whole table on the heap, in Flink's broadcast state: for each key the last change that applied, and its stamp. A
  * change without a row is the marker that keeps a removed row's version.
  */
 final class BroadcastRows<V> implements CurrentRows<V> {
@@ -201,10 +200,7 @@ final class BroadcastRows<V> implements CurrentRows<V> {
             }
             if (!expendable) {
                 String deletes = markers.count == 0 ? "" : ", counting " + markers.count + " deletes that it remembers";
-                throw new JobStoppedException(
-                        "The broadcast table of \"" + context.uid() + "\" has outgrown its cap of "
-                                + cap + " rows" + deletes + ". Raise the cap and restore, or drop broadcast(…) and"
-                                + " change the uid to partition the table");
+                throw BroadcastLookupLogic.outgrown(context.uid(), cap, deletes);
             }
             remove(
                     rows.oldestFirst.isEmpty()

@@ -65,9 +65,7 @@ public final class Versions<V> {
         lateChanges = new LateChanges(context);
         stale = metrics.count("rowsStale");
         pruned = metrics.count("rowsExpired");
-        // Under longer spans a key falls due early and moves on. Under shorter ones it needs an earlier place.
-        boolean shorterTtl = shortens(name + ".ttl", ages.ttl());
-        if (shortens(name + ".marked", ages.marked()) || shorterTtl) {
+        if (ages.storeAndCheckShortened(context.storage().counters(), name)) {
             state.forEachKey(key -> {
                 try (Cursor<V> entries = state.open(key)) {
                     schedule(key, entries);
@@ -257,13 +255,6 @@ public final class Versions<V> {
             index.put(key, due, 0, 0, null);
             entries.setTag(Marks.pack(due));
         }
-    }
-
-    private boolean shortens(String name, long span) {
-        KeyGroupCounter stored = context.storage().counters().counter(name, -1);
-        boolean shorter = span < stored.max();
-        stored.fill(span);
-        return shorter;
     }
 
     private int groupOf(Key key) {

@@ -8,6 +8,7 @@ import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorContext;
 import dev.braid.engine.operator.OperatorMetrics;
 import dev.braid.engine.state.KeyGroupCounter;
+import dev.braid.engine.state.KeyGroupCounters;
 import dev.braid.engine.state.PagedState;
 import dev.braid.join.Found;
 import dev.braid.join.Miss;
@@ -318,28 +319,20 @@ public final class VersionsByValidity<V> {
 
     /** Under a shorter span every key needs an earlier look. A longer look back would ask for rows that are gone. */
     private void followChangedSpans() throws Exception {
-        long lookBack = earlier("table.lookBack", settings.lookBack());
+        KeyGroupCounters counters = context.storage().counters();
+        long lookBack = Ages.replaceSpan(counters, "table.lookBack", settings.lookBack());
         if (lookBack >= 0 && lookBack < settings.lookBack() && context.time().reached() > Times.LOADED) {
             throw new JobStoppedException("\"" + context.uid() + "\" has kept versions for a look back of "
                     + Times.span(lookBack) + ", so it cannot answer for a longer one. Put that back, or give the join"
                     + " and its table's source new uids, to read the table again");
         }
-        boolean shorterTtl = earlier("table.ttl", ages.ttl()) > ages.ttl();
-        if (earlier("table.marked", ages.marked()) > ages.marked() || shorterTtl || lookBack > settings.lookBack()) {
+        if (ages.storeAndCheckShortened(counters, JoinSide.TABLE) || lookBack > settings.lookBack()) {
             logs.forEachKey(key -> {
                 try (PublicationLog<V> log = logOf(key)) {
                     visitBy(key, log, SOON);
                 }
             });
         }
-    }
-
-    /** Stores a span, and returns the one that was stored before, or -1. */
-    private long earlier(String name, long span) {
-        KeyGroupCounter stored = context.storage().counters().counter(name, -1);
-        long before = stored.max();
-        stored.fill(span);
-        return before;
     }
 
     private PublicationLog<V> logOf(Key key) throws IOException {

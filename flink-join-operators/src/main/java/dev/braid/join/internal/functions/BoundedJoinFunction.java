@@ -225,7 +225,7 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
 
         private long stampAlone(long time) {
             return outputTime == OutputTime.DEADLINE
-                    ? Math.max(time, Math.min(bounds.lastPartner(time), Times.END - 1))
+                    ? bounds.deadline(time)
                     : time;
         }
 

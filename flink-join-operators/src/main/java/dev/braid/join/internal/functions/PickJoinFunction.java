@@ -151,12 +151,8 @@ public final class PickJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, L, 
             nearMisses.sawUnmatched(row, time, reason);
         }
         if (plan.type().emitsUnmatchedLeft()) {
-            pairing.emitUnmatched(row, time, reason, outputTime == OutputTime.DEADLINE ? deadline(time) : time);
+            pairing.emitUnmatched(row, time, reason, outputTime == OutputTime.DEADLINE ? bounds.deadline(time) : time);
         }
-    }
-
-    private long deadline(long time) {
-        return Math.max(time, Math.min(bounds.lastPartner(time), Times.END - 1));
     }
 
     /** What happens to left rows as time closes. */
@@ -262,7 +258,7 @@ public final class PickJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, L, 
                 case LATER -> Math.max(time, bestTime);
                 case LEFT -> time;
                 case RIGHT -> bestTime;
-                case DEADLINE -> deadline(time);
+                case DEADLINE -> bounds.deadline(time);
             };
             left.remove();
             pairs.inc();

@@ -93,7 +93,7 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
         ExpiryListener<T> told = listener;
         if (told != null && row.flags() != MARKED) {
             long time = row.order();
-            Call call = runtime.call(key, context.storage().groups().of(key), time, deadline(time) - 1, deadline(time));
+            Call call = runtime.call(key, context.storage().groups().of(key), time, bounds.deadline(time) - 1, bounds.deadline(time));
             call.expiry = true;
             if (row.flags() == FLAGGED) {
                 runtime.hosted.run(call, () -> told.expiredFlagged(row.row(), time));
@@ -117,10 +117,6 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
     @Override
     long toldThrough() {
         long oldest = rows.earliest();
-        return hasListener() && oldest != Times.END ? deadline(oldest) - 1 : Times.END;
-    }
-
-    private long deadline(long time) {
-        return Math.max(time, Math.min(bounds.lastPartner(time), Times.END - 1));
+        return hasListener() && oldest != Times.END ? bounds.deadline(oldest) - 1 : Times.END;
     }
 }

@@ -13,6 +13,7 @@ import dev.braid.join.TableChange;
 import dev.braid.join.ValidVersions;
 import dev.braid.join.VersionedRows;
 import dev.braid.join.internal.OperatorOutput;
+import dev.braid.join.internal.enrich.Ages;
 import dev.braid.join.internal.enrich.LookupTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -167,7 +168,7 @@ final class HostedRuntime<L, R, O> extends OperatorOutput<O> implements JoinRunt
     @Override
     public <V> VersionedRows<V> versionsOf(
             JoinInput<TableChange<V>> table, @Nullable Duration maxAge, Duration rememberDeletes) throws Exception {
-        long oldest = maxAge == null ? Long.MAX_VALUE : Times.nonNegativeMillis(maxAge, "maxAge");
+        long oldest = Ages.limitOf(maxAge);
         return tableOf(table, "versionsOf").history(oldest, LookupTable.remembering(rememberDeletes));
     }
 
@@ -184,7 +185,7 @@ final class HostedRuntime<L, R, O> extends OperatorOutput<O> implements JoinRunt
             @Nullable Duration maxAge,
             Duration rememberDeletes)
             throws Exception {
-        long oldest = maxAge == null ? Long.MAX_VALUE : Times.nonNegativeMillis(maxAge, "maxAge");
+        long oldest = Ages.limitOf(maxAge);
         long span = Times.nonNegativeMillis(lookBack, "lookBack");
         return tableOf(table, "validVersionsOf")
                 .byValidity(validFrom, span, oldest, LookupTable.remembering(rememberDeletes));

@@ -1,6 +1,5 @@
 package dev.braid.join.internal.search;
 
-import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.engine.index.WorkBudget;
 import dev.braid.engine.keys.Key;
@@ -122,9 +121,7 @@ final class LookupSearchLogic<F, V, O> implements OperatorLogic {
             return;
         }
         if (table.size() > settings.cap()) {
-            throw new JobStoppedException("The broadcast table of \"" + context.uid() + "\" has outgrown its cap of "
-                    + settings.cap() + " rows. Raise the cap and restore, or drop broadcast(…) and change the uid to"
-                    + " partition the table");
+            throw BroadcastLookupLogic.outgrown(context.uid(), settings.cap(), "");
         }
         table.departures().keepAtMost(settings.cap());
     }

@@ -133,9 +133,8 @@ public final class NestedLogic<P, C, O> extends TableLogic {
         try (Cursor<C> at = children.open(parent)) {
             if (at.size() > plan.maxChildren()) {
                 throw new JobStoppedException("A parent in \"" + lane.context().uid() + "\" has " + at.size()
-                        + " children, and"
-                        + " the limit is " + plan.maxChildren() + ". Every change to one rebuilds the whole list: raise"
-                        + " maxChildren(…), or use onForeignKey(…) for a row for each child");
+                        + " children, and the limit is " + plan.maxChildren() + ". Every change to one rebuilds the"
+                        + " whole list: raise maxChildren(…), or use onForeignKey(…) for a row for each child");
             }
             for (boolean more = at.first(); more; more = at.next()) {
                 RowsByRoute.Member member = RowsByRoute.Member.at(at);
