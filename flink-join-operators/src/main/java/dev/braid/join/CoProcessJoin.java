@@ -10,6 +10,7 @@ import dev.braid.join.internal.host.HostBuilder;
 import dev.braid.join.spi.JoinKeys;
 import java.time.Duration;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -18,21 +19,25 @@ import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link KeyedCoProcessFunction} on Braid's operator, in place of {@code keyBy}, {@code connect} and {@code
- * process}.
+ * Runs a {@link KeyedCoProcessFunction} on Braid's operator, in place of {@code keyBy}, {@code connect} and
+ * {@code process}.
  *
  * <pre>{@code
  * DataStream<Receipt> receipts = CoProcessJoin.of(orders, payments)
  *         .on(Order::id, Payment::orderId)
  *         .uid("receipts")
- *         .process(new Receipts())
+ *         .process(new Receipts(retention))
  *         .output();
  * }</pre>
  *
  * <p>Any such function runs unchanged. Its keyed state, timers, side outputs and metrics behave as on Flink's operator
- * with RocksDB, and its state and timers live in Braid's cache and pages. One that extends {@link KeyedJoinFunction}
- * also gets what Braid's own joins are made of. {@link StateTakeover} resumes it from a savepoint of {@code
- * connect().process()}.
+ * with RocksDB, but its state and timers live in Braid's cache and pages. One that extends {@link KeyedJoinFunction}
+ * also gets buffers that expire, and the handling of late rows. To resume from a savepoint of
+ * {@code connect().process()}, use {@link StateTakeover}.
+ *
+ * @param <K> the key
+ * @param <L> the left rows
+ * @param <R> the right rows
  */
 public final class CoProcessJoin<K, L, R> {
     private static final String KIND = "co-process join";
@@ -57,12 +62,25 @@ public final class CoProcessJoin<K, L, R> {
         this.keys = JoinKeys.of(left, leftKey, right, rightKey, keyType);
     }
 
-    /** The left stream goes to {@code processElement1}, and the right one to {@code processElement2}. */
+    /**
+     * Starts a join of two streams by a function of your own.
+     *
+     * @param left the stream whose rows go to {@code processElement1}
+     * @param right the stream whose rows go to {@code processElement2}
+     * @param <L> the left rows
+     * @param <R> the right rows
+     * @return a builder that needs the keys next
+     */
     public static <L, R> Streams<L, R> of(DataStream<L> left, DataStream<R> right) {
         return new Streams<>(Objects.requireNonNull(left, "left"), Objects.requireNonNull(right, "right"));
     }
 
-    /** Two streams that have yet to be given their keys. */
+    /**
+     * The two streams of a {@link CoProcessJoin}, which have yet to be given their keys.
+     *
+     * @param <L> the left rows
+     * @param <R> the right rows
+     */
     public static final class Streams<L, R> {
         private final DataStream<L> left;
         private final DataStream<R> right;
@@ -73,16 +91,32 @@ public final class CoProcessJoin<K, L, R> {
         }
 
         /**
-         * Rows share state when their keys are equal: numbers by value, whatever their class and scale, and text by its
-         * characters.
+         * Sets the keys by which rows share state. Keys are equal by value: numbers whatever their class and scale, and
+         * text by its characters.
          *
+         * @param leftKey gives a left row's key
+         * @param rightKey gives a right row's key
+         * @param <K> the key
+         * @return a builder that needs a uid and the function
          * @throws IllegalArgumentException if the two keys could never be equal, or are of a class that Kryo serializes
+         * @throws InvalidProgramException if a selector cannot be serialized
          */
         public <K> CoProcessJoin<K, L, R> on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
             return on(leftKey, rightKey, JoinKeys.commonType(left.getType(), leftKey, right.getType(), rightKey));
         }
 
-        /** As {@link #on(KeySelector, KeySelector)}, for a key whose type Flink cannot infer. */
+        /**
+         * Sets the keys by which rows share state, with their type, where Flink cannot infer that. Keys are equal by
+         * value: numbers whatever their class and scale, and text by its characters.
+         *
+         * @param leftKey gives a left row's key
+         * @param rightKey gives a right row's key
+         * @param keyType the type of both keys
+         * @param <K> the key
+         * @return a builder that needs a uid and the function
+         * @throws IllegalArgumentException if the key is of a class that Kryo serializes
+         * @throws InvalidProgramException if a selector cannot be serialized
+         */
         public <K> CoProcessJoin<K, L, R> on(
                 KeySelector<L, K> leftKey, KeySelector<R, K> rightKey, TypeInformation<K> keyType) {
             return new CoProcessJoin<>(this, leftKey, rightKey, keyType);
@@ -90,8 +124,13 @@ public final class CoProcessJoin<K, L, R> {
     }
 
     /**
-     * Accepts rows this far behind the watermark. Time closes, and the output watermark trails, as much later. It is
-     * for a {@link KeyedJoinFunction}.
+     * Lets a {@link KeyedJoinFunction} get rows that are up to this far behind the watermark, and would otherwise be
+     * late. Its timers, the expiry of its rows and the output watermark all come that much later. The default is zero.
+     * A plain function gets every row anyway, so {@link #process} refuses this setting for one.
+     *
+     * @param duration how far behind the watermark a row may be
+     * @return this builder
+     * @throws IllegalArgumentException if the duration is negative, or finer than a millisecond
      */
     public CoProcessJoin<K, L, R> grace(Duration duration) {
         grace = Times.nonNegativeMillis(duration, "grace");
@@ -99,25 +138,39 @@ public final class CoProcessJoin<K, L, R> {
     }
 
     /**
-     * Says that counting late rows is enough. Without this call a late row stops the job, unless the job reads the late
-     * output. It is for a {@link KeyedJoinFunction}.
+     * Drops the rows that are late for a {@link KeyedJoinFunction}, and only counts them in the metric
+     * {@code rowsLate}. By default a late row stops the job, unless the job reads the late output. A plain function
+     * gets every row anyway, so {@link #process} refuses this setting for one.
+     *
+     * @return this builder
      */
     public CoProcessJoin<K, L, R> dropLate() {
         late = late.then(OnLate.DROP);
         return this;
     }
 
-    /** The operator's uid, under which savepoints keep its state. Required. */
+    /**
+     * Sets the operator's uid, under which savepoints keep its state. It is required.
+     *
+     * @param id a name that is unique in the job, and stays the same in later versions of it
+     * @return this builder
+     * @throws IllegalStateException if the uid is blank
+     */
     public CoProcessJoin<K, L, R> uid(String id) {
         uid = OperatorBuilder.requireUid(id, KIND);
         return this;
     }
 
     /**
-     * Adds the operator to the job. If Flink cannot infer the results' type, state it with {@link JoinResult#returns}.
+     * Adds the operator that runs the function to the job. If Flink cannot infer the results' type, state it with
+     * {@link JoinResult#returns}.
      *
-     * @throws IllegalStateException if there is no uid, the job is in BATCH mode, or a setting for late rows was given
-     *     and the function is not a {@link KeyedJoinFunction}
+     * @param function the function to run
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if there is no uid, if the job is in BATCH mode, or if a setting for late rows was
+     *     given and the function is not a {@link KeyedJoinFunction}
+     * @throws InvalidProgramException if the function cannot be serialized
      */
     public <O> JoinResult<L, R, O> process(KeyedCoProcessFunction<K, L, R, O> function) {
         UserCode.shippable(function, "function", left);

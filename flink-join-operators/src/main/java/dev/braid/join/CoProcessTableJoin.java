@@ -13,14 +13,27 @@ import dev.braid.table.ChangelogTable;
 import dev.braid.table.spi.ChangeFeedTable;
 import java.time.Duration;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link KeyedJoinFunction} on a stream of facts and a table, as {@link TemporalJoin} and {@link LookupJoin} run
- * theirs. Facts go to {@code processElement1}, and the table's changes to {@code processElement2}.
+ * Runs a {@link KeyedJoinFunction} on a stream and a table, for a rule that neither {@link TemporalJoin} nor
+ * {@link LookupJoin} has. The stream's rows, called facts, go to {@code processElement1}, and the table's changes go to
+ * {@code processElement2}.
+ *
+ * <pre>{@code
+ * EnrichmentResult<Sale, String> priced = CoProcessTableJoin.ofHistory(sales, prices)
+ *         .on(Sale::product)
+ *         .uid("pricing")
+ *         .process(new Pricing());
+ * }</pre>
+ *
+ * @param <K> the key
+ * @param <F> the facts
+ * @param <V> the table's rows
  */
 public final class CoProcessTableJoin<K, F, V> {
     private static final String KIND = "co-process table join";
@@ -40,8 +53,15 @@ public final class CoProcessTableJoin<K, F, V> {
     }
 
     /**
-     * For a function that asks what the table held at an event time, through {@link JoinRuntime#versionsOf}.
+     * Starts a join whose function asks what the table held at an event time. The function calls
+     * {@link JoinInput#holdUntilClosed} and {@link JoinRuntime#versionsOf} in {@code open}.
      *
+     * @param facts the stream whose rows look for a row of the table
+     * @param table the table to look in
+     * @param <K> the key
+     * @param <F> the facts
+     * @param <V> the table's rows
+     * @return a builder that needs a key, a uid and the function
      * @throws IllegalArgumentException if the table's rows expire by the clock or by access
      */
     public static <K, F, V> CoProcessTableJoin<K, F, V> ofHistory(DataStream<F> facts, ChangelogTable<K, V> table) {
@@ -49,19 +69,40 @@ public final class CoProcessTableJoin<K, F, V> {
         return new CoProcessTableJoin<>(facts, table, true);
     }
 
-    /** For a function that asks what the table holds now, through {@link JoinRuntime#latestRowsOf}. */
+    /**
+     * Starts a join whose function asks what the table holds now. The function calls
+     * {@link JoinInput#holdUntilLoaded(JoinInput)} and {@link JoinRuntime#latestRowsOf} in {@code open}.
+     *
+     * @param facts the stream whose rows look for a row of the table
+     * @param table the table to look in
+     * @param <K> the key
+     * @param <F> the facts
+     * @param <V> the table's rows
+     * @return a builder that needs a key, a uid and the function
+     */
     public static <K, F, V> CoProcessTableJoin<K, F, V> ofLatest(DataStream<F> facts, ChangelogTable<K, V> table) {
         return new CoProcessTableJoin<>(facts, table, false);
     }
 
-    /** Gives a fact's key in the table. Required. */
+    /**
+     * Sets how a fact gives its key in the table. It is required.
+     *
+     * @param key gives a fact's key
+     * @return this builder
+     * @throws InvalidProgramException if the selector cannot be serialized
+     */
     public CoProcessTableJoin<K, F, V> on(KeySelector<F, K> key) {
         keys = JoinKeys.selector(facts, key, table.keyType());
         return this;
     }
 
     /**
-     * Accepts rows this far behind the watermark. Time closes, and the output watermark trails, as much later.
+     * Accepts rows that are up to this far behind the watermark, and would otherwise be late. The output watermark
+     * trails by as much, and state is held that much longer. The default is zero.
+     *
+     * @param duration how far behind the watermark a row may be
+     * @return this builder
+     * @throws IllegalArgumentException if the duration is negative, or finer than a millisecond
      */
     public CoProcessTableJoin<K, F, V> grace(Duration duration) {
         grace = Times.nonNegativeMillis(duration, "grace");
@@ -69,24 +110,37 @@ public final class CoProcessTableJoin<K, F, V> {
     }
 
     /**
-     * Says that counting late rows is enough. Without this call a late row stops the job, unless the job reads the late
+     * Drops late rows, and only counts them in the metric {@code rowsLate}. A row is late if the watermarks, less any
+     * grace, had already passed its time. By default such a row stops the job, unless the job reads the join's late
      * output.
+     *
+     * @return this builder
      */
     public CoProcessTableJoin<K, F, V> dropLate() {
         late = late.then(OnLate.DROP);
         return this;
     }
 
-    /** The operator's uid, under which savepoints keep its state. Required. */
+    /**
+     * Sets the operator's uid, under which savepoints keep its state. It is required.
+     *
+     * @param id a name that is unique in the job, and stays the same in later versions of it
+     * @return this builder
+     * @throws IllegalStateException if the uid is blank
+     */
     public CoProcessTableJoin<K, F, V> uid(String id) {
         uid = OperatorBuilder.requireUid(id, KIND);
         return this;
     }
 
     /**
-     * Adds the operator to the job.
+     * Adds the operator that runs the function to the job.
      *
+     * @param function the function to run
+     * @param <O> the results
+     * @return the join's output streams
      * @throws IllegalStateException if there is no key or no uid, or the job is in BATCH mode
+     * @throws InvalidProgramException if the function cannot be serialized
      */
     public <O> EnrichmentResult<F, O> process(KeyedJoinFunction<K, F, TableChange<V>, O> function) {
         if (keys == null) {

@@ -7,8 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fact of a {@link MultiEnrichment}, with what each table so far has given it: a row, or the reason why there is
- * none. Neither the fact nor the rows may be changed.
+ * A row of the stream in a {@link MultiEnrichment}, called a fact, with what each table so far has given it: a row, or
+ * the reason why there is none. Neither the fact nor the rows may be changed.
+ *
+ * @param <F> the facts
  */
 public final class EnrichedFact<F> {
     private static final Answer[] NO_ANSWERS = {};
@@ -39,16 +41,19 @@ public final class EnrichedFact<F> {
         return new EnrichedFact<>(fact, List.of(), NO_ANSWERS);
     }
 
-    /** The fact as it came. */
+    /** {@return the stream's row, as it came} */
     public F fact() {
         return fact;
     }
 
     /**
-     * The fact's row of a table. It is null only if the table was added with {@link MultiEnrichment#left} and the fact
-     * missed.
+     * Returns the row that a table has given this fact.
      *
-     * @throws IllegalArgumentException if the table is not one that the fact has been through
+     * @param table the handle that was returned when the table was added
+     * @param <V> the table's rows
+     * @return the row, which is null only if the table was added with {@link MultiEnrichment#left} and has none for the
+     *     fact
+     * @throws IllegalArgumentException if the fact has not been through that table
      */
     @SuppressWarnings({"unchecked", "NullAway"}) // An input has its table's type, and says if it can be null.
     public <V extends @Nullable Object> V get(MultiEnrichment.Input<V> table) {
@@ -56,9 +61,11 @@ public final class EnrichedFact<F> {
     }
 
     /**
-     * Why the fact has no row of a table, or null if it has one.
+     * Says why a table has given this fact no row.
      *
-     * @throws IllegalArgumentException if the table is not one that the fact has been through
+     * @param table the handle that was returned when the table was added
+     * @return the reason, or null if there is a row
+     * @throws IllegalArgumentException if the fact has not been through that table
      */
     public @Nullable Miss miss(MultiEnrichment.Input<?> table) {
         return answerOf(table).miss();

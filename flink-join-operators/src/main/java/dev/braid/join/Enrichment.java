@@ -19,6 +19,7 @@ import dev.braid.table.ChangelogTable;
 import dev.braid.table.spi.ChangeFeedTable;
 import java.time.Duration;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
@@ -27,10 +28,16 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What both joins of a stream of facts to a table can be told. {@link #uid} is required, and so is a way to find the
- * row: {@link #on}, {@link #onColumn} or {@link #inRange}. Each fact is answered once, and its result carries its time;
- * a change to the table alters no result that has come out.
+ * The settings that {@link TemporalJoin} and {@link LookupJoin} share. Both give each row of a stream, called a fact,
+ * one row of a table. A fact that finds none is a <em>miss</em>.
  *
+ * <p>{@link #uid} is required, and so is a way to find the row: {@link #on}, {@link #onColumn} or {@link #inRange}. The
+ * last call is {@link #inner}, {@link #left} or {@link #leftWithReason}. Each fact is answered once, and its result
+ * carries its time. A later change to the table alters no result that has come out.
+ *
+ * @param <F> the facts
+ * @param <K> the table's key
+ * @param <V> the table's rows
  * @param <S> the join's own class, so that calls chain in any order
  */
 public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
@@ -62,7 +69,13 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
         this.search = new RowSearch<>(facts, this.table);
     }
 
-    /** Gives a fact's key in the table. A null key matches nothing, and neither does one with a null part. */
+    /**
+     * Finds a fact's row by the table's key. A null key matches nothing, and neither does one with a null part.
+     *
+     * @param key gives a fact's key in the table
+     * @return this builder
+     * @throws InvalidProgramException if the selector cannot be serialized
+     */
     public final S on(KeySelector<F, K> key) {
         keys = JoinKeys.selector(facts, key, table.keyType());
         userKey = key;
@@ -70,13 +83,17 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     }
 
     /**
-     * Finds the row by a column that is not the table's key, in place of {@link #on}. When a row's column changes or
-     * the row is deleted, the old value loses its row at that change's own time, and is the miss {@link Miss#DELETED}.
-     * A value that two rows hold is the miss {@link Miss#AMBIGUOUS}, unless {@link #inRange} chooses between them. A
-     * null matches nothing, on either side.
+     * Finds a fact's row by a column that is not the table's key, in place of {@link #on}. When a row's column changes
+     * or the row is deleted, the old value loses its row at that change's own time, and is the miss
+     * {@link Miss#DELETED}. A value that two rows hold is the miss {@link Miss#AMBIGUOUS}, unless {@link #inRange}
+     * chooses between them. A null matches nothing, on either side.
      *
-     * @param factKey the value to look for
-     * @param rowColumn the column that must equal it
+     * @param factKey gives the value to look for
+     * @param rowColumn gives the column that must equal it
+     * @param <C> the column's type
+     * @return this builder
+     * @throws IllegalArgumentException if the two could never be equal, or are of a class that Kryo serializes
+     * @throws InvalidProgramException if a selector cannot be serialized
      */
     public final <C> S onColumn(KeySelector<F, C> factKey, KeySelector<V, C> rowColumn) {
         search.onColumn(factKey, rowColumn, null);
@@ -84,8 +101,17 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     }
 
     /**
-     * Finds the row by a column that is not the table's key, as {@link #onColumn(KeySelector, KeySelector)} does, where
-     * Flink cannot infer the column's type, as for a tuple.
+     * Finds a fact's row by a column that is not the table's key, and whose type Flink cannot infer, such as a tuple. A
+     * value that two rows hold is the miss {@link Miss#AMBIGUOUS}, unless {@link #inRange} chooses between them. A null
+     * matches nothing, on either side.
+     *
+     * @param factKey gives the value to look for
+     * @param rowColumn gives the column that must equal it
+     * @param keyType the type of both
+     * @param <C> the column's type
+     * @return this builder
+     * @throws IllegalArgumentException if the type is one that Kryo serializes
+     * @throws InvalidProgramException if a selector cannot be serialized
      */
     public final <C> S onColumn(KeySelector<F, C> factKey, KeySelector<V, C> rowColumn, TypeInformation<C> keyType) {
         search.onColumn(factKey, rowColumn, Objects.requireNonNull(keyType, "keyType"));
@@ -95,16 +121,20 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     /**
      * Finds the row with {@code rowFrom <= factValue < rowUntil}, among all rows or, with {@link #onColumn}, among
      * those of an equal key. Where ranges overlap, the one that starts last wins, and of equal starts the one that ends
-     * first. So of nested ranges the innermost wins. If two rows have the winning bounds, the fact is the miss {@link
-     * Miss#AMBIGUOUS}. An empty range holds nothing, and a reversed one stops the job.
+     * first. So of nested ranges the innermost wins. If two rows have the winning bounds, the fact is the miss
+     * {@link Miss#AMBIGUOUS}. An empty range holds nothing, and a reversed one stops the job.
      *
-     * <p>Without an equal key, one subtask answers every fact unless you call {@link #copies} or {@link
-     * LookupJoin#broadcast}.
+     * <p>Without an equal key, one subtask answers every fact unless you call {@link #copies} or
+     * {@link LookupJoin#broadcast}.
      *
-     * @param factValue a number, a string, an {@code Instant}, a {@code Duration}, or a date or time of {@code
-     *     java.time}. A null is the miss {@link Miss#NULL_KEY}
-     * @param rowFrom the least value in the row's range, or null for no lower bound
-     * @param rowUntil the least value above the row's range, or null for no upper bound
+     * @param factValue gives a number, a string, an {@code Instant}, a {@code Duration}, or a date or time of
+     *     {@code java.time}. A null is the miss {@link Miss#NULL_KEY}
+     * @param rowFrom gives the least value in the row's range, or null for no lower bound
+     * @param rowUntil gives the least value above the row's range, or null for no upper bound
+     * @param <B> the type of the value and of the bounds
+     * @return this builder
+     * @throws IllegalArgumentException if the bounds are of another type than those above
+     * @throws InvalidProgramException if a selector cannot be serialized
      */
     public final <B extends Comparable<? super B>> S inRange(
             KeySelector<F, B> factValue, KeySelector<V, B> rowFrom, KeySelector<V, B> rowUntil) {
@@ -113,9 +143,14 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     }
 
     /**
-     * For {@link #inRange} without an equal key: keeps this many copies of the table in state, and spreads the facts
-     * over them by their value. Give the greatest parallelism at which the join is to run. The job can be rescaled, but
+     * Spreads a search by {@link #inRange} without an equal key over several subtasks. The join keeps this many copies
+     * of the table in state, and sends each fact to one of them. The default is one copy. The job can be rescaled, but
      * the number cannot change across a restore.
+     *
+     * @param count the greatest parallelism at which the join is to run
+     * @return this builder
+     * @throws IllegalArgumentException if the count is below 1, or above the job's maximum parallelism (128 if none is
+     *     set)
      */
     public final S copies(int count) {
         search.copies(count);
@@ -124,7 +159,12 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
 
     /**
      * Adds a condition that a fact and the row that it has found must meet. Where they do not, the fact is the miss
-     * {@link Miss#CONDITION_FAILED}, and no other row is tried.
+     * {@link Miss#CONDITION_FAILED}, and no other row is tried. By default there is none.
+     *
+     * @param predicate tests the fact and the row
+     * @return this builder
+     * @throws IllegalStateException if the join has a condition already
+     * @throws InvalidProgramException if the predicate cannot be serialized
      */
     public final S where(JoinPredicate<F, V> predicate) {
         if (condition != null) {
@@ -136,16 +176,22 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
 
     /**
      * Finds the version of the key's row that is valid at a business time in the fact, such as a booking date. Of the
-     * versions published by the fact's event time, the greatest "valid from" at or before the business time holds, and
-     * the later publication wins a tie. In a lookup, every version that has arrived is published. The result keeps the
-     * fact's event time, and the watermark does not trail by the look back.
+     * versions published by the fact's event time, the one with the greatest "valid from" at or before the business
+     * time holds, and the later publication wins a tie. In a lookup, every version that has arrived counts as
+     * published. The result keeps the fact's event time, and the watermark does not trail by the look back. It goes
+     * with {@link #on} only.
      *
-     * @param businessTime an {@code Instant}, a {@code LocalDate} or another date and time, or epoch milliseconds. A
-     *     null is the miss {@link Miss#NULL_KEY}
-     * @param validFrom the same of a row. A null stands for the start of time
+     * @param businessTime gives an {@code Instant}, a {@code LocalDate} or another date and time, or epoch
+     *     milliseconds. A null is the miss {@link Miss#NULL_KEY}
+     * @param validFrom gives the time from which a row is valid. A null stands for the start of time
      * @param lookBack how far a business time may lie before its fact's event time, which bounds the versions that are
-     *     kept. A fact that asks for more goes the way of late facts. {@code ChronoUnit.FOREVER.getDuration()} keeps
-     *     them all
+     *     kept. A fact that asks for more is treated like a late one. {@code ChronoUnit.FOREVER.getDuration()} keeps
+     *     every version
+     * @param <T> the type of both times
+     * @return this builder
+     * @throws IllegalArgumentException if the look back is negative or finer than a millisecond, or the table's rows
+     *     expire by the clock or by access
+     * @throws InvalidProgramException if a selector cannot be serialized
      */
     public final <T extends Comparable<? super T>> S validAt(
             KeySelector<F, T> businessTime, KeySelector<V, T> validFrom, Duration lookBack) {
@@ -160,15 +206,26 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
         return self();
     }
 
-    /** Accepts rows this far behind their watermark. The output watermark trails by as much. */
+    /**
+     * Accepts rows that are up to this far behind the watermark, and would otherwise be late. The output watermark
+     * trails by as much, and state is held that much longer. The default is zero.
+     *
+     * @param duration how far behind the watermark a row may be
+     * @return this builder
+     * @throws IllegalArgumentException if the duration is negative, or finer than a millisecond
+     */
     public final S grace(Duration duration) {
         grace = Times.nonNegativeMillis(duration, "grace");
         return self();
     }
 
     /**
-     * For how long after a key has lost its row a miss is {@link Miss#DELETED} or {@link Miss#TOO_OLD}, and not {@link
-     * Miss#NO_VERSION_YET}. It is a day unless set, of event time in a temporal join and of the clock in a lookup.
+     * Sets how long a key that has lost its row is reported as {@link Miss#DELETED} or {@link Miss#TOO_OLD}. After that
+     * it is reported as {@link Miss#NO_VERSION_YET}. The default is a day.
+     *
+     * @param duration a span of event time in a temporal join, and of clock time in a lookup
+     * @return this builder
+     * @throws IllegalArgumentException if the duration is not positive, or is finer than a millisecond
      */
     public final S rememberDeletes(Duration duration) {
         Times.positiveMillis(duration, "rememberDeletes");
@@ -177,44 +234,93 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
     }
 
     /**
-     * Says that counting late facts is enough. Without this call a late fact stops the job, unless the job reads the
-     * late output. The count is the metric {@code rowsLate}.
+     * Drops late rows, and only counts them in the metric {@code rowsLate}. A row is late if the watermarks, less any
+     * grace, had already passed its time. By default such a row stops the job, unless the job reads the join's late
+     * output.
+     *
+     * @return this builder
+     * @throws IllegalStateException if {@link #failOnLate()} has been called
      */
     public final S dropLate() {
         late = late.then(OnLate.DROP);
         return self();
     }
 
-    /** Stops the job at a late fact even if the job reads the late output. */
+    /**
+     * Stops the job at a late row, even if the job reads the join's late output. By default a late row stops the job
+     * only if nothing reads that output.
+     *
+     * @return this builder
+     * @throws IllegalStateException if {@link #dropLate()} has been called
+     */
     public final S failOnLate() {
         late = late.then(OnLate.FAIL);
         return self();
     }
 
-    /** The operator's uid, under which savepoints keep its state. */
+    /**
+     * Sets the operator's uid, under which savepoints keep its state. It is required.
+     *
+     * @param id a name that is unique in the job, and stays the same in later versions of it
+     * @return this builder
+     * @throws IllegalStateException if the uid is blank
+     */
     public final S uid(String id) {
         uid = OperatorBuilder.requireUid(id, kind);
         return self();
     }
 
-    /** The operator's name in Flink's UI and metrics; by default its kind and its uid. */
+    /**
+     * Sets the operator's name in Flink's UI and metrics. The default is the kind of join and its uid.
+     *
+     * @param text the name to show
+     * @return this builder
+     */
     public final S name(String text) {
         name = Objects.requireNonNull(text, "name");
         return self();
     }
 
-    /** A result for each fact that finds a row. Misses are only counted. */
+    /**
+     * Adds an inner join to the job, with a result for each fact that finds a row. Misses are only counted.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     public final <O> EnrichmentResult<F, O> inner(Joiner<F, V, O> joiner) {
         return join(joiner, false);
     }
 
-    /** A result for each fact, with a null row for a miss. */
+    /**
+     * Adds a left join to the job, with a result for each fact. The joiner gets a null row for a fact that finds none.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     @SuppressWarnings("NullAway") // It does not follow nullable type arguments on Java 17.
     public final <O> EnrichmentResult<F, O> left(Joiner<F, @Nullable V, O> joiner) {
         return join(joiner, true);
     }
 
-    /** As {@link #left}, for a joiner that is also told why a fact missed. */
+    /**
+     * Adds a left join to the job, with a result for each fact. For a fact that finds no row, the joiner gets a null
+     * row and the reason.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     public final <O> EnrichmentResult<F, O> leftWithReason(ReasonJoiner<F, V, O> joiner) {
         UserCode.shippable(joiner, "joiner", facts);
         TypeInformation<O> type = TypeExtractor.getBinaryOperatorReturnType(

@@ -7,7 +7,13 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The streams that come out of a join: its results, and the rows that it could not take. */
+/**
+ * The streams that come out of a join of two streams: its results, and the rows that it could not take.
+ *
+ * @param <L> the left rows
+ * @param <R> the right rows
+ * @param <O> the results
+ */
 public final class JoinResult<L, R, O> {
     private final SingleOutputStreamOperator<O> output;
     private final JoinSide<L> left;
@@ -32,56 +38,86 @@ public final class JoinResult<L, R, O> {
         this.right = right;
     }
 
-    /** The results. This is the join's operator, so it also sets parallelism and gives the side outputs. */
+    /**
+     * Returns the results. This is the join's operator, so it also sets the parallelism and gives the side outputs.
+     *
+     * @return the stream of results
+     */
     public SingleOutputStreamOperator<O> output() {
         return output;
     }
 
-    /** States the results' type where Flink cannot infer it, as for a lambda that returns a generic class. */
+    /**
+     * States the results' type where Flink cannot infer it, as for a lambda that returns a generic class. Call it
+     * before the output is used.
+     *
+     * @param type the results' type
+     * @return this object
+     */
     public JoinResult<L, R, O> returns(TypeInformation<O> type) {
         output.returns(type);
         return this;
     }
 
     /**
-     * Left rows that came when their time was already closed. They are in no result. Unless the job reads
-     * this stream, or the join has {@code dropLate()}, such a row stops the job.
+     * Returns the left rows that came when the watermarks, less any grace, had already passed their time. They are in
+     * no result. Unless the job reads this stream, or the join has {@code dropLate()}, such a row stops the job.
+     *
+     * @return the late rows, as they came
      */
     public DataStream<L> lateLeft() {
         return output.getSideOutput(left.late());
     }
 
     /**
-     * Right rows that came when their time was already closed. They are in no result. Unless the job reads
-     * this stream, or the join has {@code dropLate()}, such a row stops the job.
+     * Returns the right rows that came when the watermarks, less any grace, had already passed their time. They are in
+     * no result. Unless the job reads this stream, or the join has {@code dropLate()}, such a row stops the job.
+     *
+     * @return the late rows, as they came
      */
     public DataStream<R> lateRight() {
         return output.getSideOutput(right.late());
     }
 
-    /** Left rows that a cap on rows for each key diverted. They are in no result. */
+    /**
+     * Returns the left rows whose key already held as many rows as {@link StreamJoin#maxRowsPerKey} allows. They are in
+     * no result. Under {@link Overflow#DIVERT}, such a row stops the job unless the job reads this stream.
+     *
+     * @return the diverted rows, as they came
+     */
     public DataStream<L> overflowLeft() {
         return output.getSideOutput(left.overflow());
     }
 
-    /** Right rows that a cap on rows for each key diverted. */
+    /**
+     * Returns the right rows whose key already held as many rows as {@link StreamJoin#maxRowsPerKey} allows. They are
+     * in no result. Under {@link Overflow#DIVERT}, such a row stops the job unless the job reads this stream.
+     *
+     * @return the diverted rows, as they came
+     */
     public DataStream<R> overflowRight() {
         return output.getSideOutput(right.overflow());
     }
 
     /**
-     * A {@link NearMiss} for each unmatched left row. Its timestamp is the end of the row's margin, or the row's own
-     * time if that is later or the row has no key.
+     * Returns a {@link NearMiss} for each unmatched left row, which says why it is unmatched and which right row came
+     * nearest. Its timestamp is the end of the row's margin, or the row's own time if that is later or the row has no
+     * key.
      *
-     * @throws IllegalStateException unless the join {@linkplain TimeBoundedJoin#explain explains} its left rows
+     * @return the stream of near misses
+     * @throws IllegalStateException unless the join has {@link TimeBoundedJoin#explain}, and is of a type that finds
+     *     unmatched left rows
      */
     public DataStream<NearMiss<L, R>> nearMissesLeft() {
         return nearMisses(explainedLeft, "left");
     }
 
     /**
-     * A {@link NearMiss} for each unmatched right row, with a left row as its partner.
+     * Returns a {@link NearMiss} for each unmatched right row, which says why it is unmatched and which left row came
+     * nearest. Its timestamp is the end of the row's margin, or the row's own time if that is later or the row has no
+     * key.
      *
+     * @return the stream of near misses
      * @throws IllegalStateException unless this is a right or a full join with {@link TimeBoundedJoin#explain}
      */
     public DataStream<NearMiss<R, L>> nearMissesRight() {

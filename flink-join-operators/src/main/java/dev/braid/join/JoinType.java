@@ -1,6 +1,9 @@
 package dev.braid.join;
 
-/** Which results a join has. Savepoints hold these names. */
+/**
+ * Which results a join has. A builder's last call, such as {@code left(joiner)}, chooses it. Savepoints hold these
+ * names.
+ */
 public enum JoinType {
     /** Each pair of rows that match. */
     INNER,
@@ -15,17 +18,17 @@ public enum JoinType {
     /** Each left row that has no partner. */
     ANTI;
 
-    /** Whether two rows that match give a result together. */
+    /** {@return whether two rows that match give a result together} */
     public boolean emitsPairs() {
         return this != SEMI && this != ANTI;
     }
 
-    /** Whether a left row without a partner gives a result. */
+    /** {@return whether a left row without a partner gives a result} */
     public boolean emitsUnmatchedLeft() {
         return this == LEFT || this == FULL || this == ANTI;
     }
 
-    /** Whether a right row without a partner gives a result. */
+    /** {@return whether a right row without a partner gives a result} */
     public boolean emitsUnmatchedRight() {
         return this == RIGHT || this == FULL;
     }

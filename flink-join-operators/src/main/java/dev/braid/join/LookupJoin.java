@@ -23,12 +23,25 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
 /**
- * Pairs a fact with the row that its key has now. Facts wait, in checkpointed state, until the table has loaded: at its
- * end if all its sources are bounded, and otherwise at its first watermark. From then on they are answered as they
- * come, and the output follows their watermark alone.
+ * Gives each row of a stream, called a fact, the row that its key has now in a table.
  *
- * <p>Which side of a change a fact falls on depends on arrival; for results that a replay repeats, use a {@link
- * TemporalJoin}. Facts need no timestamps; those that have one can be late.
+ * <pre>{@code
+ * LookupJoin.of(orders, rates)
+ *         .on(Order::currency)
+ *         .uid("pricing")
+ *         .leftWithReason((order, rate, miss) -> rate == null ? "unpriced: " + miss : "priced at " + rate.euros());
+ * }</pre>
+ *
+ * <p>Facts wait, in checkpointed state, until the table has loaded: at its end if all its sources are bounded, and
+ * otherwise at its first watermark. From then on they are answered as they come, and the output follows their watermark
+ * alone.
+ *
+ * <p>Whether a fact sees a change to the table depends on which arrives first. For results that a replay repeats, use a
+ * {@link TemporalJoin}. Facts need no timestamps, but those that have one can be late.
+ *
+ * @param <F> the facts
+ * @param <K> the table's key
+ * @param <V> the table's rows
  */
 public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F, K, V>> {
     private static final String KIND = "lookup join";
@@ -45,22 +58,41 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
         loadedAt = Loading.byDefault(this.table);
     }
 
+    /**
+     * Starts a lookup join of a stream to a table.
+     *
+     * @param facts the stream whose rows look for a row of the table
+     * @param table the table to look in
+     * @param <F> the facts
+     * @param <K> the table's key
+     * @param <V> the table's rows
+     * @return a builder that needs a uid, and a way to find the row such as {@link #on}
+     */
     public static <F, K, V> LookupJoin<F, K, V> of(DataStream<F> facts, ChangelogTable<K, V> table) {
         return new LookupJoin<>(facts, table);
     }
 
     /**
-     * A watermark strategy for a table's input that says "loaded" after the first row that meets the condition, and
-     * announces no event time. Every partition of the input must have such a row. If there are several, let the
-     * condition hold for all later rows too, because Flink restarts a strategy afresh on restore.
+     * Makes a watermark strategy for a table's input, by which the table has loaded after the first row that meets a
+     * condition. It announces no event time. Every partition of the input must have such a row. If there are several,
+     * let the condition hold for all later rows too, because Flink starts a strategy afresh at a restore.
+     *
+     * @param condition recognizes the last row of the load
+     * @param <T> the rows of the table's input
+     * @return the strategy, for the source of the table's rows
      */
     public static <T> WatermarkStrategy<T> loadedWhen(FilterFunction<T> condition) {
         return Loading.signalledBy(Objects.requireNonNull(condition, "condition"));
     }
 
     /**
-     * Keeps the whole table on the heap of every subtask, so facts are not shuffled and no key is hot. The job fails if
-     * the table outgrows the cap. The joiner cannot use keyed state.
+     * Keeps the whole table on the heap of every subtask, so that facts are not shuffled and no key is hot. By default
+     * the table is partitioned by key. The joiner cannot use keyed state, and this choice cannot change across a
+     * restore.
+     *
+     * @param maxRows the most rows that the table may have. The job stops if it outgrows that
+     * @return this builder
+     * @throws IllegalArgumentException if the cap is not positive
      */
     public LookupJoin<F, K, V> broadcast(long maxRows) {
         if (maxRows < 1) {
@@ -70,34 +102,59 @@ public final class LookupJoin<F, K, V> extends Enrichment<F, K, V, LookupJoin<F,
         return this;
     }
 
-    /** Takes the table as loaded once its watermark has reached this time. */
+    /**
+     * Holds the facts back until the table's watermark has reached a time. By default a table has loaded at its end if
+     * all its sources are bounded, and otherwise at its first watermark.
+     *
+     * @param watermark the time at which the table counts as loaded
+     * @return this builder
+     */
     public LookupJoin<F, K, V> loadedAt(Instant watermark) {
         loadedAt = Math.max(watermark.toEpochMilli(), Loading.ANY_WATERMARK);
         return this;
     }
 
-    /** Takes the table as loaded at its first watermark, even if its sources are bounded. */
+    /**
+     * Holds the facts back only until the table's first watermark, even if its sources are bounded. By default a table
+     * has loaded at its end if all its sources are bounded, and otherwise at its first watermark.
+     *
+     * @return this builder
+     */
     public LookupJoin<F, K, V> loadedAtFirstWatermark() {
         loadedAt = Loading.ANY_WATERMARK;
         return this;
     }
 
-    /** Takes the table as loaded only at its end, for a source that ends without declaring itself bounded. */
+    /**
+     * Holds the facts back until the table's input has ended, for a source that ends without declaring itself bounded.
+     * By default a table has loaded at its end if all its sources are bounded, and otherwise at its first watermark.
+     *
+     * @return this builder
+     */
     public LookupJoin<F, K, V> loadedAtEnd() {
         loadedAt = Times.END;
         return this;
     }
 
-    /** Answers late facts too. They are still counted, and their results take the first time that is open. */
+    /**
+     * Answers facts that are behind the watermark too, and stamps their results with the first time that is still open.
+     * They are still counted as late. By default such a fact goes to the late output, or stops the job. The join does
+     * not build with this and {@link #dropLate} or {@link #failOnLate}.
+     *
+     * @return this builder
+     */
     public LookupJoin<F, K, V> acceptLate() {
         acceptsLate = true;
         return this;
     }
 
     /**
-     * Answers late facts as {@link #acceptLate()} does, but their results keep the facts' own times. They are then
-     * behind the watermark, so a window or a join downstream judges them by its own grace. It is for a lookup by the
-     * table's key, with neither {@code broadcast} nor {@code validAt}.
+     * Answers facts that are behind the watermark too, and lets their results keep the facts' own times. A window or a
+     * join downstream then judges them by its own grace. By default such a fact goes to the late output, or stops the
+     * job. The join builds with this only if it goes by {@link #on}, and has none of {@link #broadcast},
+     * {@link #validAt}, {@link #dropLate} and {@link #failOnLate}.
+     *
+     * @return this builder
      */
     public LookupJoin<F, K, V> passLate() {
         keepsLateTimes = true;

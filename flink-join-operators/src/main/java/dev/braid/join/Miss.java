@@ -1,6 +1,9 @@
 package dev.braid.join;
 
-/** Why a temporal or a lookup join found no row for a fact. */
+/**
+ * Why a {@link TemporalJoin} or a {@link LookupJoin} has found no row of the table for a row of the stream, which is
+ * called a fact.
+ */
 public enum Miss {
     /** The fact's key is null or has a null part, or its value for a range is null. */
     NULL_KEY,

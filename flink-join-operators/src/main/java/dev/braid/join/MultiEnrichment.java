@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
@@ -18,19 +19,24 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Enriches each fact from several tables, in the order in which they are added. Each table has an ordinary {@link
- * LookupJoin} or {@link TemporalJoin}, with all its settings, whose key may come from the fact or from an earlier
- * table's row. A fact has one result if it finds a row of every inner table, and the result carries the fact's time.
+ * Enriches each row of a stream, called a fact, from several tables, in the order in which they are added. Each table
+ * has an ordinary {@link LookupJoin} or {@link TemporalJoin}, with all its settings, whose key may come from the fact
+ * or from an earlier table's row. A fact has one result if it finds a row of every inner table, and the result carries
+ * the fact's time.
  *
  * <pre>{@code
- * MultiEnrichment<Payment> enrich = MultiEnrichment.of(payments).uid("enriched");
+ * MultiEnrichment<Payment> enrich = MultiEnrichment.of(payments).uid("details");
  * var card = enrich.inner(facts -> LookupJoin.of(facts, cards).on(row -> row.fact().card()).uid("card"));
- * var owner = enrich.left(facts -> TemporalJoin.of(facts, owners).on(row -> row.get(card).owner()).uid("owner"));
- * var result = enrich.select(row -> new Detail(row.fact(), row.get(card), row.get(owner), row.miss(owner)));
+ * var customer = enrich.left(
+ *         facts -> LookupJoin.of(facts, customers).on(row -> row.get(card).customer()).uid("customer"));
+ * EnrichmentResult<Payment, Detail> details =
+ *         enrich.select(row -> new Detail(row.fact().id(), row.get(customer), row.miss(customer)));
  * }</pre>
  *
- * <p>Partitioned joins that follow each other and are given the same selector object in {@link Enrichment#on} share
- * one shuffle. Across a restore a table may be added after the last; a change of order is refused.
+ * <p>Partitioned joins that follow each other share one shuffle if they are given the same selector object in
+ * {@link Enrichment#on}. Across a restore a table may be added after the last, but a change of order is refused.
+ *
+ * @param <F> the facts
  */
 public final class MultiEnrichment<F> {
     private static final String KIND = "multi-enrichment";
@@ -43,17 +49,29 @@ public final class MultiEnrichment<F> {
     /** Zero for the job's default. */
     private int parallelism;
 
-    /** Says how facts find their row in one table. */
+    /**
+     * Says how the facts of a {@link MultiEnrichment} find their row in one table.
+     *
+     * @param <F> the facts
+     * @param <V> the table's rows
+     */
     @FunctionalInterface
     public interface Definition<F, V> {
         /**
-         * Returns a join of exactly this stream to the table, with its key and its uid but without a last call such as
-         * {@code inner}. It is called once, by {@link MultiEnrichment#select}.
+         * Builds the join to one table. It is called once, by {@link MultiEnrichment#select}.
+         *
+         * @param facts the facts, with the rows of the earlier tables
+         * @return a join of exactly this stream to the table, with its key and its uid, but without a last call such as
+         *     {@code inner}
          */
         Enrichment<EnrichedFact<F>, ?, V, ?> join(DataStream<EnrichedFact<F>> facts);
     }
 
-    /** Names one table's row in an {@link EnrichedFact}. */
+    /**
+     * A handle on one table of a {@link MultiEnrichment}, with which {@link EnrichedFact#get} reads that table's row.
+     *
+     * @param <V> the table's rows
+     */
     @SuppressWarnings({"UnusedTypeParameter", "serial"}) // It gives EnrichedFact.get its type. The list serializes.
     public static final class Input<V extends @Nullable Object> implements Serializable {
         private static final long serialVersionUID = 1L;
@@ -70,19 +88,39 @@ public final class MultiEnrichment<F> {
         this.facts = Objects.requireNonNull(facts, "facts");
     }
 
-    /** Starts from a stream of facts. They need timestamps if any table is read by a {@link TemporalJoin}. */
+    /**
+     * Starts an enrichment of a stream from several tables.
+     *
+     * @param facts the stream. It needs timestamps if any table is read by a {@link TemporalJoin}
+     * @param <F> the facts
+     * @return a builder that needs a uid and at least one table
+     */
     public static <F> MultiEnrichment<F> of(DataStream<F> facts) {
         return new MultiEnrichment<>(facts);
     }
 
-    /** Required. It starts the uids of the steps around the joins; each join keeps its state under its own uid. */
+    /**
+     * Sets the name with which the uids of the steps around the joins start. It is required. Each join keeps its state
+     * under its own uid.
+     *
+     * @param id a name that is unique in the job
+     * @return this builder
+     * @throws IllegalStateException if the uid is blank, or {@link #select} has been called
+     */
     public MultiEnrichment<F> uid(String id) {
         requireOpen();
         uid = OperatorBuilder.requireUid(id, KIND);
         return this;
     }
 
-    /** The parallelism of every join and of the result function; by default the job's. */
+    /**
+     * Sets the parallelism of every join and of the result function. The default is the job's.
+     *
+     * @param subtasks the parallelism
+     * @return this builder
+     * @throws IllegalArgumentException if it is not positive
+     * @throws IllegalStateException if {@link #select} has been called
+     */
     public MultiEnrichment<F> parallelism(int subtasks) {
         requireOpen();
         if (subtasks < 1) {
@@ -92,14 +130,29 @@ public final class MultiEnrichment<F> {
         return this;
     }
 
-    /** Adds a table without whose row a fact has no result, and goes to no later table. Misses are only counted. */
+    /**
+     * Adds a table without whose row a fact has no result, and goes to no later table. Such facts are only counted.
+     *
+     * @param join builds the join to the table
+     * @param <V> the table's rows
+     * @return a handle with which later steps read the table's row
+     * @throws IllegalStateException if {@link #select} has been called
+     */
     public <V> Input<V> inner(Definition<F, V> join) {
         Input<V> input = new Input<>();
         add(join, input, true);
         return input;
     }
 
-    /** Adds a table whose row may be missing. {@link EnrichedFact#miss} then says why. */
+    /**
+     * Adds a table whose row may be missing. The fact then goes on with a null row, and {@link EnrichedFact#miss} says
+     * why.
+     *
+     * @param join builds the join to the table
+     * @param <V> the table's rows
+     * @return a handle with which later steps read the table's row
+     * @throws IllegalStateException if {@link #select} has been called
+     */
     public <V> Input<@Nullable V> left(Definition<F, V> join) {
         Input<@Nullable V> input = new Input<>();
         add(join, input, false);
@@ -107,10 +160,16 @@ public final class MultiEnrichment<F> {
     }
 
     /**
-     * Adds the joins to the job, and makes a result of each fact that has been through them all, or none where the
-     * function gives null. The result's {@code late()} has the facts that any of the joins has set aside, as they came.
+     * Adds the joins to the job, and makes a result of each fact that has been through them all.
      *
-     * @throws IllegalStateException if there is no uid or no table, or if it has been called before
+     * @param result makes a fact's result, or returns null for none
+     * @param <O> the results
+     * @return the results, and the facts that any of the joins has found late
+     * @throws IllegalStateException if there is no uid or no table, if it has been called before, or if one of the
+     *     joins lacks a setting or has settings that contradict each other
+     * @throws IllegalArgumentException if a table is joined to another stream than the one that its definition was
+     *     given
+     * @throws InvalidProgramException if the function cannot be serialized
      */
     public <O> EnrichmentResult<F, O> select(MapFunction<EnrichedFact<F>, O> result) {
         requireOpen();

@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -19,15 +20,21 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins any number of tables on one key. Each row is stored once, and no partial result is. A key has a result for
- * every combination of one row from each input, if every inner input has a row; a left input without one gives null.
+ * Joins any number of tables on one key, into a table that follows them all. Each input row is stored once, and no
+ * partial result is. A key has a result for every combination of one row from each input, if every inner input has a
+ * row. A left input without one gives null.
  *
  * <pre>{@code
  * MultiJoin<Long> join = MultiJoin.on(Types.LONG);
  * var order = join.inner(orders);
- * var line = join.left(lines, Line::orderId);
- * var joined = join.select(rows -> new Detail(rows.get(order), rows.get(line))).uid("details");
+ * var line = join.inner(lines, Line::order);
+ * var parcel = join.left(parcels);
+ * ChangelogTable<Row, Detail> details = join
+ *         .select(rows -> new Detail(rows.get(order), rows.get(line), rows.get(parcel)))
+ *         .uid("details");
  * }</pre>
+ *
+ * @param <K> the join's key
  */
 public final class MultiJoin<K> {
     private static final String KIND = "multi-join";
@@ -35,11 +42,16 @@ public final class MultiJoin<K> {
     private final TypeInformation<K> keyType;
     private final List<MultiJoinPlan.Source<K, ?>> sources = new ArrayList<>();
 
-    /** Names one input's row in {@link Rows}. */
+    /**
+     * A handle on one table of a {@link MultiJoin}, with which {@link Rows#get} reads that table's row.
+     *
+     * @param <V> the table's rows
+     */
     @SuppressWarnings("UnusedTypeParameter") // It gives Rows.get its type.
     public static final class Input<V extends @Nullable Object> implements Serializable {
         private static final long serialVersionUID = 1L;
 
+        /** The table's place among the join's inputs. */
         private final int index;
 
         private Input(int index) {
@@ -47,7 +59,10 @@ public final class MultiJoin<K> {
         }
     }
 
-    /** One row of each input. It is valid during the call that gets it, and the rows must not be changed. */
+    /**
+     * One row of each input of a {@link MultiJoin}. It is valid only during the call that gets it, and the rows must
+     * not be changed.
+     */
     public static final class Rows {
         private final @Nullable Object[] rows;
 
@@ -55,6 +70,13 @@ public final class MultiJoin<K> {
             this.rows = rows;
         }
 
+        /**
+         * Returns one table's row in this combination.
+         *
+         * @param input the handle that this join returned when the table was added
+         * @param <V> the table's rows
+         * @return the row, which is null only if the table was added as a left input and has none
+         */
         @SuppressWarnings({"unchecked", "NullAway"}) // An input has its table's type, and says if it can be null.
         public <V extends @Nullable Object> V get(Input<V> input) {
             return (V) rows[input.index];
@@ -65,34 +87,81 @@ public final class MultiJoin<K> {
         this.keyType = Objects.requireNonNull(keyType, "keyType");
     }
 
+    /**
+     * Starts a join of several tables on one key.
+     *
+     * @param keyType the type of that key
+     * @param <K> the join's key
+     * @return a builder that needs two tables or more, of which one is inner
+     */
     public static <K> MultiJoin<K> on(TypeInformation<K> keyType) {
         return new MultiJoin<>(keyType);
     }
 
-    /** Adds a table whose primary key is the join's key, and without whose row there is no result. */
+    /**
+     * Adds a table whose primary key is the join's key, and without whose row there is no result.
+     *
+     * @param table the table
+     * @param <V> the table's rows
+     * @return a handle with which {@link Rows#get} reads this table's row
+     * @throws IllegalArgumentException if the table's key is of another type than the join's, or the table forgets
+     *     expired rows instead of deleting them
+     */
     public <V> Input<V> inner(ChangelogTable<K, V> table) {
         return new Input<>(add(table, null, true));
     }
 
-    /** Adds a table that can have many rows for a key, and without one of which there is no result. */
+    /**
+     * Adds a table that can have many rows for a key, and without one of which there is no result.
+     *
+     * @param table the table
+     * @param key gives a row's value of the join's key
+     * @param <V> the table's rows
+     * @return a handle with which {@link Rows#get} reads this table's row
+     * @throws IllegalArgumentException if the table forgets expired rows instead of deleting them
+     * @throws InvalidProgramException if the selector cannot be serialized
+     */
     public <V> Input<V> inner(ChangelogTable<?, V> table, KeySelector<V, K> key) {
         return new Input<>(add(table, Objects.requireNonNull(key, "key"), true));
     }
 
-    /** Adds a table whose primary key is the join's key, and whose row may be missing. */
+    /**
+     * Adds a table whose primary key is the join's key, and whose row may be missing.
+     *
+     * @param table the table
+     * @param <V> the table's rows
+     * @return a handle with which {@link Rows#get} reads this table's row
+     * @throws IllegalArgumentException if the table's key is of another type than the join's, or the table forgets
+     *     expired rows instead of deleting them
+     */
     public <V> Input<@Nullable V> left(ChangelogTable<K, V> table) {
         return new Input<>(add(table, null, false));
     }
 
-    /** Adds a table that can have many rows for a key, or none. */
+    /**
+     * Adds a table that can have many rows for a key, or none.
+     *
+     * @param table the table
+     * @param key gives a row's value of the join's key
+     * @param <V> the table's rows
+     * @return a handle with which {@link Rows#get} reads this table's row
+     * @throws IllegalArgumentException if the table forgets expired rows instead of deleting them
+     * @throws InvalidProgramException if the selector cannot be serialized
+     */
     public <V> Input<@Nullable V> left(ChangelogTable<?, V> table, KeySelector<V, K> key) {
         return new Input<>(add(table, Objects.requireNonNull(key, "key"), false));
     }
 
     /**
-     * A result for each combination, or none where the function gives null. Its key is a row: the join's key, and then
-     * the primary key, or null, of each input that has a key selector. The function also runs on old rows, to tell
-     * what has changed, so it must be deterministic.
+     * Makes a result of each combination of rows. Its key is a {@code Row} of the join's key and then, for each input
+     * that has a key selector, its row's primary key or null. The function also runs on old rows, to tell what has
+     * changed, so it must be deterministic.
+     *
+     * @param result makes a result, or returns null for none
+     * @param <O> the results
+     * @return the joined table, which still needs its uid
+     * @throws InvalidProgramException if the function cannot be serialized
+     * @throws IllegalStateException if there are fewer than two inputs, or none is inner
      */
     public <O> UnnamedTable<Row, O> select(MapFunction<Rows, O> result) {
         List<TypeInformation<?>> parts = new ArrayList<>(List.of(keyType));
@@ -102,7 +171,17 @@ public final class MultiJoin<K> {
         return join(result, Types.ROW(parts.toArray(TypeInformation<?>[]::new)), true);
     }
 
-    /** As {@link #select} where no input has a key selector, so that the join's key is the result's. */
+    /**
+     * Makes one result for each key, keyed by the join's key, where no input has a key selector. The function also runs
+     * on old rows, to tell what has changed, so it must be deterministic.
+     *
+     * @param result makes a result, or returns null for none
+     * @param <O> the results
+     * @return the joined table, which still needs its uid
+     * @throws InvalidProgramException if the function cannot be serialized
+     * @throws IllegalStateException if there are fewer than two inputs, or none is inner, or if an input has a key
+     *     selector
+     */
     public <O> UnnamedTable<K, O> selectPerKey(MapFunction<Rows, O> result) {
         if (sources.stream().anyMatch(source -> source.key() != null)) {
             throw new IllegalStateException(

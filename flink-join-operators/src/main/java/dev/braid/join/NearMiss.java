@@ -28,7 +28,15 @@ public record NearMiss<A, B>(
         @Nullable Long partnerTime,
         long outsideMillis) {
 
-    /** Flink's type for near misses with rows and partners of these types. */
+    /**
+     * Makes Flink's type for near misses, for a stream whose type has to be stated.
+     *
+     * @param rows the type of the unmatched rows
+     * @param partners the type of the other side's rows
+     * @param <A> the unmatched side's rows
+     * @param <B> the other side's rows
+     * @return the type
+     */
     @SuppressWarnings("unchecked") // A class literal has no type arguments.
     public static <A, B> TypeInformation<NearMiss<A, B>> type(TypeInformation<A> rows, TypeInformation<B> partners) {
         return Types.POJO(

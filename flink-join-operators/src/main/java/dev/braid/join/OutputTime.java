@@ -1,12 +1,15 @@
 package dev.braid.join;
 
-/** The timestamp of a time-bounded join's results. An earlier stamp holds the output watermark further back. */
+/**
+ * Chooses the timestamp of the results of an {@link IntervalJoin} or a {@link WindowJoin}. An earlier stamp holds the
+ * output watermark further back.
+ */
 public enum OutputTime {
     /** A pair has the later of its two times; an unmatched or semi row has its own. The default. */
     LATER,
-    /** As {@link #LATER}, but a pair has its left row's time. */
+    /** A pair has its left row's time, and an unmatched or semi row has its own. */
     LEFT,
-    /** As {@link #LATER}, but a pair has its right row's time. */
+    /** A pair has its right row's time, and an unmatched or semi row has its own. */
     RIGHT,
     /**
      * A pair has the later of its two times; an unmatched or semi row has its deadline, the time of its last possible

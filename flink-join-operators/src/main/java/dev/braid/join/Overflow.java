@@ -1,11 +1,11 @@
 package dev.braid.join;
 
-/** What becomes of a row whose key already holds as many as the cap allows. */
+/** What becomes of a row whose key already holds as many rows as {@link StreamJoin#maxRowsPerKey} allows. */
 public enum Overflow {
-    /** It goes, unjoined, to its side's overflow output. If the job does not read that output, it stops. */
+    /** The row goes, unjoined, to its side's overflow output. If the job does not read that output, it stops. */
     DIVERT,
-    /** The job stops. */
+    /** The row stops the job. */
     FAIL,
-    /** It is counted in the metric {@code rowsOverflowed}, and is in no output. */
+    /** The row is counted in the metric {@code rowsOverflowed}, and is in no output. */
     DROP
 }

@@ -5,13 +5,13 @@ package dev.braid.join;
  * time, among the right rows that are within the bounds and meet the predicate.
  */
 public enum Pick {
-    /** The earliest partner. The result comes out when that partner's time has closed. */
+    /** The earliest partner. The result comes out when the watermarks have passed that partner's time. */
     FIRST,
-    /** The latest partner. The result comes out when the upper bound has closed. */
+    /** The latest partner. The result comes out when the watermarks have passed the upper bound. */
     LAST,
     /**
      * The partner whose time is nearest to the left row's, and the earlier of two that are equally near. The result
-     * comes out when every time has closed at which a better partner could lie.
+     * comes out when the watermarks have passed every time at which a better partner could lie.
      */
     NEAREST
 }

@@ -12,6 +12,7 @@ import dev.braid.join.spi.JoinKeys;
 import dev.braid.join.spi.JoinerTypes;
 import java.time.Duration;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -19,8 +20,11 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every join of two streams can be told. {@link #on} and {@link #uid} are required.
+ * The settings that {@link IntervalJoin}, {@link WindowJoin} and {@link UnboundedJoin} share. {@link #on} and
+ * {@link #uid} are required, and the last call, such as {@link #inner}, adds the join to the job.
  *
+ * @param <L> the left rows
+ * @param <R> the right rows
  * @param <S> the join's own class, so that calls chain in any order
  */
 public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
@@ -44,22 +48,47 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
     }
 
     /**
-     * Rows match when their keys are equal: numbers by value, whatever their class and scale, and text by its
-     * characters. A null key matches nothing, and neither does one with a null part.
+     * Sets the keys by which rows match. It is required. Keys are equal by value: numbers whatever their class and
+     * scale, and text by its characters. A null key matches nothing, and neither does one with a null part.
      *
+     * @param leftKey gives a left row's key
+     * @param rightKey gives a right row's key
+     * @param <K> the key
+     * @return this builder
      * @throws IllegalArgumentException if the two keys could never be equal, or are of a class that Kryo serializes
+     * @throws InvalidProgramException if a selector cannot be serialized
      */
     public final <K> S on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey) {
         return on(leftKey, rightKey, JoinKeys.commonType(left.getType(), leftKey, right.getType(), rightKey));
     }
 
-    /** As {@link #on(KeySelector, KeySelector)}, for a key whose type Flink cannot infer. */
+    /**
+     * Sets the keys by which rows match, with their type, where Flink cannot infer that. Keys are equal by value:
+     * numbers whatever their class and scale, and text by its characters. A null key matches nothing, and neither does
+     * one with a null part.
+     *
+     * @param leftKey gives a left row's key
+     * @param rightKey gives a right row's key
+     * @param keyType the type of both keys
+     * @param <K> the key
+     * @return this builder
+     * @throws IllegalArgumentException if the key is of a class that Kryo serializes
+     * @throws InvalidProgramException if a selector cannot be serialized
+     */
     public final <K> S on(KeySelector<L, K> leftKey, KeySelector<R, K> rightKey, TypeInformation<K> keyType) {
         keys = JoinKeys.of(left, leftKey, right, rightKey, keyType);
         return self();
     }
 
-    /** Adds a condition that a pair must meet as well. */
+    /**
+     * Adds a condition that a pair must meet as well. It acts as in SQL's {@code ON}: a row that fails it with every
+     * partner is unmatched. By default there is none.
+     *
+     * @param condition tests a left and a right row
+     * @return this builder
+     * @throws IllegalStateException if the join has a condition already
+     * @throws InvalidProgramException if the condition cannot be serialized
+     */
     public final S where(JoinPredicate<L, R> condition) {
         if (predicate != null) {
             throw new IllegalStateException("where() was called twice; put both conditions in one predicate");
@@ -68,37 +97,65 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         return self();
     }
 
-    /** Accepts rows this far behind the watermark. State is held, and the output watermark trails, as much longer. */
+    /**
+     * Accepts rows that are up to this far behind the watermark, and would otherwise be late. The output watermark
+     * trails by as much, and state is held that much longer. The default is zero.
+     *
+     * @param duration how far behind the watermark a row may be
+     * @return this builder
+     * @throws IllegalArgumentException if the duration is negative, or finer than a millisecond
+     */
     public final S grace(Duration duration) {
         grace = Times.nonNegativeMillis(duration, "grace");
         return self();
     }
 
     /**
-     * Says that counting late rows is enough. Without this call a late row stops the job, unless the job reads the late
-     * output. The count is the metric {@code rowsLate}.
+     * Drops late rows, and only counts them in the metric {@code rowsLate}. A row is late if the watermarks, less any
+     * grace, had already passed its time. By default such a row stops the job, unless the job reads the join's late
+     * output.
+     *
+     * @return this builder
+     * @throws IllegalStateException if {@link #failOnLate()} has been called
      */
     public final S dropLate() {
         late = late.then(OnLate.DROP);
         return self();
     }
 
-    /** Stops the job at a late row even if the job reads the late output. */
+    /**
+     * Stops the job at a late row, even if the job reads the join's late output. By default a late row stops the job
+     * only if nothing reads that output.
+     *
+     * @return this builder
+     * @throws IllegalStateException if {@link #dropLate()} has been called
+     */
     public final S failOnLate() {
         late = late.then(OnLate.FAIL);
         return self();
     }
 
     /**
-     * Declares that a row has at most one partner, so both are freed as soon as they match. If a row has several
-     * after all, it pairs with one of them, and which one is not defined; the others go on waiting for a partner.
+     * Declares that a row has at most one partner, so that both are freed as soon as they match. If a row has several
+     * after all, it pairs with one of them, and which one is not defined. The others go on waiting for a partner. By
+     * default a row pairs with all its partners.
+     *
+     * @return this builder
      */
     public final S oneToOne() {
         oneToOne = true;
         return self();
     }
 
-    /** Caps the rows that one key holds on each side. A row that is settled on arrival needs no room. */
+    /**
+     * Caps the rows that one key holds on each side, so that no key can fill the state. By default there is no cap. A
+     * row that is settled on arrival needs no room, and is joined even if its key is full.
+     *
+     * @param rows the most rows that a key may hold on one side
+     * @param action what becomes of a row over the cap
+     * @return this builder
+     * @throws IllegalArgumentException if the cap is not positive
+     */
     public final S maxRowsPerKey(long rows, Overflow action) {
         if (rows < 1) {
             throw new IllegalArgumentException("maxRowsPerKey " + rows + " is not positive; use 1 or more");
@@ -108,19 +165,39 @@ public abstract class StreamJoin<L, R, S extends StreamJoin<L, R, S>> {
         return self();
     }
 
-    /** The operator's uid, under which savepoints keep its state. */
+    /**
+     * Sets the operator's uid, under which savepoints keep its state. It is required.
+     *
+     * @param id a name that is unique in the job, and stays the same in later versions of it
+     * @return this builder
+     * @throws IllegalStateException if the uid is blank
+     */
     public final S uid(String id) {
         uid = OperatorBuilder.requireUid(id, kind);
         return self();
     }
 
-    /** The operator's name in Flink's UI and metrics; by default its kind and its uid. */
+    /**
+     * Sets the operator's name in Flink's UI and metrics. The default is the kind of join and its uid.
+     *
+     * @param text the name to show
+     * @return this builder
+     */
     public final S name(String text) {
         name = Objects.requireNonNull(text, "name");
         return self();
     }
 
-    /** A result for each pair, as soon as its second row arrives. */
+    /**
+     * Adds an inner join to the job, with a result for each pair as soon as its second row arrives.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     public final <O> JoinResult<L, R, O> inner(Joiner<L, R, O> joiner) {
         return join(JoinType.INNER, joiner);
     }

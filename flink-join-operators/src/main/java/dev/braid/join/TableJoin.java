@@ -12,6 +12,7 @@ import dev.braid.table.spi.PendingTable;
 import dev.braid.ttl.Retention;
 import java.time.Duration;
 import java.util.List;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -19,13 +20,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins two tables into a table that follows both. Once their changes have gone through, the result is the SQL join of
- * their rows, whatever the order of arrival. A change that leaves a result as it was emits nothing, and a result that
- * changes is replaced without a delete in between. A joiner that returns null leaves no row.
+ * their rows, whatever the order of arrival.
  *
  * <pre>{@code
- * ChangelogTable<Long, Enriched> enriched =
- *         TableJoin.of(orders, customers).onForeignKey(Order::customerId).left(Enriched::new).uid("enriched");
+ * ChangelogTable<Long, Named> named = TableJoin.of(orders, customers)
+ *         .onForeignKey(Order::customer)
+ *         .left((order, customer) -> new Named(order.id(), customer == null ? null : customer.name()))
+ *         .uid("named");
  * }</pre>
+ *
+ * <p>A change that leaves a result as it was emits nothing, and a result that changes is replaced without a delete in
+ * between. A joiner that returns null leaves no row.
+ *
+ * @param <J> the left table's key
+ * @param <L> the left rows
+ * @param <K> the right table's key
+ * @param <R> the right rows
  */
 public final class TableJoin<J, L, K, R> {
     private static final String KIND = "table join";
@@ -38,11 +48,27 @@ public final class TableJoin<J, L, K, R> {
         this.right = right;
     }
 
+    /**
+     * Starts a join of two tables.
+     *
+     * @param left the left table
+     * @param right the right table
+     * @param <J> the left table's key
+     * @param <L> the left rows
+     * @param <K> the right table's key
+     * @param <R> the right rows
+     * @return a builder that needs {@link #onPrimaryKey}, {@link #onForeignKey} or {@link #onChildren}
+     */
     public static <J, L, K, R> TableJoin<J, L, K, R> of(ChangelogTable<J, L> left, ChangelogTable<K, R> right) {
         return new TableJoin<>(ChangeFeedTable.of(left), ChangeFeedTable.of(right));
     }
 
-    /** Pairs the rows that have the same primary key. */
+    /**
+     * Pairs the rows that have the same primary key.
+     *
+     * @return a builder that needs the type of join
+     * @throws IllegalArgumentException if the two tables' keys are of different types
+     */
     public ByPrimaryKey<J, L, R> onPrimaryKey() {
         if (!left.keyType().equals(right.keyType())) {
             throw new IllegalArgumentException(
@@ -54,6 +80,10 @@ public final class TableJoin<J, L, K, R> {
 
     /**
      * Pairs each left row with the right row that it refers to. A key that is null, or has a null part, refers to none.
+     *
+     * @param foreignKey gives the key of the right row that a left row refers to
+     * @return a builder that needs the type of join
+     * @throws InvalidProgramException if the selector cannot be serialized
      */
     public ByForeignKey<J, L, K, R> onForeignKey(KeySelector<L, K> foreignKey) {
         return new ByForeignKey<>(this, UserCode.shippable(foreignKey, "foreign key selector", left.feed().stream()));
@@ -62,6 +92,11 @@ public final class TableJoin<J, L, K, R> {
     /**
      * Pairs each left row with the list of the right rows that refer to it. The list is in the order of their keys if
      * those are {@link Comparable}, and otherwise in a fixed order.
+     *
+     * @param parentKey gives the key of the left row that a right row refers to
+     * @return a builder that needs the type of join
+     * @throws IllegalArgumentException if the right table forgets expired rows instead of deleting them
+     * @throws InvalidProgramException if the selector cannot be serialized
      */
     public ByChildren<J, L, R> onChildren(KeySelector<R, J> parentKey) {
         right.refuseForgetting("a list of children");
@@ -73,7 +108,13 @@ public final class TableJoin<J, L, K, R> {
         return JoinerTypes.resultType(joiner, left.valueType(), partnerType, KIND);
     }
 
-    /** The types of a join by primary key. The result has that key. */
+    /**
+     * Chooses the type of a join of two tables by primary key. The result has that key.
+     *
+     * @param <K> the key of both tables
+     * @param <L> the left rows
+     * @param <R> the right rows
+     */
     public static final class ByPrimaryKey<K, L, R> {
         private final TableJoin<K, L, ?, R> tables;
 
@@ -81,28 +122,69 @@ public final class TableJoin<J, L, K, R> {
             this.tables = tables;
         }
 
+        /**
+         * Joins the tables with a result for each key that both have.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<K, O> inner(Joiner<L, R, O> joiner) {
             return join(JoinType.INNER, joiner);
         }
 
+        /**
+         * Joins the tables with a result for each left row. The joiner gets null where the right table lacks the key.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<K, O> left(Joiner<L, @Nullable R, O> joiner) {
             return join(JoinType.LEFT, joiner);
         }
 
+        /**
+         * Joins the tables with a result for each right row. The joiner gets null where the left table lacks the key.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<K, O> right(Joiner<@Nullable L, R, O> joiner) {
             return join(JoinType.RIGHT, joiner);
         }
 
+        /**
+         * Joins the tables with a result for each key that either has. The joiner gets null for the table that lacks
+         * it.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<K, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
             return join(JoinType.FULL, joiner);
         }
 
-        /** The left rows that have a partner. */
+        /**
+         * Keeps the left rows whose key the right table has too.
+         *
+         * @return the table of those left rows, which still needs its uid
+         */
         public UnnamedTable<K, L> semi() {
             return join(JoinType.SEMI, (row, partner) -> row, tables.left.valueType());
         }
 
-        /** The left rows that have none. */
+        /**
+         * Keeps the left rows whose key the right table lacks.
+         *
+         * @return the table of those left rows, which still needs its uid
+         */
         public UnnamedTable<K, L> anti() {
             return join(JoinType.ANTI, (row, partner) -> row, tables.left.valueType());
         }
@@ -121,8 +203,13 @@ public final class TableJoin<J, L, K, R> {
     }
 
     /**
-     * The types of a join by foreign key. The result has the left row's key, or a {@link JoinedKey} where it may lack
-     * one.
+     * Chooses the type of a join of two tables by foreign key. The result has the left row's key or, in a right or a
+     * full join, a {@link JoinedKey}.
+     *
+     * @param <J> the left table's key
+     * @param <L> the left rows
+     * @param <K> the right table's key
+     * @param <R> the right rows
      */
     public static final class ByForeignKey<J, L, K, R> {
         private final TableJoin<J, L, K, R> tables;
@@ -135,36 +222,84 @@ public final class TableJoin<J, L, K, R> {
         }
 
         /**
-         * How long a removed result's version is kept, so that an overtaken answer cannot bring it back. It must be
-         * longer than a record can be in flight between two operators. The default is an hour of the clock.
+         * Sets how long the version of a removed result is kept. When a foreign key changes, answers from two subtasks
+         * can overtake each other, and that version stops an old one from bringing the result back. The default is an
+         * hour.
+         *
+         * @param byTheClock a span that is longer than a record can be in flight between two operators
+         * @return this builder
+         * @throws IllegalArgumentException if the span is not positive, or would overflow a timestamp
          */
         public ByForeignKey<J, L, K, R> rememberDeletes(Duration byTheClock) {
             markers = Retention.processingTime(byTheClock);
             return this;
         }
 
+        /**
+         * Joins the tables with a result for each left row that refers to an existing right row.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<J, O> inner(Joiner<L, R, O> joiner) {
             return join(JoinType.INNER, joiner, tables.left.keyType());
         }
 
+        /**
+         * Joins the tables with a result for each left row. The joiner gets null if that refers to no existing right
+         * row.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<J, O> left(Joiner<L, @Nullable R, O> joiner) {
             return join(JoinType.LEFT, joiner, tables.left.keyType());
         }
 
+        /**
+         * Joins the tables with a result for each pair, and for each right row that nothing refers to, for which the
+         * joiner gets a null left row.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<JoinedKey<J, K>, O> right(Joiner<@Nullable L, R, O> joiner) {
             return join(JoinType.RIGHT, joiner, JoinedKey.type(tables.left.keyType(), tables.right.keyType()));
         }
 
+        /**
+         * Joins the tables with a result for each left row, and for each right row that nothing refers to. The joiner
+         * gets null for the row that is missing.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<JoinedKey<J, K>, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
             return join(JoinType.FULL, joiner, JoinedKey.type(tables.left.keyType(), tables.right.keyType()));
         }
 
-        /** The left rows whose partner exists. */
+        /**
+         * Keeps the left rows that refer to an existing right row.
+         *
+         * @return the table of those left rows, which still needs its uid
+         */
         public UnnamedTable<J, L> semi() {
             return join(JoinType.SEMI, (row, partner) -> row, tables.left.keyType(), tables.left.valueType());
         }
 
-        /** The left rows that refer to nothing, or to a row that does not exist. */
+        /**
+         * Keeps the left rows that refer to nothing, or to a right row that does not exist.
+         *
+         * @return the table of those left rows, which still needs its uid
+         */
         public UnnamedTable<J, L> anti() {
             return join(JoinType.ANTI, (row, partner) -> row, tables.left.keyType(), tables.left.valueType());
         }
@@ -181,7 +316,13 @@ public final class TableJoin<J, L, K, R> {
         }
     }
 
-    /** The types of a join of parents to their children. The result has the parent's key. */
+    /**
+     * Chooses the type of a join of parents to the lists of their children. The result has the parent's key.
+     *
+     * @param <K> the parents' key
+     * @param <P> the parents
+     * @param <C> the children
+     */
     public static final class ByChildren<K, P, C> {
         private final TableJoin<K, P, ?, C> tables;
         private final KeySelector<C, K> parentKey;
@@ -192,7 +333,14 @@ public final class TableJoin<J, L, K, R> {
             this.parentKey = parentKey;
         }
 
-        /** The longest list, past which the job stops. The default is 10,000. */
+        /**
+         * Sets the longest list of children, past which the job stops, because each change to a child rebuilds the
+         * whole list. The default is 10,000.
+         *
+         * @param count the most children that a parent may have
+         * @return this builder
+         * @throws IllegalArgumentException if the count is not positive
+         */
         public ByChildren<K, P, C> maxChildren(int count) {
             if (count < 1) {
                 throw new IllegalArgumentException("maxChildren " + count + " is not positive; use 1 or more");
@@ -201,12 +349,26 @@ public final class TableJoin<J, L, K, R> {
             return this;
         }
 
-        /** The parents that have children. */
+        /**
+         * Joins the tables with a result for each parent that has children.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<K, O> inner(Joiner<P, List<C>, O> joiner) {
             return join(JoinType.INNER, joiner);
         }
 
-        /** Every parent, with an empty list if it has no children. */
+        /**
+         * Joins the tables with a result for each parent. The joiner gets an empty list if that has no children.
+         *
+         * @param joiner makes each result, or returns null for none. It must be deterministic
+         * @param <O> the results
+         * @return the joined table, which still needs its uid
+         * @throws InvalidProgramException if the joiner cannot be serialized
+         */
         public <O> UnnamedTable<K, O> left(Joiner<P, List<C>, O> joiner) {
             return join(JoinType.LEFT, joiner);
         }

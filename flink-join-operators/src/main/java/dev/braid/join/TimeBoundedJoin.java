@@ -7,13 +7,19 @@ import dev.braid.join.internal.functions.StreamJoinPlan;
 import dev.braid.join.internal.functions.UnmatchedSide;
 import java.time.Duration;
 import java.util.Objects;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A join in which each row has a last possible partner. When that partner's time is closed the row is freed and, if it
- * never matched and the type asks for it, comes out once.
+ * The settings and the types that {@link IntervalJoin} and {@link WindowJoin} share. In both, each row has a last
+ * possible partner. When the watermarks have passed that partner's time, the row is freed. If it has never matched and
+ * the type of join asks for such rows, it then comes out once.
+ *
+ * @param <L> the left rows
+ * @param <R> the right rows
+ * @param <S> the join's own class, so that calls chain in any order
  */
 @SuppressWarnings("NullAway") // It does not follow nullable type arguments on Java 17.
 public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> extends StreamJoin<L, R, S> {
@@ -24,48 +30,99 @@ public abstract class TimeBoundedJoin<L, R, S extends TimeBoundedJoin<L, R, S>> 
         super(kind, left, right);
     }
 
+    /**
+     * Chooses the timestamp of the results, and so how far the output watermark is held back. The default is
+     * {@link OutputTime#LATER}. It cannot change across a restore.
+     *
+     * @param time the choice
+     * @return this builder
+     */
     public final S outputTime(OutputTime time) {
         outputTime = Objects.requireNonNull(time, "time");
         return self();
     }
 
     /**
-     * Sends a {@link NearMiss} for each unmatched row to {@link JoinResult#nearMissesLeft()} or {@link
-     * JoinResult#nearMissesRight()}: why it is unmatched, its nearest partner, and how far outside the bounds that lay.
-     * The results do not change. A restore may add or drop this call.
+     * Sends a {@link NearMiss} for each unmatched row to {@link JoinResult#nearMissesLeft()} or
+     * {@link JoinResult#nearMissesRight()}. That says why the row is unmatched, which row came nearest, and how far
+     * outside the bounds that lay. The results do not change. It is off by default, and a restore may add or drop it.
      *
      * <p>It explains the sides whose unmatched rows the join finds: both in a full join, the right in a right join, and
      * the left in a left, semi or anti join or one that picks. Any other inner join finds none, and does not build.
      *
      * @param within how far outside the bounds to look. A near miss comes out this long after its row's bounds have
-     *     closed, and copies of the other side's rows are held for the width of the bounds and twice this
+     *     closed, and copies of the other side's rows are held for the width of the bounds plus twice this
+     * @return this builder
+     * @throws IllegalArgumentException if the duration is negative, or finer than a millisecond
      */
     public final S explain(Duration within) {
         margin = Times.nonNegativeMillis(within, "the margin of explain");
         return self();
     }
 
-    /** Each pair, and each unmatched left row with a null right. */
+    /**
+     * Adds a left join to the job, with a result for each pair and for each unmatched left row. For such a row the
+     * joiner gets a null right row, once no partner can come.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     public final <O> JoinResult<L, R, O> left(Joiner<L, @Nullable R, O> joiner) {
         return join(JoinType.LEFT, joiner);
     }
 
-    /** Each pair, and each unmatched right row with a null left. */
+    /**
+     * Adds a right join to the job, with a result for each pair and for each unmatched right row. For such a row the
+     * joiner gets a null left row, once no partner can come.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     public final <O> JoinResult<L, R, O> right(Joiner<@Nullable L, R, O> joiner) {
         return join(JoinType.RIGHT, joiner);
     }
 
-    /** Each pair, and each unmatched row of either side. */
+    /**
+     * Adds a full outer join to the job, with a result for each pair and for each unmatched row of either side. For
+     * such a row the joiner gets null for the other, once no partner can come.
+     *
+     * @param joiner makes each result, or returns null for none
+     * @param <O> the results
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     * @throws InvalidProgramException if the joiner cannot be serialized
+     */
     public final <O> JoinResult<L, R, O> full(Joiner<@Nullable L, @Nullable R, O> joiner) {
         return join(JoinType.FULL, joiner);
     }
 
-    /** Each left row that has a partner, once, as soon as it has one. */
+    /**
+     * Adds a semi join to the job, which emits each left row that has a partner, once, as soon as it has one.
+     *
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     */
     public final JoinResult<L, R, L> semi() {
         return join(JoinType.SEMI, (row, none) -> row, left.getType());
     }
 
-    /** Each left row that has no partner. */
+    /**
+     * Adds an anti join to the job, which emits each left row that has no partner, once none can come.
+     *
+     * @return the join's output streams
+     * @throws IllegalStateException if a required setting is missing, if settings contradict each other or the type of
+     *     join, or if the job is in BATCH mode
+     */
     public final JoinResult<L, R, L> anti() {
         return join(JoinType.ANTI, (row, none) -> row, left.getType());
     }

@@ -5,17 +5,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The versions of the current key's row, by the business time from which each is valid. A change's event time is when
- * it was published. A delete or an expiry ends every version published before it. Braid alone implements it.
+ * it was published. A delete or an expiry ends every version published before it. A {@link KeyedJoinFunction} gets it
+ * from {@link JoinRuntime#validVersionsOf}. Braid alone implements it.
+ *
+ * @param <V> the table's rows
  */
 public interface ValidVersions<V> {
-    /** Records the table's change that is being processed, unless the table's order makes it stale. */
+    /**
+     * Applies the table's change that is being processed, unless the table is ordered by versions and has had a greater
+     * one.
+     *
+     * @param change the change that {@code processElement2} was given
+     * @throws Exception if the state cannot be read or written
+     */
     void apply(TableChange<V> change) throws Exception;
 
     /**
-     * Of the versions published by the time of the current call, the one with the greatest "valid from" at or before a
-     * business time. The later publication wins a tie. In a table's current rows, every version counts as published.
+     * Finds the version that is valid at a business time. Of the versions published by the time of the current row,
+     * that is the one with the greatest "valid from" at or before the business time, and the later publication wins a
+     * tie. Under {@link CoProcessTableJoin#ofLatest}, every version that has arrived counts as published.
      *
-     * @return null if the answer is unknown, because versions may have been lost before they were read
+     * @param businessTime the time to ask for, such as a booking date
+     * @return the version or the reason why there is none; or null if the answer is unknown, because versions may have
+     *     been lost before they were read
+     * @throws Exception if the state cannot be read or written
      */
     @Nullable
     Found<V> validAt(Instant businessTime) throws Exception;

@@ -10,7 +10,9 @@ import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Gives a job definition its inputs in place of sources, and takes its outputs in place of sinks. */
+/**
+ * Gives the job of a {@link PipelineDriver} its inputs in place of sources, and takes its outputs in place of sinks.
+ */
 public final class Wiring {
     final StreamExecutionEnvironment environment;
     final Map<Integer, String> inletsByNode = new HashMap<>();
@@ -21,7 +23,15 @@ public final class Wiring {
                 configuration, Thread.currentThread().getContextClassLoader());
     }
 
-    /** The stream of what the test sends to {@code inlet}. Ask once for each inlet; the stream can be used often. */
+    /**
+     * Returns the stream of what the test sends to an inlet. Ask once for each inlet, and use the stream as often as
+     * you need. It has one subtask, and counts as unbounded.
+     *
+     * @param inlet the inlet
+     * @param <T> the rows
+     * @return its stream
+     * @throws IllegalArgumentException if an inlet of this name is wired already
+     */
     public <T> DataStream<T> input(Inlet<T> inlet) {
         DataStream<T> stream = environment
                 .fromSource(new NeverRun<>(inlet.type()), WatermarkStrategy.noWatermarks(), inlet.name(), inlet.type())
@@ -30,7 +40,14 @@ public final class Wiring {
         return stream;
     }
 
-    /** Lets the test read {@code stream} from {@code outlet}. */
+    /**
+     * Lets the test read a stream from an outlet.
+     *
+     * @param outlet the outlet
+     * @param stream the stream that is to reach it
+     * @param <T> the rows
+     * @throws IllegalArgumentException if an outlet of this name is wired already
+     */
     public <T> void output(Outlet<T> outlet, DataStream<T> stream) {
         register(outletsByNode, stream.map(row -> row, stream.getType()).setParallelism(1), outlet.name());
     }
