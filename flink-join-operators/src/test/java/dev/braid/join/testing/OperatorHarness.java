@@ -30,9 +30,10 @@ final class OperatorHarness extends AbstractStreamOperatorTestHarness<Object> {
     private static final String OPERATOR_SCOPE = "taskmanager.job.task.operator.";
     private static final int MANAGED_MEMORY = 64 << 20;
 
-    OperatorHarness(StreamGraph graph, StreamNode node, int index, Host host, Map<String, Metric> metrics)
+    OperatorHarness(
+            StreamGraph graph, StreamNode node, int index, Host host, OutputRouter output, Map<String, Metric> metrics)
             throws Exception {
-        super(copyOfFactory(node), environment(graph, node, index, host, metrics));
+        super(new RoutedOperatorFactory(copyOfFactory(node), output), environment(graph, node, index, host, metrics));
         config.setOperatorName(node.getOperatorName());
         config.setupNetworkInputs(node.getTypeSerializersIn());
         config.setTypeSerializerOut(node.getTypeSerializerOut());

@@ -1,5 +1,6 @@
 package dev.braid.join.testing;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
@@ -29,10 +30,16 @@ final class Stage {
         this.node = node;
     }
 
+    /** The node's getter is not public in Flink 1.20. */
     static int maxParallelismOf(StreamNode node) {
-        return node.getMaxParallelism() > 0
-                ? node.getMaxParallelism()
-                : KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM;
+        try {
+            Method getter = StreamNode.class.getDeclaredMethod("getMaxParallelism");
+            getter.setAccessible(true);
+            int declared = (int) getter.invoke(node);
+            return declared > 0 ? declared : KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("The driver does not know this version of Flink", e);
+        }
     }
 
     /** Starts from {@code saved}, or afresh if that is null. */

@@ -41,8 +41,7 @@ final class Subtask {
 
     Subtask(StreamGraph graph, StreamNode node, int index, Host host, OutputRouter output) throws Exception {
         this.output = output;
-        harness = new OperatorHarness(graph, node, index, host, metrics);
-        harness.setOutputCreator(serializer -> output);
+        harness = new OperatorHarness(graph, node, index, host, output, metrics);
         setClock(host.processingTime);
         for (int input = 0; input < node.getTypeSerializersIn().length; input++) {
             gates.add(new InputGate(new OperatorInput(input)));
