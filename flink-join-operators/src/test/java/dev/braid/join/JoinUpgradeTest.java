@@ -47,6 +47,18 @@ class JoinUpgradeTest {
     }
 
     @Test
+    void theOldJoinsMetricsCanBeReadAfterAnotherUidIsRefused() {
+        try (var join = drive((l, r) -> interval(l, r, 0, 10).inner(Words::pair))) {
+            join.left("a", 100);
+            assertThatThrownBy(() -> join.upgrade(
+                            (l, r) -> interval(l, r, 0, 10).uid("renamed").inner(Words::pair)))
+                    .hasMessageContaining("keep each uid the same");
+
+            assertThat(join.metric("left.rowsHeld")).isOne();
+        }
+    }
+
+    @Test
     void otherBoundsUnderDeadlinesAreRefused() {
         try (var join = drive(
                 (l, r) -> interval(l, r, 0, 100).outputTime(OutputTime.DEADLINE).anti())) {

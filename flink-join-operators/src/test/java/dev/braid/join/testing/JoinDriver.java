@@ -333,7 +333,14 @@ public final class JoinDriver<L, R, O> implements AutoCloseable {
      * @throws IllegalStateException if the savepoint holds state of a uid that the new job lacks
      */
     public JoinDriver<L, R, O> upgrade(BiFunction<DataStream<L>, DataStream<R>, JoinResult<L, R, O>> changedJoin) {
-        pipeline.upgrade(wire(changedJoin));
+        String running = uid;
+        try {
+            pipeline.upgrade(wire(changedJoin));
+        } catch (RuntimeException refused) {
+            // Wiring the changed join has noted its uid, but it is the old join that carries on.
+            uid = running;
+            throw refused;
+        }
         return this;
     }
 
