@@ -18,7 +18,9 @@ public class CardHoldersJob {
                 env.fromData(new Purchase("p1", "4111"), new Purchase("p2", "5500"), new Purchase("p3", "6011"));
         DataStream<Account> accountUpdates = env.fromData(
                 new Account(1, "4111", "Ada"), new Account(2, "5500", "Bob"), new Account(3, "5500", "Cy"));
-        var accounts = ChangelogTable.fromUpserts(accountUpdates, Account::id).keepForever().uid("accounts");
+        var accounts = ChangelogTable.fromUpserts(accountUpdates, Account::id)
+                .keepForever()
+                .uid("accounts");
 
         EnrichmentResult<Purchase, String> holders = LookupJoin.of(purchases, accounts)
                 .onColumn(Purchase::card, Account::card)

@@ -18,7 +18,9 @@ public class NamedOrders {
                 .deleteWhen(Order::cancelled)
                 .keepForever()
                 .uid("orders");
-        var customers = ChangelogTable.fromUpserts(customerRows, Customer::id).keepForever().uid("customers");
+        var customers = ChangelogTable.fromUpserts(customerRows, Customer::id)
+                .keepForever()
+                .uid("customers");
 
         ChangelogTable<Long, Named> named = TableJoin.of(orders, customers)
                 .onForeignKey(Order::customer)

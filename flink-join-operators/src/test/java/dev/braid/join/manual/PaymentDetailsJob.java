@@ -29,9 +29,11 @@ public class PaymentDetailsJob {
                 .uid("customers");
 
         MultiEnrichment<Payment> enrich = MultiEnrichment.of(payments).uid("details");
-        var card = enrich.inner(facts -> LookupJoin.of(facts, cards).on(row -> row.fact().card()).uid("card"));
-        var customer = enrich.left(
-                facts -> LookupJoin.of(facts, customers).on(row -> row.get(card).customer()).uid("customer"));
+        var card = enrich.inner(facts ->
+                LookupJoin.of(facts, cards).on(row -> row.fact().card()).uid("card"));
+        var customer = enrich.left(facts -> LookupJoin.of(facts, customers)
+                .on(row -> row.get(card).customer())
+                .uid("customer"));
         EnrichmentResult<Payment, Detail> details =
                 enrich.select(row -> new Detail(row.fact().id(), row.get(customer), row.miss(customer)));
 

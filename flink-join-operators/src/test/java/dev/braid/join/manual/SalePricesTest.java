@@ -24,7 +24,9 @@ public class SalePricesTest {
     private final Outlet<Long> charged = new Outlet<>("charged");
 
     private void define(Wiring wiring) {
-        var table = ChangelogTable.fromUpserts(wiring.input(prices), Price::product).keepForever().uid("prices");
+        var table = ChangelogTable.fromUpserts(wiring.input(prices), Price::product)
+                .keepForever()
+                .uid("prices");
         var priced = TemporalJoin.of(wiring.input(sales), table)
                 .on(Sale::product)
                 .uid("pricing")

@@ -24,22 +24,27 @@ class TableJoinsManualTest {
 
     @Test
     void eachRowGivesTheChangeThatThePageShows() {
-        try (var job = PipelineDriver.start(DriverOptions.defaults(),
+        try (var job = PipelineDriver.start(
+                DriverOptions.defaults(),
                 wiring -> wiring.output(changes, NamedOrders.of(wiring.input(orders), wiring.input(customers))))) {
-            String shown = String.join("\n",
+            String shown = String.join(
+                    "\n",
                     send(job, orders, new Order(1, "c1", false)),
                     send(job, customers, new Customer("c1", "Ann")),
                     send(job, customers, new Customer("c1", "Anna")),
                     send(job, orders, new Order(1, "c1", true)));
 
-            assertThat(Path.of("../docs/table-joins.md")).content().containsIgnoringWhitespaces("```text" + shown + "```");
+            assertThat(Path.of("../docs/table-joins.md"))
+                    .content()
+                    .containsIgnoringWhitespaces("```text" + shown + "```");
         }
     }
 
     private <T> String send(PipelineDriver job, Inlet<T> inlet, T row) {
         return job.sendUntimed(inlet, row).take(changes).stream()
                 .map(Emitted::value)
-                .map(change -> change.isUpsert() ? "upsert " + change.key() + ": " + change.value() : "delete " + change.key())
+                .map(change ->
+                        change.isUpsert() ? "upsert " + change.key() + ": " + change.value() : "delete " + change.key())
                 .collect(Collectors.joining(", ", row + " -> ", ""));
     }
 }

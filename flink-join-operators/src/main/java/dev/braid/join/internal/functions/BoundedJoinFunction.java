@@ -224,9 +224,7 @@ public final class BoundedJoinFunction<K, L, R, O> extends KeyedJoinFunction<K, 
         }
 
         private long stampAlone(long time) {
-            return outputTime == OutputTime.DEADLINE
-                    ? bounds.deadline(time)
-                    : time;
+            return outputTime == OutputTime.DEADLINE ? bounds.deadline(time) : time;
         }
 
         /** Where a result takes the time of one of these rows, it may take that of any that is not yet settled. */

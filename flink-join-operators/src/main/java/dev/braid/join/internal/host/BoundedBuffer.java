@@ -93,7 +93,8 @@ final class BoundedBuffer<T> extends HostedBuffer<T> {
         ExpiryListener<T> told = listener;
         if (told != null && row.flags() != MARKED) {
             long time = row.order();
-            Call call = runtime.call(key, context.storage().groups().of(key), time, bounds.deadline(time) - 1, bounds.deadline(time));
+            Call call = runtime.call(
+                    key, context.storage().groups().of(key), time, bounds.deadline(time) - 1, bounds.deadline(time));
             call.expiry = true;
             if (row.flags() == FLAGGED) {
                 runtime.hosted.run(call, () -> told.expiredFlagged(row.row(), time));
