@@ -3,11 +3,8 @@ package dev.braid.view.step.internal.debezium;
 import dev.braid.common.Times;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * which was taken a little later, or at a change that committed well after it. Without a broker it never tells.
  */
 final class ReadBarrier {
-    private static final long POLL_MILLIS = 50;
-
     private final SnapshotWatch.@Nullable Ends broker;
     private final ProcessingTimeService clock;
     private final Consumer<String> sayWaiting;
@@ -46,10 +41,9 @@ final class ReadBarrier {
      * @param commit the last commit time that matters, or the end of time
      */
     void raise(long commit) {
-        SnapshotWatch.Ends ends = broker;
         lateEnough = Times.plus(commit, Sequencer.SKEW_MILLIS);
-        if (ends != null) {
-            after(SnapshotWatch.SETTLE_MILLIS, () -> await(ends, ends.now()));
+        if (broker != null) {
+            new EndOffsetsQuery(broker, clock, this::sayUnanswered, this::readTo).ask();
         }
     }
 
@@ -65,18 +59,12 @@ final class ReadBarrier {
         return tick;
     }
 
-    private void await(SnapshotWatch.Ends ends, CompletableFuture<Map<TopicPartition, Long>> answer) throws Exception {
-        if (!answer.isDone()) {
-            after(POLL_MILLIS, () -> await(ends, answer));
-            return;
-        }
-        try {
-            unread = new HashMap<>(answer.join());
-        } catch (CompletionException e) {
-            sayWaiting.accept("for Kafka to say where its topics end, and go on when it answers: "
-                    + ExceptionUtils.stripCompletionException(e).getMessage());
-            after(SnapshotWatch.SETTLE_MILLIS, () -> await(ends, ends.now()));
-        }
+    private void sayUnanswered(String why) {
+        sayWaiting.accept("for Kafka to say where its topics end, and go on when it answers: " + why);
+    }
+
+    private void readTo(Map<TopicPartition, Long> ends) throws Exception {
+        unread = new HashMap<>(ends);
         check();
     }
 
@@ -91,10 +79,5 @@ final class ReadBarrier {
             unread = null;
             onPassed.run();
         }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
-    private void after(long millis, ThrowingRunnable<Exception> action) {
-        clock.registerTimer(clock.getCurrentProcessingTime() + millis, time -> action.run());
     }
 }

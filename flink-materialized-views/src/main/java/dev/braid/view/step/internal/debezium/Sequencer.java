@@ -6,10 +6,7 @@ import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
 import dev.braid.view.step.internal.debezium.Item.Marker;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ListState;
@@ -84,16 +81,18 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
     private final String name;
     private final SnapshotWatch.@Nullable Ends ends;
     private final List<String> begun = new ArrayList<>();
-    private final List<Held> truncates = new ArrayList<>();
 
-    /** The last number of each source. After a restore the first marker is taken to follow a gap. */
-    private final Map<String, Long> gtids = new HashMap<>();
+    @SuppressWarnings("NullAway.Init")
+    private transient PendingTruncates truncates;
 
     @SuppressWarnings("NullAway.Init")
     private transient LaterSnapshot snapshot;
 
     private long issued = Times.START;
+
+    /** The held markers are in {@link #queue} under the numbers from {@code head} up to, but without, {@code tail}. */
     private long head;
+
     private long tail;
     private long loose = Times.START;
 
@@ -127,7 +126,12 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
     @SuppressWarnings("NullAway.Init")
     private transient Warnings warnings;
 
-    /** {@code ends} gives those of the transaction topic too. Without it, what is held waits for the input's end. */
+    /**
+     * Makes the operator.
+     *
+     * @param ends asks for the end offsets of the tables' topics and the transaction topic. It is null for a dump,
+     *     where held markers wait for the end of the input
+     */
     Sequencer(String name, SnapshotWatch.@Nullable Ends ends) {
         this.name = name;
         this.ends = ends;
@@ -142,6 +146,7 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
                 new MapStateDescriptor<>("braid.steps.held.v1", Types.LONG, TypeInformation.of(Held.class)));
         seen = new SeenMarkers(store);
         snapshot = new LaterSnapshot();
+        truncates = new PendingTruncates();
         stored = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("braid.steps.backlog.v1", TypeInformation.of(Backlog.class)));
         for (Backlog backlog : stored.get()) {
@@ -150,7 +155,7 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
             raised = backlog.barriers();
             passed = raised;
             begun.addAll(backlog.begun());
-            truncates.addAll(backlog.truncates());
+            backlog.truncates().forEach(truncates::add);
             loose = backlog.loose();
             issued = backlog.issued();
             snapshot = backlog.snapshot();
@@ -177,8 +182,8 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         super.snapshotState(context);
-        stored.update(List.of(new Backlog(
-                head, tail, raised, new ArrayList<>(begun), new ArrayList<>(truncates), loose, issued, snapshot)));
+        stored.update(List.of(
+                new Backlog(head, tail, raised, new ArrayList<>(begun), truncates.toList(), loose, issued, snapshot)));
     }
 
     @Override
@@ -191,14 +196,14 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
                 begun.remove(0);
             }
         } else if (marker != null) {
-            accept(marker);
+            onMarker(marker);
         } else {
-            hear(Objects.requireNonNull(news));
+            onProgress(Objects.requireNonNull(news));
         }
         raiseIfNeeded();
     }
 
-    private void hear(Item.Progress news) throws Exception {
+    private void onProgress(Item.Progress news) throws Exception {
         switch (news.kind()) {
             case LOOSE -> loose = Math.max(loose, news.value());
             case SNAPSHOT_END -> snapshot.onEnd(news.value());
@@ -240,7 +245,7 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
         super.processWatermark(watermark);
     }
 
-    private void accept(Marker marker) throws Exception {
+    private void onMarker(Marker marker) throws Exception {
         int begins = begun.size();
         begun.removeIf(marker.transaction()::equals);
         boolean resumed = begins - begun.size() > 1;
@@ -260,26 +265,18 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
         place.update(new Place(marker.position(), time, last.markers() + 1, last.rows(), last.earliest()));
         if (truncate) {
             truncates.add(new Held(marker, raised + 1));
-            truncates.sort(Comparator.comparingLong((Held held) -> held.marker().time())
-                    .thenComparingLong(held -> gtid(held.marker()).number()));
             return;
         }
         if (snapshot.closesBefore(marker.time()) || snapshot.closesBetween(last.position(), marker.position())) {
             holdSnapshot();
         }
-        boolean waits = followsGap(marker);
+        boolean waits = truncates.followsGap(marker);
         Marker turn = resumed ? marker.as(Marker.Role.RESUMED) : marker;
         if (waits || resumed || head < tail) {
             queue.put(tail++, new Held(turn, waits || resumed ? raised + 1 : 0));
         } else {
             issue(turn, 0);
         }
-    }
-
-    private boolean followsGap(Marker marker) {
-        Gtid id = Gtid.of(marker.transaction());
-        Long before = id == null ? null : gtids.put(id.source(), id.number());
-        return id != null && (before == null || id.number() != before + 1);
     }
 
     private void raiseIfNeeded() throws Exception {
@@ -329,38 +326,15 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
             if (next.barrier() > through) {
                 return;
             }
-            while (!truncates.isEmpty() && precedes(truncates.get(0), next, through)) {
-                issue(truncates.remove(0).marker(), tick);
+            while (truncates.hasOneBefore(next, through)) {
+                issue(truncates.removeFirst(), tick);
             }
             issue(next.marker(), tick);
             queue.remove(head);
         }
-        while (!truncates.isEmpty()
-                && truncates.get(0).barrier() <= through
-                && (ofEverything || through == Times.END)) {
-            issue(truncates.remove(0).marker(), tick);
+        while (truncates.hasOneThrough(through) && (ofEverything || through == Times.END)) {
+            issue(truncates.removeFirst(), tick);
         }
-    }
-
-    private static boolean precedes(Held truncate, Held next, long through) {
-        if (next.marker().role() == Marker.Role.LOOSE) {
-            return truncate.barrier() <= through && (truncate.barrier() < next.barrier() || through == Times.END);
-        }
-        if (next.marker().role() == Marker.Role.SNAPSHOT) {
-            return truncate.marker().time() <= next.marker().position();
-        }
-        Gtid own = gtid(truncate.marker());
-        Gtid other = Gtid.of(next.marker().transaction());
-        long ahead = next.marker().time() - truncate.marker().time();
-        if (other == null || !other.source().equals(own.source())) {
-            return ahead > 0;
-        }
-        // Numbers start again on another server. A marker is never dated before a truncate that it follows by much.
-        return ahead > (own.number() < other.number() ? -SKEW_MILLIS : SKEW_MILLIS);
-    }
-
-    private static Gtid gtid(Marker truncate) {
-        return Objects.requireNonNull(Gtid.of(truncate.transaction()));
     }
 
     private void issue(Marker marker, long tick) throws Exception {

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -24,7 +23,6 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.OutputTag;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +36,6 @@ public final class SnapshotWatch extends ChainedOperator<Ticket>
         implements TwoInputStreamOperator<Ticket, Item.Progress, Ticket> {
     static final OutputTag<Ticket> READ = new OutputTag<>("snapshot", Ticket.TYPE);
 
-    /** A producer's writes to other partitions may land after its last record does. */
-    static final long SETTLE_MILLIS = 1_000;
-
-    private static final long POLL_MILLIS = 50;
     private static final long MINUTE_MILLIS = 60_000;
     private static final long serialVersionUID = 1L;
 
@@ -158,30 +152,17 @@ public final class SnapshotWatch extends ChainedOperator<Ticket>
         Ends broker = ends;
         if (broker != null && writing.isEmpty() && !asked && !read) {
             asked = true;
-            after(SETTLE_MILLIS, () -> await(broker, broker.now()));
+            new EndOffsetsQuery(broker, getProcessingTimeService(), this::sayUnanswered, this::readTo).ask();
         }
     }
 
-    /** Later end offsets will do as well, so a broker that is away is simply asked again. */
-    private void await(Ends broker, CompletableFuture<Map<TopicPartition, Long>> answer) {
-        if (!answer.isDone()) {
-            after(POLL_MILLIS, () -> await(broker, answer));
-            return;
-        }
-        try {
-            targets = answer.join();
-        } catch (CompletionException e) {
-            String why = ExceptionUtils.stripCompletionException(e).getMessage();
-            sayWaiting("for Kafka to say where the snapshot ends, and goes on when it answers: " + why);
-            after(SETTLE_MILLIS, () -> await(broker, broker.now()));
-        }
+    private void sayUnanswered(String why) {
+        sayWaiting("for Kafka to say where the snapshot ends, and goes on when it answers: " + why);
+    }
+
+    private void readTo(Map<TopicPartition, Long> endOffsets) {
+        targets = endOffsets;
         tellOnceRead();
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
-    private void after(long millis, Runnable action) {
-        long now = getProcessingTimeService().getCurrentProcessingTime();
-        getProcessingTimeService().registerTimer(now + millis, time -> action.run());
     }
 
     private void tellOnceRead() {

@@ -30,7 +30,7 @@ public final class Stepper {
             DataStream<Item> items,
             List<SteppedTable<?, ?>> sources,
             @Nullable Broker broker,
-            TransactionBuffer.Ending ending,
+            EndOfInputCheck.Ending ending,
             StepClock clock,
             String uid) {
         this.uid = uid;

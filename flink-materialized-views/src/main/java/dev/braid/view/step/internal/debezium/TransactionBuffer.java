@@ -1,6 +1,5 @@
 package dev.braid.view.step.internal.debezium;
 
-import dev.braid.common.JobStoppedException;
 import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.spi.ChangeEvent;
@@ -9,33 +8,26 @@ import dev.braid.engine.operator.Warnings;
 import dev.braid.table.Change;
 import dev.braid.view.ZStream;
 import dev.braid.view.spi.Fills;
+import dev.braid.view.step.internal.debezium.EndOfInputCheck.Ending;
 import dev.braid.view.step.internal.debezium.Gate.Shared;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.util.OutputTag;
-import org.apache.flink.util.function.BiConsumerWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,14 +39,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransactionBuffer extends ChainedOperator<Void>
         implements TwoInputStreamOperator<Item.Row, Ticket, Void> {
-    /** What the end of the input means for rows that have no marker. */
-    public enum Ending {
-        /** The input is endless, and the job was drained. */
-        NONE,
-        STOP,
-        DROP
-    }
-
     private static final long serialVersionUID = 1L;
     private static final long SNAPSHOT_STEP = 1;
     private static final long DAY_MILLIS = 86_400_000;
@@ -81,14 +65,10 @@ public final class TransactionBuffer extends ChainedOperator<Void>
     private long earliest = Times.START;
     private long sweptAt = Times.START;
     private long latestCommit = Times.START;
-    private long stuckAt = Times.END;
-    private long stuckSince;
-    private long ticketAt;
-    private long unmarked;
     private long dropped;
 
     @SuppressWarnings("NullAway.Init")
-    private transient Warnings warnings;
+    private transient StalledSteps stalls;
 
     @SuppressWarnings("NullAway.Init")
     private transient Transactions transactions;
@@ -99,9 +79,8 @@ public final class TransactionBuffer extends ChainedOperator<Void>
     @SuppressWarnings("NullAway.Init")
     private transient Unassigned loose;
 
-    /** For an input that ends, whether the transaction has passed. Then its rows that still wait are repeats. */
     @SuppressWarnings("NullAway.Init")
-    private transient ValueState<Boolean> passed;
+    private transient EndOfInputCheck endCheck;
 
     TransactionBuffer(String name, List<String> topics, Ending ending) {
         this.ending = ending;
@@ -136,11 +115,10 @@ public final class TransactionBuffer extends ChainedOperator<Void>
             snapshotPassed = known.snapshotPassed();
             clock = known.clock();
         }
-        transactions = new Transactions(context.getKeyedStateStore(), this::emit);
+        transactions = new Transactions(context.getKeyedStateStore(), getKeyedStateBackend(), this::emit);
         loose = new Unassigned(context, this::emit);
-        passed = context.getKeyedStateStore()
-                .getState(new ValueStateDescriptor<>("braid.steps.passed.v1", Types.BOOLEAN));
-        forEach((id, transaction) -> {
+        endCheck = new EndOfInputCheck(name, ending, context.getKeyedStateStore(), transactions);
+        transactions.forEach((id, transaction) -> {
             transactions.restored(transaction);
             awaitTick(transaction.ticket());
         });
@@ -150,13 +128,14 @@ public final class TransactionBuffer extends ChainedOperator<Void>
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     public void open() throws Exception {
         super.open();
-        warnings = warnings(name, getProcessingTimeService());
-        ticketAt = getProcessingTimeService().getCurrentProcessingTime();
+        ProcessingTimeService time = getProcessingTimeService();
+        stalls =
+                new StalledSteps(warnings(name, time), transactions, outputs.keySet(), time.getCurrentProcessingTime());
         MetricGroup metrics = getMetricGroup().addGroup("braid");
         metrics.gauge("closedStep", () -> closed);
         metrics.gauge("transactionsWithoutMarker", transactions::waiting);
         metrics.gauge("repeatsDropped", () -> dropped);
-        getProcessingTimeService().scheduleWithFixedDelay(now -> tend(), MINUTE_MILLIS, MINUTE_MILLIS);
+        time.scheduleWithFixedDelay(this::everyMinute, MINUTE_MILLIS, MINUTE_MILLIS);
     }
 
     @Override
@@ -170,7 +149,7 @@ public final class TransactionBuffer extends ChainedOperator<Void>
         Item.Row row = record.getValue();
         if (isInTransaction(row.event())) {
             requireMarker(row.event().transaction(), row.event().time());
-            notePassed(transactions.row(row));
+            endCheck.notePassed(transactions.row(row));
             advance();
         } else if (row.event().order() == 0 && !snapshotPassed) {
             emit(row, 0, SNAPSHOT_STEP);
@@ -191,9 +170,9 @@ public final class TransactionBuffer extends ChainedOperator<Void>
             advance();
             return;
         }
-        ticketAt = getProcessingTimeService().getCurrentProcessingTime();
+        stalls.onTicket(getProcessingTimeService().getCurrentProcessingTime());
         setCurrentKey(ticket.transaction());
-        notePassed(transactions.ticket(ticket, record.getTimestamp()));
+        endCheck.notePassed(transactions.ticket(ticket, record.getTimestamp()));
         awaitTick(ticket);
         latestCommit = Math.max(latestCommit, ticket.time());
         if (earliest != ticket.earliest()) {
@@ -224,18 +203,13 @@ public final class TransactionBuffer extends ChainedOperator<Void>
         output.collect(outputs.get(row.topic()), new StreamRecord<>(row.event().withVersion(version), step));
     }
 
-    private void notePassed(boolean whole) throws IOException {
-        if (whole && ending != Ending.NONE) {
-            passed.update(true);
-        }
-    }
-
     private void awaitTick(@Nullable Ticket ticket) {
         if (ticket != null && !ticket.isCounted()) {
             uncounted.add(ticket);
         }
     }
 
+    /** Closes every step that has become whole. */
     private void advance() throws Exception {
         snapshotPassed |= tick >= snapshotTick;
         for (Iterator<Ticket> waiting = uncounted.iterator(); waiting.hasNext(); ) {
@@ -244,7 +218,7 @@ public final class TransactionBuffer extends ChainedOperator<Void>
                 waiting.remove();
                 setCurrentKey(ticket.transaction());
                 transactions.drop(Objects.requireNonNull(transactions.current()));
-                notePassed(true);
+                endCheck.notePassed(true);
             }
         }
         loose.reach(tick, getKeyedStateBackend());
@@ -254,90 +228,26 @@ public final class TransactionBuffer extends ChainedOperator<Void>
             output.emitWatermark(new Watermark(whole));
         }
         if (clockEnded && tick == Times.END && closed != Times.END) {
-            end();
+            endCheck.requireWholeTransactions();
+            closed = Times.END;
+            output.emitWatermark(Watermark.MAX_WATERMARK);
         }
     }
 
-    /** Rows of later steps have gone on, so the final watermark would show a state that the database never had. */
-    private void end() throws Exception {
-        forEach((id, transaction) -> {
-            Ticket ticket = transaction.ticket();
-            if (ticket != null) {
-                throw new InputException(name + ": the input ends with " + transaction.arrived() + " of the "
-                        + ticket.rows() + " rows of transaction " + id + "; read the tables' topics whole, and at least"
-                        + " as far as the transaction topic");
-            }
-        });
-        List<String> unfinished = new ArrayList<>();
-        forEach((id, transaction) -> {
-            if (passed.value() == null) {
-                unfinished.add(id);
-            }
-        });
-        if (!unfinished.isEmpty() && ending == Ending.STOP) {
-            throw new InputException(name + ": the input ends before the END marker of transaction "
-                    + JobStoppedException.quote(unfinished.get(0))
-                    + (unfinished.size() > 1 ? " and of " + (unfinished.size() - 1) + " more" : "")
-                    + ", whose rows it has. Read the transaction topic as far as the tables' topics; or, for the"
-                    + " database as it was before, use dropUnfinished() or in SQL UNFINISHED_TRANSACTIONS='DROP'");
-        }
-        if (!unfinished.isEmpty()) {
-            Warnings.RESULTS.warn(
-                    "{}: the rows of {} transactions are left out, as the input ends before their markers",
-                    name,
-                    unfinished.size());
-        }
-        closed = Times.END;
-        output.emitWatermark(Watermark.MAX_WATERMARK);
-    }
-
-    private void tend() throws Exception {
-        long first = transactions.firstUnfinished();
-        long now = getProcessingTimeService().getCurrentProcessingTime();
-        if (first != stuckAt) {
-            stuckAt = first;
-            stuckSince = now;
-        } else if (snapshotPassed && first != Times.END) {
-            String lacking = lacking(first);
-            warnings.waiting(
-                    "rows",
-                    () -> "step " + first + " has waited since " + Times.instant(stuckSince) + " for " + lacking
-                            + " in the topics " + new TreeSet<>(outputs.keySet()) + ". If the job has caught up,"
-                            + " compaction has taken them or the connector filters them out: mend that, and start"
-                            + " afresh from a new snapshot");
-        }
-        // Repeats wait for a marker too, but they do not keep coming.
-        if (transactions.waiting() > unmarked && unmarked > 0 && now - ticketAt >= MINUTE_MILLIS) {
-            warnings.waiting(
-                    "markers",
-                    () -> "the rows of " + transactions.waiting() + " transactions wait for their END markers, and none"
-                            + " has come since " + Times.instant(ticketAt) + ". Check that the connector writes to the"
-                            + " transaction topic that the job reads");
-        }
-        unmarked = transactions.waiting();
+    private void everyMinute(long now) throws Exception {
+        stalls.report(now, snapshotPassed);
         if (transactions.waiting() > 0 && latestCommit > Times.plus(sweptAt, DAY_MILLIS)) {
             sweep();
         }
     }
 
-    private String lacking(long step) throws IOException {
-        List<String> found = new ArrayList<>();
-        forEach((id, transaction) -> {
-            Ticket ticket = transaction.ticket();
-            if (ticket != null && ticket.isCounted() && transaction.step() == step && found.isEmpty()) {
-                found.add((ticket.rows() - transaction.arrived()) + " of the " + ticket.rows() + " rows of transaction "
-                        + JobStoppedException.quote(id) + ", committed at " + Times.instant(ticket.time()) + ",");
-            }
-        });
-        return found.isEmpty() ? "rows" : found.get(0);
-    }
-
+    /** Drops the rows that have waited a day for their marker, in batches, since state cannot change during a scan. */
     private void sweep() throws Exception {
         sweptAt = latestCommit;
         List<String> stale = new ArrayList<>();
         do {
             stale.clear();
-            forEach((id, transaction) -> {
+            transactions.forEach((id, transaction) -> {
                 if (transaction.ticket() == null) {
                     requireMarker(id, transaction.time());
                     if (Times.plus(transaction.time(), DAY_MILLIS) < latestCommit && stale.size() < SWEEP_BATCH) {
@@ -358,18 +268,6 @@ public final class TransactionBuffer extends ChainedOperator<Void>
         if (time < earliest) {
             throw new InputException(name + ": transaction " + transaction + " committed at " + Times.instant(time)
                     + ", before the first marker of the transaction topic; keep that topic as long as the tables'");
-        }
-    }
-
-    /** The visitor must not change state. */
-    private void forEach(BiConsumerWithException<String, Transactions.Open, IOException> visitor) throws IOException {
-        KeyedStateBackend<String> backend = getKeyedStateBackend();
-        try (Stream<String> keys = backend.getKeys(Transactions.STATE, VoidNamespace.INSTANCE)) {
-            for (Iterator<String> ids = keys.iterator(); ids.hasNext(); ) {
-                String id = ids.next();
-                setCurrentKey(id);
-                visitor.accept(id, Objects.requireNonNull(transactions.current()));
-            }
         }
     }
 }

@@ -3,10 +3,12 @@ package dev.braid.view.step.internal.debezium;
 import dev.braid.common.Times;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -14,6 +16,9 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.util.function.BiConsumerWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +60,7 @@ public final class Transactions {
         void emit(Item.Row row, long version, long step);
     }
 
+    private final KeyedStateBackend<String> backend;
     private final ValueState<Open> open;
 
     /** By id or, in older checkpoints, by place. A released row leaves null. */
@@ -67,7 +73,8 @@ public final class Transactions {
 
     private long waiting;
 
-    Transactions(KeyedStateStore store, Release release) {
+    Transactions(KeyedStateStore store, KeyedStateBackend<String> backend, Release release) {
+        this.backend = backend;
         this.open = store.getState(new ValueStateDescriptor<>(STATE, TypeInformation.of(Open.class)));
         this.overflow =
                 store.getMapState(new MapStateDescriptor<>("braid.steps.overflow.v1", Types.LONG, Item.Row.TYPE));
@@ -79,22 +86,33 @@ public final class Transactions {
         return unfinished.isEmpty() ? Times.END : unfinished.firstKey();
     }
 
-    /** How many have rows and no marker. */
+    /** How many transactions have rows and no marker. */
     long waiting() {
         return waiting;
     }
 
-    /** The current key's. */
+    /** The transaction whose id is the current key, or null if it has nothing waiting. */
     @Nullable
     Open current() throws IOException {
         return open.value();
+    }
+
+    /** Visits every transaction, with its id as the current key. The visitor must not change state. */
+    void forEach(BiConsumerWithException<String, Open, IOException> visitor) throws IOException {
+        try (Stream<String> keys = backend.getKeys(STATE, VoidNamespace.INSTANCE)) {
+            for (Iterator<String> ids = keys.iterator(); ids.hasNext(); ) {
+                String id = ids.next();
+                backend.setCurrentKey(id);
+                visitor.accept(id, Objects.requireNonNull(open.value()));
+            }
+        }
     }
 
     void restored(Open transaction) {
         count(transaction, 1);
     }
 
-    /** True if the transaction is then whole. */
+    /** Takes a row of the current key's transaction, and returns whether that is then whole. */
     boolean row(Item.Row row) throws Exception {
         Open old = open.value();
         Open was = old == null ? new Open(null, 0, row.event().time(), 0, 0, List.of(), false, null) : old;
@@ -140,7 +158,7 @@ public final class Transactions {
                 | Integer.toUnsignedLong((row.topic() + row.event().key()).hashCode());
     }
 
-    /** True if the transaction is then whole. */
+    /** Gives the current key's transaction its step, and returns whether it is then whole. */
     boolean ticket(Ticket ticket, long step) throws Exception {
         Open old = open.value();
         if (old == null) {

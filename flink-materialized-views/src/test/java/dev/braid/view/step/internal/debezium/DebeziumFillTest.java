@@ -11,7 +11,7 @@ import dev.braid.view.sql.SqlJob;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.SqlScript;
 import dev.braid.view.step.internal.debezium.Bank.Account;
-import dev.braid.view.step.internal.debezium.TransactionBuffer.Ending;
+import dev.braid.view.step.internal.debezium.EndOfInputCheck.Ending;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

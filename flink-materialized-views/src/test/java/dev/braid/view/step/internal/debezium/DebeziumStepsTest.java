@@ -110,7 +110,7 @@ class DebeziumStepsTest {
         Bank bank = new Bank(2);
         bank.set(0, 1).set(1, 199).commit();
         bank.set(0, 2);
-        try (SteppedRun run = new SteppedRun(bank.log, 10, THREE, 0, TransactionBuffer.Ending.DROP)) {
+        try (SteppedRun run = new SteppedRun(bank.log, 10, THREE, 0, EndOfInputCheck.Ending.DROP)) {
             run.send(bank.log).end();
             assertThat(run.closedSteps()).extracting(Map::size).containsExactly(2, 4);
         }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.view.step.internal.debezium.Bank.Account;
-import dev.braid.view.step.internal.debezium.TransactionBuffer.Ending;
+import dev.braid.view.step.internal.debezium.EndOfInputCheck.Ending;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

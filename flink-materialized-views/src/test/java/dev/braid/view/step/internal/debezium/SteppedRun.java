@@ -19,7 +19,7 @@ import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
 import dev.braid.view.step.StepClock;
 import dev.braid.view.step.internal.debezium.Bank.Account;
-import dev.braid.view.step.internal.debezium.TransactionBuffer.Ending;
+import dev.braid.view.step.internal.debezium.EndOfInputCheck.Ending;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -206,7 +206,7 @@ final class SteppedRun implements AutoCloseable {
     /** Lets every timer that is running fire, and those that these set. */
     SteppedRun pause() {
         for (int i = 0; i < 3; i++) {
-            pass(SnapshotWatch.SETTLE_MILLIS);
+            pass(EndOffsetsQuery.SETTLE_MILLIS);
         }
         return this;
     }
