@@ -46,6 +46,14 @@ public final class Failure extends RuntimeException {
         return root + " (BRAID_LOG=warn shows where)";
     }
 
+    /**
+     * Whether Flink has refused a checkpoint because it holds the state of an operator that the job lacks. Flink throws
+     * a plain {@code IllegalStateException} for that, so only its text tells.
+     */
+    public static boolean isUnclaimedState(Throwable fault) {
+        return sentence(fault).contains("Cannot map checkpoint/savepoint state");
+    }
+
     /** Whether the reader of standard output has gone, as {@code head} does when it has enough. */
     public static boolean isClosedPipe(Throwable fault) {
         return causes(fault).stream()

@@ -13,14 +13,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.core.fs.CloseableRegistry;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The flags for where results go and how the job runs, and the running of it. */
+/** The flags for where results go and how the job runs. */
 public final class RunOptions {
     private static final String SCHEMA_OF = "the schema of ";
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
@@ -93,7 +91,7 @@ public final class RunOptions {
         return checkpoints != null && new StoredSettings(new CheckpointFolder(checkpoints)).resumesWithout(flag);
     }
 
-    /** By subject, the schemas that gave their columns to the run that this one goes on from. */
+    /** Returns, by subject, the ids of the schemas from which the resumed run took its columns. */
     public Map<String, Integer> storedSchemaIds() throws IOException {
         Map<String, Integer> ids = new TreeMap<>();
         if (checkpoints != null) {
@@ -106,7 +104,7 @@ public final class RunOptions {
         return ids;
     }
 
-    /** Has them stored with the checkpoints, so that a later run has the same columns whatever the subjects gain. */
+    /** Stores schemas' ids with the checkpoints, so that a later run has the same columns whatever subjects gain. */
     public void storeSchemaIds(Map<String, Integer> ids) {
         schemaIds = ids;
     }
@@ -194,46 +192,13 @@ public final class RunOptions {
     public Optional<Map<String, Object>> run(Flink flink, Console console, PlannedJob plan) throws Exception {
         try (Checkpoints kept = checkpoints == null ? null : new Checkpoints(checkpoints);
                 Destination destination = Destination.of(out, outSchema, kafka.addresses(), plan, console)) {
-            if (kept != null) {
-                return runWith(kept, flink, console, plan, destination);
+            PlanRunner runner = new PlanRunner(flink, console, plan, destination);
+            if (kept == null) {
+                return runner.runOnce();
             }
-            destination.check(flink, Start.ONE_OFF);
-            Optional<Map<String, Object>> counters = run(flink, plan, destination);
-            if (counters.isPresent()) {
-                destination.finish();
-            }
-            return counters;
-        }
-    }
-
-    private Optional<Map<String, Object>> runWith(
-            Checkpoints kept, Flink flink, Console console, PlannedJob plan, Destination destination) throws Exception {
-        Start start = kept.open(fixedSettings(plan), addableSettings(flink));
-        if (start == Start.RESUMED) {
-            console.say("Resuming from %s; the counts will be of this run alone", kept.origin());
-        }
-        destination.check(flink, start);
-        if (start == Start.FINISHED) {
-            destination.finish();
-            console.say("Nothing to do: the run in %s has already finished", String.valueOf(checkpoints));
-            return Optional.empty();
-        }
-        kept.attach(flink, Objects.requireNonNullElse(every, DEFAULT_INTERVAL), plan.results());
-        try {
-            Optional<Map<String, Object>> counters = run(flink, plan, destination);
-            if (counters.isPresent()) {
-                if (kept.finish()) {
-                    destination.finish();
-                } else {
-                    console.say("Stopped with a savepoint; keep it, and the same command goes on from there");
-                }
-            }
-            return counters;
-        } catch (ExecutionException e) {
-            if (start == Start.RESUMED) {
-                throw new Failure("the run resumed from " + kept.origin() + " failed: " + Failure.sentence(e), e);
-            }
-            throw e;
+            Start start = kept.open(fixedSettings(plan), addableSettings(flink));
+            return runner.runResumably(
+                    kept, String.valueOf(checkpoints), start, Objects.requireNonNullElse(every, DEFAULT_INTERVAL));
         }
     }
 
@@ -254,15 +219,5 @@ public final class RunOptions {
         schemaIds.forEach((subject, id) -> settings.put(SCHEMA_OF + subject, id.toString()));
         FileRows.checksums(flink.env()).forEach((path, sum) -> settings.put("the checksum of " + path, sum));
         return settings;
-    }
-
-    private Optional<Map<String, Object>> run(Flink flink, PlannedJob plan, Destination destination) throws Exception {
-        destination.attach(plan.results());
-        destination.rejected().ifPresent(results -> plan.reports().addRejected(results, Reports.UNWRITTEN));
-        try (CloseableRegistry locks = new CloseableRegistry()) {
-            plan.reports().write(locks);
-            Map<String, Object> counters = flink.run(plan.name(), destination::receive);
-            return flink.isAttached() ? Optional.of(counters) : Optional.empty();
-        }
     }
 }
