@@ -50,7 +50,7 @@ public final class Windows {
         long step = Times.positiveMillis(advance, "A window's advance");
         if (step > length) {
             throw new IllegalArgumentException(
-                    "A window cannot advance by more than its size, or rows would fall" + " between windows");
+                    "A window cannot advance by more than its size, or rows would fall between windows");
         }
         if ((length - 1) / step >= MOST_FOR_A_ROW) {
             throw new IllegalArgumentException(

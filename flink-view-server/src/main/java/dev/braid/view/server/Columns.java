@@ -96,7 +96,8 @@ public final class Columns<T> {
 
     /**
      * Names the columns that tell rows apart. The server sorts rows by them, so a query on the first of them reads only
-     * a range. By default there is no key, which a served table must have.
+     * a range. By default there is no key, which a served table must have. The job fails
+     * if a step leaves a view with two rows of one key.
      *
      * @param names the key's columns, with those that queries look up first
      * @return a copy with that key

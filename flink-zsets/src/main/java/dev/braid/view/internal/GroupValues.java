@@ -23,7 +23,7 @@ public final class GroupValues {
     }
 
     void add(byte[] place, Object value, long weight) throws IOException {
-        logic.bags.add(slice, Ids.plus(Ids.plus(prefix, SORTED), place), logic.encode(slot, value), weight);
+        logic.weightedRows.add(slice, Ids.plus(Ids.plus(prefix, SORTED), place), logic.encode(slot, value), weight);
     }
 
     /** Keeps one value: the earliest to come at the least place. */

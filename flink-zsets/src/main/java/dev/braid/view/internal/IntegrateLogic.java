@@ -31,7 +31,7 @@ final class IntegrateLogic<T> extends StepLogic<Weighted<T>> {
         Cursor<Cell> due = slice.due();
         byte[] id = due.id();
         if (!Ids.startsWith(id, WALK)) {
-            bags.add(slice, Ids.keyPart(id), due.rowBytes(), due.mark());
+            weightedRows.add(slice, Ids.keyPart(id), due.rowBytes(), due.mark());
             due.remove();
             slice.defer(WALK);
             return;

@@ -135,7 +135,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
             return arrival.weight;
         }
         if (arrival.side == LEFT) {
-            return bags.find(slice, arrival.prefix, arrival.bytes)
+            return weightedRows.find(slice, arrival.prefix, arrival.bytes)
                             && slice.rows().mark() + arrival.weight >= 0
                     ? 0
                     : arrival.weight;
@@ -194,7 +194,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         } else if (!isUnmatched(rows) && partners <= 0) {
             deferReview(slice, key, id);
         }
-        bags.update(slice, rows.mark(), partners, 0);
+        weightedRows.update(slice, rows.mark(), partners, 0);
         rows.find(StepSlice.ROWS, id);
     }
 
@@ -202,13 +202,13 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         Cursor<Cell> rows = slice.rows();
         boolean watched = watches(arrival.side == LEFT);
         long left = arrival.weight;
-        while (left != 0 && bags.find(slice, arrival.prefix, arrival.bytes)) {
+        while (left != 0 && weightedRows.find(slice, arrival.prefix, arrival.bytes)) {
             long held = rows.mark();
             long part = WeightedRows.portion(held, left);
             if (watched && shows(isUnmatched(rows))) {
                 emitAlone(arrival.side, arrival.row().value(), part, slice.step());
             }
-            bags.update(slice, Math.addExact(held, part), rows.mark(1), 0);
+            weightedRows.update(slice, Math.addExact(held, part), rows.mark(1), 0);
             rowsHeld[arrival.side].add(slice.group(), held + part == 0 ? -1 : 0);
             left -= part;
         }
@@ -218,7 +218,7 @@ final class JoinLogic<L, R, O> extends StepLogic<Weighted<O>> {
         boolean alone = watched && arrival.partners <= 0;
         boolean undecided = alone && arrival.side == RIGHT && moreOfKey;
         boolean unmatched = alone && !undecided;
-        byte[] id = bags.insert(
+        byte[] id = weightedRows.insert(
                 slice, arrival.prefix, arrival.bytes, unmatched ? UNMATCHED : 0, left, watched ? arrival.partners : 0);
         rowsHeld[arrival.side].add(slice.group(), 1);
         if (undecided) {

@@ -30,8 +30,8 @@ final class LateEvents<T> {
         if (!isRead && !drops) {
             throw new JobStoppedException("In \"" + Lineage.owner(context.uid()) + "\", " + fault(time, watermark)
                     + ". The row is " + JobStoppedException.quote(description.map(row)) + ". The job has"
-                    + " stopped so that the row is not"
-                    + " lost. " + context.wording().resumeAfterLateRow("the windows' late()") + ". " + advice());
+                    + " stopped so that the row is not lost. "
+                    + context.wording().resumeAfterLateRow("the windows' late()") + ". " + advice());
         }
         count.add(slice.group(), copies);
         context.warnings()

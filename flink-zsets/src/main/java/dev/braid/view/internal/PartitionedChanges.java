@@ -77,17 +77,17 @@ public record PartitionedChanges<T>(
             String uid) {
         KeySelector<Change<K, V>, Key> keys =
                 new ChangeKeys<>(uid, KeyCodec.of(type.keyType(), changes.getExecutionEnvironment()));
-        OperatorBuilder wiring = new OperatorBuilder(
-                OperatorBuilder.requireUid(uid, "view input"), layout("view input", ""), type.keyType());
+        OperatorBuilder builder = new OperatorBuilder(
+                OperatorBuilder.requireUid(uid, "view input"), signature("view input", ""), type.keyType());
         if (truncates) {
-            wiring.input("input", only(changes, false), keys, StepLogic.GRACE)
+            builder.input("input", only(changes, false), keys, StepLogic.GRACE)
                     .unkeyedInput("truncates", only(changes, true).broadcast(), StepLogic.GRACE);
         } else {
-            wiring.input("input", changes, keys, StepLogic.GRACE);
+            builder.input("input", changes, keys, StepLogic.GRACE);
         }
         TypeInformation<V> rowType = type.valueType();
         return ZStream.of(watched(
-                wiring,
+                builder,
                 uid,
                 new Inputs(List.of(changes), List.of(), FillPlan.Role.HOLDS),
                 Weighted.type(rowType),
@@ -169,7 +169,7 @@ public record PartitionedChanges<T>(
         String settings = kind.name().toLowerCase(Locale.ROOT)
                 + (nullKeysMatch ? ", null keys match" : "")
                 + (condition == null ? "" : ", with a condition");
-        OperatorBuilder wiring = new OperatorBuilder(uid, layout("view join", settings), keyType)
+        OperatorBuilder builder = new OperatorBuilder(uid, signature("view join", settings), keyType)
                 .input("left", rows.stream(), keys, StepLogic.GRACE)
                 .input("right", right.rows.stream(), right.keys, StepLogic.GRACE);
         // Rows with a null key are not kept, though an outer or an anti join shows them.
@@ -181,7 +181,7 @@ public record PartitionedChanges<T>(
             relayed.add(right.rows.stream());
         }
         return ZStream.of(watched(
-                wiring,
+                builder,
                 uid,
                 new Inputs(List.of(rows.stream(), right.rows.stream()), relayed, FillPlan.Role.HOLDS),
                 Weighted.type(resultType),
@@ -195,9 +195,9 @@ public record PartitionedChanges<T>(
 
     private <O> SingleOutputStreamOperator<O> add(
             String name, String settings, FillPlan.Role role, TypeInformation<O> type, OperatorLogic.Factory<O> logic) {
-        OperatorBuilder wiring = new OperatorBuilder(uid, layout(name, settings), keyType)
+        OperatorBuilder builder = new OperatorBuilder(uid, signature(name, settings), keyType)
                 .input("input", rows.stream(), keys, StepLogic.GRACE);
-        return watched(wiring, uid, new Inputs(List.of(rows.stream()), List.of(), role), type, logic);
+        return watched(builder, uid, new Inputs(List.of(rows.stream()), List.of(), role), type, logic);
     }
 
     /** What an operator reads, those of its inputs of which it passes on rows that it does not keep, and its role. */
@@ -205,16 +205,16 @@ public record PartitionedChanges<T>(
 
     /** Adds the operator as one that must have seen every step of its inputs, and cannot give its result again. */
     static <O> SingleOutputStreamOperator<O> watched(
-            OperatorBuilder wiring,
+            OperatorBuilder builder,
             String uid,
             List<DataStream<?>> inputs,
             TypeInformation<O> type,
             OperatorLogic.Factory<O> logic) {
-        return watched(wiring, uid, new Inputs(inputs, List.of(), FillPlan.Role.NONE), type, logic);
+        return watched(builder, uid, new Inputs(inputs, List.of(), FillPlan.Role.NONE), type, logic);
     }
 
     private static <O> SingleOutputStreamOperator<O> watched(
-            OperatorBuilder wiring,
+            OperatorBuilder builder,
             String uid,
             Inputs inputs,
             TypeInformation<O> type,
@@ -225,7 +225,7 @@ public record PartitionedChanges<T>(
         if (!plan.isOfScript() && inputs.role != FillPlan.Role.RELAYS) {
             graph.supply(inputs.all).exits().forEach(watch::add);
         }
-        SingleOutputStreamOperator<O> output = wiring.build(type, context -> {
+        SingleOutputStreamOperator<O> output = builder.build(type, context -> {
             // Any one key has exactly one owner among the subtasks.
             boolean stores = context.storage().groups().owns(hashKey(0));
             watch.open(context.operatorState(), stores, plan.isOfScript() && FillingLogic.knowsReaders(context));
@@ -237,7 +237,7 @@ public record PartitionedChanges<T>(
         return output;
     }
 
-    private static StateSignature layout(String name, String settings) {
+    private static StateSignature signature(String name, String settings) {
         return new StateSignature(name, FORMAT, settings);
     }
 }

@@ -37,7 +37,7 @@ abstract class StepLogic<O> implements OperatorLogic {
 
     final OperatorContext<O> context;
     final OpenSteps open;
-    final WeightedRows bags;
+    final WeightedRows weightedRows;
 
     private final PagedState<Cell> waiting;
     private final PagedState<Cell> lasting;
@@ -59,7 +59,7 @@ abstract class StepLogic<O> implements OperatorLogic {
             state.holdingRows(this::inputRow).sharingSlot(0, at -> Ids.keyOf(at.id()));
         }
         open = new OpenSteps(waiting);
-        bags = new WeightedRows(
+        weightedRows = new WeightedRows(
                 lastingTrees, storage.pagedState("row-index", cells).spillingOnDemand(), cells.fingerprint());
         context.metrics().of("openSteps").held(waiting);
         context.metrics().of("state").held(lasting);

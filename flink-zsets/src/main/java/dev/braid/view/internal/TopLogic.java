@@ -105,19 +105,21 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
     private void apply(StepSlice slice, byte[] key, byte[] place, RowBytes row, long weight) throws Exception {
         byte[] reserve = Ids.plus(Ids.plus(key, RESERVE), place);
         long left = weight;
-        while (left < 0 && bags.find(slice, reserve, row) && slice.rows().mark() > 0) {
+        while (left < 0
+                && weightedRows.find(slice, reserve, row)
+                && slice.rows().mark() > 0) {
             long taken = Math.min(-left, slice.rows().mark());
-            bags.update(slice, slice.rows().mark() - taken, 0, 0);
+            weightedRows.update(slice, slice.rows().mark() - taken, 0, 0);
             left += taken;
         }
-        while (left < 0 && bags.find(slice, Ids.plus(Ids.plus(key, SHOWN), place), row)) {
+        while (left < 0 && weightedRows.find(slice, Ids.plus(Ids.plus(key, SHOWN), place), row)) {
             long taken = Math.min(-left, slice.rows().mark());
             hide(slice, key, taken);
             byte[] count = Ids.plus(key, SHOWN_COUNT);
             slice.setCount(count, slice.count(count) - taken);
             left += taken;
         }
-        bags.add(slice, reserve, row, left);
+        weightedRows.add(slice, reserve, row, left);
     }
 
     private void balance(StepSlice slice, byte[] key) throws Exception {
@@ -143,7 +145,7 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
                 rows.find(StepSlice.ROWS, best);
             }
             RowBytes row = rows.rowBytes();
-            bags.update(slice, rows.mark() - moved, 0, 0);
+            weightedRows.update(slice, rows.mark() - moved, 0, 0);
             show(slice, key, placeOf(key, best), row, moved);
             slice.budget().visited();
             if (slice.budget().isSpent()) {
@@ -174,7 +176,7 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         RowBytes row = rows.rowBytes();
         long moved = Math.min(most, rows.mark());
         hide(slice, key, moved);
-        bags.add(slice, Ids.plus(Ids.plus(key, RESERVE), place), row, moved);
+        weightedRows.add(slice, Ids.plus(Ids.plus(key, RESERVE), place), row, moved);
         return moved;
     }
 
@@ -182,11 +184,11 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         Cursor<Cell> rows = slice.rows();
         byte[] prefix = Ids.plus(Ids.plus(key, SHOWN), place);
         byte[] id;
-        if (bags.find(slice, prefix, row)) {
+        if (weightedRows.find(slice, prefix, row)) {
             id = rows.id();
-            bags.update(slice, rows.mark() + copies, rows.mark(1), rows.mark(2));
+            weightedRows.update(slice, rows.mark() + copies, rows.mark(1), rows.mark(2));
         } else {
-            id = bags.insert(slice, prefix, row, 0, copies, 0);
+            id = weightedRows.insert(slice, prefix, row, 0, copies, 0);
         }
         if (ranked) {
             deferRenumbering(slice, key, id);
@@ -207,7 +209,7 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
         } else {
             emit(slice, rows.rowView(), 0, -copies);
         }
-        bags.update(slice, kept, first, Math.min(kept, numbered));
+        weightedRows.update(slice, kept, first, Math.min(kept, numbered));
     }
 
     /** Mends the ranks from a changed place on, until they are right again. Earlier places have been mended. */
@@ -226,7 +228,7 @@ final class TopLogic<T, O> extends StepLogic<Weighted<O>> {
             emitRanks(slice, rows.rowView(), Math.max(oldFirst, end), oldEnd, -1);
             emitRanks(slice, rows.rowView(), rank, Math.min(end, oldFirst), 1);
             emitRanks(slice, rows.rowView(), Math.max(rank, oldEnd), end, 1);
-            bags.update(slice, rows.mark(), rank, rows.mark());
+            weightedRows.update(slice, rows.mark(), rank, rows.mark());
             rank = end;
             more = rows.find(StepSlice.ROWS, id) && slice.nextRow(zone);
             if (more && slice.budget().isSpent()) {

@@ -43,15 +43,15 @@ final class WeightLogic<T> extends StepLogic<Weighted<T>> {
         RowBytes row = slice.due().rowBytes();
         long left = slice.due().mark();
         long change = 0;
-        while (left != 0 && bags.find(slice, key, row)) {
+        while (left != 0 && weightedRows.find(slice, key, row)) {
             long held = slice.rows().mark();
             long part = WeightedRows.portion(held, left);
             change += function.apply(Math.addExact(held, part)) - function.apply(held);
-            bags.update(slice, held + part, 0, 0);
+            weightedRows.update(slice, held + part, 0, 0);
             left -= part;
         }
         if (left != 0) {
-            bags.insert(slice, key, row, 0, left, 0);
+            weightedRows.insert(slice, key, row, 0, left, 0);
             change += function.apply(left);
         }
         if (change != 0) {

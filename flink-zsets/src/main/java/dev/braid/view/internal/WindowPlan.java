@@ -44,12 +44,12 @@ public record WindowPlan<K, T, R>(
             PartitionedChanges<T> keyed, DataStream<Long> watermarks, TypeInformation<R> resultType) {
         String settings =
                 spec.describe() + ": " + parts.stream().map(Accumulation::kind).collect(Collectors.joining("; "));
-        OperatorBuilder wiring = new OperatorBuilder(
+        OperatorBuilder builder = new OperatorBuilder(
                         keyed.uid(), new StateSignature("view windows", FORMAT, settings), keyed.keyType())
                 .input("input", keyed.rows().stream(), keys, StepLogic.GRACE)
                 .unkeyedInput("watermarks", watermarks.broadcast(), StepLogic.GRACE);
         return PartitionedChanges.watched(
-                wiring,
+                builder,
                 keyed.uid(),
                 List.of(keyed.rows().stream()),
                 Weighted.type(resultType),

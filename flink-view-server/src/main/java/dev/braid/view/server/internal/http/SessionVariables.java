@@ -9,7 +9,13 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Fills in {@code ${name}}. As in ksqlDB, a value is one name, one literal or part of either, and never more SQL. */
+/**
+ * Fills in each {@code ${name}} of a query from the request's variables. As in ksqlDB, a value is one name, one literal
+ * or part of either, and never more SQL.
+ *
+ * <p>A script's variables follow other rules, since {@code DEFINE} and {@code UNDEFINE} change them as the script goes
+ * on. The two share only the lexer.
+ */
 final class SessionVariables {
     private static final Pattern USE = Pattern.compile("\\$\\{(\\w++)}");
     private static final Pattern BARE_VALUE =

@@ -9,7 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads a column's type as a user may write it: in any letter case, and with any of SQL's names for a scalar. */
+/**
+ * Reads a column's type as a user may write it: in any letter case, and with any of SQL's names for a scalar.
+ *
+ * <p>The parser of SQL scripts cannot do this. It refuses a type that it cannot compute with, such as a bare {@code
+ * ARRAY} or {@code DECIMAL}, and stored topics and savepoints hold such types.
+ */
 final class ServedTypeParser {
     private static final int DEEPEST = 100;
 

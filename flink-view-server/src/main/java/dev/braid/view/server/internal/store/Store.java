@@ -179,16 +179,16 @@ public final class Store implements AutoCloseable {
     }
 
     void write(Batch batch) throws IOException {
-        if (batch.feed.isEmpty()) {
+        if (batch.edits.isEmpty()) {
             return;
         }
         enter();
-        try (WriteBatch feed = new WriteBatch()) {
-            for (Edit change : batch.feed) {
-                change.addTo(feed, this);
+        try (WriteBatch writes = new WriteBatch()) {
+            for (Edit edit : batch.edits) {
+                edit.addTo(writes, this);
             }
-            db.write(writing, feed);
-            batch.feed.clear();
+            db.write(writing, writes);
+            batch.edits.clear();
         } catch (RocksDBException e) {
             throw failed(e);
         } finally {
@@ -249,20 +249,20 @@ public final class Store implements AutoCloseable {
 
     /** Changes that are written together or not at all. */
     static final class Batch {
-        private final List<Edit> feed = new ArrayList<>();
+        private final List<Edit> edits = new ArrayList<>();
 
         Batch put(Family family, byte[] key, byte[] value) {
-            feed.add((batch, store) -> batch.put(store.handle(family), key, value));
+            edits.add((batch, store) -> batch.put(store.handle(family), key, value));
             return this;
         }
 
         Batch delete(Family family, byte[] key) {
-            feed.add((batch, store) -> batch.delete(store.handle(family), key));
+            edits.add((batch, store) -> batch.delete(store.handle(family), key));
             return this;
         }
 
         Batch deleteRange(Family family, byte[] from, byte[] to) {
-            feed.add((batch, store) -> batch.deleteRange(store.handle(family), from, to));
+            edits.add((batch, store) -> batch.deleteRange(store.handle(family), from, to));
             return this;
         }
 
