@@ -4,7 +4,6 @@ import static dev.braid.e2e.kafka.Topics.BROKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.connect.kafka.JsonFormat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
@@ -24,7 +23,7 @@ import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
 
-/** The examples of docs/kafka.md. */
+/** The examples of docs/kafka.md and docs/kafka-output.md. */
 public class KafkaManualTest {
     public record Order(String id, String customerId, long cents) {}
 
@@ -41,6 +40,7 @@ public class KafkaManualTest {
         BROKER.send("customers", "c2", "{\"name\": \"Bo\", \"country\": \"SE\"}");
         BROKER.send("orders", null, "{\"id\": \"o1\", \"customer_id\": \"c1\", \"cents\": 250}");
         BROKER.send("orders", null, "not JSON");
+        BROKER.send("orders", null, "{\"id\": \"o2\", \"customer_id\": \"c9\", \"cents\": 990}");
         String brokers = BROKER.securedAddress();
         Properties clientProperties = Broker.login(Broker.PASSWORD);
         var env = LocalFlink.environment(2);
@@ -52,6 +52,7 @@ public class KafkaManualTest {
                 .divertUnreadable()
                 .uid("orders-topic")
                 .read(env);
+        orders.rejected().print();
 
         DataStream<Change<String, Customer>> changes = KafkaInput.table(
                         kafka, "customers", text, JsonFormat.of(Customer.class))
@@ -78,11 +79,9 @@ public class KafkaManualTest {
                 .uid("counts-topic")
                 .write(counts.changes());
 
-        DataStream<DeadLetter> unreadable = orders.rejected();
-
-        var letters = Collected.from(unreadable);
+        var letters = Collected.from(orders.rejected());
         try (Job job = Job.start(env)) {
-            job.await("the sale", () -> !BROKER.values("sales").isEmpty());
+            job.await("the sales", () -> BROKER.values("sales").size() >= 2);
             job.await("the dead letter", () -> !letters.rows().isEmpty());
             job.await("both counts", () -> BROKER.fold("customers-by-country").equals(Map.of("NL", "1", "SE", "1")));
             BROKER.send("customers", "c2", null);
@@ -93,7 +92,9 @@ public class KafkaManualTest {
                 .isEqualTo(Map.of(
                         "o1",
                         "{\"order\":{\"id\":\"o1\",\"customerId\":\"c1\",\"cents\":250},"
-                                + "\"customer\":{\"name\":\"Ann\",\"country\":\"NL\"}}"));
+                                + "\"customer\":{\"name\":\"Ann\",\"country\":\"NL\"}}",
+                        "o2",
+                        "{\"order\":{\"id\":\"o2\",\"customerId\":\"c9\",\"cents\":990},\"customer\":null}"));
         assertThat(letters.rows())
                 .extracting(letter -> letter.toJson().text("value"))
                 .isEqualTo(List.of("not JSON"));
