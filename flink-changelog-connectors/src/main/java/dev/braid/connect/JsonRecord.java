@@ -19,14 +19,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * An immutable row whose fields are known only at run time: a JSON object, or a line of a delimited file.
  *
- * <p>A value is null, a {@link String}, a {@link Boolean}, a {@link JsonNumber}, a {@code JsonRecord} or a {@link
- * List} of values. Fields keep their order, and two records are equal if their JSON is. A record travels and is stored
- * as its JSON, and is parsed only if a field is asked for.
+ * <pre>{@code
+ * JsonRecord order = JsonRecord.parse("{\"id\": 7, \"customer\": {\"name\": \"Ann\"}}");
+ * String name = order.text("customer.name");
+ * }</pre>
+ *
+ * <p>A value is null, a {@link String}, a {@link Boolean}, a {@link JsonNumber}, a {@code JsonRecord} or a {@link List}
+ * of values. Fields keep their order, and two records are equal if their JSON is. A record travels and is stored as its
+ * JSON, and is parsed only if a field is asked for.
  */
 @TypeInfo(JsonRecordType.Factory.class)
 @KeyedAs(JsonKeys.class)
 public final class JsonRecord {
-    /** The Flink type. It is inferred wherever this class appears, and its serializer allows null. */
+    /**
+     * The Flink type of {@code JsonRecord}s. Flink infers it wherever this class appears, and its serializer allows
+     * null.
+     */
     public static final TypeInformation<JsonRecord> TYPE = new JsonRecordType();
 
     // At least one is set; the other is derived on first use.
@@ -41,7 +49,14 @@ public final class JsonRecord {
         this.utf8 = utf8;
     }
 
-    /** A record of these fields, in the map's order. Java numbers become {@link JsonNumber}s. */
+    /**
+     * Creates a record from a copy of a map. Java's numbers become {@link JsonNumber}s.
+     *
+     * @param fields the values by their names. Each is null, a String, Boolean, Number, JsonNumber or JsonRecord, or a
+     *     List of such values
+     * @return a record with these fields, in the map's order
+     * @throws IllegalArgumentException if a value has another class, or is NaN or infinite
+     */
     public static JsonRecord of(Map<String, ? extends @Nullable Object> fields) {
         Map<String, @Nullable Object> copy = new LinkedHashMap<>(2 * fields.size());
         fields.forEach((name, value) -> copy.put(name, immutable(value)));
@@ -49,14 +64,18 @@ public final class JsonRecord {
     }
 
     /**
-     * Reads one JSON object.
+     * Reads one JSON object from text.
      *
-     * @throws InputException if the text is anything else, names a field twice, or has over a million values
+     * @param json the object, with nothing after it but white space
+     * @return a record with the object's fields, in their order
+     * @throws InputException if the text is anything else, names a field twice, has over a million values, or is nested
+     *     more than 200 deep
      */
     public static JsonRecord parse(String json) {
         return Json.parseObject(json);
     }
 
+    /** {@return the values by their exact names, in their order} The map cannot be changed. */
     public Map<String, @Nullable Object> fields() {
         Map<String, @Nullable Object> known = fields;
         if (known == null) {
@@ -67,20 +86,33 @@ public final class JsonRecord {
     }
 
     /**
-     * The value of a field, or null if it is null or absent. The exact name is tried first, then the one name that
-     * differs only in letter case, then a path into nested records such as {@code customer.id}.
+     * Finds the value of a field. The exact name is tried first, then the one name that differs only in letter case,
+     * then a path into nested records.
+     *
+     * @param path a field's name, or names joined by dots, such as {@code customer.id}
+     * @return a String, Boolean, JsonNumber, JsonRecord or List, or null if the field is null or absent
      */
     public @Nullable Object get(String path) {
         Map.Entry<JsonRecord, String> field = find(path);
         return field == null ? null : field.getKey().fields().get(field.getValue());
     }
 
-    /** Whether {@link #get} finds a field, be its value null or not. */
+    /**
+     * Tells a field that is null from one that is absent.
+     *
+     * @param path a field's name in any letter case, or names joined by dots, such as {@code customer.id}
+     * @return whether the record has the field, be its value null or not
+     */
     public boolean has(String path) {
         return find(path) != null;
     }
 
-    /** What {@link #get} finds, as text: a string as it is, and any other value as its JSON. */
+    /**
+     * Finds the value of a field, as text.
+     *
+     * @param path a field's name in any letter case, or names joined by dots, such as {@code customer.id}
+     * @return a string as it is, any other value as its JSON, or null if the field is null or absent
+     */
     public @Nullable String text(String path) {
         Object value = get(path);
         if (value == null) {
@@ -145,7 +177,7 @@ public final class JsonRecord {
         return Arrays.hashCode(utf8());
     }
 
-    /** The record as JSON on one line. */
+    /** {@return the record as JSON on one line} */
     @Override
     public String toString() {
         return new String(utf8(), UTF_8);

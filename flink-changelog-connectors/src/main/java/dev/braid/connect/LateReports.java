@@ -6,17 +6,23 @@ import java.util.Map;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Reports a join's late rows in the form of those that a file's reader sets aside, so one sink can take both. */
+/**
+ * Turns late rows, which came after their time had been settled, into JSON reports. The reports have the fields of
+ * those that a file's reader gives, without a file and a line, so one sink can take both.
+ */
 public final class LateReports {
     private LateReports() {}
 
     /**
-     * A report with the fields {@code input}, {@code reason} and {@code row} for each late row. The step joins the job
-     * only if something reads the reports, so until then a late row still stops the job.
+     * Makes a report with the fields {@code input}, {@code reason} and {@code row} for each of a join's late rows. The
+     * operator joins the job only if something reads the reports, so until then a late row still stops the job.
      *
+     * @param <T> the type of the late rows
+     * @param late a join's late output, such as {@code lateLeft()}
      * @param input what the reports call the join's input
-     * @param uid the uid of the step, which has no state
+     * @param uid the uid of the operator, which has no state
      * @param shown gives the row as text or as a {@link JsonRecord}
+     * @return the reports
      */
     public static <T> DataStream<JsonRecord> of(
             DataStream<T> late, String input, String uid, MapFunction<T, Object> shown) {
@@ -27,7 +33,18 @@ public final class LateReports {
                 JsonRecord.TYPE);
     }
 
-    /** Reports the rows of windows that had closed, as {@link #of} does those of a join. */
+    /**
+     * Makes a report with the fields {@code input}, {@code reason} and {@code row} for each row whose window had
+     * already closed. The operator joins the job only if something reads the reports, so until then a late row still
+     * stops the job.
+     *
+     * @param <T> the type of the late rows
+     * @param late the late output of a windowed aggregate
+     * @param input what the reports call the aggregate's input
+     * @param uid the uid of the operator, which has no state
+     * @param shown gives the row as text or as a {@link JsonRecord}
+     * @return the reports
+     */
     public static <T> DataStream<JsonRecord> ofWindows(
             DataStream<T> late, String input, String uid, MapFunction<T, Object> shown) {
         return Claims.mapIfRead(

@@ -39,11 +39,24 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to read one database table from Debezium's change events: with or without schemas, whole or flattened. It is
- * immutable: each setting returns a new one.
+ * Describes how to read one database table from Debezium's change events, with or without schemas, whole or flattened.
+ * Start with {@link #of(String, Class, Class)}, and end with {@link #read(StreamExecutionEnvironment, String,
+ * KafkaCluster)} for Kafka or {@link #readDump} for a file. It is immutable: each setting returns a new one.
  *
- * @param <K> its primary key
- * @param <V> its rows
+ * <pre>{@code
+ * ChangelogTable<Integer, Order> orders = DebeziumTable.of("shop.public.orders", Integer.class, Order.class)
+ *         .column("amount", "decimal(10,2)")
+ *         .readDump(env, "orders-in", dump)
+ *         .table()
+ *         .keepForever()
+ *         .uid("orders");
+ * }</pre>
+ *
+ * <p>It decodes decimals and times, drops the records that a restarted connector sends again, and fills in the large
+ * columns that Debezium leaves out of an update.
+ *
+ * @param <K> the type of its primary key
+ * @param <V> the type of its rows
  */
 public final class DebeziumTable<K, V> extends Description<K, V> {
     /**
@@ -58,14 +71,30 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         super(spec, binding, diverts, drops);
     }
 
-    /** Keys and rows as JSON objects. Decimals are numbers, and dates and times are ISO-8601 text. */
+    /**
+     * Describes a table whose keys and rows are JSON objects. Decimals are numbers, and dates and times are ISO-8601
+     * text, if the records have schemas or the {@linkplain #column columns are declared}.
+     *
+     * @param topic the topic of the table's change events, such as {@code shop.public.orders}
+     * @return the table's description
+     * @throws IllegalArgumentException if the topic is blank
+     */
     public static DebeziumTable<JsonRecord, JsonRecord> of(String topic) {
         return of(topic, JsonRecord.class, JsonRecord.class);
     }
 
     /**
-     * Keys and rows as public Java records, whose component {@code customerId} takes the column {@code customer_id}.
-     * Either may also be {@link JsonRecord}, and a key of one column may be a class such as Integer or String.
+     * Describes a table whose rows are Java records, in which a component {@code customerId} takes the column
+     * {@code customer_id}. Other columns are left out.
+     *
+     * @param <K> the type of the primary key
+     * @param <V> the type of the rows
+     * @param topic the topic of the table's change events, such as {@code shop.public.orders}
+     * @param keyClass a public record, {@link JsonRecord}, or for a key of one column a class such as Integer or String
+     * @param rowClass a public record, or {@code JsonRecord}
+     * @return the table's description
+     * @throws IllegalArgumentException if the topic is blank, a class is none of these, or no column can fill a
+     *     component of its type
      */
     public static <K, V> DebeziumTable<K, V> of(String topic, Class<K> keyClass, Class<V> rowClass) {
         if (!rowClass.isRecord() && rowClass != JsonRecord.class) {
@@ -86,7 +115,18 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         return new DebeziumTable<>(spec, binding, false, false);
     }
 
-    /** Other keys and rows, made from these. A record for which a function throws is unreadable. Neither is opened. */
+    /**
+     * Turns the table's keys and rows into other types. A record for which a function throws or gives null is
+     * unreadable. Neither function is opened as a rich function, and each may be called more than once for a record.
+     *
+     * @param <L> the type of the new keys
+     * @param <W> the type of the new rows
+     * @param keyType the Flink type of the new keys
+     * @param key makes a new key, which must differ for different keys
+     * @param rowType the Flink type of the new rows
+     * @param row makes a new row
+     * @return a new description with these types
+     */
     public <L, W> DebeziumTable<L, W> map(
             TypeInformation<L> keyType, MapFunction<K, L> key, TypeInformation<W> rowType, MapFunction<V, W> row) {
         MapFunction<JsonRecord, K> keys = binding(this).keys();
@@ -96,40 +136,68 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         return new DebeziumTable<>(spec(this), mapped, diverts(this), drops(this));
     }
 
-    /** The key's columns, needed where records have no key. A record whose key has other columns is unreadable. */
+    /**
+     * Names the columns of the primary key, which is needed where records have no key, as in a dump of bare change
+     * events. By default a record's own key is taken as it is. With this call, a record whose key has other columns is
+     * unreadable.
+     *
+     * @param columns the key's columns, in any letter case
+     * @return a new description with this key
+     */
     public DebeziumTable<K, V> key(String... columns) {
         return with(spec(this).withKey(List.of(columns)));
     }
 
     /**
-     * Declares a column's SQL type, for records without a schema: {@code decimal(10,2)}, {@code date}, {@code time(6)},
-     * {@code timestamp(3)} and the like. Types that JSON holds as they are change nothing.
+     * Declares a column's type as the database does, so that a record without a schema can be decoded. Such a record
+     * has a decimal as base64 and a time as a bare number. By default the class of a record's component declares the
+     * type, but no scale or precision. A record's own schema outranks the declaration.
+     *
+     * @param name the column's name, in any letter case and with or without its underscores
+     * @param sqlType such as {@code decimal(10,2)}, {@code date}, {@code time(6)} or {@code timestamp(3)}. Types that
+     *     JSON holds as they are change nothing
+     * @return a new description with this declaration
+     * @throws IllegalArgumentException if a type of decimal, date or time is malformed
      */
     public DebeziumTable<K, V> column(String name, String sqlType) {
         return with(spec(this).withType(name, ColumnEncoding.ofSqlType(sqlType)));
     }
 
     /**
-     * Columns that the database's table may lack, such as one that is still to be added. They are null until records
-     * have them. Any other component or declared column that the table's schema lacks stops the job when it first
-     * starts.
+     * Names columns that the database's table may lack, such as one that is still to be added. They are null until
+     * records have them. By default, a component or declared column that the table's schema lacks stops the job when it
+     * first starts.
+     *
+     * @param columns the columns' names
+     * @return a new description in which these are optional too
      */
     public DebeziumTable<K, V> optionalColumns(String... columns) {
         return with(spec(this).withOptional(List.of(columns)));
     }
 
     /**
-     * The only columns that Debezium may leave out of an update. Their values are kept in state to fill in later rows.
-     * By default every long value is. Naming none saves that state.
+     * Names the only columns that Debezium may leave out of an update because they are large and did not change. Their
+     * values are kept in state to fill in later rows. By default every long value is kept.
      *
      * <p>PostgreSQL's connector writes null for some large arrays that did not change. In a column that is named here
      * such a null keeps the value, and in any other it clears it. Without this call it stops the job.
+     *
+     * @param columns the columns' names. Name none for MySQL or under {@code REPLICA IDENTITY FULL}, which saves that
+     *     state
+     * @return a new description with this setting
      */
     public DebeziumTable<K, V> largeColumns(String... columns) {
         return with(spec(this).withLarge(List.of(columns)));
     }
 
-    /** The connector's {@code unavailable.value.placeholder}, if it is not the default. */
+    /**
+     * Sets the text that the connector writes in place of a large value that it has left out. The default is
+     * Debezium's, {@code __debezium_unavailable_value}.
+     *
+     * @param text the connector's {@code unavailable.value.placeholder}
+     * @return a new description with this setting
+     * @throws IllegalArgumentException if the text is empty
+     */
     public DebeziumTable<K, V> placeholder(String text) {
         if (text.isEmpty()) {
             throw new IllegalArgumentException("the placeholder is empty, so it cannot be told from data");
@@ -139,20 +207,34 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
 
     /**
      * Says that a later snapshot may hold only some of the table's rows, as a blocking snapshot with a condition does.
-     * Without this call, the rows that a whole snapshot lacks are deleted.
+     * By default the rows that a later snapshot lacks are deleted, unless it is an incremental one.
+     *
+     * @return a new description with this setting
      */
     public DebeziumTable<K, V> partialSnapshots() {
         return with(spec(this).with(TableSpec.Trait.PARTIAL_SNAPSHOTS));
     }
 
-    /** Applies every record as it arrives. A redelivered one then shows its old row until the rest has followed. */
+    /**
+     * Applies every record as it arrives, whatever its position in the database's log. A record that a restarted
+     * connector sends again then shows its old row until the rest has followed. By default such repeats are dropped.
+     * This is needed only after a move to a server with the same log's name, lower positions and a clock that is
+     * behind.
+     *
+     * @return a new description with this setting
+     */
     public DebeziumTable<K, V> ignorePositions() {
         return with(spec(this).withoutPositions());
     }
 
     /**
-     * Takes an upsert's event time from its decoded columns, in place of its commit. A delete has no row, so it keeps
-     * its commit's time, which then does not move the watermark. Steps ignore this.
+     * Takes an upsert's event time from its columns. The default is the time of its commit. A delete has no row, so it
+     * keeps its commit's time, which then does not move the watermark. {@code DebeziumSteps}, which goes by
+     * transactions, ignores this.
+     *
+     * @param time gives the time of a row's decoded columns, in epoch milliseconds. If it throws, the record is
+     *     unreadable
+     * @return a new description with this setting
      */
     public DebeziumTable<K, V> time(RowTime<JsonRecord> time) {
         return with(spec(this).withTime(time));
@@ -160,24 +242,36 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
 
     /**
      * Sends unreadable records to {@link DebeziumRows#rejected()}. Without this call, or if the job does not read that
-     * stream, the first one stops the job.
+     * stream, the first one stops the job, unless {@link #dropUnreadable} is called.
+     *
+     * @return a new description with this setting
      */
     public DebeziumTable<K, V> divertUnreadable() {
         return new DebeziumTable<>(spec(this), binding(this), true, drops(this));
     }
 
     /**
-     * Says that counting is enough for unreadable records. The job goes on past them, and their rows stay as they were
-     * until their next change. The metric {@code braid.rowsRejected} counts them.
+     * Lets the job go on past unreadable records, whose rows stay as they were until their next change. The metric
+     * {@code braid.rowsRejected} counts them. By default the first one stops the job.
+     *
+     * @return a new description with this setting
      */
     public DebeziumTable<K, V> dropUnreadable() {
         return new DebeziumTable<>(spec(this), binding(this), diverts(this), true);
     }
 
     /**
-     * Reads this table's topic from a JSON Lines file, or a folder of them. The table has loaded when the file ends.
+     * Adds a source that reads this table's topic from a dump, which is a file of Kafka's records. A line is an object
+     * with {@code topic}, {@code key}, {@code value} and {@code headers}, what {@code kcat -J} prints, or a bare change
+     * event. Lines of other topics are skipped. For a lookup join, the table has loaded when the file ends.
      *
-     * @throws InputException if the file is missing, or has records and none of this topic
+     * @param env the job
+     * @param uid starts the uid of each operator that this adds
+     * @param path a JSON Lines file, gzipped or not, or a folder of them. It is looked through now
+     * @return the table's rows and changes
+     * @throws InputException if the file is missing or cannot be read, or has records and none of this topic
+     * @throws dev.braid.common.JobStoppedException if its records have schemas, and none of those has a declared column
+     *     that is not {@linkplain #optionalColumns optional}
      */
     public DebeziumRows<K, V> readDump(StreamExecutionEnvironment env, String uid, String path) {
         Dump.requireTopics(path, List.of(spec(this).topic()));
@@ -190,12 +284,31 @@ public final class DebeziumTable<K, V> extends Description<K, V> {
         return stream(Dump.events(file.rows(input), uid), diverts(this) ? file.rejected() : null, uid);
     }
 
-    /** Reads this table's topic from Kafka. The table has loaded at the end offsets of the job's first start. */
+    /**
+     * Adds a source that reads this table's topic from Kafka, from its first record. For a lookup join, the table has
+     * loaded at the end offsets of the job's first start. Kafka is first contacted when the job starts.
+     *
+     * @param env the job
+     * @param uid starts the uid of each operator that this adds
+     * @param kafka where the topic is, and its schema registry if the connector uses one
+     * @return the table's rows and changes
+     */
     public DebeziumRows<K, V> read(StreamExecutionEnvironment env, String uid, KafkaCluster kafka) {
         return read(env, uid, kafka, input -> {});
     }
 
-    /** The same with further settings for the topic, such as {@code input -> input.quietPeriod(period)}. */
+    /**
+     * Adds a source that reads this table's topic from Kafka, with further settings for the input. For a lookup join,
+     * the table has loaded at the end offsets of the job's first start. Kafka is first contacted when the job starts.
+     *
+     * @param env the job
+     * @param uid starts the uid of each operator that this adds
+     * @param kafka where the topic is, and its schema registry if the connector uses one
+     * @param settings changes the input before it is read, as in {@code input -> input.quietPeriod(period)}
+     * @return the table's rows and changes
+     * @throws IllegalStateException if the settings call {@code time}, {@code alignWith} or {@code loadAsSnapshot},
+     *     none of which suits this input
+     */
     public DebeziumRows<K, V> read(
             StreamExecutionEnvironment env, String uid, KafkaCluster kafka, Consumer<KafkaInput<?>> settings) {
         ChangeEventDecoder decoder = new ChangeEventDecoder(kafka, spec(this), binding(this));

@@ -1,4 +1,7 @@
-/** Tables from Debezium's JSON change events, read from Kafka or from a dump. */
+/**
+ * Tables from Debezium's change events, read from Kafka or from a file of its records. Start at
+ * {@link dev.braid.connect.debezium.DebeziumTable}.
+ */
 @PublicApi
 @NullMarked
 package dev.braid.connect.debezium;

@@ -10,9 +10,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record that could not be read, as it is in Kafka, and why.
+ * A Kafka record that an input has set aside, because it could not be read or was stamped too far ahead of the clock.
+ * These come from {@link KafkaRows#rejected()}. Two are equal if their contents are. The record's headers are not kept.
  *
- * @param timestamp the record's own, in epoch milliseconds
+ * @param topic the topic that has the record
+ * @param partition the record's partition
+ * @param offset the record's offset in that partition
+ * @param timestamp the record's own, in epoch milliseconds; negative if it has none
+ * @param key the bytes of its key, or null if it has none
+ * @param value the bytes of its value, or null for a tombstone
+ * @param reason why it was set aside
  */
 @SuppressWarnings("ArrayRecordComponent") // Compared by content, below.
 public record DeadLetter(
@@ -24,7 +31,11 @@ public record DeadLetter(
         byte @Nullable [] value,
         String reason) {
 
-    /** Bytes that are UTF-8 appear as {@code key} and {@code value}, others as {@code keyBase64} and so on. */
+    /**
+     * {@return all the components as a JSON object, from which the record's bytes can be recovered} Bytes that are
+     * UTF-8 appear as the text of {@code key} and {@code value}, and others as {@code keyBase64} and
+     * {@code valueBase64}.
+     */
     public JsonRecord toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("topic", topic);

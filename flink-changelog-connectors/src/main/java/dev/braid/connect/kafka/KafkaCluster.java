@@ -14,7 +14,14 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.TopicPartition;
 
-/** Where Kafka is, and the properties that every client of it gets. Immutable. */
+/**
+ * Where Kafka is, and the properties that each of its consumers, producers and admin clients gets. Give it to a
+ * {@link KafkaInput} or a {@link KafkaOutput}. It is immutable: each setting returns a new one.
+ *
+ * <pre>{@code
+ * KafkaCluster kafka = KafkaCluster.at("localhost:9092").with("group.id", "enrichment");
+ * }</pre>
+ */
 public final class KafkaCluster implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -24,7 +31,13 @@ public final class KafkaCluster implements Serializable {
         this.settings = new TreeMap<>(settings);
     }
 
-    /** One or more brokers as {@code host:port}, separated by commas. */
+    /**
+     * Names a Kafka cluster by its brokers. Nothing is contacted yet.
+     *
+     * @param bootstrapServers one or more brokers as {@code host:port}, separated by commas
+     * @return a cluster with no other properties
+     * @throws IllegalArgumentException if an address is not of that form
+     */
     public static KafkaCluster at(String bootstrapServers) {
         for (String server : bootstrapServers.split(",", -1)) {
             if (!server.strip().matches(".+:\\d{1,5}")) {
@@ -36,14 +49,29 @@ public final class KafkaCluster implements Serializable {
         return new KafkaCluster(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers));
     }
 
-    /** This cluster with a property of Kafka's clients or of flink-connector-kafka. It overrides Braid's default. */
+    /**
+     * Sets a property of Kafka's clients, of flink-connector-kafka or of a schema registry's client. It overrides
+     * Braid's default, with two exceptions: {@code partition.discovery.interval.ms} is not used, and
+     * {@code auto.offset.reset} applies only to a first start at committed offsets that the group lacks.
+     *
+     * @param name the property's name, such as {@code security.protocol}
+     * @param value its value
+     * @return a new cluster with this property
+     */
     public KafkaCluster with(String name, String value) {
         KafkaCluster copy = new KafkaCluster(settings);
         copy.settings.put(name, value);
         return copy;
     }
 
-    /** This cluster with all these properties, such as the contents of a {@code client.properties} for SASL or TLS. */
+    /**
+     * Sets many client properties at once, such as the contents of a {@code client.properties} for SASL or TLS. They
+     * override Braid's defaults and earlier settings.
+     *
+     * @param properties they are copied, with their defaults. A value that is a class or a collection becomes the text
+     *     that Kafka expects
+     * @return a new cluster with these properties
+     */
     public KafkaCluster with(Properties properties) {
         KafkaCluster copy = new KafkaCluster(settings);
         properties.stringPropertyNames().forEach(name -> copy.settings.put(name, properties.getProperty(name)));
@@ -52,11 +80,13 @@ public final class KafkaCluster implements Serializable {
     }
 
     /**
-     * This cluster with its schema registry, which is the property {@code schema.registry.url}. The registry's login
+     * Names the cluster's schema registry, by setting the property {@code schema.registry.url}. The registry's login
      * and TLS are properties too, under the names that Confluent's clients use. Its formats need the module
      * flink-schema-registry.
      *
      * @param urls such as {@code https://registry.example.com:8081}, with commas between several
+     * @return a new cluster with this registry
+     * @throws IllegalArgumentException if an address is not an HTTP or HTTPS URL
      */
     public KafkaCluster schemaRegistry(String urls) {
         KafkaCluster copy = with(RegistryFormats.URL, urls);
@@ -65,14 +95,19 @@ public final class KafkaCluster implements Serializable {
     }
 
     /**
-     * This cluster, with a loss of records that the job is to go on past. When a job finds that Kafka has lost records,
-     * it stops and gives the loss a name. Accepting that name covers that loss and no later one.
+     * Lets a job go on past one loss of records. A job that finds that Kafka has lost records, as to retention, stops
+     * and gives the loss a name. That name covers that loss and no later one, so the call can stay in the job. By
+     * default no loss is accepted.
+     *
+     * @param name the name in the stopped job's message, such as {@code orders:deleted-250}
+     * @return a new cluster that accepts this loss too
+     * @throws IllegalArgumentException if the name is blank
      */
     public KafkaCluster acceptLoss(String name) {
         return with(AcceptedLosses.property(name), "true");
     }
 
-    /** A copy of the properties, for a client of one's own. */
+    /** {@return a copy of the properties, with {@code bootstrap.servers}, for a Kafka client of your own} */
     public Properties properties() {
         Properties properties = new Properties();
         properties.putAll(settings);
@@ -80,9 +115,12 @@ public final class KafkaCluster implements Serializable {
     }
 
     /**
-     * Asks now for the offset after the last record of each partition, be that record committed or not.
+     * Asks the brokers now where each partition of some topics ends.
      *
-     * @throws InputException within 20 seconds if no broker answers, the login is refused or a topic is missing
+     * @param topics the topics' names
+     * @return for each partition, the offset after its last record, be that record committed or not
+     * @throws InputException if the login is refused, a topic is missing, or no broker answers within
+     *     {@code default.api.timeout.ms}, by default 20 seconds
      */
     public Map<TopicPartition, Long> endOffsets(List<String> topics) {
         try (Brokers brokers = new Brokers(properties())) {
@@ -99,7 +137,7 @@ public final class KafkaCluster implements Serializable {
         return value instanceof Class<?> type ? type.getName() : value.toString();
     }
 
-    /** The addresses alone: the other properties may hold secrets. */
+    /** {@return the brokers' addresses alone, since the other properties may hold secrets} */
     @Override
     public String toString() {
         return "Kafka at " + settings.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG);

@@ -18,15 +18,23 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The headers of a Kafka record, in their order. As in Kafka, a name may occur several times, letter case matters, and
- * a value is any bytes or null. Instances are immutable: bytes are copied on their way in and out.
+ * The headers of a Kafka record, in their order. Get them from {@link KafkaRecord#headers()}, or build them from
+ * {@link #NONE} for {@link KafkaOutput#headers}.
+ *
+ * <pre>{@code
+ * KafkaHeaders headers = KafkaHeaders.NONE.withText("source", "billing").withText("attempt", "2");
+ * String source = headers.text("source");
+ * }</pre>
+ *
+ * <p>As in Kafka, a name may occur several times, letter case matters, and a value is any bytes or null. Instances are
+ * immutable: bytes are copied on their way in and out.
  */
 @TypeInfo(KafkaHeadersType.Factory.class)
 public final class KafkaHeaders {
     /** No headers. Others are built from it, as in {@code NONE.withText("source", "billing")}. */
     public static final KafkaHeaders NONE = new KafkaHeaders(List.of());
 
-    /** The Flink type. It is inferred wherever this class appears. */
+    /** The Flink type of {@code KafkaHeaders}. Flink infers it wherever this class appears. */
     public static final TypeInformation<KafkaHeaders> TYPE = new KafkaHeadersType();
 
     private final List<Entry> entries;
@@ -50,23 +58,39 @@ public final class KafkaHeaders {
         this.entries = entries;
     }
 
-    /** A copy of these headers, such as those of a {@code ConsumerRecord}. */
+    /**
+     * Copies headers from Kafka's own classes.
+     *
+     * @param headers such as those of a {@code ConsumerRecord}
+     * @return the same names and values, in the same order
+     */
     public static KafkaHeaders copyOf(Iterable<Header> headers) {
         List<Entry> entries = new ArrayList<>();
         headers.forEach(header -> entries.add(new Entry(header.key(), copy(header.value()))));
         return entries.isEmpty() ? NONE : new KafkaHeaders(entries);
     }
 
+    /** {@return whether there is no header at all} */
     public boolean isEmpty() {
         return entries.isEmpty();
     }
 
-    /** Whether a header has this name, be its value null or not. */
+    /**
+     * Tells a header whose value is null from one that is absent.
+     *
+     * @param name the header's exact name
+     * @return whether a header has this name, be its value null or not
+     */
     public boolean has(String name) {
         return entries.stream().anyMatch(entry -> entry.name.equals(name));
     }
 
-    /** The value of the last header of this name. It is null if there is none, or if its value is null. */
+    /**
+     * Finds the value of the last header of a name.
+     *
+     * @param name the header's exact name
+     * @return a copy of its bytes, or null if there is no such header or its value is null
+     */
     public byte @Nullable [] bytes(String name) {
         for (int i = entries.size() - 1; i >= 0; i--) {
             if (entries.get(i).name.equals(name)) {
@@ -77,49 +101,88 @@ public final class KafkaHeaders {
     }
 
     /**
-     * The value of the last header of this name, read as UTF-8, in which other bytes become U+FFFD. It is null if there
-     * is no such header, or if its value is null.
+     * Finds the value of the last header of a name, as text. Bytes that are not UTF-8 become U+FFFD.
+     *
+     * @param name the header's exact name
+     * @return its value read as UTF-8, or null if there is no such header or its value is null
      */
     public @Nullable String text(String name) {
         byte[] value = bytes(name);
         return value == null ? null : new String(value, UTF_8);
     }
 
-    /** Every header, in order, as Kafka's clients take them. {@code only(name).toList()} gives those of one name. */
+    /**
+     * {@return every header, in order, as Kafka's clients take them} For all the values of one name, call
+     * {@code only(name).toList()}.
+     */
     public List<Header> toList() {
         return entries.stream()
                 .<Header>map(entry -> new RecordHeader(entry.name, copy(entry.value)))
                 .toList();
     }
 
-    /** These headers without any of this name, and then one with this name and value. */
+    /**
+     * Sets a header to some bytes, in place of all the headers of that name.
+     *
+     * @param name the header's name
+     * @param value its bytes, or null for a header without a value
+     * @return new headers, of which this one is the last
+     * @throws NullPointerException if the name is null
+     */
     public KafkaHeaders withBytes(String name, byte @Nullable [] value) {
         Objects.requireNonNull(name, "a header needs a name");
         return without(name).plus(new KafkaHeaders(List.of(new Entry(name, copy(value)))));
     }
 
-    /** These headers without any of this name, and then one with this name and the text in UTF-8. */
+    /**
+     * Sets a header to a text in UTF-8, in place of all the headers of that name.
+     *
+     * @param name the header's name
+     * @param text its value, or null for a header without a value
+     * @return new headers, of which this one is the last
+     * @throws NullPointerException if the name is null
+     */
     public KafkaHeaders withText(String name, @Nullable String text) {
         return withBytes(name, text == null ? null : text.getBytes(UTF_8));
     }
 
-    /** These headers and then the others. A name that both have is repeated. */
+    /**
+     * Appends other headers to these. A name that both have is repeated.
+     *
+     * @param others the headers to put last
+     * @return new headers with both lists
+     */
     public KafkaHeaders plus(KafkaHeaders others) {
         return new KafkaHeaders(
                 Stream.concat(entries.stream(), others.entries.stream()).toList());
     }
 
-    /** The headers that have one of these names, in their order. */
+    /**
+     * Keeps the headers that have one of some names.
+     *
+     * @param names the exact names to keep
+     * @return those headers, in their order
+     */
     public KafkaHeaders only(String... names) {
         return named(List.of(names)::contains);
     }
 
-    /** The headers that have none of these names, in their order. */
+    /**
+     * Removes the headers that have one of some names.
+     *
+     * @param names the exact names to remove
+     * @return the other headers, in their order
+     */
     public KafkaHeaders without(String... names) {
         return named(Predicate.not(List.of(names)::contains));
     }
 
-    /** The headers whose names pass the test, in their order. */
+    /**
+     * Keeps the headers whose names pass a test.
+     *
+     * @param test is asked of each header's name
+     * @return those headers, in their order
+     */
     public KafkaHeaders named(Predicate<String> test) {
         if (entries.isEmpty()) {
             return this;
@@ -128,7 +191,10 @@ public final class KafkaHeaders {
                 entries.stream().filter(entry -> test.test(entry.name)).toList());
     }
 
-    /** For each header its {@code name}, and its {@code value} if that is null or UTF-8, else {@code valueBase64}. */
+    /**
+     * {@return one JSON object for each header, in order} It has the header's {@code name}, and its {@code value} if
+     * that is null or UTF-8, or else {@code valueBase64}.
+     */
     public List<JsonRecord> toJson() {
         List<JsonRecord> json = new ArrayList<>();
         for (Entry entry : entries) {

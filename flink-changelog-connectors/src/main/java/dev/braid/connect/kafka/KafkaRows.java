@@ -3,7 +3,11 @@ package dev.braid.connect.kafka;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
-/** The streams that a {@link KafkaInput} has added to a job. */
+/**
+ * The streams that {@link KafkaInput#read} has added to a job: the rows, and the records that could not become rows.
+ *
+ * @param <T> the type of the rows
+ */
 public final class KafkaRows<T> {
     private final DataStream<T> rows;
     private final @Nullable DataStream<DeadLetter> rejected;
@@ -13,13 +17,16 @@ public final class KafkaRows<T> {
         this.rejected = rejected;
     }
 
+    /** {@return the events or the table's changes, with their timestamps and watermarks} */
     public DataStream<T> rows() {
         return rows;
     }
 
     /**
-     * The records that could not be read, or were stamped too far ahead of the clock. The input must have been told to
-     * {@link KafkaInput#divertUnreadable}. If nothing in the job reads this stream, the first such record stops it.
+     * {@return the records that could not be read, or were stamped too far ahead of the clock} If nothing in the job
+     * reads this stream, the first such record stops it, unless the input has {@link KafkaInput#dropUnreadable}.
+     *
+     * @throws IllegalStateException if the input was not told to {@link KafkaInput#divertUnreadable}
      */
     public DataStream<DeadLetter> rejected() {
         if (rejected == null) {
