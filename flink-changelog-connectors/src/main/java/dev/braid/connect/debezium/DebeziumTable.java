@@ -1,9 +1,9 @@
 package dev.braid.connect.debezium;
 
-import static dev.braid.connect.debezium.spi.Described.binding;
-import static dev.braid.connect.debezium.spi.Described.diverts;
-import static dev.braid.connect.debezium.spi.Described.drops;
-import static dev.braid.connect.debezium.spi.Described.spec;
+import static dev.braid.connect.debezium.internal.DescriptionParts.binding;
+import static dev.braid.connect.debezium.internal.DescriptionParts.diverts;
+import static dev.braid.connect.debezium.internal.DescriptionParts.drops;
+import static dev.braid.connect.debezium.internal.DescriptionParts.spec;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;

@@ -2,7 +2,6 @@ package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumRows;
-import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.debezium.spi.Binding;
 import dev.braid.connect.debezium.spi.TableSpec;
 import dev.braid.table.Change;
@@ -10,7 +9,10 @@ import java.io.Serializable;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link dev.braid.connect.debezium.DebeziumTable} holds, out of its users' sight. */
+/**
+ * The base of {@code DebeziumTable}, which holds its settings. They lie here so that Braid's other packages can read
+ * them, through {@link DescriptionParts}, while users cannot.
+ */
 public abstract class Description<K, V> implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -27,12 +29,12 @@ public abstract class Description<K, V> implements Serializable {
     }
 
     /**
-     * This table with other settings.
+     * This table with other settings, as an instance of the same class.
      *
      * @hidden
      */
     @SuppressWarnings("InvalidBlockTag") // Javadoc knows the tag, and Error Prone does not.
-    protected abstract DebeziumTable<K, V> with(TableSpec other);
+    protected abstract Description<K, V> with(TableSpec other);
 
     /**
      * The rows that these changes make.

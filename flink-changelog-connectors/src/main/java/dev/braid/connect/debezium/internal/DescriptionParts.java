@@ -2,7 +2,6 @@ package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.DebeziumRows;
-import dev.braid.connect.debezium.DebeziumTable;
 import dev.braid.connect.debezium.spi.Binding;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.TableSpec;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class DescriptionParts {
     private DescriptionParts() {}
 
-    public static <K, V> DebeziumTable<K, V> with(Description<K, V> table, TableSpec spec) {
+    public static <K, V> Description<K, V> with(Description<K, V> table, TableSpec spec) {
         return table.with(spec);
     }
 

@@ -8,7 +8,7 @@ import dev.braid.connect.debezium.internal.RowLifetime;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a user has stated about a {@link DebeziumTable}. */
+/** Shows Braid's other modules what a user has stated about a {@link DebeziumTable}. */
 public final class Described {
     private Described() {}
 
@@ -21,7 +21,7 @@ public final class Described {
     }
 
     public static <K, V> DebeziumTable<K, V> with(DebeziumTable<K, V> table, TableSpec.Trait trait) {
-        return DescriptionParts.with(table, spec(table).with(trait));
+        return (DebeziumTable<K, V>) DescriptionParts.with(table, spec(table).with(trait));
     }
 
     public static boolean diverts(DebeziumTable<?, ?> table) {
