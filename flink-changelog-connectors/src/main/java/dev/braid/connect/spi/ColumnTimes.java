@@ -9,13 +9,22 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Dates, times and timestamps between their plain text and their values, to the nanosecond. */
 public final class ColumnTimes {
+    /** A timestamp as ksqlDB spells it: in UTC without a zone, with milliseconds and any finer digits that it has. */
+    public static final DateTimeFormatter KSQLDB_TIMESTAMP = new DateTimeFormatterBuilder()
+            .appendPattern("uuuu-MM-dd'T'HH:mm:ss")
+            .appendFraction(ChronoField.NANO_OF_SECOND, 3, 9, true)
+            .toFormatter(Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
     // PostgreSQL's two infinite times, as its JDBC driver has them. Their milliseconds still fit a long.
     private static final Instant LAST = Instant.ofEpochMilli(9_223_372_036_825_200_000L);
     private static final Instant FIRST = Instant.ofEpochMilli(-9_223_372_036_832_400_000L);

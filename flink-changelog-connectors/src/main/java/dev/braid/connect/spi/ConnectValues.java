@@ -2,6 +2,7 @@ package dev.braid.connect.spi;
 
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.spi.ColumnType.Kind;
 import dev.braid.table.spi.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -37,6 +38,18 @@ public final class ConnectValues {
             LocalDate.of(5_877_611, 6, 21).toEpochDay(), "infinity",
             LocalDate.of(-5_877_611, 6, 21).toEpochDay(), "infinity",
             LocalDate.of(-5_877_611, 6, 22).toEpochDay(), "-infinity");
+
+    private static final Map<String, ColumnType> COUNTED_TYPES = Map.of(
+            "org.apache.kafka.connect.data.Date", ColumnType.of(Kind.DATE),
+            "org.apache.kafka.connect.data.Time", ColumnType.withDigits(Kind.TIME, 3),
+            "org.apache.kafka.connect.data.Timestamp", ColumnType.withDigits(Kind.TIMESTAMP, 3),
+            "io.debezium.time.Date", ColumnType.of(Kind.DATE),
+            "io.debezium.time.Time", ColumnType.withDigits(Kind.TIME, 3),
+            "io.debezium.time.MicroTime", ColumnType.withDigits(Kind.TIME, 6),
+            "io.debezium.time.NanoTime", ColumnType.withDigits(Kind.TIME, 9),
+            "io.debezium.time.Timestamp", ColumnType.withDigits(Kind.TIMESTAMP, 3),
+            "io.debezium.time.MicroTimestamp", ColumnType.withDigits(Kind.TIMESTAMP, 6),
+            "io.debezium.time.NanoTimestamp", ColumnType.withDigits(Kind.TIMESTAMP, 9));
 
     private ConnectValues() {}
 
@@ -154,18 +167,20 @@ public final class ConnectValues {
         return INFINITE_TIMES.contains(count);
     }
 
+    /** The type of a logical type whose values Connect writes as counts, or null. A time's precision is its unit. */
+    public static @Nullable ColumnType countedType(String name) {
+        return COUNTED_TYPES.get(name);
+    }
+
     private static Object counted(String name, JsonNumber number) {
-        return switch (name) {
-            case "io.debezium.time.Date", "org.apache.kafka.connect.data.Date" -> date(count(number));
-            case "io.debezium.time.Time", "org.apache.kafka.connect.data.Time" -> time(count(number), EpochUnit.MILLIS);
-            case "io.debezium.time.MicroTime" -> time(count(number), EpochUnit.MICROS);
-            case "io.debezium.time.NanoTime" -> time(count(number), EpochUnit.NANOS);
-            case "io.debezium.time.Timestamp", "org.apache.kafka.connect.data.Timestamp" ->
-                timestamp(count(number), EpochUnit.MILLIS);
-            case "io.debezium.time.MicroTimestamp" -> timestamp(count(number), EpochUnit.MICROS);
-            case "io.debezium.time.NanoTimestamp" -> timestamp(count(number), EpochUnit.NANOS);
-            default -> number;
-        };
+        ColumnType type = countedType(name);
+        if (type == null) {
+            return number;
+        } else if (type.kind() == Kind.DATE) {
+            return date(count(number));
+        }
+        EpochUnit unit = EpochUnit.ofPrecision(type.precision());
+        return type.kind() == Kind.TIME ? time(count(number), unit) : timestamp(count(number), unit);
     }
 
     private static long count(JsonNumber number) {

@@ -58,6 +58,11 @@ public final class Json {
         return parseObject(json, Long.MAX_VALUE);
     }
 
+    /** The refusal of a row, in any format, that has more than {@link #MOST_VALUES}. */
+    public static InputException tooManyValues() {
+        return new InputException("it is too big: " + TOO_MANY_VALUES);
+    }
+
     /** Refuses a text with too many values for a row, before another parser builds them all. */
     public static void requireFewValues(String json) {
         if (json.length() > MOST_VALUES) {
@@ -78,7 +83,7 @@ public final class Json {
             int values = 0;
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 if ((token.isScalarValue() || token.isStructStart()) && ++values > MOST_VALUES) {
-                    throw new InputException("it is too big: " + TOO_MANY_VALUES);
+                    throw tooManyValues();
                 }
             }
         } catch (IOException ignored) {

@@ -3,6 +3,7 @@ package dev.braid.connect.registry.internal;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ColumnType.Kind;
+import dev.braid.connect.spi.ConnectValues;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -72,18 +73,8 @@ public final class ConnectSchemas {
 
     /** The type of a value that Connect writes as a count or as unscaled bytes. A time's precision is its unit. */
     public static @Nullable ColumnType encodedType(JsonRecord schema) {
-        return switch (text(schema, "name")) {
-            case DECIMAL -> decimal(schema);
-            case "org.apache.kafka.connect.data.Date", "io.debezium.time.Date" -> ColumnType.of(Kind.DATE);
-            case "org.apache.kafka.connect.data.Time", "io.debezium.time.Time" -> ColumnType.withDigits(Kind.TIME, 3);
-            case "io.debezium.time.MicroTime" -> ColumnType.withDigits(Kind.TIME, 6);
-            case NANO_TIME -> ColumnType.withDigits(Kind.TIME, 9);
-            case "org.apache.kafka.connect.data.Timestamp", "io.debezium.time.Timestamp" ->
-                ColumnType.withDigits(Kind.TIMESTAMP, 3);
-            case "io.debezium.time.MicroTimestamp" -> ColumnType.withDigits(Kind.TIMESTAMP, 6);
-            case "io.debezium.time.NanoTimestamp" -> ColumnType.withDigits(Kind.TIMESTAMP, 9);
-            default -> null;
-        };
+        String name = text(schema, "name");
+        return name.equals(DECIMAL) ? decimal(schema) : ConnectValues.countedType(name);
     }
 
     /** The column that holds its values. What is nested is JSON text. */

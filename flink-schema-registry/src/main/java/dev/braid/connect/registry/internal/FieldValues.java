@@ -2,8 +2,6 @@ package dev.braid.connect.registry.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.spi.ColumnBinder;
@@ -14,9 +12,6 @@ import dev.braid.connect.spi.Json;
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.RecordBinder;
 import dev.braid.connect.spi.TimeReader;
-import java.io.IOException;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -112,25 +107,7 @@ public final class FieldValues {
 
     /** SQL and delimited files hold what is nested as JSON text. */
     private static @Nullable Object parsed(Object plain) {
-        return plain instanceof String text && text.matches("(?s)\\s*[\\[{].*") ? parse(text) : plain;
-    }
-
-    /** One JSON value of any kind, within the limits of a row. */
-    public static @Nullable Object parse(String json) {
-        try (JsonParser parser = Json.parser(new StringReader(json))) {
-            if (parser.nextToken() == null) {
-                throw new InputException("it is empty, which is not JSON");
-            }
-            Object value = Json.readRow(parser);
-            if (parser.nextToken() != null) {
-                throw new InputException(Names.quoted(json) + " has more after its JSON value");
-            }
-            return value;
-        } catch (JsonProcessingException e) {
-            throw new InputException(Names.quoted(json) + " " + Json.problem(e), e);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return plain instanceof String text && text.matches("(?s)\\s*[\\[{].*") ? Json.parseValue(text) : plain;
     }
 
     /** Throws if the bytes are not UTF-8, where a library would put a replacement character in their place. */

@@ -69,6 +69,6 @@ final class RecordMapping<T> implements ClassMapping<T> {
     @Override
     public byte[] write(T value, WireWriter writer) {
         return writer.write(
-                value instanceof JsonRecord ? value : FieldValues.parse(new String(json.serialize(value), UTF_8)));
+                value instanceof JsonRecord ? value : Json.parseValue(new String(json.serialize(value), UTF_8)));
     }
 }

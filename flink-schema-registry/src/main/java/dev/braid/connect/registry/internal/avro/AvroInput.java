@@ -52,7 +52,7 @@ final class AvroInput {
 
     void countValue() {
         if (++values > Json.MOST_VALUES) {
-            throw new InputException("it is too big: a row may have " + Json.MOST_VALUES + " values");
+            throw Json.tooManyValues();
         }
     }
 

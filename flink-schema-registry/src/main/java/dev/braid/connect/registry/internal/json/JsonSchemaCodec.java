@@ -72,7 +72,7 @@ public final class JsonSchemaCodec implements SchemaCodec {
 
     @Override
     public Decoded decode(ByteBuffer body) {
-        return new Decoded(connect, FieldValues.parse(FieldValues.utf8(body.duplicate())), false);
+        return new Decoded(connect, Json.parseValue(FieldValues.utf8(body.duplicate())), false);
     }
 
     @Override

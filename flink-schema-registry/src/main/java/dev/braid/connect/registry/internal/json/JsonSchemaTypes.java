@@ -7,11 +7,11 @@ import com.fasterxml.jackson.core.JsonPointer;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.registry.internal.ConnectSchemas;
-import dev.braid.connect.registry.internal.FieldValues;
 import dev.braid.connect.registry.internal.client.SchemaText;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ColumnType.Kind;
 import dev.braid.connect.spi.ConnectValues;
+import dev.braid.connect.spi.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ final class JsonSchemaTypes {
     }
 
     private void add(String name, String text) {
-        documents.put(name, Objects.requireNonNullElse(FieldValues.parse(text), true));
+        documents.put(name, Objects.requireNonNullElse(Json.parseValue(text), true));
     }
 
     private JsonRecord reference(String from, String reference) {

@@ -6,7 +6,6 @@ import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor.JavaType;
 import com.google.protobuf.Message;
-import dev.braid.connect.InputException;
 import dev.braid.connect.JsonNumber;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.spi.ColumnBinder;
@@ -49,7 +48,7 @@ final class ProtobufReading {
 
     private @Nullable Object field(Message message, FieldDescriptor field) {
         if (++values > Json.MOST_VALUES) {
-            throw new InputException("it is too big: a row may have " + Json.MOST_VALUES + " values");
+            throw Json.tooManyValues();
         }
         if (!field.isRepeated()) {
             boolean absent = field.hasPresence() && !message.hasField(field) && !field.hasDefaultValue();
