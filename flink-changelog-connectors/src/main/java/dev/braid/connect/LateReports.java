@@ -26,11 +26,7 @@ public final class LateReports {
      */
     public static <T> DataStream<JsonRecord> of(
             DataStream<T> late, String input, String uid, MapFunction<T, Object> shown) {
-        return Claims.mapIfRead(
-                late,
-                uid,
-                row -> report(input, "the join had already closed its time", shown.map(row)),
-                JsonRecord.TYPE);
+        return reports(late, input, uid, shown, "the join had already closed its time");
     }
 
     /**
@@ -47,11 +43,12 @@ public final class LateReports {
      */
     public static <T> DataStream<JsonRecord> ofWindows(
             DataStream<T> late, String input, String uid, MapFunction<T, Object> shown) {
-        return Claims.mapIfRead(
-                late,
-                uid,
-                row -> report(input, "a window of its time had already closed", shown.map(row)),
-                JsonRecord.TYPE);
+        return reports(late, input, uid, shown, "a window of its time had already closed");
+    }
+
+    private static <T> DataStream<JsonRecord> reports(
+            DataStream<T> late, String input, String uid, MapFunction<T, Object> shown, String cause) {
+        return Claims.mapIfRead(late, uid, row -> report(input, cause, shown.map(row)), JsonRecord.TYPE);
     }
 
     private static JsonRecord report(String input, String cause, Object row) {

@@ -81,7 +81,7 @@ public final class TimeReader implements Serializable {
         }
     }
 
-    /** The same reader, whose remedies are in these words. */
+    /** A copy whose messages name their remedies for this interface: Java, SQL or the command's flags. */
     public TimeReader speaking(Wording words) {
         return new TimeReader(zone, format, words, formatTaken, inferred);
     }

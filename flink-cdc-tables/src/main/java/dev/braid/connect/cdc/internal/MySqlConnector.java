@@ -49,13 +49,13 @@ public final class MySqlConnector implements Connector<MySqlSplit, PendingSplits
         settings.accept(builder);
         source = builder.deserializer(new Unconverted()).build();
         MySqlSourceConfig stated = config();
-        Settings.checkCommon(
+        RefusedSettings.checkCommon(
                 stated.getDbzProperties(),
                 table.patternAmongOthers(),
                 stated.getStartupOptions().startupMode == StartupMode.INITIAL,
                 stated.isSkipSnapshotBackfill(),
                 stated.isScanNewlyAddedTableEnabled());
-        Settings.refuseIf(
+        RefusedSettings.refuseIf(
                 !stated.isIncludeSchemaChanges(), "includeSchemaChanges(false)", "truncates come as schema changes");
     }
 

@@ -64,25 +64,25 @@ public final class PostgresConnector implements Connector<SourceSplitBase, Pendi
 
     private static Properties completed(PostgresSourceConfig stated, TableName table) {
         Properties debezium = stated.getDbzProperties();
-        Settings.checkCommon(
+        RefusedSettings.checkCommon(
                 debezium,
                 TableName.pattern(table.toString()),
                 stated.getStartupOptions().startupMode == StartupMode.INITIAL,
                 stated.isSkipSnapshotBackfill(),
                 stated.isScanNewlyAddedTableEnabled());
-        Settings.refuseIf(
+        RefusedSettings.refuseIf(
                 !"pgoutput".equals(debezium.getProperty("plugin.name")),
                 "decodingPluginName(..)",
                 "only pgoutput reports truncates");
-        Settings.refuseIf(
+        RefusedSettings.refuseIf(
                 !debezium.getProperty(TRUNCATES, "include").equals("include"),
                 "the property " + TRUNCATES,
                 "the table needs every change");
-        Settings.refuseIf(
+        RefusedSettings.refuseIf(
                 !Long.toString(HEARTBEAT.toMillis()).equals(debezium.getProperty("heartbeat.interval.ms")),
                 "heartbeatInterval(..)",
                 "a checkpoint needs a heartbeat after each commit");
-        Settings.refuseIf(
+        RefusedSettings.refuseIf(
                 debezium.containsKey("heartbeat.action.query"),
                 "the property heartbeat.action.query",
                 "the slot of a quiet table moves on without it");

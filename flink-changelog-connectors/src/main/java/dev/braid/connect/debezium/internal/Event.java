@@ -26,7 +26,7 @@ public record Event(
         long pair,
         @Nullable JsonRecord unsure)
         implements ChangeEvent {
-    /** The low half of such a {@link #pair}. */
+    /** The low 32 bits of the {@link #pair} of a flattened key change. Its high bits are a hash of the two keys. */
     public static final int PAIRED_BY_KEYS = 1;
 
     /** A delete, or without a key a truncate, that no record stands for. */

@@ -24,7 +24,7 @@ public final class NullArrays {
     /** PostgreSQL moves values out of a row of 2 kB. Sizes here are estimates, and the row may have shrunk since. */
     private static final int LARGE_ROW_BYTES = 1_500;
 
-    /** The head of an array. No value that is not kept takes more. */
+    /** The size of an array's header, and the most that a value takes which is too short to be kept. */
     private static final int SMALL_BYTES = 24;
 
     private static final int ELEMENT_BYTES = 8;

@@ -24,7 +24,10 @@ public abstract class OrderOperator extends KeyOperator {
     @SuppressWarnings("NullAway.Init")
     transient Cuts cuts;
 
-    /** With the next two, it spares the end of a first snapshot a walk over every key. */
+    /**
+     * Whether this subtask may hold rows of more than one snapshot. If it does not, and neither its first snapshot row
+     * nor its first change precedes a snapshot, then the end of that snapshot needs no walk over every key.
+     */
     private transient boolean mixed;
 
     private transient @Nullable Place firstRead;

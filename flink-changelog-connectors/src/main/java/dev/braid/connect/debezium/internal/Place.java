@@ -3,7 +3,7 @@ package dev.braid.connect.debezium.internal;
 import dev.braid.common.Times;
 
 /**
- * Where a record stands in its database's history, by three witnesses: the log, the database's clock and the
+ * Where a record stands in its database's history, by three measures: the log, the database's clock and the
  * connector's clock. None is enough alone. Positions go back after a failover, MySQL dates a change by the start of its
  * statement, and a redelivered record is sent anew. Checkpoints hold this class by name: never move or rename it.
  *

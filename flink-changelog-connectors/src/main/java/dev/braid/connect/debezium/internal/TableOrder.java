@@ -13,7 +13,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each change a version that grows with every change of its key, and turns a cut into deletes.
+ * Gives each change a version that grows with every change of its key, and turns a truncate, or the end of a
+ * later snapshot, into deletes.
  *
  * <p>Tables in savepoints may hold log positions as versions. All versions made here are greater than any of those,
  * and a truncate below {@link #LEAST_VERSION} removes only such rows.

@@ -76,7 +76,7 @@ public interface ChangeEvent {
 
     ChangeEvent withRow(JsonRecord newRow);
 
-    /** The same as the first change of a transaction with this id. */
+    /** This event, made the first change of a transaction with this id. */
     ChangeEvent inTransaction(String id);
 
     /** The same row as a change, and not as part of the table's initial contents. */

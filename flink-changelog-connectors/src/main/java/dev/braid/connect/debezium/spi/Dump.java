@@ -12,7 +12,6 @@ import dev.braid.connect.file.internal.Request;
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.TimeReader;
 import dev.braid.table.InOrder;
-import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -133,8 +132,8 @@ public final class Dump {
     }
 
     private static ReadPlan plan(String path) {
-        TimeReader times = new TimeReader(ZoneOffset.UTC, "");
-        return FileSurvey.plan(path, new Request(path, null, times, List.of(), List.of(), null, true, false));
+        return FileSurvey.plan(
+                path, new Request(path, null, TimeReader.UNSTATED, List.of(), List.of(), null, true, false));
     }
 
     private static final class LineParser implements MapFunction<JsonRecord, Line> {

@@ -34,7 +34,7 @@ public record TableSpec(
         Set<Trait> traits)
         implements Serializable {
 
-    /** What can be said of a table with a word. */
+    /** A setting of a table that is either on or off. */
     public enum Trait {
         /** A later snapshot may hold only some of its rows. */
         PARTIAL_SNAPSHOTS,

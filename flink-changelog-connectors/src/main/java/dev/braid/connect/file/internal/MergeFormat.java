@@ -103,17 +103,17 @@ public final class MergeFormat implements BulkFormat<MergedRow, FileSourceSplit>
             List<MergedRow> batch = new ArrayList<>(BATCH_ROWS);
             long characters = 0;
             for (int i = 0; i < BATCH_ROWS && characters < BATCH_CHARACTERS; i++) {
-                MergedRow reading = next();
-                if (reading == null) {
+                MergedRow merged = next();
+                if (merged == null) {
                     if (batch.isEmpty()) {
                         return null;
                     }
                     break;
                 }
                 if (position++ >= restored) {
-                    batch.add(reading);
+                    batch.add(merged);
                     // The record keeps the JSON that this makes, so the task's thread need not make it.
-                    characters += reading.record().toString().length();
+                    characters += merged.record().toString().length();
                 }
             }
             return new IteratorResultIterator<>(batch.iterator(), fingerprint, position - batch.size());
@@ -121,15 +121,14 @@ public final class MergeFormat implements BulkFormat<MergedRow, FileSourceSplit>
 
         /** The final watermark expires nothing. One of the greatest time before it makes every run expire the same. */
         private @Nullable MergedRow next() {
-            MergedRow reading = merge.next();
-            if (reading != null) {
-                greatest =
-                        reading.verdict() == MergedRow.Verdict.OUTLIER ? greatest : Math.max(greatest, reading.time());
+            MergedRow merged = merge.next();
+            if (merged != null) {
+                greatest = merged.verdict() == MergedRow.Verdict.OUTLIER ? greatest : Math.max(greatest, merged.time());
             } else if (greatest != Times.START) {
-                reading = MergedRow.end(greatest);
+                merged = MergedRow.end(greatest);
                 greatest = Times.START;
             }
-            return reading;
+            return merged;
         }
 
         @Override

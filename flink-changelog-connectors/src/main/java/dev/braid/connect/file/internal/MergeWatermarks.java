@@ -15,13 +15,13 @@ public final class MergeWatermarks implements WatermarkGenerator<MergedRow> {
 
     public static WatermarkStrategy<MergedRow> strategy() {
         return WatermarkStrategy.<MergedRow>forGenerator(context -> new MergeWatermarks())
-                .withTimestampAssigner((reading, none) -> reading.time());
+                .withTimestampAssigner((merged, none) -> merged.time());
     }
 
     @Override
-    public void onEvent(MergedRow reading, long time, WatermarkOutput output) {
-        watermark = Math.max(watermark, reading.watermark());
-        if (++rows >= ROWS_PER_WATERMARK || reading.verdict() == MergedRow.Verdict.END) {
+    public void onEvent(MergedRow merged, long time, WatermarkOutput output) {
+        watermark = Math.max(watermark, merged.watermark());
+        if (++rows >= ROWS_PER_WATERMARK || merged.verdict() == MergedRow.Verdict.END) {
             onPeriodicEmit(output);
         }
     }

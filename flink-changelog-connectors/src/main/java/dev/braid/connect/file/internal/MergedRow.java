@@ -30,12 +30,12 @@ public record MergedRow(Verdict verdict, int input, int part, long line, long ti
         return new MergedRow(Verdict.END, 0, 0, 0, Times.START, greatest, JsonRecord.of(Map.of()));
     }
 
-    /** The row of a reading that is on time, late or an outlier. */
+    /** The row's own fields, also where {@link #record} is its report. An unreadable row may have none. */
     public JsonRecord row() {
         return verdict == Verdict.ON_TIME ? record : (JsonRecord) Objects.requireNonNull(record.get("row"));
     }
 
-    /** Why a reading is not on time. */
+    /** Why the row was set aside. */
     String reason() {
         return String.valueOf(record.get("reason"));
     }

@@ -21,7 +21,7 @@ public record RowPolicy(
         implements Serializable {
     private static final String NOT_OF_TRANSACTIONS = ", unless they belong to a Debezium transaction";
 
-    /** Takes what could not be read. It keeps its place among the rows, by whose count a restore resumes. */
+    /** Whether an unreadable row is a null to pass over. It still counts, since a restore resumes by the count. */
     boolean skips(@Nullable Object row) {
         return skipNulls && row instanceof String text && text.strip().equals("null");
     }

@@ -37,8 +37,8 @@ public final class RowRouter extends ProcessFunction<MergedRow, Void> implements
             return column.equalsIgnoreCase(plan.timeColumn()) ? plan.times() : stated;
         }
 
-        private String fileOf(MergedRow reading) {
-            return plan.parts().get(reading.part()).file().name();
+        private String fileOf(MergedRow merged) {
+            return plan.parts().get(merged.part()).file().name();
         }
     }
 
@@ -84,36 +84,36 @@ public final class RowRouter extends ProcessFunction<MergedRow, Void> implements
     }
 
     @Override
-    public void processElement(MergedRow reading, Context context, Collector<Void> none) {
-        Route<?> route = routes.get(reading.input());
-        Counters counts = counters.get(reading.input());
+    public void processElement(MergedRow merged, Context context, Collector<Void> none) {
+        Route<?> route = routes.get(merged.input());
+        Counters counts = counters.get(merged.input());
         RowPolicy policy = route.plan().policy();
-        switch (reading.verdict()) {
-            case ON_TIME -> convert(route, reading, context, counts);
+        switch (merged.verdict()) {
+            case ON_TIME -> convert(route, merged, context, counts);
             case LATE -> {
                 if (!takesLate(policy)) {
-                    throw policy.late(route.fileOf(reading), reading.line(), reading.reason());
+                    throw policy.late(route.fileOf(merged), merged.line(), merged.reason());
                 }
-                late(route, reading, context, counts);
+                late(route, merged, context, counts);
             }
             case OUTLIER -> {
                 if (!policy.keepLate() && (rejectedIsRead || (policy.dropUnreadable() && !lateIsRead))) {
-                    setAside(REJECTED, reading.record(), context, counts.rejected());
+                    setAside(REJECTED, merged.record(), context, counts.rejected());
                 } else if (takesLate(policy)) {
-                    late(route, reading, context, counts);
+                    late(route, merged, context, counts);
                 } else {
-                    throw policy.outlier(route.fileOf(reading), reading.line(), reading.reason());
+                    throw policy.outlier(route.fileOf(merged), merged.line(), merged.reason());
                 }
             }
             case END -> {}
             case REJECTED -> {
-                if (policy.skips(reading.record().get("row"))) {
+                if (policy.skips(merged.record().get("row"))) {
                     return;
                 }
                 if (!takesUnreadable(policy)) {
-                    throw policy.unreadable(route.fileOf(reading), reading.line(), reading.reason());
+                    throw policy.unreadable(route.fileOf(merged), merged.line(), merged.reason());
                 }
-                setAside(REJECTED, reading.record(), context, counts.rejected());
+                setAside(REJECTED, merged.record(), context, counts.rejected());
             }
         }
     }
@@ -126,30 +126,30 @@ public final class RowRouter extends ProcessFunction<MergedRow, Void> implements
         return policy.divert() && (rejectedIsRead || policy.dropUnreadable());
     }
 
-    private void late(Route<?> route, MergedRow reading, Context context, Counters counts) {
-        setAside(LATE, reading.record(), context, counts.late());
+    private void late(Route<?> route, MergedRow merged, Context context, Counters counts) {
+        setAside(LATE, merged.record(), context, counts.late());
         if (route.plan().policy().keepLate()) {
-            convert(route, reading, context, counts);
+            convert(route, merged, context, counts);
         }
     }
 
-    private <T> void convert(Route<T> route, MergedRow reading, Context context, Counters counts) {
+    private <T> void convert(Route<T> route, MergedRow merged, Context context, Counters counts) {
         T value;
         try {
             value = Objects.requireNonNull(
-                    route.conversion().convert(reading.row(), route::timesOf), "the mapper returned null");
+                    route.conversion().convert(merged.row(), route::timesOf), "the mapper returned null");
         } catch (JobStoppedException stop) {
             throw stop;
         } catch (Exception e) {
             ReadPlan plan = route.plan();
-            String file = route.fileOf(reading);
+            String file = route.fileOf(merged);
             String reason = e instanceof InputException ? String.valueOf(e.getMessage()) : e.toString();
             if (!takesUnreadable(plan.policy())) {
-                InputException stop = plan.policy().unreadable(file, reading.line(), reason);
+                InputException stop = plan.policy().unreadable(file, merged.line(), reason);
                 stop.initCause(e);
                 throw stop;
             }
-            JsonRecord report = MergedRow.report(plan.name(), file, reading.line(), reason, reading.row());
+            JsonRecord report = MergedRow.report(plan.name(), file, merged.line(), reason, merged.row());
             setAside(REJECTED, report, context, counts.rejected());
             return;
         }
