@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Schema;
@@ -21,12 +20,8 @@ import org.junit.jupiter.api.Test;
 class BesideSqlWindowsTest {
     @Test
     void aJoinOfTheJavaApiLeavesAWindowEnoughToStart() throws Exception {
-        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
-                1,
-                Configuration.fromMap(Map.of(
-                        "rest.bind-address", "127.0.0.1",
-                        "jobmanager.bind-host", "127.0.0.1",
-                        "taskmanager.bind-host", "127.0.0.1")));
+        StreamExecutionEnvironment env =
+                StreamExecutionEnvironment.createLocalEnvironment(1, LoopbackSettings.with(Map.of()));
         DataStream<Long> numbers = env.fromSequence(1, 10)
                 .assignTimestampsAndWatermarks(
                         WatermarkStrategy.<Long>forMonotonousTimestamps().withTimestampAssigner((n, none) -> n));

@@ -10,7 +10,6 @@ import java.util.Random;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.DataTypes;
@@ -81,12 +80,8 @@ class VersionsFromUpsertsTest {
     }
 
     private List<Row> results(String query, boolean onBraid, boolean inBatches) throws Exception {
-        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
-                1,
-                Configuration.fromMap(Map.of(
-                        "rest.bind-address", "127.0.0.1",
-                        "jobmanager.bind-host", "127.0.0.1",
-                        "taskmanager.bind-host", "127.0.0.1")));
+        StreamExecutionEnvironment env =
+                StreamExecutionEnvironment.createLocalEnvironment(1, LoopbackSettings.with(Map.of()));
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         BraidJoins joins = BraidJoins.install(tables);
         tables.getConfig()

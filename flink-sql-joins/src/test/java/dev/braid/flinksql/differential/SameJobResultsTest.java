@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.flinksql.BraidJoins;
 import dev.braid.flinksql.FlinkSqlOptions;
+import dev.braid.flinksql.LoopbackSettings;
 import dev.braid.flinksql.SqlJoinKind;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -90,13 +91,10 @@ class SameJobResultsTest {
     }
 
     private static Configuration config() {
-        return Configuration.fromMap(Map.of(
+        return LoopbackSettings.with(Map.of(
                 "parallelism.default", "2",
                 "pipeline.max-parallelism", "8",
-                "pipeline.auto-watermark-interval", "5 ms",
-                "rest.bind-address", "127.0.0.1",
-                "jobmanager.bind-host", "127.0.0.1",
-                "taskmanager.bind-host", "127.0.0.1"));
+                "pipeline.auto-watermark-interval", "5 ms"));
     }
 
     private static Map<String, Set<List<String>>> run(String name, Configuration config, boolean isPaced)
@@ -120,7 +118,8 @@ class SameJobResultsTest {
 
     private static StreamStatementSet statements(StreamTableEnvironment tables) {
         for (String sink : SINKS) {
-            tables.executeSql("CREATE TABLE " + sink + " (id STRING PRIMARY KEY NOT ENFORCED, a BIGINT, b BIGINT)");
+            tables.executeSql("CREATE TABLE " + sink + " (id STRING PRIMARY KEY NOT ENFORCED, a BIGINT, b BIGINT)"
+                    + " WITH ('connector' = 'upserts')");
         }
         tables.executeSql("""
                 CREATE TEMPORARY VIEW payments_of_orders AS

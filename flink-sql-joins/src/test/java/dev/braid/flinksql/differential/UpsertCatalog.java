@@ -1,5 +1,7 @@
 package dev.braid.flinksql.differential;
 
+import dev.braid.flinksql.FactoryWithoutOptions;
+import dev.braid.flinksql.SinkTable;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,12 +16,10 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.Factory;
@@ -28,6 +28,13 @@ import org.apache.flink.types.RowKind;
 
 /** A catalog whose tables are upsert sinks in memory, by their primary keys. Its name must be unique in the JVM. */
 final class UpsertCatalog extends GenericInMemoryCatalog {
+    /** With whole rows in deletes. Flink 2 has a shorter way to say so, which 1.20 lacks. */
+    private static final ChangelogMode UPSERTS = ChangelogMode.newBuilder()
+            .addContainedKind(RowKind.INSERT)
+            .addContainedKind(RowKind.UPDATE_AFTER)
+            .addContainedKind(RowKind.DELETE)
+            .build();
+
     private static final Map<String, Map<List<String>, List<String>>> TABLES = new ConcurrentHashMap<>();
 
     UpsertCatalog(String name) {
@@ -44,55 +51,21 @@ final class UpsertCatalog extends GenericInMemoryCatalog {
         return Optional.of(new UpsertSinks());
     }
 
-    private static final class UpsertSinks implements DynamicTableSinkFactory {
+    private static final class UpsertSinks implements FactoryWithoutOptions, DynamicTableSinkFactory {
         @Override
         public DynamicTableSink createDynamicTableSink(Context context) {
             var id = context.getObjectIdentifier();
             String name = id.getCatalogName() + "." + id.getObjectName();
             TABLES.putIfAbsent(name, new ConcurrentHashMap<>());
             var type = (RowType) context.getPhysicalRowDataType().getLogicalType();
-            return new UpsertSink(name, type, context.getPrimaryKeyIndexes().length);
-        }
-
-        @Override
-        public String factoryIdentifier() {
-            return "upserts";
-        }
-
-        @Override
-        public Set<ConfigOption<?>> requiredOptions() {
-            return Set.of();
-        }
-
-        @Override
-        public Set<ConfigOption<?>> optionalOptions() {
-            return Set.of();
+            var sink = new UpsertSink(name, type, context.getPrimaryKeyIndexes().length);
+            return new SinkTable(UPSERTS, () -> sink);
         }
     }
 
     /** The key's columns come first. */
     private record UpsertSink(String name, RowType type, int keyLength)
-            implements DynamicTableSink, Sink<RowData>, SupportsWriterState<RowData, List<String>> {
-        @Override
-        public ChangelogMode getChangelogMode(ChangelogMode requested) {
-            return ChangelogMode.upsert(false);
-        }
-
-        @Override
-        public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-            return SinkV2Provider.of(this);
-        }
-
-        @Override
-        public DynamicTableSink copy() {
-            return this;
-        }
-
-        @Override
-        public String asSummaryString() {
-            return name;
-        }
-
+            implements Sink<RowData>, SupportsWriterState<RowData, List<String>> {
         @Override
         public SinkWriter<RowData> createWriter(WriterInitContext context) {
             return restoreWriter(context, List.of());

@@ -1,17 +1,16 @@
 package dev.braid.flinksql.state;
 
+import dev.braid.flinksql.FactoryWithoutOptions;
+import dev.braid.flinksql.SinkTable;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
@@ -22,7 +21,10 @@ import org.apache.flink.table.types.DataType;
 
 /** Connects every table of an environment to its current run. As a module, it also serves a compiled plan. */
 record HeldConnector(Supplier<HeldRun> runs)
-        implements org.apache.flink.table.module.Module, DynamicTableSourceFactory, DynamicTableSinkFactory {
+        implements org.apache.flink.table.module.Module,
+                FactoryWithoutOptions,
+                DynamicTableSourceFactory,
+                DynamicTableSinkFactory {
     @Override
     public Optional<DynamicTableSourceFactory> getTableSourceFactory() {
         return Optional.of(this);
@@ -41,22 +43,10 @@ record HeldConnector(Supplier<HeldRun> runs)
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context table) {
-        return new NetResults(runs);
-    }
-
-    @Override
-    public String factoryIdentifier() {
-        return "held";
-    }
-
-    @Override
-    public Set<ConfigOption<?>> requiredOptions() {
-        return Set.of();
-    }
-
-    @Override
-    public Set<ConfigOption<?>> optionalOptions() {
-        return Set.of();
+        return new SinkTable(
+                ChangelogMode.all(),
+                () -> runs.get()
+                        .sink(RowData::getRowKind, row -> row.getString(0).toString()));
     }
 
     private record SeededScan(Supplier<HeldRun> runs, SeededTable table, DataType type) implements ScanTableSource {
@@ -91,29 +81,6 @@ record HeldConnector(Supplier<HeldRun> runs)
         @Override
         public String asSummaryString() {
             return table.name();
-        }
-    }
-
-    private record NetResults(Supplier<HeldRun> runs) implements DynamicTableSink {
-        @Override
-        public ChangelogMode getChangelogMode(ChangelogMode requested) {
-            return ChangelogMode.all();
-        }
-
-        @Override
-        public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
-            return SinkV2Provider.of(runs.get()
-                    .<RowData>sink(RowData::getRowKind, row -> row.getString(0).toString()));
-        }
-
-        @Override
-        public DynamicTableSink copy() {
-            return this;
-        }
-
-        @Override
-        public String asSummaryString() {
-            return "results";
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braid.flinksql.BraidJoins;
 import dev.braid.flinksql.FlinkSqlOptions;
 import dev.braid.flinksql.JoinReport;
+import dev.braid.flinksql.LoopbackSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -89,10 +90,7 @@ final class HeldSqlJob {
 
     static MiniClusterExtension cluster() {
         return new MiniClusterExtension(new MiniClusterResourceConfiguration.Builder()
-                .setConfiguration(Configuration.fromMap(Map.of(
-                        "rest.bind-address", "127.0.0.1",
-                        "jobmanager.bind-host", "127.0.0.1",
-                        "taskmanager.bind-host", "127.0.0.1",
+                .setConfiguration(LoopbackSettings.with(Map.of(
                         "taskmanager.memory.managed.size", "512 mb",
                         "taskmanager.memory.network.min", "128 mb",
                         "taskmanager.memory.network.max", "128 mb")))
