@@ -2,7 +2,9 @@ package dev.braid.flinksql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.braid.engine.FlinkRelease;
 import dev.braid.engine.operator.BraidOperatorFactory;
 import java.util.HashMap;
 import java.util.List;
@@ -86,6 +88,7 @@ class BraidJoinsTest {
         "interval, table.exec.interval-join.min-cleanup-interval, 1 s, min-cleanup-interval is set"
     })
     void saysWhyAJoinStays(String join, String key, String value, String reason) {
+        assumeFalse(FlinkRelease.IS_1_20 && key.contains("async-state"), "Flink 1.20 has no async state in SQL");
         tables.getConfig().set(key, value);
 
         assertThat(braids(graph(join))).isEmpty();

@@ -43,7 +43,7 @@ public final class BraidPlanner implements InvocationHandler, Supplier<Planner> 
         this.takeover = new SqlTakeover(config, executor);
     }
 
-    /** Returns the one that the environment has, which is a new one unless it had one of this class loader's. */
+    /** Puts a new planner before the environment's and returns it, unless this copy of Braid has already done so. */
     public static BraidPlanner installIn(TableEnvironment tables) {
         if (!(tables instanceof TableEnvironmentImpl flinks)) {
             throw new IllegalArgumentException("Braid cannot be installed in a "
@@ -112,7 +112,7 @@ public final class BraidPlanner implements InvocationHandler, Supplier<Planner> 
         return job;
     }
 
-    /** It changes no operator, since a compiled plan keeps its own for when it is run. */
+    /** Braid's section of an EXPLAIN. No operator is replaced, since a compiled plan keeps them for when it is run. */
     private String explain(Object statement) {
         SqlSettings settings = SqlSettings.of(config);
         List<Transformation<?>> job;

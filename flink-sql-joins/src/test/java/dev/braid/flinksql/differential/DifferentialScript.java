@@ -3,6 +3,7 @@ package dev.braid.flinksql.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.engine.EngineOptions;
+import dev.braid.engine.FlinkRelease;
 import dev.braid.join.testing.DriverOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,6 +48,9 @@ abstract class DifferentialScript implements AutoCloseable {
     private final List<Object> steps = new ArrayList<>();
 
     private Runnable prelude = () -> {};
+
+    /** The input that was the last to hold time, if all are idle. */
+    private int lastActive;
 
     DifferentialScript(PlannedQuery query, Seeds.ScriptPlan plan) {
         this.plan = plan;
@@ -106,7 +110,7 @@ abstract class DifferentialScript implements AutoCloseable {
             } else if (choice < 174) {
                 watermark(side, now - random.nextInt(12));
             } else if (choice < 180) {
-                both("idle " + side, engine -> engine.idle(side));
+                idle(side);
             } else if (choice < 196) {
                 tick();
             } else if (choice < 198) {
@@ -119,11 +123,13 @@ abstract class DifferentialScript implements AutoCloseable {
     }
 
     final void send(int side, SqlChange change) {
+        resumeWithoutLosingAWatermark();
         isBatchOpen = true;
         both(change, engine -> engine.send(side, change));
     }
 
     final void watermark(int side, long watermark) {
+        resumeWithoutLosingAWatermark();
         isBatchOpen &= watermark <= watermarks[side];
         watermarks[side] = Math.max(watermarks[side], watermark);
         both("watermark " + side + " " + watermark, engine -> engine.watermark(side, watermark));
@@ -208,6 +214,21 @@ abstract class DifferentialScript implements AutoCloseable {
     public final void close() {
         try (stock) {
             braid.close();
+        }
+    }
+
+    private void idle(int side) {
+        lastActive = stock.isIdle() ? lastActive : side;
+        both("idle " + side, engine -> engine.idle(side));
+    }
+
+    /**
+     * Flink 1.20 loses the watermark that an idle operator reaches as an input resumes, which is a known difference. So
+     * there the input that cannot move the watermark resumes first.
+     */
+    private void resumeWithoutLosingAWatermark() {
+        if (FlinkRelease.IS_1_20 && stock.isIdle()) {
+            both("resume " + lastActive, engine -> engine.watermark(lastActive, watermarks[lastActive]));
         }
     }
 

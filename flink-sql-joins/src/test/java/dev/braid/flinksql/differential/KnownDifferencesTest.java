@@ -2,6 +2,7 @@ package dev.braid.flinksql.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.engine.FlinkRelease;
 import dev.braid.join.JoinType;
 import java.util.List;
 import java.util.function.Consumer;
@@ -85,6 +86,18 @@ class KnownDifferencesTest {
                 },
                 List.of("+I 1 null"),
                 List.of("+I 1 2"));
+    }
+
+    /** With both inputs idle, Flink 2 goes on to the greater watermark, and 1.20 does so only when that one resumes. */
+    @Test
+    void theWatermarkOfAnInputThatResumesIsNotLost() {
+        differ(
+                UPSERTS,
+                join -> List.of(
+                        join.watermark(0, 20).watermark(1, 10).idle(0).idle(1).outputWatermark(),
+                        join.send(0, left(1, 0)).outputWatermark()),
+                FlinkRelease.IS_1_20 ? List.of(10L, 10L) : List.of(20L, 20L),
+                FlinkRelease.IS_1_20 ? List.of(10L, 20L) : List.of(20L, 20L));
     }
 
     @Test

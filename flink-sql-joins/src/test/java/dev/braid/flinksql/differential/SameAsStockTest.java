@@ -1,5 +1,8 @@
 package dev.braid.flinksql.differential;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.braid.engine.FlinkRelease;
 import dev.braid.join.JoinType;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +101,7 @@ class SameAsStockTest {
     @Tag("long")
     @Test
     void regularJoinWhoseTtlChanges() {
+        assumeFalse(FlinkRelease.IS_1_20, "Flink 1.20's own join cannot turn a TTL on or off");
         var unique = List.of(RegularQuery.Unique.NOTHING, RegularQuery.Unique.BIGINT);
         var query = new RegularQuery(
                 JoinType.LEFT, KeyCondition.NUMBER, OtherCondition.NONE, unique, RegularQuery.NO_TTL, 0);

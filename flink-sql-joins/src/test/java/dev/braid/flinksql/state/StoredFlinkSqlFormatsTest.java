@@ -3,6 +3,7 @@ package dev.braid.flinksql.state;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.engine.FlinkRelease;
 import dev.braid.flinksql.state.HeldSqlJob.Stopped;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * A compiled plan goes on from the savepoint that an earlier Braid took of it. Beside the two lie the changes that were
- * still to come, by a run on Flink's own operators.
+ * still to come, by a run on Flink's own operators. Some of the savepoints were taken on Flink 1.20, from a plan that
+ * it compiled.
  */
 @Tag("long")
 @Timeout(300)
@@ -41,6 +43,7 @@ class StoredFlinkSqlFormatsTest {
     static final int POSITION = 40;
 
     private static final Path ROOT = Path.of("../e2e-tests/savepoints");
+    private static final Path ROOT_OF_1_20 = Path.of("savepoints-of-flink-1.20");
     private static final String WRITE = "braid.savepoints.write";
     private static final String FOLDER = "flink-sql";
     private static final String PLAN = "plan.json";
@@ -51,7 +54,7 @@ class StoredFlinkSqlFormatsTest {
     Path scratch;
 
     static List<Path> folders() throws IOException {
-        try (Stream<Path> all = Files.list(ROOT)) {
+        try (Stream<Path> all = Stream.concat(Files.list(ROOT), Files.list(ROOT_OF_1_20))) {
             return all.map(each -> each.resolve(FOLDER))
                     .filter(Files::isDirectory)
                     .sorted()
@@ -90,8 +93,9 @@ class StoredFlinkSqlFormatsTest {
 
         Path savepoint = Path.of(URI.create(stopped.savepoint()));
         assertThat(savepoint.toFile().list()).as("all state is inline").containsExactly("_metadata");
+        Path root = FlinkRelease.IS_1_20 ? ROOT_OF_1_20 : ROOT;
         Path folder =
-                Files.createDirectories(ROOT.resolve(System.getProperty(WRITE)).resolve(FOLDER));
+                Files.createDirectories(root.resolve(System.getProperty(WRITE)).resolve(FOLDER));
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve(SAVEPOINT), CREATE_NEW))) {
             Files.copy(savepoint.resolve("_metadata"), out);
         }

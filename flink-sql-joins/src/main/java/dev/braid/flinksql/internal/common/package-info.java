@@ -1,4 +1,4 @@
-/** What the three kinds of join share: keys, the residual condition and the joined row. */
+/** What the replaced operators share: keys, the residual condition, the joined row and the takeover of state. */
 @NullMarked
 package dev.braid.flinksql.internal.common;
 

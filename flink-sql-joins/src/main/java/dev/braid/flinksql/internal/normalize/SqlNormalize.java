@@ -20,8 +20,8 @@ import org.apache.flink.table.types.logical.RowType;
 public record SqlNormalize(KeyedCoProcessFunction<RowData, RowData, RowData, RowData> function, long batchSize)
         implements SqlOperator {
     /**
-     * The same for rows that only temporal joins read. Those need every version, and the time at which each ends. So no
-     * batch folds them, and deletes are dated.
+     * This operator for rows that only temporal joins read. Those need every version, and the time at which each ends.
+     * So no batch folds them, and deletes are dated.
      */
     public SqlNormalize forVersions(RowType rows) {
         return new SqlNormalize(new DatedDeletes(function, rows), 0);

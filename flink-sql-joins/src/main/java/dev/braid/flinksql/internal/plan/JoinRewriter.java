@@ -1,20 +1,17 @@
 package dev.braid.flinksql.internal.plan;
 
+import dev.braid.engine.operator.Upstream;
 import dev.braid.flinksql.FlinkSqlOptions;
 import dev.braid.flinksql.JoinReport;
 import dev.braid.flinksql.SqlJoinKind;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.api.dag.Transformation;
@@ -28,12 +25,15 @@ public final class JoinRewriter {
     private static final Logger LOG = LoggerFactory.getLogger(JoinRewriter.class);
 
     /** The lines of Flink whose joins Braid has been compared with. Their fields alone would not show a new rule. */
-    private static final List<String> KNOWN_VERSIONS = List.of("2.2", "2.3");
+    private static final List<String> KNOWN_VERSIONS = List.of("1.20", "2.2", "2.3");
 
-    /** How Flink describes every join that it plans, such as "[5]:IntervalJoin(joinType=…". */
-    private static final Pattern JOIN = Pattern.compile("(\\[\\d+]:)?(\\w*Join)\\(");
+    /** The name of every join that Flink plans ends so, and arguments follow it. */
+    private static final StepDescriptions JOIN = new StepDescriptions("\\w*Join(?=\\()");
 
-    private static final Pattern NORMALIZE = Pattern.compile("(\\[\\d+]:)?(ChangelogNormalize)\\(");
+    private static final StepDescriptions NORMALIZE = new StepDescriptions("ChangelogNormalize(?=\\()");
+
+    /** What a replaced step has before Flink's name for it. */
+    private static final String PREFIX = "Braid";
 
     private final String flinkVersion;
 
@@ -44,7 +44,10 @@ public final class JoinRewriter {
         this.flinkVersion = flinkVersion;
     }
 
-    /** @param swap null if there is nothing to do */
+    /**
+     * @param swap null if there is nothing to do
+     * @param isUnasked whether the join stays on Flink's operator although no setting says so
+     */
     private record Decision(
             Transformation<?> step,
             JoinReport report,
@@ -62,25 +65,25 @@ public final class JoinRewriter {
                 .filter(each -> each.report().isReplaced() && each.report().kind() == SqlJoinKind.TEMPORAL)
                 .map(each -> each.step().getId())
                 .collect(Collectors.toSet());
-        decisions.addAll(decideEach(NORMALIZE, replaced, settings, new VersionFeeds(stepsOf(job), temporal)::has));
+        decisions.addAll(
+                decideEach(NORMALIZE, replaced, settings, new VersionFeeds(Upstream.stepsOf(job), temporal)::has));
         return new Decisions(decisions, settings.strict());
     }
 
     /** Decides for the steps of one description among the given ones and those that they read. */
     private List<Decision> decideEach(
-            Pattern description,
+            StepDescriptions wanted,
             List<Transformation<?>> last,
             SqlSettings settings,
             Predicate<Transformation<?>> feedsVersions) {
         List<Decision> decisions = new ArrayList<>();
-        for (Transformation<?> step : stepsOf(last)) {
+        for (Transformation<?> step : Upstream.stepsOf(last)) {
             JoinReport earlier = settled.get(step.getId());
-            Matcher node = description.matcher(
-                    earlier == null ? String.valueOf(step.getDescription()) : earlier.description());
-            if (node.lookingAt()) {
+            Optional<String> node = wanted.nodeOf(earlier == null ? step.getDescription() : earlier.description());
+            if (node.isPresent()) {
                 decisions.add(
                         earlier == null
-                                ? decide(step, node.group(2), settings, feedsVersions.test(step))
+                                ? decide(step, node.get(), settings, feedsVersions.test(step))
                                 : new Decision(step, earlier, null, false));
             }
         }
@@ -104,7 +107,7 @@ public final class JoinRewriter {
         } else if (kind == SqlJoinKind.OTHER) {
             return kept(step, kind, "Braid has no operator for a " + node, true);
         } else if (KNOWN_VERSIONS.stream().noneMatch(line -> flinkVersion.matches(Pattern.quote(line) + "\\b.*"))) {
-            String known = String.join(" and ", KNOWN_VERSIONS);
+            String known = String.join(", ", KNOWN_VERSIONS);
             return kept(step, kind, "this is Flink " + flinkVersion + ", and Braid knows the joins of " + known, true);
         }
         try {
@@ -124,19 +127,6 @@ public final class JoinRewriter {
 
     private static String lowerCase(SqlJoinKind kind) {
         return kind.name().toLowerCase(Locale.ROOT);
-    }
-
-    /** In the order of their ids, which puts a join after those that it reads. */
-    private static Iterable<Transformation<?>> stepsOf(List<Transformation<?>> job) {
-        Map<Integer, Transformation<?>> steps = new TreeMap<>();
-        Deque<Transformation<?>> unvisited = new ArrayDeque<>(job);
-        while (!unvisited.isEmpty()) {
-            Transformation<?> step = unvisited.pop();
-            if (steps.put(step.getId(), step) == null) {
-                unvisited.addAll(step.getInputs());
-            }
-        }
-        return steps.values();
     }
 
     /** What is to become of the joins of one statement. */
@@ -173,8 +163,8 @@ public final class JoinRewriter {
             for (Decision each : decisions) {
                 Transformation<?> step = each.step();
                 if (each.swap() != null) {
-                    step.setName("Braid" + step.getName());
-                    step.setDescription(step.getDescription().replaceFirst("^(\\[\\d+]:)?", "$1Braid"));
+                    step.setName(PREFIX + step.getName());
+                    step.setDescription(StepDescriptions.prefixed(step.getDescription(), PREFIX));
                     each.swap().run();
                 }
                 settled.put(step.getId(), each.report());

@@ -44,7 +44,10 @@ public final class SqlTakeover {
         }
     }
 
-    /** To be called for each later job. The metadata suits one only, and Flink's own join would find no rows in it. */
+    /**
+     * Points the configuration at the user's savepoint again, before each later job. The written metadata suits one job
+     * only, and Flink's own join would find no rows in it.
+     */
     public void undo() {
         if (redirect != null && redirect.metadata().equals(config.get(StateRecoveryOptions.SAVEPOINT_PATH))) {
             config.set(StateRecoveryOptions.SAVEPOINT_PATH, redirect.savepoint());
@@ -53,8 +56,9 @@ public final class SqlTakeover {
     }
 
     /**
-     * Such a job is not whole yet, so the state of its other parts would seem to have no operator. The planner is asked
-     * the same for a statement set that is attached as for one that is run, so only the caller tells them apart.
+     * Whether the statement becomes part of a DataStream job. Such a job is not whole yet, so the state of its other
+     * parts would seem to have no operator. The planner is asked the same for a statement set that is attached as for
+     * one that is run, so only the caller tells them apart.
      */
     private static boolean endsInAStream(Object statement) {
         return (statement instanceof List<?> operations

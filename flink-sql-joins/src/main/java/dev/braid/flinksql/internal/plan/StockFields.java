@@ -36,8 +36,8 @@ final class StockFields {
                     generatedJoinCondition leftType rightType leftInputSideSpec rightInputSideSpec filterNullKeys
                     leftStateRetentionTime rightStateRetentionTime joinCondition collector"""),
             Map.entry("StreamingJoinOperator", """
- leftIsOuter rightIsOuter outRow leftNullRow rightNullRow
- leftRecordStateView rightRecordStateView"""),
+                    leftIsOuter rightIsOuter outRow leftNullRow rightNullRow
+                    leftRecordStateView rightRecordStateView"""),
             Map.entry("StreamingSemiAntiJoinOperator", "isAntiJoin leftRecordStateView rightRecordStateView"),
             Map.entry("MiniBatchStreamingJoinOperator", """
                     coBundleTrigger leftBuffer rightBuffer leftBundleReducedSizeGauge rightBundleReducedSizeGauge
@@ -52,7 +52,8 @@ final class StockFields {
                     generateUpdateBefore generateInsert inputIsInsertOnly isStateTtlEnabled genRecordEqualiser
                     genFilterCondition equaliser filterCondition"""),
             Map.entry("SyncStateDeduplicateFunctionBase", "state"),
-            Map.entry("DeduplicateFunctionBase", "typeInfo stateRetentionTime serializer"),
+            // Flink 1.20 declares the state here, and 2.x in the subclass above.
+            Map.entry("DeduplicateFunctionBase", "typeInfo stateRetentionTime serializer state"),
             Map.entry("ProcTimeMiniBatchDeduplicateKeepLastRowFunction", """
                     serializer generateUpdateBefore generateInsert inputInsertOnly isStateTtlEnabled genRecordEqualiser
                     genFilterCondition equaliser filterCondition"""),

@@ -8,6 +8,7 @@ import dev.braid.flinksql.internal.regular.ChangelogSide;
 import dev.braid.flinksql.internal.regular.SqlRegularJoin;
 import dev.braid.flinksql.internal.temporal.SqlTemporalJoin;
 import dev.braid.join.JoinType;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.api.operators.co.KeyedCoProcessOperator;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -22,13 +23,14 @@ import org.apache.flink.table.runtime.operators.join.interval.RowTimeIntervalJoi
 import org.apache.flink.table.runtime.operators.join.stream.AbstractStreamingJoinOperator;
 import org.apache.flink.table.runtime.operators.join.stream.MiniBatchStreamingJoinOperator;
 import org.apache.flink.table.runtime.operators.join.stream.StreamingSemiAntiJoinOperator;
-import org.apache.flink.table.runtime.operators.join.stream.asyncprocessing.AsyncStateStreamingJoinOperator;
-import org.apache.flink.table.runtime.operators.join.stream.utils.JoinInputSideSpec;
 import org.apache.flink.table.runtime.operators.join.temporal.TemporalProcessTimeJoinOperator;
 import org.apache.flink.table.runtime.operators.join.temporal.TemporalRowTimeJoinOperator;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
-/** Reads what one of Flink's operators was planned to do. */
+/**
+ * Reads what one of Flink's operators was planned to do. It names only classes that every supported version of Flink
+ * has in the same package, and knows the others by their simple names.
+ */
 final class StockOperatorReader {
     private StockOperatorReader() {}
 
@@ -54,9 +56,8 @@ final class StockOperatorReader {
             return NormalizeFunctions.of(function, batchSize(bundles, "bundleTrigger"));
         } else if (operator instanceof TemporalProcessTimeJoinOperator) {
             throw new NotReplaceable("it is a temporal join by processing time");
-        } else if (operator instanceof AsyncStateStreamingJoinOperator) {
-            throw new NotReplaceable(ExecutionConfigOptions.TABLE_EXEC_ASYNC_STATE_ENABLED.key()
-                    + " is true, and Braid reads state synchronously");
+        } else if (operator.getClass().getSimpleName().equals("AsyncStateStreamingJoinOperator")) {
+            throw new NotReplaceable("table.exec.async-state.enabled is true, and Braid reads state synchronously");
         }
         throw new NotReplaceable(
                 "Braid does not know Flink's " + operator.getClass().getName());
@@ -120,10 +121,18 @@ final class StockOperatorReader {
         return new StockFields(operator.get(trigger, Object.class)).get("maxCount", Long.class);
     }
 
+    @SuppressWarnings("unchecked") // Flink declares the selector and the type for RowData.
     private static ChangelogSide side(StockFields join, String side) throws NotReplaceable {
-        JoinInputSideSpec spec = join.get(side + "InputSideSpec", JoinInputSideSpec.class);
-        StockFields.requireKnown(spec);
-        return new ChangelogSide(spec, Math.max(0, join.get(side + "StateRetentionTime", Long.class)));
+        StockFields spec = new StockFields(join.get(side + "InputSideSpec", Object.class));
+        long ttl = Math.max(0, join.get(side + "StateRetentionTime", Long.class));
+        if (!spec.get("inputSideHasUniqueKey", Boolean.class)) {
+            return new ChangelogSide(null, ttl);
+        }
+        var uniqueKey = new ChangelogSide.UniqueKey(
+                (KeySelector<RowData, RowData>) spec.get("uniqueKeySelector", KeySelector.class),
+                (InternalTypeInfo<RowData>) spec.get("uniqueKeyType", InternalTypeInfo.class),
+                spec.get("joinKeyContainsUniqueKey", Boolean.class));
+        return new ChangelogSide(uniqueKey, ttl);
     }
 
     @SuppressWarnings("unchecked") // Flink declares both as types of RowData.

@@ -5,15 +5,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 
 /** Finds the steps whose rows serve as nothing but the versions of temporal joins. */
 final class VersionFeeds {
     /** The steps that hold no state and keep a row's time. */
-    private static final Pattern PASSES_ON =
-            Pattern.compile("(\\[\\d+]:)?(Calc|DropUpdateBefore|MiniBatchAssigner)\\b");
+    private static final StepDescriptions PASSES_ON =
+            new StepDescriptions("(?:Calc|DropUpdateBefore|MiniBatchAssigner)\\b");
 
     private final Map<Integer, List<Transformation<?>>> readers = new HashMap<>();
     private final Set<Integer> temporalJoins;
@@ -38,9 +37,7 @@ final class VersionFeeds {
             return reader.getInputs().get(0).getId() != input.getId();
         }
         return (reader instanceof PartitionTransformation<?>
-                        || PASSES_ON
-                                .matcher(String.valueOf(reader.getDescription()))
-                                .lookingAt())
+                        || PASSES_ON.nodeOf(reader.getDescription()).isPresent())
                 && has(reader);
     }
 }

@@ -2,7 +2,9 @@ package dev.braid.flinksql.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.braid.engine.FlinkRelease;
 import dev.braid.engine.operator.BraidOperatorFactory;
 import dev.braid.flinksql.JoinReport;
 import java.util.List;
@@ -27,7 +29,8 @@ class FailClosedTest {
     void anUnknownVersionOfFlink() {
         TwoInputTransformation<RowData, RowData, RowData> join = plannedJoin();
 
-        for (String version : List.of("2.4.0", "2.20.1", "2.1.3", "12.2.0", "3.0-SNAPSHOT", "<unknown>")) {
+        for (String version :
+                List.of("2.4.0", "2.20.1", "2.1.3", "1.19.3", "1.2.0", "12.2.0", "3.0-SNAPSHOT", "<unknown>")) {
             assertStays(join, version, "this is Flink " + version);
         }
         new JoinRewriter("2.3-SNAPSHOT").decide(List.of(join), STRICT).apply();
@@ -36,6 +39,7 @@ class FailClosedTest {
 
     @Test
     void anUnknownSubclassOfAKnownOperator() {
+        assumeFalse(FlinkRelease.IS_1_20, "The subclass is compiled against Flink 2's constructor");
         TwoInputTransformation<RowData, RowData, RowData> planned = plannedJoin();
         var join = new TwoInputTransformation<>(
                 planned.getInput1(),
