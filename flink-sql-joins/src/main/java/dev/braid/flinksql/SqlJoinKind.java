@@ -2,13 +2,19 @@ package dev.braid.flinksql;
 
 /** The kinds of join that Flink SQL plans, as {@link JoinReport} and {@link FlinkSqlOptions#SKIP} name them. */
 public enum SqlJoinKind {
-    /** Two streams, with bounds on the difference of their event times or processing times. */
+    /** A join of two streams whose condition bounds the difference of their event times or processing times. */
     INTERVAL,
-    /** A stream and the version of a table {@code FOR SYSTEM_TIME AS OF} each row's time. */
+    /**
+     * A join of each row with the version of a table {@code FOR SYSTEM_TIME AS OF} the row's time. Braid replaces it if
+     * that is an event time.
+     */
     TEMPORAL,
-    /** Two changelogs without bounds on time, also as {@code IN} and {@code EXISTS}. */
+    /** A join of two tables without bounds on time, including what Flink makes of {@code IN} and {@code EXISTS}. */
     REGULAR,
-    /** The {@code ChangelogNormalize} that gives upserts their old rows. It is replaced if it feeds a join that is. */
+    /**
+     * The {@code ChangelogNormalize} that Flink puts behind a source of upserts, to find the old row of each change.
+     * Braid replaces it if it feeds a join that is replaced.
+     */
     NORMALIZE,
     /** A join that Braid has no operator for, such as a lookup, window, delta or multi-way join. */
     OTHER
