@@ -24,7 +24,7 @@ record Report(List<Comparison> comparisons, Map<Task.Fill, Filled> fills) {
         return machine() + "\n\n"
                 + leads().under("The fastest peer's CPU for each row, over Braid's:")
                 + costs().under("Microseconds of CPU for each row, and rows a second by the clock:")
-                + otherEngines().under("The same for other engines:")
+                + otherEngines().under("Microseconds for each row, and rows a second, on the other engines:")
                 + states().under("After the same input, the checkpoint's size and the time to restore it:")
                 + delays().under("The delay from input to result, at half of each engine's own top rate:");
     }
