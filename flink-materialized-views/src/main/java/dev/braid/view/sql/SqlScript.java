@@ -3,7 +3,7 @@ package dev.braid.view.sql;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.code.RegisteredFunctions;
-import dev.braid.view.sql.internal.parse.Respelling;
+import dev.braid.view.sql.internal.parse.TypeParser;
 import dev.braid.view.sql.internal.plan.Operators;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.plan.StoredPlans;
@@ -105,7 +105,7 @@ public final class SqlScript {
 
         private static ColumnType type(String function, String spelled) {
             try {
-                return Respelling.type(spelled);
+                return TypeParser.parse(spelled);
             } catch (SqlException e) {
                 throw new IllegalArgumentException(
                         "the type '" + spelled + "' of the function " + function + " is not valid: " + e.getMessage(),

@@ -21,6 +21,21 @@ class SqlWindowsTest {
             + "CREATE TABLE c AS SELECT k, COUNT(*) AS n FROM e WINDOW TUMBLING (SIZE 1 SECOND, GRACE"
             + " PERIOD %s) GROUP BY k";
 
+    @Test
+    void anyAggregateMayReadTheBoundsOfItsRowsWindow() {
+        String query = "SELECT k, BOOL_AND(ROWTIME < WINDOWSTART + 500) AS early FROM e"
+                + " WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k";
+        try (StreamDriver braid = new StreamDriver(EVENTS + query)) {
+            braid.send("e", 100, 1, 0)
+                    .send("e", 1_100, 1, 0)
+                    .send("e", 1_700, 1, 0)
+                    .closeStep();
+
+            assertThat(braid.rows("query1"))
+                    .containsExactlyInAnyOrder(SqlRow.of(1, true, 0L, 1_000L), SqlRow.of(1, false, 1_000L, 2_000L));
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     void windowsEqualTheirDefinitionThroughDisorderAndRestores(long seed) {

@@ -34,6 +34,12 @@ final class QueryParser {
         return in.sees("SELECT") || in.sees("WITH") || in.sees("VALUES") || in.sees("(");
     }
 
+    static void requireShallow(int depth, Token opening) {
+        if (depth > DEEPEST) {
+            throw opening.at().refuse("parentheses may nest " + DEEPEST + " deep; split the query into views");
+        }
+    }
+
     Query parse() {
         if (!starts(in)) {
             throw first.unexpected("a query");
@@ -60,9 +66,7 @@ final class QueryParser {
     private void keep(Token token) {
         if (token.is("(")) {
             open.push(token);
-            if (open.size() > DEEPEST) {
-                throw token.at().refuse("parentheses may nest " + DEEPEST + " deep; split the query into views");
-            }
+            requireShallow(open.size(), token);
         } else if (token.is(")") && open.poll() == null) {
             throw token.at().refuse("this ) closes nothing");
         } else if (token.is("CREATE") && (in.sees("TABLE") || in.sees("STREAM") || in.sees("MATERIALIZED"))) {

@@ -1,6 +1,5 @@
 package dev.braid.view.sql.internal.parse;
 
-import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.server.spi.SqlLexer.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -58,9 +57,6 @@ public final class Respelling {
             "TIMESTAMPTZ",
             "TIMESTAMP");
 
-    /** Calcite recurses on nesting, and its parser looks ahead over all of it. */
-    private static final int DEEPEST = 100;
-
     private final TokenCursor in;
     private final List<Token> out = new ArrayList<>();
     private final Deque<Bracket> open = new ArrayDeque<>();
@@ -97,20 +93,6 @@ public final class Respelling {
             throw bracket.at().refuse("this " + bracket.text() + " is never closed");
         }
         return respelling.out;
-    }
-
-    /**
-     * The type that a declaration spells so.
-     *
-     * @throws dev.braid.view.sql.SqlException if it is none
-     */
-    public static ColumnType type(String text) {
-        TokenCursor tokens = new TokenCursor(Token.allOf(text));
-        ColumnType type = new TypeParser(tokens).type();
-        if (tokens.peek().kind() != Kind.END) {
-            throw tokens.peek().unexpected("the end of the type");
-        }
-        return type;
     }
 
     private void step() {
@@ -174,9 +156,7 @@ public final class Respelling {
                 rename(out.size() - 1, function);
             }
             open.push(new Bracket(token, function, out.size() - 1));
-            if (open.size() > DEEPEST) {
-                throw token.at().refuse("parentheses may nest " + DEEPEST + " deep; split the query into views");
-            }
+            QueryParser.requireShallow(open.size(), token);
         } else if (token.is(")") || token.is("]")) {
             if (around == null || around.token.is("(") != token.is(")")) {
                 throw around == null || token.is("]")

@@ -2,13 +2,14 @@ package dev.braid.view.sql.internal.parse;
 
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.ColumnType.Kind;
+import dev.braid.view.server.spi.SqlLexer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Reads one type, as a declaration or a cast spells it. */
-final class TypeParser {
+public final class TypeParser {
     private static final int DEEPEST = 32;
     private static final int MOST_PARTS = 16_384;
 
@@ -25,6 +26,20 @@ final class TypeParser {
     TypeParser(TokenCursor in, NamedTypes named) {
         this.in = in;
         this.named = named;
+    }
+
+    /**
+     * The type that a declaration spells so.
+     *
+     * @throws dev.braid.view.sql.SqlException if it is none
+     */
+    public static ColumnType parse(String text) {
+        TokenCursor tokens = new TokenCursor(Token.allOf(text));
+        ColumnType type = new TypeParser(tokens).type();
+        if (tokens.peek().kind() != SqlLexer.Kind.END) {
+            throw tokens.peek().unexpected("the end of the type");
+        }
+        return type;
     }
 
     /** The length that the type states, as {@code VARCHAR(20)} does, or zero. */

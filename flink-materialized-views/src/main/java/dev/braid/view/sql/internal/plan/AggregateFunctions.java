@@ -12,6 +12,7 @@ import java.util.Objects;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -47,6 +48,13 @@ final class AggregateFunctions {
     /** Whether Braid types an aggregate of this name in capitals itself, so that no operator table has it. */
     static boolean isOwn(String name) {
         return OWN.containsKey(name);
+    }
+
+    /** Whether a call is of an aggregate. It goes by the name, so the call need not have been validated. */
+    static boolean isCall(SqlCall call) {
+        return call.getKind() == SqlKind.FILTER
+                || call.getOperator().isAggregator()
+                || Operators.aggregateNames().anyMatch(call.getOperator().getName()::equalsIgnoreCase);
     }
 
     /** Null if Braid has no such aggregate. */

@@ -16,7 +16,6 @@ import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
-import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
@@ -31,8 +30,8 @@ final class DistinctOn {
     static SqlNode apply(SqlNode query) {
         // An ORDER BY is met before the SELECT that it wraps.
         Dialect.forEachCall(query, call -> {
-            SqlNode body = call instanceof SqlOrderBy ordered ? ordered.query : call;
-            if ((body instanceof SqlWith with ? with.body : body) instanceof SqlSelect select
+            SqlSelect select = Dialect.outermost(call);
+            if (select != null
                     && select.getSelectList().get(0) instanceof SqlCall on
                     && on.getOperator().getName().equals(DistinctOnText.MARKER)) {
                 select.getSelectList().remove(0);

@@ -37,8 +37,8 @@ final class EventTimes {
         Relation.Derived derived = stream.derived();
         With with = stream.with();
         if (with.has("TIMESTAMP")) {
-            int column =
-                    Column.indexOf(stream.columns(), with.text("TIMESTAMP", "").replaceAll("[`\"]", ""));
+            // A stored plan reads the stream as it was, which may be without this column.
+            int column = Column.indexOf(stream.columns(), TimeClause.columnName(with));
             Kind kind = column < 0 ? null : stream.columns().get(column).type().kind();
             if (kind == Kind.TIMESTAMP || (kind == Kind.BIGINT && !with.has("TIMESTAMP_FORMAT"))) {
                 times.put(column, 0L);

@@ -7,8 +7,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
@@ -113,34 +113,19 @@ final class FunctionRefusals {
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
         Stream<String> known = Stream.concat(
                 Stream.concat(ScalarTable.names().stream(), script.functions().names().stream()),
-                Operators.ALL.getOperatorList().stream()
-                        .filter(SqlOperator::isAggregator)
-                        .map(SqlOperator::getName));
+                Operators.aggregateNames());
         String advice = ELSEWHERE.entrySet().stream()
                 .filter(other -> name.matches(other.getKey()))
                 .map(other -> "use " + other.getValue())
                 .findAny()
-                .or(() -> known.filter(other -> distance(name, other) <= Math.min(NEAR, name.length() / 3))
-                        .min(Comparator.<String>comparingInt(other -> distance(name, other))
+                .or(() -> known.filter(
+                                other -> SqlFunctions.levenshtein(name, other) <= Math.min(NEAR, name.length() / 3))
+                        .min(Comparator.<String>comparingInt(other -> SqlFunctions.levenshtein(name, other))
                                 .thenComparing(Comparator.naturalOrder()))
                         .map(other -> "the nearest is " + other))
                 .orElse("docs/sql-functions.md lists them, and says how to add your own");
         return new Unsupported(
                 call.getParserPosition(),
                 "there is no function " + name.replace("TRANSLATE3", "TRANSLATE of characters") + "; " + advice);
-    }
-
-    /** Levenshtein's. */
-    private static int distance(String from, String to) {
-        int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
-        for (int i = 0; i < from.length(); i++) {
-            int diagonal = costs[0]++;
-            for (int j = 1; j < costs.length; j++) {
-                int replaced = diagonal + (from.charAt(i) == to.charAt(j - 1) ? 0 : 1);
-                diagonal = costs[j];
-                costs[j] = Math.min(replaced, Math.min(costs[j], costs[j - 1]) + 1);
-            }
-        }
-        return costs[to.length()];
     }
 }

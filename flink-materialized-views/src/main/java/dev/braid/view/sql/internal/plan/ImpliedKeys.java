@@ -144,7 +144,9 @@ record ImpliedKeys(RexBuilder rex, ImmutableBitSet left) {
         return own.isEmpty() || !mayFail(value) ? value : Guards.only(rex, own, value);
     }
 
-    private @Nullable KeyPart equality(RexNode condition) {
+    /** Null unless the condition equates a value of one input to a value of the other. */
+    @Nullable
+    KeyPart equality(RexNode condition) {
         if (!(condition instanceof RexCall written)) {
             return null;
         }

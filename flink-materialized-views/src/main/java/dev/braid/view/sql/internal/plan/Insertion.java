@@ -1,11 +1,10 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.connect.spi.ColumnType;
-import dev.braid.connect.spi.ColumnType.Kind;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.Token;
+import dev.braid.view.sql.internal.scalar.TypeRules;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,8 +17,6 @@ import java.util.stream.IntStream;
  * @param places for each of the target's written columns, the query's that fills it, or -1
  */
 public record Insertion(Relation query, Relation target, List<Integer> places) {
-    private static final List<Kind> WIDENING =
-            List.of(Kind.TINYINT, Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT, Kind.DECIMAL, Kind.REAL, Kind.DOUBLE);
 
     static Insertion of(Script script, Statement.InsertQuery statement, Relation query, Relation target) {
         Position at = statement.target().at();
@@ -44,7 +41,7 @@ public record Insertion(Relation query, Relation target, List<Integer> places) {
         for (int i = 0; i < places.size(); i++) {
             Column to = target.writtenColumns().get(i);
             Column from = places.get(i) < 0 ? null : query.writtenColumns().get(places.get(i));
-            if (from == null ? to.rules().required() : !widens(from.type(), to.type())) {
+            if (from == null ? to.rules().required() : !TypeRules.widens(from.type(), to.type())) {
                 throw at.refuse("the column " + to + " of " + target.name()
                         + (from == null ? " is NOT NULL, and gets no value" : " cannot take " + from + "; CAST it"));
             }
@@ -122,15 +119,5 @@ public record Insertion(Relation query, Relation target, List<Integer> places) {
             }
         }
         return List.copyOf(places);
-    }
-
-    private static boolean widens(ColumnType from, ColumnType to) {
-        if (from.kind().isNested()) {
-            return from.toString().equalsIgnoreCase(to.toString());
-        } else if (from.kind() == Kind.DECIMAL && to.kind() == Kind.DECIMAL) {
-            return from.scale() <= to.scale();
-        }
-        return from.kind() == to.kind()
-                || (WIDENING.contains(from.kind()) && WIDENING.indexOf(from.kind()) < WIDENING.indexOf(to.kind()));
     }
 }

@@ -26,9 +26,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,22 +67,13 @@ final class Joins {
                 asOf = written;
                 return;
             }
-            RexCall call = RelOptUtil.collapseExpandedIsNotDistinctFromExpr(written, translator.rex);
-            for (int side = 0;
-                    side < 2 && (call.isA(SqlKind.EQUALS) || call.isA(SqlKind.IS_NOT_DISTINCT_FROM));
-                    side++) {
-                RexNode left = call.getOperands().get(side);
-                RexNode right = call.getOperands().get(1 - side);
-                ImmutableBitSet ofLeft = RelOptUtil.InputFinder.bits(left);
-                ImmutableBitSet ofRight = RelOptUtil.InputFinder.bits(right);
-                if (!ofLeft.isEmpty() && ofLeft.length() <= leftWidth && ofRight.nextSetBit(0) >= leftWidth) {
-                    equalities.add(new Equality(
-                            left, RexUtil.shift(right, -leftWidth), call.isA(SqlKind.IS_NOT_DISTINCT_FROM)));
-                    return;
-                }
-            }
         }
-        rest.add(condition);
+        ImpliedKeys.KeyPart part = ImpliedKeys.of(join).equality(condition);
+        if (part == null) {
+            rest.add(condition);
+        } else {
+            equalities.add(new Equality(part.left(), RexUtil.shift(part.right(), -leftWidth), part.nullsMatch()));
+        }
     }
 
     Translator.Rows translate() {

@@ -9,6 +9,7 @@ import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.StructOperators;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Respelling;
+import dev.braid.view.sql.internal.parse.TypeParser;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -73,7 +74,7 @@ class NestedSpellings extends SqlShuttle {
         } else if (name.equals(Respelling.STRUCT) && operands.size() % 2 == 0) {
             return StructOperators.STRUCT.createCall(at, operands);
         } else if (name.equals(Respelling.CAST) && operands.size() == 2) {
-            ColumnType type = Respelling.type(((SqlLiteral) operands.get(1)).getValueAs(String.class));
+            ColumnType type = TypeParser.parse(((SqlLiteral) operands.get(1)).getValueAs(String.class));
             return new NestedCast(SqlTypes.toCalcite(type)).createCall(at, operands.get(0));
         }
         return call;

@@ -12,12 +12,13 @@ import dev.braid.view.sql.internal.scalar.ScalarForm;
 import dev.braid.view.sql.internal.scalar.ScalarTable;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -29,15 +30,6 @@ import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 
 /** The functions that a query may call: the standard's, and the commonest of other dialects. */
 public final class Operators {
-    /** Names in ksqlDB and elsewhere, and what Calcite calls them. */
-    static final Map<String, String> ALIASES = Map.of(
-            "UCASE", "UPPER",
-            "LCASE", "LOWER",
-            "LEN", "CHAR_LENGTH",
-            "LENGTH", "CHAR_LENGTH",
-            "IFNULL", "COALESCE",
-            "POW", "POWER",
-            "EXTRACTJSONFIELD", "JSON_VALUE");
 
     static final SqlOperatorTable TABLE = SqlOperatorTables.chain(
             SqlStdOperatorTable.instance(),
@@ -131,5 +123,10 @@ public final class Operators {
                 || AggregateFunctions.isOwn(name)
                 || ALL.getOperatorList().stream()
                         .anyMatch(operator -> operator.getName().equalsIgnoreCase(name));
+    }
+
+    /** The names of the aggregates that the validator looks up, whether or not Braid can compute them. */
+    static Stream<String> aggregateNames() {
+        return ALL.getOperatorList().stream().filter(SqlOperator::isAggregator).map(SqlOperator::getName);
     }
 }

@@ -48,13 +48,12 @@ final class OuterColumns extends SqlShuttle {
                 }
             };
 
-    private final SqlValidatorImpl validator;
     private final SqlSelect select;
     private final SelectScope scope;
     private final List<List<String>> grouped = new ArrayList<>();
 
     private OuterColumns(SqlValidatorImpl validator, SqlSelect select) {
-        this.validator = validator;
+
         this.select = select;
         this.scope = Objects.requireNonNull(validator.getRawSelectScope(select));
     }
@@ -93,7 +92,7 @@ final class OuterColumns extends SqlShuttle {
 
                 @Override
                 public @Nullable SqlNode visit(SqlCall call) {
-                    return isClosed(call) || isAggregate(call) ? call : super.visit(call);
+                    return isClosed(call) || AggregateFunctions.isCall(call) ? call : super.visit(call);
                 }
             }));
         }
@@ -116,7 +115,7 @@ final class OuterColumns extends SqlShuttle {
     @Override
     @SuppressWarnings("ReferenceEquality") // A shuttle returns the same node for one that it leaves alone.
     public @Nullable SqlNode visit(SqlCall call) {
-        if (isAggregate(call)) {
+        if (AggregateFunctions.isCall(call)) {
             List<SqlQualified> read = columns(call);
             if (!read.isEmpty() && read.stream().allMatch(this::isOuter)) {
                 throw new Unsupported(
@@ -137,15 +136,6 @@ final class OuterColumns extends SqlShuttle {
     /** Whether the names in it have a scope of their own. */
     private static boolean isClosed(SqlCall call) {
         return call.isA(SqlKind.QUERY) || call.isA(Set.of(SqlKind.SCALAR_QUERY, SqlKind.LAMBDA));
-    }
-
-    private boolean isAggregate(SqlCall call) {
-        return call.getKind() == SqlKind.FILTER
-                || call.getOperator().isAggregator()
-                || validator.getOperatorTable().getOperatorList().stream()
-                        .anyMatch(known -> known.isAggregator()
-                                && known.getName()
-                                        .equalsIgnoreCase(call.getOperator().getName()));
     }
 
     private List<SqlQualified> columns(SqlNode node) {

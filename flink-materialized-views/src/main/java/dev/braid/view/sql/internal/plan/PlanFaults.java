@@ -42,8 +42,13 @@ record PlanFaults(Script script, Query query) {
 
     private String withAdvice(String reason) {
         String line = reason.lines().findFirst().orElse("").replaceFirst("\\.? Supported form.*", "");
-        if (line.startsWith("Column 'ROWTIME'")) {
-            return line + "; only streams have it, and one on a file only with a TIMESTAMP column";
+        if (line.matches("(?i)Column 'ROWTIME' not found.*")) {
+            return line + "; only streams have it, and one on a file only with a TIMESTAMP column. For the times of a"
+                    + " table's records, declare a stream on its topic";
+        }
+        if (line.matches("(?i)Column 'ROW(PARTITION|OFFSET)' not found.*")) {
+            return line + ". Only a stream that is declared on a topic has ROWPARTITION and ROWOFFSET; select them from"
+                    + " one, with AS";
         }
         if (line.startsWith("Object '")) {
             return line + "; the script has created "

@@ -38,7 +38,7 @@ public record Relation(
     /** Ends the version of a scan that also reads each record's partition and offset. */
     public static final String WITH_POSITIONS = " with positions";
 
-    static final String ROWTIME = "ROWTIME";
+    public static final String ROWTIME = "ROWTIME";
 
     private static final Column TIME = new Column(ROWTIME, ColumnType.of(ColumnType.Kind.BIGINT));
     private static final List<Column> POSITION = List.of(

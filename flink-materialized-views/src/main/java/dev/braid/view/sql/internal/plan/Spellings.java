@@ -11,6 +11,7 @@ import dev.braid.view.sql.internal.scalar.TextScalars;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
@@ -34,6 +35,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces the literals and the names of functions that Calcite spells otherwise. */
 final class Spellings extends NestedSpellings {
+    /** Names in ksqlDB and elsewhere, and what Calcite calls them. */
+    private static final Map<String, String> ALIASES = Map.of(
+            "UCASE", "UPPER",
+            "LCASE", "LOWER",
+            "LEN", "CHAR_LENGTH",
+            "LENGTH", "CHAR_LENGTH",
+            "IFNULL", "COALESCE",
+            "POW", "POWER",
+            "EXTRACTJSONFIELD", "JSON_VALUE");
+
     /** Calcite would cut a literal to milliseconds, and leaves a cast of its text alone. */
     @Override
     public @Nullable SqlNode visit(SqlLiteral literal) {
@@ -75,7 +86,7 @@ final class Spellings extends NestedSpellings {
         if (name.equals("REGEXP_EXTRACT") && operands.size() == 2 && hasPatternSecond(call)) {
             return SqlLibraryOperators.REGEXP_SUBSTR.createCall(at, operands);
         }
-        String alias = Operators.ALIASES.get(name);
+        String alias = ALIASES.get(name);
         if (alias == null) {
             return call;
         }

@@ -1,6 +1,5 @@
 package dev.braid.view.sql.internal.plan;
 
-import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.Token;
@@ -125,18 +124,9 @@ final class Statements {
                 (over, version) -> new Planner(over, derived.name().text(), derived.query(), version).derive(derived));
     }
 
+    /** The query on the plan that the savepoint holds, if it holds one. */
     private Relation planned(BiFunction<Script, PlanVersion, Relation> planner) {
-        try {
-            return AddedColumns.stored(script, over -> over.stored().choose(version -> planner.apply(over, version)));
-        } catch (SqlException e) {
-            String advice = e.reason().matches("(?is)Column 'ROW(PARTITION|OFFSET)' not found.*")
-                    ? ". Only a stream that is declared on a topic has ROWPARTITION and ROWOFFSET; select them from"
-                            + " one, with AS"
-                    : e.reason().matches("(?is)Column 'ROWTIME' not found.*")
-                            ? ". For the times of a table's records, declare a stream on its topic"
-                            : "";
-            throw advice.isEmpty() ? e : new SqlException(e.line(), e.column(), e.reason() + advice, e);
-        }
+        return AddedColumns.stored(script, over -> over.stored().choose(version -> planner.apply(over, version)));
     }
 
     private Relation named(Token name) {

@@ -24,11 +24,16 @@ public record TimeClause(
         return new TimeClause(column, format(with, columns, column), with.span("DISORDER"));
     }
 
+    /** The column that {@code TIMESTAMP} names, without its quotes. */
+    static String columnName(With with) {
+        return with.text("TIMESTAMP", "").replace("`", "").replace("\"", "");
+    }
+
     private static int column(With with, List<Column> columns, String owner) {
         if (!with.has("TIMESTAMP")) {
             return -1;
         }
-        String name = with.text("TIMESTAMP", "").replace("`", "").replace("\"", "");
+        String name = columnName(with);
         int column = Column.indexOf(columns, name);
         if (column < 0) {
             throw with.refuse("TIMESTAMP", name + " is not a column of " + owner);

@@ -147,13 +147,7 @@ final class WindowClause {
             } else if (closes && call.isA(SqlKind.QUERY)) {
                 return call;
             }
-            return asAggregates && isAggregate(call) ? call.accept(new Bounds(false)) : super.visit(call);
-        }
-
-        private static boolean isAggregate(SqlCall call) {
-            return call.getOperator().isAggregator()
-                    || call.getKind() == SqlKind.FILTER
-                    || call.getOperator().getName().matches("(?i)COUNT|SUM|AVG|MIN|MAX");
+            return asAggregates && AggregateFunctions.isCall(call) ? call.accept(new Bounds(false)) : super.visit(call);
         }
     }
 }

@@ -12,7 +12,7 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a view's aggregate of each call in a plan. */
-@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
+@SuppressWarnings("serial") // javac warns of serializable lambdas that call private methods.
 final class AggregateCalls {
     private AggregateCalls() {}
 

@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a plan's aggregates and top-Ns to the job. */
-@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
+@SuppressWarnings("serial") // javac warns of serializable lambdas that call private methods.
 final class Aggregates {
     private Aggregates() {}
 

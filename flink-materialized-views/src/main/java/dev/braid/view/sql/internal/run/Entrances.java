@@ -11,7 +11,7 @@ import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Where a script's streams enter the steps. */
-@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
+@SuppressWarnings("serial") // javac warns of serializable lambdas that call private methods.
 final class Entrances {
     private final Sources sources;
     private final StreamOperators streams;

@@ -30,7 +30,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a script's declared streams and tables to a job. It is configured before the first is asked for. */
-@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
+@SuppressWarnings("serial") // javac warns of serializable lambdas that call private methods.
 public final class Sources {
     private final Map<String, ZStream<SqlRow>> collections = new HashMap<>();
     private final Map<String, DataStream<SqlRow>> streams = new HashMap<>();

@@ -19,7 +19,7 @@ import org.apache.flink.api.common.functions.MapFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to a job one operator of a plan that runs in steps. */
-@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
+@SuppressWarnings("serial") // javac warns of serializable lambdas that call private methods.
 final class StepOperators {
     private final Sources sources;
     private final Entrances entrances;
@@ -102,7 +102,7 @@ final class StepOperators {
                         columns.get(i).name(),
                         PlainValues.plain(arrival.get(i), columns.get(i).type()));
             }
-            fields.put("ROWTIME", arrival.get(columns.size()));
+            fields.put(Relation.ROWTIME, arrival.get(columns.size()));
             return JsonRecord.of(fields);
         }
     }

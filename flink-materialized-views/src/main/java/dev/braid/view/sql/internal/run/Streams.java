@@ -21,7 +21,7 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a script's streams to a job, each once, with the hidden columns that queries read. */
-@SuppressWarnings("serial") // Its lambdas call helpers that hold no secrets.
+@SuppressWarnings("serial") // javac warns of serializable lambdas that call private methods.
 final class Streams {
     private static final int POSITION_COLUMNS = 2;
 

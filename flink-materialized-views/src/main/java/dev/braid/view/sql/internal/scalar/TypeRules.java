@@ -71,6 +71,17 @@ public final class TypeRules {
         return both != null && (sameForm(both, to) || (isWhole(from) && isWhole(to)));
     }
 
+    /** Whether {@code INSERT} puts a column of one type into another without a cast. A value may still overflow. */
+    public static boolean widens(ColumnType from, ColumnType to) {
+        if (from.kind().isNested()) {
+            return from.toString().equalsIgnoreCase(to.toString());
+        } else if (from.kind() == Kind.DECIMAL && to.kind() == Kind.DECIMAL) {
+            return from.scale() <= to.scale();
+        }
+        return from.kind() == to.kind()
+                || (WIDENING.contains(from.kind()) && WIDENING.indexOf(from.kind()) < WIDENING.indexOf(to.kind()));
+    }
+
     /** Whether some value of one type can be cast to the other. */
     public static boolean canCast(ColumnType from, ColumnType to) {
         if (to.kind() == Kind.VARCHAR) {
