@@ -52,6 +52,9 @@ class SqlErrorsTest {
             CREATE STREAM o AS ^SELECT e.s FROM e JOIN f ON e.id = f.id    | needs a time bound
             CREATE STREAM o AS ^SELECT e.s FROM e JOIN t ON e.s = t.s      | whole key
             CREATE STREAM o AS ^SELECT s, COUNT(*) AS n FROM e GROUP BY s  | CREATE TABLE
+            CREATE STREAM o AS SELECT id FROM e ORDER BY ^s                | cannot sort a stream
+            CREATE STREAM o AS SELECT s FROM e; INSERT INTO o SELECT s FROM e ORDER BY ^s | cannot sort a stream
+            SELECT ^ROWTIME FROM t                                         | declare a stream on its topic
             CREATE STREAM o AS ^SELECT id FROM t                           | reads no stream
             CREATE TABLE v AS ^SELECT id, n AS ID FROM t                   | two columns are named
             CREATE TABLE ^T AS SELECT 1                                    | already created at line 1

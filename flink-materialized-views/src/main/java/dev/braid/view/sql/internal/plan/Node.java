@@ -99,8 +99,8 @@ public record Node(
         return nodes().stream().anyMatch(node -> node.op instanceof Op.Join);
     }
 
-    /** Each once, after its inputs. */
-    private Set<Node> nodes() {
+    /** The nodes of this plan, each once and after its inputs. */
+    Set<Node> nodes() {
         Set<Node> nodes = new LinkedHashSet<>();
         collect(nodes);
         return nodes;

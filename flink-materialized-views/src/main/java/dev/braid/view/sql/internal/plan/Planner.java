@@ -16,6 +16,7 @@ import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.tools.RelBuilder;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +96,9 @@ final class Planner {
             throw (query.keyless() ? query.at() : query.partitionBy().get(0).at())
                     .refuse("PARTITION BY sets the key of a stream; a view's key follows from its query");
         }
+        if (stream && query.partitionBy().isEmpty() && written instanceof SqlOrderBy ordered) {
+            requireUnsorted(ordered);
+        }
         Node plan = stream ? rows.node() : rows.inSteps();
         if (onEventTime && plan.traits().mixesClocks() && mayStayOpen()) {
             throw new NeedsAllRows();
@@ -110,6 +114,16 @@ final class Planner {
                 null,
                 new Relation.Derived(plan, order, statement == null ? With.NONE : statement.with()),
                 columns.subList(shown, columns.size()));
+    }
+
+    /** A bare query with an order is a view. Nothing would sort the rows of a created stream, or of an INSERT. */
+    private static void requireUnsorted(SqlOrderBy stream) {
+        if (!stream.orderList.isEmpty()) {
+            throw new Unsupported(
+                    stream.orderList.get(0).getParserPosition(),
+                    "ORDER BY cannot sort a stream, whose rows go out as they come; leave it out, or print the rows"
+                            + " of a bare SELECT");
+        }
     }
 
     private boolean mayStayOpen() {

@@ -150,6 +150,30 @@ public record Script(
                                                         && each.derived().plan().shufflesEvents()));
     }
 
+    /** The longest GRACE PERIOD, in milliseconds, that is stated for a window whose rows come from this stream. */
+    public long longestGrace(Relation stream) {
+        long longest = 0;
+        for (Relation view : relations) {
+            for (Node node : view.derived() == null
+                    ? Set.<Node>of()
+                    : view.derived().plan().nodes()) {
+                if (node.op() instanceof Op.Window window && window.clause().grace() != null && reads(node, stream)) {
+                    longest = Math.max(longest, window.clause().grace());
+                }
+            }
+        }
+        return longest;
+    }
+
+    private boolean reads(Node node, Relation stream) {
+        return stream.stream()
+                && node.reads().stream()
+                        .map(this::get)
+                        .filter(Relation::stream)
+                        .flatMap(this::withUpstream)
+                        .anyMatch(each -> each.id().equals(stream.id()));
+    }
+
     /** The script so far, with one relation declared otherwise. */
     Script with(Relation other) {
         List<Relation> all = relations.stream()

@@ -114,7 +114,9 @@ final class DeclaredInputs {
         if (source.timeColumn() >= 0 && timed) {
             input.time(relation.columns().get(source.timeColumn()).name()).timeFormat(source.timeFormat());
             if (source.disorder() != null) {
-                input.disorder(Duration.ofMillis(source.disorder()));
+                // A file sets its late rows aside itself, before any window could allow them their grace.
+                input.disorder(
+                        Duration.ofMillis(source.disorder() + sources.script().longestGrace(relation)));
             }
         }
         if (sources.dropsLate()) {
