@@ -4,33 +4,24 @@ import dev.braid.common.Wording;
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
-import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.ZStream;
-import dev.braid.view.server.Columns;
 import dev.braid.view.server.Served;
-import dev.braid.view.spi.Fills;
-import dev.braid.view.sql.internal.Column;
-import dev.braid.view.sql.internal.io.PlainValues;
-import dev.braid.view.sql.internal.plan.OutputClause;
 import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.run.Assembly;
+import dev.braid.view.sql.internal.run.ServedRelations;
 import dev.braid.view.sql.internal.run.Settings;
 import dev.braid.view.sql.internal.run.Sources;
 import dev.braid.view.sql.internal.run.TopicOutputs;
 import dev.braid.view.step.StepClock;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /** A script in one job. Make its settings first; each later call adds what it needs, once. */
 public final class SqlJob {
@@ -38,7 +29,7 @@ public final class SqlJob {
     private final Script script;
     private final Sources sources;
     private final Assembly assembly;
-    private final Map<List<Object>, Served> served = new HashMap<>();
+    private final ServedRelations served;
     private boolean started;
     private boolean dropOversized;
 
@@ -47,6 +38,7 @@ public final class SqlJob {
         this.script = script;
         this.sources = new Sources(env, script);
         this.assembly = new Assembly(script, sources);
+        this.served = new ServedRelations(assembly);
     }
 
     /** Where the topics are. It overrides the script's {@code SET 'bootstrap.servers'}. */
@@ -150,37 +142,7 @@ public final class SqlJob {
 
     /** For a view server. */
     public Served served(String name) {
-        Relation relation = script.get(name);
-        return worded(() -> shaped(
-                relation, relation.stream() ? null : assembly.read(use(name, false), Fills.SERVED, "the served copy")));
-    }
-
-    /** In the form that both a server and a topic take. A stream has no {@code rows}. */
-    private Served shaped(Relation relation, @Nullable ZStream<SqlRow> rows) {
-        String name = relation.name();
-        return served.computeIfAbsent(List.of(relation.id(), rows == null ? "" : rows.stream()), id -> {
-            ColumnType[] types = relation.columns().stream().map(Column::type).toArray(ColumnType[]::new);
-            Columns<SqlRow> columns = Columns.of(row -> servedValues(row, types));
-            for (Column column : relation.columns()) {
-                columns = columns.column(column.name(), column.type().toString());
-            }
-            if (rows == null) {
-                return Served.stream(relation.name(), stream(name), columns);
-            }
-            String[] key = relation.key().stream()
-                    .map(column -> relation.columns().get(column).name())
-                    .toArray(String[]::new);
-            return Served.view(name, rows, columns.key(key));
-        });
-    }
-
-    /** A server takes scalars as they are, and nested values as they are written in JSON. */
-    private static List<@Nullable Object> servedValues(SqlRow row, ColumnType[] types) {
-        List<@Nullable Object> values = new ArrayList<>(types.length);
-        for (int i = 0; i < types.length; i++) {
-            values.add(types[i].kind().isNested() ? PlainValues.plain(row.get(i), types[i]) : row.get(i));
-        }
-        return values;
+        return worded(() -> served.of(use(name, script.get(name).stream())));
     }
 
     /**
@@ -191,7 +153,8 @@ public final class SqlJob {
      * @return the topic of each, by its name
      */
     public Map<String, String> writeTopics() {
-        return worded(this::addTopicOutputs);
+        TopicOutputs outputs = new TopicOutputs(sources, assembly, served, dropOversized);
+        return worded(() -> outputs.writeAll(() -> started = true));
     }
 
     /**
@@ -201,51 +164,6 @@ public final class SqlJob {
      */
     public SortedSet<String> changed() {
         return script.stored().changedIn(script);
-    }
-
-    private Map<String, String> addTopicOutputs() {
-        Map<String, String> topics = new LinkedHashMap<>();
-        TopicOutputs outputs = new TopicOutputs(sources, assembly, dropOversized);
-        for (Relation relation : script.relations()) {
-            String topic = outputs.topic(relation);
-            if (topic != null) {
-                outputs.refuseLoop(relation, topic);
-                refuseSharedTopic(relation, topic, topics);
-                topics.put(relation.name(), topic);
-            }
-        }
-        for (Relation relation : script.relations()) {
-            String topic = topics.get(relation.name());
-            if (topic != null) {
-                sources.rejected().add(write(outputs, use(relation.name(), relation.stream()), topic));
-            } else if (sources.topics().needsPreparing(relation)) {
-                sources.topics().prepare(use(relation.name(), relation.stream()));
-            }
-        }
-        return topics;
-    }
-
-    /** A view's topic holds that view alone. Streams may share one. */
-    private void refuseSharedTopic(Relation relation, String topic, Map<String, String> earlier) {
-        earlier.forEach((other, taken) -> {
-            if (taken.equals(topic) && !(relation.stream() && script.get(other).stream())) {
-                throw relation.at()
-                        .refuse(other + " is already written to the topic " + topic + ", which a view cannot share;"
-                                + " name another with WITH (KAFKA_TOPIC='…')");
-            }
-        });
-    }
-
-    private DataStream<JsonRecord> write(TopicOutputs outputs, Relation relation, String topic) {
-        if (relation.stream()) {
-            return outputs.writeStream(relation, topic);
-        }
-        ZStream<SqlRow> rows = assembly.read(relation, "topic", "its topic");
-        if (!OutputClause.isChangelog(relation)) {
-            return outputs.writeView(relation, topic, shaped(relation, rows));
-        }
-        assembly.refuseChange(relation, topic);
-        return outputs.writeChangelog(relation, topic, rows);
     }
 
     /**

@@ -113,7 +113,7 @@ final class Conditions {
         if (!(node instanceof RexCall call) || SAFE.contains(call.getKind()) || call.isA(SqlKind.BINARY_COMPARISON)) {
             return false;
         }
-        return !call.getOperator().equals(OuterColumns.CONSTANT) && !(call.isA(SqlKind.CAST) && widens(call));
+        return !call.getOperator().equals(Markers.OUTER) && !(call.isA(SqlKind.CAST) && widens(call));
     }
 
     private static boolean widens(RexCall cast) {

@@ -4,13 +4,14 @@ import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.Token;
 import dev.braid.view.sql.internal.parse.With;
+import java.util.List;
 
 /** Makes the relation of a {@code CREATE STREAM} or {@code CREATE TABLE} that has no query. */
 final class Declarations {
     private Declarations() {}
 
     static Relation declare(Script script, Statement.Declare written) {
-        With with = SourceClause.complete(written, script.settings());
+        With with = complete(written, script.settings());
         Statement.Declare declared = script.subjects()
                 .withColumns(new Statement.Declare(
                         written.name(), written.stream(), written.columns(), written.key(), with));
@@ -23,10 +24,26 @@ final class Declarations {
         Relation relation = new Relation(
                 name.text(), name.at(), declared.stream(), declared.columns(), declared.key(), timed, source, null);
         if (source != null && source.isPlainTopic()) {
-            return relation.with(RecordLayout.withDefaultWrapping(relation, script.settings()));
+            return relation.with(script.settings().withDefaultWrapping(relation));
         } else if (declared.columns().stream().anyMatch(Column::isHeader)) {
             throw name.at().refuse("HEADERS and HEADER columns need a KAFKA_TOPIC, in another format than DEBEZIUM");
         }
         return relation;
+    }
+
+    /** Checks the names of a declaration's properties, and gives a topic the script's default formats. */
+    private static With complete(Statement.Declare declared, ScriptSettings settings) {
+        With with = RegistryClause.withUsualNames(declared.with());
+        with.refuseAny(
+                List.of("WINDOW_TYPE", "WINDOW_SIZE"),
+                "is not supported, as ksqlDB's windowed keys are not read; compute the windows in this script");
+        with.refuseAny(List.of("KEY"), "is not a property; write KEY or PRIMARY KEY after the column's type");
+        with.allowOnly(declared.stream() ? "a stream" : "a table", SourceClause.PROPERTIES);
+        boolean debezium = RegistryClause.format(with, false).equals("DEBEZIUM");
+        if (!with.has("KAFKA_TOPIC") || with.has("PATH", "FORMAT") || debezium) {
+            return with;
+        }
+        With keyed = settings.applyTo(with, "KEY_FORMAT", ScriptSettings.KEY_FORMAT);
+        return settings.applyTo(keyed, "VALUE_FORMAT", ScriptSettings.VALUE_FORMAT);
     }
 }

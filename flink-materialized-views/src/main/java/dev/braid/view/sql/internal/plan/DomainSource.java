@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.tools.RelBuilder;
 
@@ -16,15 +15,15 @@ import org.apache.calcite.tools.RelBuilder;
  * @param narrowed those of them that the semi and anti joins so far have left
  */
 record DomainSource(RelBuilder b, SubqueryDomain outer, RelNode base, RelNode narrowed) {
-    /** Marks a domain to which further values may be added, if that saves a cross join. JoinOrder removes it. */
-    static final RelHint MAY_BE_WIDER = RelHint.builder("domain").build();
 
     /** A domain that is drawn from earlier answers doubles the plan, so past this size only the row guards it. */
     private static final int MOST_READS = 128;
 
     RelNode all(List<Integer> columns, boolean mayBeWider) {
         RelNode values = b.push(base).project(b.fields(columns)).distinct().build();
-        return mayBeWider && values instanceof Aggregate distinct ? distinct.withHints(List.of(MAY_BE_WIDER)) : values;
+        return mayBeWider && values instanceof Aggregate distinct
+                ? distinct.withHints(List.of(JoinOrder.MAY_BE_WIDER))
+                : values;
     }
 
     /** Whether the written query spares a subquery some rows of the base. */
@@ -34,12 +33,12 @@ record DomainSource(RelBuilder b, SubqueryDomain outer, RelNode base, RelNode na
 
     /** @param answered the rows with the answers of the earlier subqueries, which the guards may read */
     RelNode guarded(List<Integer> columns, List<RexNode> guards, RelNode answered) {
-        int width = Translator.width(base);
+        int width = Rels.width(base);
         List<RexNode> plain = guards.stream()
                 .takeWhile(guard -> Conditions.columns(guard).length() <= width)
                 .toList();
-        boolean readsAnswers = plain.size() < guards.size() && QuerySize.reads(answered) <= MOST_READS;
-        b.push(readsAnswers ? answered : QuerySize.reads(narrowed) <= MOST_READS ? narrowed : base);
+        boolean readsAnswers = plain.size() < guards.size() && TableReads.count(answered) <= MOST_READS;
+        b.push(readsAnswers ? answered : TableReads.count(narrowed) <= MOST_READS ? narrowed : base);
         List<RexNode> row = new ArrayList<>(b.fields(columns));
         row.add(Guards.only(b.getRexBuilder(), readsAnswers ? guards : plain, b.literal(true)));
         // Above the DISTINCT, the filter cannot be pushed down to rows that the guards themselves must not see.

@@ -29,7 +29,7 @@ import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a query's text through Calcite's parser and validator to relational algebra. */
-record FrontEnd(Script script, Query query, PlanVersion version) {
+record FrontEnd(Catalog catalog, Query query, PlanVersion version) {
     private static final SqlParser.Config PARSER = SqlParser.config()
             .withParserFactory(SqlBabelParserImpl.FACTORY)
             .withConformance(SqlConformanceEnum.BABEL)
@@ -43,8 +43,8 @@ record FrontEnd(Script script, Query query, PlanVersion version) {
             .withRemoveSortInSubQuery(true)
             .withInSubQueryThreshold(Integer.MAX_VALUE);
 
-    static List<Relation> mentioned(Script script, Query query) {
-        return script.relations().stream()
+    static List<Relation> mentioned(Catalog catalog, Query query) {
+        return catalog.relations().stream()
                 .filter(relation -> query.mentions(relation.name()))
                 .toList();
     }
@@ -71,17 +71,17 @@ record FrontEnd(Script script, Query query, PlanVersion version) {
 
     RelRoot convert(SqlNode parsed) {
         Refusals.beforeValidation(parsed);
-        List<Relation> mentioned = mentioned(script, query);
+        List<Relation> mentioned = mentioned(catalog, query);
         CalciteSchema schema = CalciteSchema.createRootSchema(false, false);
         mentioned.forEach(relation -> schema.add(relation.name(), new Table(relation, query)));
-        CalciteCatalogReader catalog = new CalciteCatalogReader(
+        CalciteCatalogReader tables = new CalciteCatalogReader(
                 schema,
                 List.of(),
                 SqlTypes.FACTORY,
                 CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false"));
         Validator validator = new Validator(
-                script,
                 catalog,
+                tables,
                 mentioned.stream()
                         .flatMap(relation -> relation.hidden(query).stream())
                         .map(Column::name)
@@ -94,7 +94,7 @@ record FrontEnd(Script script, Query query, PlanVersion version) {
         folding.setExecutor(new ConstantFolder(version));
         RelOptCluster cluster = RelOptCluster.create(folding, new RexBuilder(SqlTypes.FACTORY));
 
-        return new SqlToRelConverter(null, validator, catalog, cluster, Operators.CONVERTLETS, CONVERTER) {
+        return new SqlToRelConverter(null, validator, tables, cluster, Operators.CONVERTLETS, CONVERTER) {
             /** A subquery's EXPLODE is replaced at once, or its projection would be merged with the outer one. */
             @Override
             protected RelRoot convertQueryRecursive(SqlNode part, boolean top, @Nullable RelDataType target) {

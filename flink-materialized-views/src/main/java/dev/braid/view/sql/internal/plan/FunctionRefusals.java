@@ -81,9 +81,9 @@ final class FunctionRefusals {
     }
 
     /** For the call before an OVER. */
-    static void requireAggregate(SqlCall call, Script script) {
+    static void requireAggregate(SqlCall call, Catalog catalog) {
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-        if (!ScalarTable.forms(name).isEmpty() || script.functions().names().contains(name)) {
+        if (!ScalarTable.forms(name).isEmpty() || catalog.functions().names().contains(name)) {
             throw new Unsupported(
                     call.getParserPosition(),
                     call.getOperator().getName() + " is computed for each row, and takes no OVER");
@@ -100,19 +100,19 @@ final class FunctionRefusals {
         }
     }
 
-    static void requireListed(SqlCall call, Script script) {
+    static void requireListed(SqlCall call, Catalog catalog) {
         String name = call.getOperator().getName();
         if (UNLISTED.contains(call.getOperator())) {
             throw name.matches("CURRENT_(DATE|TIME.*)|LOCALTIME.*")
                     ? Refusals.unsteady(call.getParserPosition(), name)
-                    : unknown(call, script);
+                    : unknown(call, catalog);
         }
     }
 
-    static Unsupported unknown(SqlCall call, Script script) {
+    static Unsupported unknown(SqlCall call, Catalog catalog) {
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
         Stream<String> known = Stream.concat(
-                Stream.concat(ScalarTable.names().stream(), script.functions().names().stream()),
+                Stream.concat(ScalarTable.names().stream(), catalog.functions().names().stream()),
                 Operators.aggregateNames());
         String advice = ELSEWHERE.entrySet().stream()
                 .filter(other -> name.matches(other.getKey()))

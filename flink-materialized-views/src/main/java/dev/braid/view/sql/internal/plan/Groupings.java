@@ -50,11 +50,7 @@ record Groupings(Translator translator, Aggregate aggregate) {
             }
         }
         return Node.of(
-                op,
-                List.of(collection),
-                Translator.width(aggregate),
-                ImmutableIntList.identity(groups().size()),
-                text(op));
+                op, List.of(collection), Rels.width(aggregate), ImmutableIntList.identity(groups().size()), text(op));
     }
 
     Node windowed() {
@@ -89,14 +85,14 @@ record Groupings(Translator translator, Aggregate aggregate) {
         return Node.of(
                 new Op.Window(op, clause, WindowClause.windows(clause), columns()),
                 List.of(arrivals(rows)),
-                Translator.width(aggregate),
+                Rels.width(aggregate),
                 key,
                 text(op) + " in " + windows + (clause.emitsFinal() ? ", once closed" : ""));
     }
 
     private boolean readsEvents(Node rows) {
         return rows.reads().stream()
-                .map(translator.script::get)
+                .map(translator.catalog::get)
                 .anyMatch(read -> read.timed() || Column.indexOf(read.columns(), Relation.ROWTIME) >= 0);
     }
 
@@ -118,7 +114,7 @@ record Groupings(Translator translator, Aggregate aggregate) {
         }
         List<Integer> arguments = List.copyOf(call.getArgList());
         ColumnType type = SqlTypes.held(call.getType());
-        ColumnType input = arguments.isEmpty() ? type : Translator.type(aggregate.getInput(), arguments.get(0));
+        ColumnType input = arguments.isEmpty() ? type : Rels.type(aggregate.getInput(), arguments.get(0));
         if (input.kind().isNested() && (function == Op.Function.MIN || function == Op.Function.MAX)) {
             throw new Unsupported(
                     call.getParserPosition(), name + " takes single values; for a " + input.kind() + ", use TOPK");
@@ -142,7 +138,7 @@ record Groupings(Translator translator, Aggregate aggregate) {
 
     private List<Column> columns() {
         return IntStream.range(0, names().size())
-                .mapToObj(i -> new Column(names().get(i), Translator.type(aggregate.getInput(), i)))
+                .mapToObj(i -> new Column(names().get(i), Rels.type(aggregate.getInput(), i)))
                 .toList();
     }
 

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class JoinColumns {
     static final String ROWKEY = "ROWKEY";
 
-    private final Script script;
+    private final Catalog catalog;
     private final Query query;
 
     /** By their aliases, in the order of FROM. */
@@ -38,15 +38,15 @@ final class JoinColumns {
 
     private @Nullable String rowKeyColumn;
 
-    private JoinColumns(Script script, Query query) {
-        this.script = script;
+    private JoinColumns(Catalog catalog, Query query) {
+        this.catalog = catalog;
         this.query = query;
     }
 
     /** Returns the name of the column that selects ROWKEY, if one does. */
-    static @Nullable String name(SqlNode root, Script script, Query query) {
+    static @Nullable String name(SqlNode root, Catalog catalog, Query query) {
         SqlSelect select = Dialect.outermost(root);
-        JoinColumns columns = new JoinColumns(script, query);
+        JoinColumns columns = new JoinColumns(catalog, query);
         boolean hasWith = (root instanceof SqlOrderBy ordered ? ordered.query : root) instanceof SqlWith;
         if (select != null && !hasWith && select.getFrom() instanceof SqlJoin join && columns.addSources(join)) {
             SqlNodeList items = new SqlNodeList(select.getSelectList().getParserPosition());
@@ -79,7 +79,7 @@ final class JoinColumns {
         Relation relation = SqlUtil.stripAs(from) instanceof SqlIdentifier name
                         && name.isSimple()
                         && (!(from instanceof SqlCall aliased) || aliased.operandCount() == 2)
-                ? script.find(name.getSimple())
+                ? catalog.find(name.getSimple())
                 : null;
         return relation != null && sources.put(Objects.requireNonNull(SqlValidatorUtil.alias(from)), relation) == null;
     }

@@ -6,12 +6,16 @@ import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.hint.RelHint;
 
 /**
  * Gives adjacent joins another order where that leaves fewer of them without a key. Any other plan stays exactly as it
  * is, and so keeps its uids. It works on a plan whose filters have been pushed down, and uses no statistics.
  */
 record JoinOrder(StreamJoins streams) {
+    /** Marks a subquery's distinct outer values, to which more may be added if that saves a cross join. */
+    static final RelHint MAY_BE_WIDER = RelHint.builder("domain").build();
+
     /** More than the ORs of any query cost together. */
     private static final long EVERY_PAIR = 1L << 20;
 
@@ -41,7 +45,7 @@ record JoinOrder(StreamJoins streams) {
     private RelNode apply(RelNode rel, boolean domain) {
         if (!JoinGraph.spans(rel, streams)) {
             boolean ofDomain =
-                    rel instanceof Aggregate distinct && distinct.getHints().contains(DomainSource.MAY_BE_WIDER);
+                    rel instanceof Aggregate distinct && distinct.getHints().contains(MAY_BE_WIDER);
             return withInputs(
                     ofDomain ? ((Aggregate) rel).withHints(List.of()) : rel,
                     rel.getInputs().stream()

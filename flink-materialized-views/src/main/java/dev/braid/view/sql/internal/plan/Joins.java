@@ -49,7 +49,7 @@ final class Joins {
     Joins(Translator translator, Join join) {
         this.translator = translator;
         this.join = join;
-        this.leftWidth = Translator.width(join.getLeft());
+        this.leftWidth = Rels.width(join.getLeft());
         join.getInputs().forEach(input -> names.addAll(input.getRowType().getFieldNames()));
         RelOptUtil.conjunctions(join.getCondition()).forEach(this::classify);
     }
@@ -107,7 +107,7 @@ final class Joins {
         }
         List<Node> inputs = List.of(left.inSteps(), right.inSteps());
         return Translator.Rows.stepped(
-                Node.of(keyed(), inputs, Translator.width(join), key(inputs.get(0), inputs.get(1)), text("join")));
+                Node.of(keyed(), inputs, Rels.width(join), key(inputs.get(0), inputs.get(1)), text("join")));
     }
 
     private Translator.Rows interval(Translator.Rows left, Translator.Rows right, Query.Within bound) {
@@ -125,7 +125,7 @@ final class Joins {
         String text = text("interval join") + " within [" + Times.span(-bound.before()) + ", "
                 + Times.span(bound.after()) + "]";
         return new Translator.Rows(
-                Node.of(op, List.of(left.node(), right.node()), Translator.width(join), null, text), true, true);
+                Node.of(op, List.of(left.node(), right.node()), Rels.width(join), null, text), true, true);
     }
 
     /** Null unless the right side is rows of one table, found by its whole key. */
@@ -137,7 +137,7 @@ final class Joins {
         if (!(bottom instanceof TableScan scan) || (!outer && join.getJoinType() != JoinRelType.INNER)) {
             return null;
         }
-        Relation table = translator.relation(scan);
+        Relation table = Rels.scanned(scan, translator.catalog);
         if (table.key().isEmpty() || (table.isView() && !translator.streamOnly && !translator.onEventTime)) {
             return null;
         }
@@ -175,7 +175,7 @@ final class Joins {
         Node node = Node.of(
                 asOf == null ? op : new Op.Temporal(op),
                 List.of(facts.node()),
-                Translator.width(join),
+                Rels.width(join),
                 null,
                 text((asOf == null ? "lookup in " : "temporal join to ") + table.name()));
         return new Translator.Rows(

@@ -8,16 +8,22 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.sql.SqlInternalOperator;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlWriter;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.util.SqlVisitor;
 
-/** Calls that carry ksqlDB's clauses through Calcite. None is ever evaluated as written. */
+/** Calls that carry ksqlDB's clauses, and Braid's own notes, through Calcite. None is ever evaluated as written. */
 final class Markers {
     /** Stands in a join's condition for its WITHIN clause. The argument is the clause's index in the query. */
     static final SqlOperator WITHIN = SqlBasicFunction.create("$WITHIN", ReturnTypes.BOOLEAN, OperandTypes.NUMERIC);
@@ -29,6 +35,21 @@ final class Markers {
     static final SqlOperator AS_VALUE = SqlBasicFunction.create("AS_VALUE", ReturnTypes.ARG0, OperandTypes.ANY);
 
     static final SqlOperator EXPLODE = SqlBasicFunction.create("EXPLODE", Markers::elementType, OperandTypes.ANY);
+
+    /** A column of the query around a subquery, hidden from Calcite's check of GROUP BY. Unnesting takes it away. */
+    static final SqlOperator OUTER =
+            new SqlInternalOperator("OUTER", SqlKind.OTHER, 100, true, ReturnTypes.ARG0, null, OperandTypes.ANY) {
+                @Override
+                public <R> void acceptCall(
+                        SqlVisitor<R> visitor, SqlCall call, boolean expressions, SqlBasicVisitor.ArgHandler<R> args) {
+                    // Its operand is qualified already, and is of no concern to any visitor.
+                }
+
+                @Override
+                public void unparse(SqlWriter writer, SqlCall call, int left, int right) {
+                    call.operand(0).unparse(writer, left, right);
+                }
+            };
 
     static final SqlOperatorTable TABLE = SqlOperatorTables.of(WITHIN, AS_OF, AS_VALUE, EXPLODE, Rewrites.WINDOW_START);
 

@@ -74,12 +74,12 @@ public final class Operators {
     private Operators() {}
 
     /** Gives a call Braid's own operator, where the types of its arguments ask for that and not for Calcite's. */
-    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope, Script script) {
+    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope, Catalog catalog) {
         if (call.getOperator() instanceof OwnOperator) {
             return;
         }
         if (call.getKind() == SqlKind.OVER && call.operand(0) instanceof SqlCall inner) {
-            FunctionRefusals.requireAggregate(inner, script);
+            FunctionRefusals.requireAggregate(inner, catalog);
         }
         if (call.getKind() == SqlKind.CAST) {
             if (call.operandCount() == 2 && SqlTypes.isNested(validator.deriveType(scope, call.operand(0)))) {
@@ -92,12 +92,12 @@ public final class Operators {
                 || !function.getNameAsId().isSimple()) {
             return;
         }
-        ScalarOperator declared = script.functions().operator(name);
+        ScalarOperator declared = catalog.functions().operator(name);
         if (declared != null) {
             call.setOperator(declared);
             return;
         }
-        FunctionRefusals.requireListed(call, script);
+        FunctionRefusals.requireListed(call, catalog);
         if (name.matches("CHAR(ACTER)?_LENGTH")
                 && call.operandCount() == 1
                 && SqlTypeUtil.isBinary(validator.deriveType(scope, call.operand(0)))) {

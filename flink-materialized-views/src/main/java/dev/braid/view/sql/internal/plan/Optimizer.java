@@ -11,7 +11,6 @@ import org.apache.calcite.rel.rules.ProjectJoinTransposeRule;
 import org.apache.calcite.rel.rules.PushProjector;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.Util;
 
 /**
  * Moves filters towards the sources and drops unused columns, both of which shrink state. Joins keep the order in which
@@ -40,18 +39,12 @@ final class Optimizer {
 
     private Optimizer() {}
 
-    /** Replaces subqueries with joins. */
-    static RelNode unnest(RelNode rel, RelBuilder builder, PlanVersion version) {
-        return new Unnester(builder, version).unnest(rel, SubqueryDomain.NONE);
-    }
-
-    static RelNode optimize(RelNode rel, RelBuilder builder, Script script, PlanVersion version) {
+    static RelNode optimize(RelNode rel, RelBuilder builder, Catalog catalog, PlanVersion version) {
         RelNode pushed = apply(RULES, rel);
         if (version == PlanVersion.FIRST) {
             return trim(pushed, builder);
         }
-        StreamJoins streams = new StreamJoins(
-                builder, scan -> script.get(Util.last(scan.getTable().getQualifiedName())).stream());
+        StreamJoins streams = new StreamJoins(builder, scan -> Rels.scanned(scan, catalog).stream());
         return OrJoins.apply(trim(new JoinOrder(streams).apply(pushed), builder), streams);
     }
 

@@ -49,7 +49,7 @@ final class OrJoins {
                 && !streams.isPinned(join)) {
             RelNode split = new OrJoins(join).split();
             // Each part reads both inputs, so ORs upon ORs multiply.
-            return QuerySize.fits(split) ? split : rel;
+            return TableReads.fits(split) ? split : rel;
         }
         return rel;
     }
@@ -72,7 +72,7 @@ final class OrJoins {
             parts.add(padded(unmatchedLeft(keys.size()), 0));
         }
         if (type.generatesNullsOnLeft()) {
-            parts.add(padded(unmatchedRight(), Translator.width(left)));
+            parts.add(padded(unmatchedRight(), Rels.width(left)));
         }
         return new SplitJoin(join, parts);
     }
@@ -113,8 +113,8 @@ final class OrJoins {
     }
 
     private RelNode unmatchedRight() {
-        int before = Translator.width(left);
-        int after = Translator.width(right);
+        int before = Rels.width(left);
+        int after = Rels.width(right);
         RexShuttle mirror = new RexShuttle() {
             @Override
             public RexNode visitInputRef(RexInputRef column) {
@@ -132,7 +132,7 @@ final class OrJoins {
     /** The join's columns: those of the rows from this place on, and nulls around them. */
     private RelNode padded(RelNode rows, int first) {
         List<RexNode> columns = join.getRowType().getFieldList().stream()
-                .map(field -> field.getIndex() >= first && field.getIndex() < first + Translator.width(rows)
+                .map(field -> field.getIndex() >= first && field.getIndex() < first + Rels.width(rows)
                         ? (RexNode) rex.makeInputRef(rows, field.getIndex() - first)
                         : rex.makeNullLiteral(field.getType()))
                 .toList();

@@ -8,19 +8,13 @@ import java.util.Set;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlInternalOperator;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlWriter;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.OperandTypes;
-import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlShuttle;
-import org.apache.calcite.sql.util.SqlVisitor;
 import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
@@ -33,21 +27,6 @@ import org.jspecify.annotations.Nullable;
  * grouped. Calcite would refuse it, and so it is hidden in a call that Calcite's check does not look into.
  */
 final class OuterColumns extends SqlShuttle {
-    /** Its value is its operand's. The {@link Unnester} takes it away. */
-    static final SqlOperator CONSTANT =
-            new SqlInternalOperator("OUTER", SqlKind.OTHER, 100, true, ReturnTypes.ARG0, null, OperandTypes.ANY) {
-                @Override
-                public <R> void acceptCall(
-                        SqlVisitor<R> visitor, SqlCall call, boolean expressions, SqlBasicVisitor.ArgHandler<R> args) {
-                    // Its operand is qualified already, and is of no concern to any visitor.
-                }
-
-                @Override
-                public void unparse(SqlWriter writer, SqlCall call, int left, int right) {
-                    call.operand(0).unparse(writer, left, right);
-                }
-            };
-
     private final SqlSelect select;
     private final SelectScope scope;
     private final List<List<String>> grouped = new ArrayList<>();
@@ -108,7 +87,7 @@ final class OuterColumns extends SqlShuttle {
     public SqlNode visit(SqlIdentifier name) {
         SqlQualified column = resolve(name);
         return column != null && isOuter(column) && !grouped.contains(column.identifier.names)
-                ? CONSTANT.createCall(name.getParserPosition(), column.identifier)
+                ? Markers.OUTER.createCall(name.getParserPosition(), column.identifier)
                 : name;
     }
 

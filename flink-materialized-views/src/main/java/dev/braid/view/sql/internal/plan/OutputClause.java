@@ -63,7 +63,7 @@ public final class OutputClause {
         }
         if (result.stream()) {
             result = inherit(result, leftmost(script, planned, query), script.settings());
-            result = result.with(RecordLayout.withDefaultWrapping(result, script.settings()));
+            result = result.with(script.settings().withDefaultWrapping(result));
         } else {
             with.refuseAny(
                     List.of("RETENTION_MS"), "is for a stream; a view's topic is compacted, and keeps every row");

@@ -84,8 +84,8 @@ final class Planner {
         List<Op.Sort> order = query.partitionBy().isEmpty() ? order(root, fields, statement == null) : List.of();
 
         RelBuilder builder = RelFactories.LOGICAL_BUILDER.create(root.rel.getCluster(), null);
-        RelNode flat = Optimizer.unnest(Expansion.expand(key.rel(), version), builder, version);
-        QuerySize.check(flat);
+        RelNode flat = Unnester.apply(Expansion.expand(key.rel(), version), builder, version);
+        TableReads.check(flat);
         RelNode best = Optimizer.optimize(
                 builder.push(flat).project(builder.fields(fields)).build(), builder, script, version);
         Translator.Rows rows = new Translator(script, name, query, streamOnly, onEventTime, builder.getRexBuilder())

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * NULLIF and its like at each mention, so a few lines can stand for millions of nodes. Here each is measured once.
  */
 final class QuerySize {
-    private static final int MOST_READS = 1_000;
     private static final int MOST_TERMS = 250_000;
     private static final int MOST_COPIES = 4_096;
 
@@ -74,68 +72,6 @@ final class QuerySize {
         new QuerySize().of(query);
     }
 
-    /** Once subqueries are joins, each of which may read the rows around it again. */
-    static void check(RelNode plan) {
-        if (!fits(plan)) {
-            throw new Unsupported(tooManyReads());
-        }
-    }
-
-    static boolean fits(RelNode plan) {
-        return reads(plan) <= MOST_READS;
-    }
-
-    /** The times that a plan reads tables, or some number past the limit. */
-    static long reads(RelNode plan) {
-        return reads(plan, new IdentityHashMap<>());
-    }
-
-    private static long reads(RelNode plan, IdentityHashMap<RelNode, Long> known) {
-        Long reads = known.get(plan);
-        if (reads == null) {
-            reads = plan.getInputs().isEmpty()
-                    ? 1
-                    : plan.getInputs().stream()
-                            .mapToLong(input -> reads(input, known))
-                            .sum();
-            reads = Math.min(reads, MOST_READS + 1);
-            known.put(plan, reads);
-        }
-        return reads;
-    }
-
-    /** Flink has no operator for a union, but an edge for each of its parts. Through views, those multiply. */
-    static void checkUnions(Script script, Relation relation) {
-        if (relation.derived() != null && unionParts(script, relation.derived().plan(), new HashMap<>()) > MOST_READS) {
-            throw relation.at()
-                    .refuse("a union may have " + MOST_READS + " parts, counting those of the views that it unites");
-        }
-    }
-
-    private static long unionParts(Script script, Node node, Map<Node, Long> known) {
-        Long parts = known.get(node);
-        if (parts == null) {
-            Relation.Derived view =
-                    node.op() instanceof Op.Scan scan ? script.get(scan.name()).derived() : null;
-            if (view != null) {
-                parts = unionParts(script, view.plan(), known);
-            } else if (node.op() == Op.Plain.UNION) {
-                parts = node.inputs().stream()
-                        .mapToLong(input -> unionParts(script, input, known))
-                        .sum();
-            } else {
-                parts = 1L;
-            }
-            known.put(node, parts);
-        }
-        return parts;
-    }
-
-    private static String tooManyReads() {
-        return "a query may read tables " + MOST_READS + " times, counting each use of a WITH query and each"
-                + " subquery's use of the rows around it; make views of the parts that it repeats";
-    }
-
     private Size of(@Nullable SqlNode node) {
         if (node == null) {
             return Size.NONE;
@@ -149,8 +85,8 @@ final class QuerySize {
     }
 
     private static Size checked(SqlNode node, Size size) {
-        if (size.reads > MOST_READS) {
-            throw new Unsupported(node.getParserPosition(), tooManyReads());
+        if (size.reads > TableReads.MOST) {
+            throw new Unsupported(node.getParserPosition(), TableReads.tooMany());
         }
         if (size.copies > MOST_COPIES) {
             throw new Unsupported(

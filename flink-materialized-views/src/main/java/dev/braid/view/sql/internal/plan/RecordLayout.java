@@ -74,13 +74,9 @@ public record RecordLayout(
                 relation.stream() && !with.has(REKEYED));
     }
 
-    /** The relation's clause, with the script's choice of wrapping if that applies to it. */
-    static With withDefaultWrapping(Relation relation, ScriptSettings settings) {
-        RecordLayout layout = of(relation);
-        boolean applies = layout.values.size() == 1 && allows(layout.valueFormat, false);
-        return applies && allows(layout.valueFormat, true)
-                ? settings.applyTo(relation.with(), WRAP, ScriptSettings.WRAPPING)
-                : relation.with();
+    /** Whether its value is one column, in a format that can hold that either wrapped or bare. */
+    boolean mayWrapOrNot() {
+        return values.size() == 1 && allows(valueFormat, false) && allows(valueFormat, true);
     }
 
     /** Checks the properties that need no columns. */

@@ -109,17 +109,7 @@ public record Relation(
 
     /** A copy with other properties, which name the same input and the same time. */
     Relation with(With with) {
-        SourceClause from = source == null
-                ? null
-                : new SourceClause(
-                        with,
-                        source.path(),
-                        source.topic(),
-                        source.format(),
-                        source.transactionTopic(),
-                        source.timeColumn(),
-                        source.timeFormat(),
-                        source.disorder());
+        SourceClause from = source == null ? null : source.withProperties(with);
         Derived query = derived == null ? null : new Derived(derived.plan, derived.order, with);
         return new Relation(name, at, stream, columns, key, timed, from, query, unselectedKey, values);
     }

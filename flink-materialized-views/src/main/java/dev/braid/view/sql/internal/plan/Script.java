@@ -38,7 +38,8 @@ public record Script(
         ScriptSettings settings,
         Subjects subjects,
         RegisteredFunctions functions,
-        StoredPlans stored) {
+        StoredPlans stored)
+        implements Catalog {
     public static Script plan(String text) {
         return plan(text, new Subjects(new Properties(), Map.of()));
     }
@@ -67,25 +68,9 @@ public record Script(
         return plans.equals(stored) ? this : TextColumns.restoring(this, plans);
     }
 
-    /** For the query that is being planned. */
-    boolean computeErrorsGiveNull() {
+    @Override
+    public boolean computeErrorsGiveNull() {
         return "null".equalsIgnoreCase(settings.get(ComputeErrors.SETTING));
-    }
-
-    public @Nullable Relation find(String name) {
-        return relations.stream()
-                .filter(relation -> relation.name().equalsIgnoreCase(name))
-                .findAny()
-                .orElse(null);
-    }
-
-    public Relation get(String name) {
-        Relation relation = find(name);
-        if (relation == null) {
-            throw new IllegalArgumentException("the script has no stream, table or view " + name + "; it has "
-                    + relations.stream().map(Relation::name).toList());
-        }
-        return relation;
     }
 
     /** Whether any query reads it directly. */

@@ -22,7 +22,7 @@ public final class ScriptSettings {
     static final String OFFSETS = "auto.offset.reset";
     static final String KEY_FORMAT = "persistence.default.format.key";
     static final String VALUE_FORMAT = "persistence.default.format.value";
-    static final String WRAPPING = "persistence.wrap.single.values";
+    private static final String WRAPPING = "persistence.wrap.single.values";
     static final String TOPIC_PREFIX = "output.topic.name.prefix";
 
     private static final String CACHE = "cache.max.bytes.buffering";
@@ -97,6 +97,13 @@ public final class ScriptSettings {
     With applyTo(With with, String property, String setting) {
         Token value = values.get(setting);
         return value == null ? with : with.orElse(property, value.text(), value.at());
+    }
+
+    /** The relation's clause, with the script's choice of wrapping if that applies to it. */
+    With withDefaultWrapping(Relation relation) {
+        return RecordLayout.of(relation).mayWrapOrNot()
+                ? applyTo(relation.with(), RecordLayout.WRAP, WRAPPING)
+                : relation.with();
     }
 
     void set(Statement.Setting setting) {

@@ -23,7 +23,7 @@ public record SourceClause(
         int timeColumn,
         String timeFormat,
         @Nullable Long disorder) {
-    private static final List<String> PROPERTIES = Stream.of(
+    static final List<String> PROPERTIES = Stream.of(
                     List.of("PATH", "KAFKA_TOPIC", "ENCODING"),
                     RecordLayout.PROPERTIES,
                     TimeClause.PROPERTIES,
@@ -50,22 +50,6 @@ public record SourceClause(
         AVRO,
         PROTOBUF,
         JSON_SR
-    }
-
-    /** Checks the names of a declaration's properties, and gives a topic the script's default formats. */
-    static With complete(Statement.Declare declared, ScriptSettings settings) {
-        With with = RegistryClause.withUsualNames(declared.with());
-        with.refuseAny(
-                List.of("WINDOW_TYPE", "WINDOW_SIZE"),
-                "is not supported, as ksqlDB's windowed keys are not read; compute the windows in this script");
-        with.refuseAny(List.of("KEY"), "is not a property; write KEY or PRIMARY KEY after the column's type");
-        with.allowOnly(declared.stream() ? "a stream" : "a table", PROPERTIES);
-        boolean debezium = RegistryClause.format(with, false).equals("DEBEZIUM");
-        if (!with.has("KAFKA_TOPIC") || with.has("PATH", "FORMAT") || debezium) {
-            return with;
-        }
-        With keyed = settings.applyTo(with, "KEY_FORMAT", ScriptSettings.KEY_FORMAT);
-        return settings.applyTo(keyed, "VALUE_FORMAT", ScriptSettings.VALUE_FORMAT);
     }
 
     static SourceClause of(Statement.Declare declared) {
@@ -121,7 +105,11 @@ public record SourceClause(
                 time.disorder());
     }
 
-    /** Of a file that has no byte-order mark. */
+    SourceClause withProperties(With others) {
+        return new SourceClause(others, path, topic, format, transactionTopic, timeColumn, timeFormat, disorder);
+    }
+
+    /** The encoding of a file that has no byte-order mark. */
     public String encoding() {
         return with.text("ENCODING", "UTF-8");
     }

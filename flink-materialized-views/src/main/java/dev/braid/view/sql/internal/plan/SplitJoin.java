@@ -5,12 +5,12 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Union;
-import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 
 /** The disjoint parts of one join. Unlike another union it has a key, which is that of the whole join. */
 final class SplitJoin extends Union {
-    private final RelNode whole;
+    /** The join as it was, or the one input of {@link #inSteps}. */
+    final RelNode whole;
 
     SplitJoin(RelNode whole, List<RelNode> parts) {
         super(whole.getCluster(), whole.getTraitSet(), parts, true);
@@ -20,15 +20,6 @@ final class SplitJoin extends Union {
     /** An input of the parts. It is never a stream, so that no part becomes a lookup or an interval join. */
     static RelNode inSteps(RelNode input) {
         return new SplitJoin(input, List.of(input));
-    }
-
-    Translator.Rows translate(Translator translator) {
-        if (inputs.size() == 1) {
-            return Translator.Rows.stepped(translator.rows(inputs.get(0)).inSteps());
-        }
-        List<Integer> key = translator.rows(whole).node().key();
-        Node parts = translator.rows(LogicalUnion.create(inputs, true)).node();
-        return Translator.Rows.stepped(Node.of(parts.op(), parts.inputs(), parts.width(), key, parts.text()));
     }
 
     @Override

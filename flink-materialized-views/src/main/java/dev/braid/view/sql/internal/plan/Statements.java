@@ -94,7 +94,7 @@ final class Statements {
         if (earlier != null) {
             throw relation.at().refuse(relation.name() + " was already created at " + earlier.at());
         }
-        QuerySize.checkUnions(script, relation);
+        UnionParts.check(script, relation);
         script.settings().heldFor(relation, inputs(relation));
         script.relations().add(relation);
     }
@@ -143,7 +143,7 @@ final class Statements {
         List<InsertedRow> rows = new ArrayList<>();
         for (Statement.InsertValues insert : values.getOrDefault(declared.name().toUpperCase(Locale.ROOT), List.of())) {
             if (takesValues && insert.target().at().compareTo(declared.at()) > 0) {
-                rows.addAll(InsertedRow.of(script, insert, declared));
+                rows.addAll(InsertedValues.rows(script, insert, declared));
             }
         }
         return declared.withValues(List.copyOf(rows));

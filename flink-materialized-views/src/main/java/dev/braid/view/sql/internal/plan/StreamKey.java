@@ -19,7 +19,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apache.calcite.util.Util;
 
 /**
  * The key that a created stream takes over from what it reads: its source's, or that of its last join.
@@ -32,7 +31,7 @@ record StreamKey(RelNode rel, List<Integer> fields) {
     private record Part(List<RexNode> values, String name) {}
 
     /** A key that is not selected is added only if {@code adds}; otherwise the stream has none. */
-    static StreamKey inherited(RelRoot root, Script script, boolean adds) {
+    static StreamKey inherited(RelRoot root, Catalog catalog, boolean adds) {
         RelNode top = root.rel;
         RexBuilder rex = top.getCluster().getRexBuilder();
         RelNode input = top instanceof Project project ? project.getInput() : top;
@@ -40,7 +39,7 @@ record StreamKey(RelNode rel, List<Integer> fields) {
                 top instanceof Project project ? project.getProjects() : rex.identityProjects(top.getRowType()));
         List<String> names = new ArrayList<>(top.getRowType().getFieldNames());
         List<Integer> fields = new ArrayList<>();
-        for (Part part : of(input, script)) {
+        for (Part part : of(input, catalog)) {
             int field = part.values.stream()
                     .mapToInt(outputs::indexOf)
                     .filter(i -> i >= 0)
@@ -68,20 +67,20 @@ record StreamKey(RelNode rel, List<Integer> fields) {
     }
 
     /** Empty if the rows have no key. */
-    private static List<Part> of(RelNode rel, Script script) {
+    private static List<Part> of(RelNode rel, Catalog catalog) {
         RexBuilder rex = rel.getCluster().getRexBuilder();
         List<String> names = rel.getRowType().getFieldNames();
         if (rel instanceof TableScan scan) {
-            Relation relation = script.get(Util.last(scan.getTable().getQualifiedName()));
+            Relation relation = Rels.scanned(scan, catalog);
             return relation.unselectedKey().isEmpty()
                     ? relation.key().stream()
                             .map(column -> new Part(List.of(rex.makeInputRef(rel, column)), names.get(column)))
                             .toList()
                     : List.of();
         } else if (rel instanceof Filter || rel instanceof Explode) {
-            return of(rel.getInput(0), script);
+            return of(rel.getInput(0), catalog);
         } else if (rel instanceof Project project) {
-            List<Part> parts = of(project.getInput(), script).stream()
+            List<Part> parts = of(project.getInput(), catalog).stream()
                     .map(part -> new Part(
                             IntStream.range(0, names.size())
                                     .filter(i -> part.values.contains(
@@ -92,26 +91,26 @@ record StreamKey(RelNode rel, List<Integer> fields) {
                     .toList();
             return parts.stream().anyMatch(part -> part.values.isEmpty()) ? List.of() : parts;
         } else if (rel instanceof Union) {
-            List<Part> first = of(rel.getInput(0), script);
+            List<Part> first = of(rel.getInput(0), catalog);
             boolean same = rel.getInputs().stream()
-                    .allMatch(input -> Lists.transform(of(input, script), Part::values)
+                    .allMatch(input -> Lists.transform(of(input, catalog), Part::values)
                             .equals(Lists.transform(first, Part::values)));
             return same ? first : List.of();
         }
-        return rel instanceof Join join ? ofJoin(join, script) : List.of();
+        return rel instanceof Join join ? ofJoin(join, catalog) : List.of();
     }
 
     /** What the sides are equal in. A join on several equalities leaves its left side's key. */
-    private static List<Part> ofJoin(Join join, Script script) {
+    private static List<Part> ofJoin(Join join, Catalog catalog) {
         JoinInfo equal = join.analyzeCondition();
         JoinRelType type = join.getJoinType();
-        List<Part> ofLeft = type.generatesNullsOnLeft() ? List.of() : of(join.getLeft(), script);
+        List<Part> ofLeft = type.generatesNullsOnLeft() ? List.of() : of(join.getLeft(), catalog);
         if (equal.leftKeys.size() != 1) {
             return ofLeft;
         }
         RexBuilder rex = join.getCluster().getRexBuilder();
         RexNode left = rex.makeInputRef(join, equal.leftKeys.get(0));
-        RexNode right = rex.makeInputRef(join, Translator.width(join.getLeft()) + equal.rightKeys.get(0));
+        RexNode right = rex.makeInputRef(join, Rels.width(join.getLeft()) + equal.rightKeys.get(0));
         if (type == JoinRelType.FULL) {
             RexNode either = rex.makeCall(
                     SqlStdOperatorTable.CASE, rex.makeCall(SqlStdOperatorTable.IS_NOT_NULL, left), left, right);

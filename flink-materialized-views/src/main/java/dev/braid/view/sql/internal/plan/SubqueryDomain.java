@@ -48,7 +48,7 @@ record SubqueryDomain(List<Outer> columns, @Nullable RelNode rows, boolean guard
 
             @Override
             public RexNode visitCall(RexCall call) {
-                return call.getOperator().equals(OuterColumns.CONSTANT)
+                return call.getOperator().equals(Markers.OUTER)
                         ? call.getOperands().get(0).accept(this)
                         : super.visitCall(call);
             }

@@ -24,6 +24,7 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -35,7 +36,7 @@ import org.apache.calcite.util.Util;
  * the first operator that needs a collection.
  */
 final class Translator {
-    final Script script;
+    final Catalog catalog;
     final Query query;
     final RexBuilder rex;
 
@@ -58,10 +59,10 @@ final class Translator {
         }
     }
 
-    Translator(Script script, String owner, Query query, boolean streamOnly, boolean onEventTime, RexBuilder rex) {
+    Translator(Catalog catalog, String owner, Query query, boolean streamOnly, boolean onEventTime, RexBuilder rex) {
         this.onEventTime = onEventTime;
-        this.script = script;
-        this.errors = new ComputeErrors(owner, script.computeErrorsGiveNull());
+        this.catalog = catalog;
+        this.errors = new ComputeErrors(owner, catalog.computeErrorsGiveNull());
         this.query = query;
         this.streamOnly = streamOnly;
         this.rex = rex;
@@ -83,16 +84,16 @@ final class Translator {
 
     Rows rows(RelNode rel) {
         if (rel instanceof TableScan scan) {
-            Relation relation = relation(scan);
+            Relation relation = Rels.scanned(scan, catalog);
             return new Rows(relation.scan(query).with(Traits.of(relation)), relation.stream(), relation.timed());
         } else if (rel instanceof Values values) {
             List<SqlRow> rows = values.getTuples().stream()
                     .map(tuple -> SqlRow.of(IntStream.range(0, tuple.size())
-                            .mapToObj(i -> Rewrites.value(tuple.get(i), type(rel, i)))
+                            .mapToObj(i -> Rewrites.value(tuple.get(i), Rels.type(rel, i)))
                             .toArray()))
                     .toList();
             return new Rows(
-                    Node.of(new Op.Constant(rows), List.of(), width(rel), null, rows.size() + " constant rows"),
+                    Node.of(new Op.Constant(rows), List.of(), Rels.width(rel), null, rows.size() + " constant rows"),
                     false,
                     false);
         } else if (rel instanceof Project || rel instanceof Filter) {
@@ -106,15 +107,11 @@ final class Translator {
         } else if (rel instanceof Explode explode) {
             return explode(explode);
         } else if (rel instanceof SplitJoin split) {
-            return split.translate(this);
+            return split(split);
         } else if (rel instanceof SetOp set) {
             return set(set);
         }
         throw new Unsupported(rel.getRelTypeName().replace("Logical", "") + " is not supported");
-    }
-
-    Relation relation(TableScan scan) {
-        return script.get(Util.last(scan.getTable().getQualifiedName()));
     }
 
     /** The rows as a collection, for the operator that {@code needer} names. */
@@ -173,6 +170,15 @@ final class Translator {
         return new Rows(node, input.stream, input.timed);
     }
 
+    private Rows split(SplitJoin split) {
+        if (split.getInputs().size() == 1) {
+            return Rows.stepped(rows(split.getInput(0)).inSteps());
+        }
+        List<Integer> key = rows(split.whole).node().key();
+        Node parts = rows(LogicalUnion.create(split.getInputs(), true)).node();
+        return Rows.stepped(Node.of(parts.op(), parts.inputs(), parts.width(), key, parts.text()));
+    }
+
     private Rows set(SetOp set) {
         List<Rows> inputs = set.getInputs().stream()
                 .map(input -> as(input, RelOptUtil.getFieldTypeList(set.getRowType())))
@@ -215,13 +221,5 @@ final class Translator {
         return parts.size() == 1
                 ? parts.get(0)
                 : Node.of(Op.Plain.UNION, parts, parts.get(0).width(), null, "Union all");
-    }
-
-    static ColumnType type(RelNode rel, int column) {
-        return SqlTypes.held(rel.getRowType().getFieldList().get(column).getType());
-    }
-
-    static int width(RelNode rel) {
-        return rel.getRowType().getFieldCount();
     }
 }

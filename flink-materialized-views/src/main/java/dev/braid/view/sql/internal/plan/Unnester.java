@@ -56,9 +56,14 @@ final class Unnester {
 
     private final RelBuilder b;
 
-    Unnester(RelBuilder builder, PlanVersion version) {
+    private Unnester(RelBuilder builder, PlanVersion version) {
         this.b = builder;
         this.version = version;
+    }
+
+    /** Replaces every subquery of a plan with joins. */
+    static RelNode apply(RelNode rel, RelBuilder builder, PlanVersion version) {
+        return new Unnester(builder, version).unnest(rel, SubqueryDomain.NONE);
     }
 
     /** The outer columns that a plan refers to, in the order in which it does. */

@@ -68,20 +68,20 @@ final class Validator extends SqlValidatorImpl {
 
     private final Set<String> hidden;
 
-    private final Script script;
+    private final Catalog catalog;
     final PlanVersion version;
 
-    Validator(Script script, CalciteCatalogReader catalog, Set<String> hidden, PlanVersion version) {
+    Validator(Catalog catalog, CalciteCatalogReader tables, Set<String> hidden, PlanVersion version) {
         super(
                 Operators.ALL,
-                catalog,
+                tables,
                 SqlTypes.FACTORY,
                 Config.DEFAULT
                         .withConformance(CONFORMANCE)
                         .withIdentifierExpansion(true)
                         .withDefaultNullCollation(NullCollation.LOW)
                         .withTypeCoercionFactory((factory, validator) -> new Coercion(factory, validator, version)));
-        this.script = script;
+        this.catalog = catalog;
         this.version = version;
         this.hidden = hidden;
     }
@@ -99,7 +99,7 @@ final class Validator extends SqlValidatorImpl {
         if (!(node instanceof SqlBasicCall call) || getValidatedNodeTypeIfKnown(call) != null) {
             return super.deriveType(scope, node);
         }
-        Operators.choose(call, this, scope, script);
+        Operators.choose(call, this, scope, catalog);
         Coercion coercion = (Coercion) getTypeCoercion();
         coercion.countMillis(call, scope);
         coercion.unquoteNumbers(call, scope);
@@ -127,7 +127,7 @@ final class Validator extends SqlValidatorImpl {
             SqlCall call, SqlOperator function, List<RelDataType> types, @Nullable List<String> names) {
         if (function instanceof SqlFunction
                 && !Operators.isBuiltIn(function.getName().toUpperCase(Locale.ROOT))) {
-            throw FunctionRefusals.unknown(call, script);
+            throw FunctionRefusals.unknown(call, catalog);
         }
         return super.handleUnresolvedFunction(call, function, types, names);
     }

@@ -25,7 +25,7 @@ import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a SELECT with WINDOW. A window that closes has its bounds as aggregates, by which {@link Expansion} knows
+ * Rewrites a SELECT with WINDOW. A window that closes has its bounds as aggregates, by which the optimizer knows
  * it. A tumbling window that stays open is grouped by them. Either way they are selected, as part of a row's identity.
  */
 final class WindowClause {

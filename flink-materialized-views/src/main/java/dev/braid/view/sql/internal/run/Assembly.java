@@ -51,7 +51,7 @@ public final class Assembly {
      *
      * @param readerId the uid of one of the reader's operators, or a word for its role
      */
-    public ZStream<SqlRow> read(Relation relation, String readerId, String readerName) {
+    ZStream<SqlRow> read(Relation relation, String readerId, String readerName) {
         ZStream<SqlRow> all = rows(relation);
         boolean isNew = restored.lacks(relation) || restored.lacksReader(readerId);
         Readers watcher = readers(relation);
@@ -68,7 +68,7 @@ public final class Assembly {
     }
 
     /** Refuses a restore at which this view has changed, for a topic from which its old rows could not be taken. */
-    public void refuseChange(Relation view, String topic) {
+    void refuseChange(Relation view, String topic) {
         Fills.pin(
                 sources.env(),
                 view.id() + " in " + topic,

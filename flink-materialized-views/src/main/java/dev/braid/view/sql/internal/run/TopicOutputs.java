@@ -20,7 +20,9 @@ import dev.braid.view.sql.internal.plan.SourceClause;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -35,17 +37,71 @@ public final class TopicOutputs {
     private final Script script;
     private final Sources sources;
     private final Assembly assembly;
+    private final ServedRelations served;
     private final boolean dropOversized;
 
-    public TopicOutputs(Sources sources, Assembly assembly, boolean dropOversized) {
+    public TopicOutputs(Sources sources, Assembly assembly, ServedRelations served, boolean dropOversized) {
         this.script = sources.script();
         this.sources = sources;
         this.assembly = assembly;
+        this.served = served;
         this.dropOversized = dropOversized;
     }
 
+    /**
+     * Writes each result that has a topic, and prepares the topics that the script declares.
+     *
+     * @param onUse is run before a relation is added or prepared
+     * @return the topic of each result, by its name
+     */
+    public Map<String, String> writeAll(Runnable onUse) {
+        Map<String, String> topics = new LinkedHashMap<>();
+        for (Relation relation : script.relations()) {
+            String topic = topic(relation);
+            if (topic != null) {
+                refuseLoop(relation, topic);
+                refuseSharedTopic(relation, topic, topics);
+                topics.put(relation.name(), topic);
+            }
+        }
+        for (Relation relation : script.relations()) {
+            String topic = topics.get(relation.name());
+            if (topic != null) {
+                onUse.run();
+                sources.rejected().add(writeResult(relation, topic));
+            } else if (sources.topics().needsPreparing(relation)) {
+                onUse.run();
+                sources.topics().prepare(relation);
+            }
+        }
+        return topics;
+    }
+
+    private DataStream<JsonRecord> writeResult(Relation relation, String topic) {
+        if (relation.stream()) {
+            return writeStream(relation, topic);
+        }
+        ZStream<SqlRow> rows = assembly.read(relation, "topic", "its topic");
+        if (!OutputClause.isChangelog(relation)) {
+            return writeView(relation, topic, served.shaped(relation, rows));
+        }
+        assembly.refuseChange(relation, topic);
+        return writeChangelog(relation, topic, rows);
+    }
+
+    /** A view's topic holds that view alone. Streams may share one. */
+    private void refuseSharedTopic(Relation relation, String topic, Map<String, String> earlier) {
+        earlier.forEach((other, taken) -> {
+            if (taken.equals(topic) && !(relation.stream() && script.get(other).stream())) {
+                throw relation.at()
+                        .refuse(other + " is already written to the topic " + topic + ", which a view cannot share;"
+                                + " name another with WITH (KAFKA_TOPIC='…')");
+            }
+        });
+    }
+
     /** The topic that the relation's rows are written to, if any. */
-    public @Nullable String topic(Relation relation) {
+    private @Nullable String topic(Relation relation) {
         Insertion insertion = script.insertionOf(relation);
         if (insertion != null) {
             return insertion.target().isOnTopic() ? insertion.target().with().text("KAFKA_TOPIC") : null;
@@ -57,7 +113,7 @@ public final class TopicOutputs {
     }
 
     /** A result that reached its own input, through any number of topics, would come round for ever. */
-    public void refuseLoop(Relation result, String topic) {
+    private void refuseLoop(Relation result, String topic) {
         Set<String> seen = new HashSet<>();
         Deque<Relation> writers = new ArrayDeque<>(List.of(result));
         while (!writers.isEmpty()) {
@@ -78,7 +134,7 @@ public final class TopicOutputs {
         }
     }
 
-    public DataStream<JsonRecord> writeView(Relation relation, String name, Served view) {
+    private DataStream<JsonRecord> writeView(Relation relation, String name, Served view) {
         With with = relation.with();
         new TopicSetup(sources.kafka(relation), name, with).check();
         ViewTopic topic = ViewTopic.of(sources.kafka(relation), name);
@@ -88,7 +144,7 @@ public final class TopicOutputs {
     }
 
     /** Writes a created stream, or the rows of an INSERT into a declared one. Records are stamped with ROWTIME. */
-    public DataStream<JsonRecord> writeStream(Relation relation, String topic) {
+    private DataStream<JsonRecord> writeStream(Relation relation, String topic) {
         KafkaCluster kafka = sources.kafka(relation);
         Insertion insertion = script.insertionOf(relation);
         Relation target = insertion == null ? relation : insertion.target();
@@ -142,7 +198,7 @@ public final class TopicOutputs {
     }
 
     /** Writes a view as upserts and tombstones. */
-    public DataStream<JsonRecord> writeChangelog(Relation relation, String topic, ZStream<SqlRow> view) {
+    private DataStream<JsonRecord> writeChangelog(Relation relation, String topic, ZStream<SqlRow> view) {
         if (relation.key().isEmpty()) {
             throw relation.at()
                     .refuse(relation.name() + " has no key for the records of its topic; give it one with GROUP BY, or"
