@@ -3,8 +3,8 @@ package dev.braid.view.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Collections2;
-import dev.braid.view.sql.internal.plan.Node;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Node;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;

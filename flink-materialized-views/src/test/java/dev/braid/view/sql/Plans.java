@@ -1,8 +1,8 @@
 package dev.braid.view.sql;
 
-import dev.braid.view.sql.internal.plan.Node;
-import dev.braid.view.sql.internal.plan.Op;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.model.Node;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.view.sql.internal.Column;
-import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

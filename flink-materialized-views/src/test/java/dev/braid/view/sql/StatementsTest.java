@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.plan.OutputClause;
-import dev.braid.view.sql.internal.plan.RecordLayout;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.model.RecordLayout;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.DriverOptions;
-import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
 import dev.braid.view.sql.internal.plan.StoredPlans;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

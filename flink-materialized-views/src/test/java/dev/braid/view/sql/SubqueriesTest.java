@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.join.testing.DriverOptions;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;

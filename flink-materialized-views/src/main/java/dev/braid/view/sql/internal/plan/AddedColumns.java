@@ -1,6 +1,7 @@
 package dev.braid.view.sql.internal.plan;
 
 import dev.braid.view.sql.SqlException;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;

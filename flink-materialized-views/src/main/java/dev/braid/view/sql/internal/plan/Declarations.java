@@ -4,6 +4,9 @@ import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.Token;
 import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.plan.model.RegistryClause;
+import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.SourceClause;
 import java.util.List;
 
 /** Makes the relation of a {@code CREATE STREAM} or {@code CREATE TABLE} that has no query. */

@@ -4,6 +4,7 @@ import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.Token;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import dev.braid.view.sql.internal.scalar.TypeRules;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -4,6 +4,8 @@ import dev.braid.view.sql.SqlException;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Query;
+import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.validate.FrontEnd;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.calcite.runtime.CalciteContextException;

@@ -6,6 +6,8 @@ import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.Token;
 import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.plan.model.RecordLayout;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

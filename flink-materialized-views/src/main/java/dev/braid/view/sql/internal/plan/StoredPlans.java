@@ -2,6 +2,9 @@ package dev.braid.view.sql.internal.plan;
 
 import dev.braid.engine.takeover.StoredOperators;
 import dev.braid.view.sql.SqlException;
+import dev.braid.view.sql.internal.plan.model.Node;
+import dev.braid.view.sql.internal.plan.model.PlanVersion;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;

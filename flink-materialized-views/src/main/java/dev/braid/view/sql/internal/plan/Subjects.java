@@ -12,6 +12,8 @@ import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.parse.Position;
 import dev.braid.view.sql.internal.parse.Statement;
 import dev.braid.view.sql.internal.parse.With;
+import dev.braid.view.sql.internal.plan.model.RecordLayout;
+import dev.braid.view.sql.internal.plan.model.RegistryClause;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;

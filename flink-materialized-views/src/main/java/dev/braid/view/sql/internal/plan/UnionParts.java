@@ -1,5 +1,8 @@
 package dev.braid.view.sql.internal.plan;
 
+import dev.braid.view.sql.internal.plan.model.Node;
+import dev.braid.view.sql.internal.plan.model.Op;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.util.HashMap;
 import java.util.Map;
 

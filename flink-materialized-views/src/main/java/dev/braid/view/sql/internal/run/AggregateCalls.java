@@ -3,7 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.Aggregate;
 import dev.braid.view.sql.SqlRow;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.math.BigDecimal;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

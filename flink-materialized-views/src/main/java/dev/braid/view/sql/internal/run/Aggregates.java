@@ -10,7 +10,7 @@ import dev.braid.view.ZWindows;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.code.ComputeErrors;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

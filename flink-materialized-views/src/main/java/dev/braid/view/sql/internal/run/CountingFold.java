@@ -1,7 +1,7 @@
 package dev.braid.view.sql.internal.run;
 
 import dev.braid.view.sql.SqlRow;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.braid.view.sql.internal.run;
 
 import dev.braid.view.ZStream;
 import dev.braid.view.sql.SqlRow;
-import dev.braid.view.sql.internal.plan.Node;
-import dev.braid.view.sql.internal.plan.Op;
-import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.model.Node;
+import dev.braid.view.sql.internal.plan.model.Op;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import dev.braid.view.step.StepClock;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.FlatMapFunction;

@@ -3,7 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.engine.takeover.StoredOperators;
 import dev.braid.view.spi.Fills;
 import dev.braid.view.spi.Lineage;
-import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**

@@ -2,7 +2,7 @@ package dev.braid.view.sql.internal.run;
 
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.NestedValues;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;

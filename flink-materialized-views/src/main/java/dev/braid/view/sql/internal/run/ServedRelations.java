@@ -8,7 +8,7 @@ import dev.braid.view.spi.Fills;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.io.PlainValues;
-import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.NestedValues;
 import dev.braid.view.sql.internal.Values;
 import dev.braid.view.sql.internal.code.Program;
-import dev.braid.view.sql.internal.plan.Op;
+import dev.braid.view.sql.internal.plan.model.Op;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

@@ -6,10 +6,10 @@ import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.InOrder;
 import dev.braid.view.sql.SqlRow;
-import dev.braid.view.sql.internal.plan.Node;
-import dev.braid.view.sql.internal.plan.Op;
-import dev.braid.view.sql.internal.plan.Relation;
 import dev.braid.view.sql.internal.plan.Script;
+import dev.braid.view.sql.internal.plan.model.Node;
+import dev.braid.view.sql.internal.plan.model.Op;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 

@@ -3,8 +3,8 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.table.ChangelogTable;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.io.JsonRows;
-import dev.braid.view.sql.internal.plan.Relation;
-import dev.braid.view.sql.internal.plan.SourceClause;
+import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.SourceClause;
 
 /** Reads a declared table as a temporal join needs it: each change with the time from which it holds. */
 final class TableVersions {

@@ -3,7 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.spi.Brokers;
 import dev.braid.view.sql.internal.parse.With;
-import dev.braid.view.sql.internal.plan.RecordLayout;
+import dev.braid.view.sql.internal.plan.model.RecordLayout;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.braid.view.sql.internal.run;
 import dev.braid.view.ZStream;
 import dev.braid.view.spi.Fills;
 import dev.braid.view.sql.SqlRow;
-import dev.braid.view.sql.internal.plan.Relation;
+import dev.braid.view.sql.internal.plan.model.Relation;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

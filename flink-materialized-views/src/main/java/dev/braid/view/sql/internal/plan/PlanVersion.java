@@ -1,8 +1,0 @@
-package dev.braid.view.sql.internal.plan;
-
-/** The ways in which a query has been planned. State fits only the plan that wrote it, so each way is stored format. */
-enum PlanVersion {
-    /** Joins run as they are written, a subquery is computed whatever guards it, and windows never close. */
-    FIRST,
-    CURRENT
-}
