@@ -30,7 +30,7 @@ public final class BoundedCalls {
     private BoundedCalls() {}
 
     /** Null if the call needs no bound. Its operands have been rewritten. */
-    static @Nullable RexNode rewrite(RexCall call, Rewrites code) {
+    static @Nullable RexNode rewrite(RexCall call, ExpressionRewriter rewriter) {
         if (call.getOperator() instanceof SqlLikeOperator like && !like.isNegated()) {
             Syntax syntax = switch (like.getName()) {
                 case "LIKE" -> Syntax.LIKE;
@@ -38,11 +38,11 @@ public final class BoundedCalls {
                 case "SIMILAR TO" -> Syntax.SIMILAR;
                 default -> throw new Unsupported(call.getParserPosition(), like.getName() + " is not supported");
             };
-            return matching("matches", syntax, call, code);
+            return matching("matches", syntax, call, rewriter);
         }
         if (call.getOperator() instanceof SqlPosixRegexOperator posix) {
             Syntax syntax = posix.getName().endsWith("INSENSITIVE") ? Syntax.POSIX_ANY_CASE : Syntax.POSIX;
-            return matching(posix.getName().startsWith("NEGATED") ? "lacks" : "contains", syntax, call, code);
+            return matching(posix.getName().startsWith("NEGATED") ? "lacks" : "contains", syntax, call, rewriter);
         }
         if (SqlTypeUtil.isDatetime(call.getType()) && call.isA(Set.of(SqlKind.PLUS, SqlKind.MINUS))) {
             return call.clone(
@@ -50,23 +50,24 @@ public final class BoundedCalls {
                     call.getOperands().stream()
                             .map(operand -> SqlTypeUtil.isInterval(operand.getType())
                                             && !(operand instanceof RexLiteral)
-                                    ? code.call(BoundedCalls.class, "interval", "", operand.getType(), List.of(operand))
+                                    ? rewriter.call(
+                                            BoundedCalls.class, "interval", "", operand.getType(), List.of(operand))
                                     : operand)
                             .toList());
         }
         String name = call.getOperator().getName();
         return switch (name) {
-            case "REGEXP_LIKE" -> matching("contains", Syntax.JAVA, call, code);
-            case "REGEXP_REPLACE" -> matching("replace", Syntax.JAVA, call, code);
-            default -> name.contains("JSON") ? readingJson(call, code) : null;
+            case "REGEXP_LIKE" -> matching("contains", Syntax.JAVA, call, rewriter);
+            case "REGEXP_REPLACE" -> matching("replace", Syntax.JAVA, call, rewriter);
+            default -> name.contains("JSON") ? readingJson(call, rewriter) : null;
         };
     }
 
-    private static RexNode matching(String method, Syntax syntax, RexCall call, Rewrites code) {
-        return code.call(Patterns.class, method, syntax, call.getType(), call.getOperands());
+    private static RexNode matching(String method, Syntax syntax, RexCall call, ExpressionRewriter rewriter) {
+        return rewriter.call(Patterns.class, method, syntax, call.getType(), call.getOperands());
     }
 
-    private static @Nullable RexNode readingJson(RexCall call, Rewrites code) {
+    private static @Nullable RexNode readingJson(RexCall call, ExpressionRewriter rewriter) {
         List<RexNode> operands = new ArrayList<>(call.getOperands());
         RelDataType type = operands.get(0).getType();
         if (SqlTypes.isNested(type)) {
@@ -76,26 +77,26 @@ public final class BoundedCalls {
         } else if (!SqlTypeUtil.isCharacter(type)) {
             return null;
         }
-        operands.set(0, code.call(BoundedCalls.class, "json", "", type, List.of(operands.get(0))));
+        operands.set(0, rewriter.call(BoundedCalls.class, "json", "", type, List.of(operands.get(0))));
         return call.clone(call.getType(), operands);
     }
 
     /**
      * JSON_OBJECT or JSON_ARRAY, to which Calcite would give a time as its count. The operands are not rewritten yet.
      */
-    static RexNode writingJson(RexCall call, Rewrites code) {
+    static RexNode writingJson(RexCall call, ExpressionRewriter rewriter) {
         return call.clone(
                 call.getType(),
                 call.getOperands().stream()
                         .map(operand ->
                                 SqlTypeUtil.isDatetime(operand.getType()) || SqlTypes.isNested(operand.getType())
-                                        ? code.call(
+                                        ? rewriter.call(
                                                 BoundedCalls.class,
                                                 "tree",
                                                 SqlTypes.held(operand.getType()),
                                                 ExactTimes.ANY,
-                                                List.of(code.whole(operand)))
-                                        : operand.accept(code))
+                                                List.of(rewriter.whole(operand)))
+                                        : operand.accept(rewriter))
                         .toList());
     }
 

@@ -28,15 +28,15 @@ public final class Casts {
     private Casts() {}
 
     /** Text has all of a time's digits. Null for any other cast. */
-    static @Nullable RexNode ofTimeToText(RexCall call, Rewrites code) {
+    static @Nullable RexNode ofTimeToText(RexCall call, ExpressionRewriter rewriter) {
         RexNode operand = call.getOperands().get(0);
         return ExactTimes.isTime(operand) && !(operand instanceof RexLiteral) && SqlTypeUtil.isCharacter(call.getType())
-                ? rewrite(call, operand.getType(), ExactTimes.exact(operand, code), code)
+                ? rewrite(call, operand.getType(), ExactTimes.exact(operand, rewriter), rewriter)
                 : null;
     }
 
     /** A cast to a time in its {@link ExactTimes exact} form, or null if the operand has no digits to lose. */
-    static @Nullable RexNode toTime(RexCall call, Rewrites code) {
+    static @Nullable RexNode toTime(RexCall call, ExpressionRewriter rewriter) {
         RexNode operand = call.getOperands().get(0);
         boolean time = ExactTimes.isTime(operand);
         if (call.getOperands().size() > 1 || !(time || SqlTypeUtil.isCharacter(operand.getType()))) {
@@ -45,13 +45,13 @@ public final class Casts {
         var how = new Functions.Cast(SqlTypes.held(operand.getType()), SqlTypes.held(call.getType()));
         if (operand instanceof RexLiteral literal) {
             Object value = constant(call, () -> Functions.exactCast(how, PlanLiterals.value(literal)));
-            return value == null ? null : code.call("", (Serializable) value, ExactTimes.ANY, List.of());
+            return value == null ? null : rewriter.call("", (Serializable) value, ExactTimes.ANY, List.of());
         }
-        RexNode cast = code.call("exactCast", how, ExactTimes.ANY, List.of(code.whole(operand)));
+        RexNode cast = rewriter.call("exactCast", how, ExactTimes.ANY, List.of(rewriter.whole(operand)));
         // Calcite knows no precision beyond the millisecond, so that one stands for all digits.
         int digits = call.getType().getPrecision();
         return digits < (time ? operand.getType() : SqlTypes.toCalcite(how.to())).getPrecision()
-                ? code.call(Casts.class, "shortened", digits, ExactTimes.ANY, List.of(cast))
+                ? rewriter.call(Casts.class, "shortened", digits, ExactTimes.ANY, List.of(cast))
                 : cast;
     }
 
@@ -64,7 +64,7 @@ public final class Casts {
     }
 
     /** The operand has been rewritten, and was of {@code operandType}. */
-    static RexNode rewrite(RexCall call, RelDataType operandType, RexNode operand, Rewrites code) {
+    static RexNode rewrite(RexCall call, RelDataType operandType, RexNode operand, ExpressionRewriter rewriter) {
         ColumnType from = SqlTypes.find(operandType);
         ColumnType to = SqlTypes.find(call.getType());
         if (from == null || to == null) {
@@ -83,10 +83,10 @@ public final class Casts {
                     () -> Functions.cast(
                             new Functions.Cast(from, to), Functions.internal(PlanLiterals.value(literal))));
             converted = value == null
-                    ? code.rex.makeNullLiteral(type)
-                    : code.call("", (Serializable) value, type, List.of());
+                    ? rewriter.rex.makeNullLiteral(type)
+                    : rewriter.call("", (Serializable) value, type, List.of());
         } else {
-            converted = code.call("cast", new Functions.Cast(from, to), type, List.of(operand));
+            converted = rewriter.call("cast", new Functions.Cast(from, to), type, List.of(operand));
         }
         if (!bounded || !SqlTypeUtil.isCharacter(type)) {
             return bounded ? call.clone(call.getType(), List.of(converted)) : converted;
@@ -101,7 +101,7 @@ public final class Casts {
                 : before >= 0 && before <= length;
         return fits
                 ? converted
-                : code.call(Casts.class, padded ? "padded" : "cut", length, call.getType(), List.of(converted));
+                : rewriter.call(Casts.class, padded ? "padded" : "cut", length, call.getType(), List.of(converted));
     }
 
     /** Whether Calcite, which has its own rules for a constant, has folded this cast to what Braid's would give. */

@@ -32,7 +32,7 @@ public final class Comparisons {
     private Comparisons() {}
 
     /** Null for a comparison that Calcite may compute. The operands are not rewritten yet. */
-    static @Nullable RexNode rewrite(RexCall call, Rewrites code) {
+    static @Nullable RexNode rewrite(RexCall call, ExpressionRewriter rewriter) {
         RexNode left = call.getOperands().get(0);
         RexNode right = call.getOperands().get(1);
         // Java has NaN differ from itself. As a key and in an order it is one value, above all others.
@@ -44,18 +44,22 @@ public final class Comparisons {
                         call.getParserPosition(),
                         left.getType() + " cannot be compared with " + right.getType() + "; CAST one of them");
             }
-            return exact(call, code.rex.ensureType(both, left, true), code.rex.ensureType(both, right, true), code);
+            return exact(
+                    call,
+                    rewriter.rex.ensureType(both, left, true),
+                    rewriter.rex.ensureType(both, right, true),
+                    rewriter);
         }
         if (left instanceof RexCall some
                 && right instanceof RexCall others
                 && some.isA(SqlKind.ROW)
                 && others.isA(SqlKind.ROW)
                 && call.isA(SqlKind.ORDER_COMPARISON)) {
-            return ofRows(call, some.getOperands(), others.getOperands(), code.rex)
-                    .accept(code);
+            return ofRows(call, some.getOperands(), others.getOperands(), rewriter.rex)
+                    .accept(rewriter);
         }
         if (ExactTimes.isTime(left) && ExactTimes.isTime(right)) {
-            return exact(call, left, right, code);
+            return exact(call, left, right, rewriter);
         }
         // Calcite would give an exact literal a static field, and one initializer has no room for thousands.
         if (SqlTypeUtil.isDecimal(left.getType())
@@ -63,7 +67,8 @@ public final class Comparisons {
                 && SqlTypeUtil.isExactNumeric(literal.getType())
                 && literal.getValue() instanceof BigDecimal number) {
             return call.clone(
-                    call.getType(), List.of(left.accept(code), code.call("", number, left.getType(), List.of())));
+                    call.getType(),
+                    List.of(left.accept(rewriter), rewriter.call("", number, left.getType(), List.of())));
         }
         return null;
     }
@@ -86,13 +91,13 @@ public final class Comparisons {
         return result;
     }
 
-    private static RexNode exact(RexCall call, RexNode left, RexNode right, Rewrites code) {
-        return code.call(
+    private static RexNode exact(RexCall call, RexNode left, RexNode right, ExpressionRewriter rewriter) {
+        return rewriter.call(
                 Comparisons.class,
                 "compare",
                 call.getKind(),
                 call.getType(),
-                List.of(code.whole(left), code.whole(right)));
+                List.of(rewriter.whole(left), rewriter.whole(right)));
     }
 
     /** Of two values as rows hold them. Within a nested value null equals null, as it does in a key. */
@@ -117,8 +122,8 @@ public final class Comparisons {
     }
 
     /** A long IN list becomes a set. As comparisons it would be slow, and could outgrow a Java method. */
-    static RexNode search(RexCall call, Rewrites code) {
-        RexBuilder rex = code.rex;
+    static RexNode search(RexCall call, ExpressionRewriter rewriter) {
+        RexBuilder rex = rewriter.rex;
         RexNode subject = call.getOperands().get(0);
         RexLiteral ranges = (RexLiteral) call.getOperands().get(1);
         Sarg<?> sarg = Objects.requireNonNull(ranges.getValueAs(Sarg.class));
@@ -127,7 +132,7 @@ public final class Comparisons {
         if (sarg.pointCount < SMALLEST_SET
                 || !(sarg.isPoints() || negated)
                 || !(text || (SqlTypeUtil.isIntType(subject.getType()) && SqlTypeUtil.isIntType(ranges.getType())))) {
-            return RexUtil.expandSearch(rex, null, call).accept(code);
+            return RexUtil.expandSearch(rex, null, call).accept(rewriter);
         }
         HashSet<Object> points = new HashSet<>();
         for (Range<?> range : (negated ? sarg.rangeSet.complement() : sarg.rangeSet).asRanges()) {
@@ -136,8 +141,8 @@ public final class Comparisons {
         }
         RelDataType asLong = SqlTypes.toCalcite(ColumnType.of(ColumnType.Kind.BIGINT));
         RelDataType truth = SqlTypes.toCalcite(ColumnType.of(ColumnType.Kind.BOOLEAN));
-        RexNode value = (text ? subject : rex.makeAbstractCast(asLong, subject, false)).accept(code);
-        RexNode found = code.call("in", points, truth, List.of(value));
+        RexNode value = (text ? subject : rex.makeAbstractCast(asLong, subject, false)).accept(rewriter);
+        RexNode found = rewriter.call("in", points, truth, List.of(value));
         RexNode result = negated ? rex.makeCall(SqlStdOperatorTable.NOT, found) : found;
         return switch (sarg.nullAs) {
             case UNKNOWN -> result;

@@ -63,31 +63,31 @@ public final class ExactTimes {
     }
 
     /** The exact form of an expression of a time, which has not been rewritten yet. */
-    static RexNode exact(RexNode node, Rewrites code) {
+    static RexNode exact(RexNode node, ExpressionRewriter rewriter) {
         ColumnType type = SqlTypes.held(node.getType());
         if (node instanceof RexInputRef column) {
-            return code.calls.column(column.getIndex(), ANY);
+            return rewriter.calls.column(column.getIndex(), ANY);
         }
         if (node instanceof RexLiteral literal && PlanLiterals.value(literal) instanceof Serializable value) {
-            return code.call(ExactTimes.class, "", value, ANY, List.of());
+            return rewriter.call(ExactTimes.class, "", value, ANY, List.of());
         }
         if (node instanceof RexCall call && (call.isA(SqlKind.CASE) || call.isA(SqlKind.COALESCE))) {
-            return code.choice(call, ANY, branch -> exact(branch, code));
+            return rewriter.choice(call, ANY, branch -> exact(branch, rewriter));
         }
         if (node instanceof RexCall call && call.isA(SqlKind.CAST)) {
-            RexNode cast = Casts.toTime(call, code);
+            RexNode cast = Casts.toTime(call, rewriter);
             if (cast != null) {
                 return cast;
             }
         }
         if (node instanceof RexCall call && call.getOperator() instanceof OwnOperator own) {
-            return own.rewrite(call, ANY, code);
+            return own.rewrite(call, ANY, rewriter);
         }
-        RexNode fine = node instanceof RexCall call ? belowMillis(call, code) : null;
+        RexNode fine = node instanceof RexCall call ? belowMillis(call, rewriter) : null;
         if (fine != null) {
             return fine;
         }
-        RexNode millis = node.accept(code);
+        RexNode millis = node.accept(rewriter);
         if (node instanceof RexCall call && (call.isA(SqlKind.PLUS) || call.isA(SqlKind.MINUS))) {
             // An interval is whole milliseconds, so the digits beyond them stay as they were.
             RexNode start = call.getOperands().stream()
@@ -95,14 +95,15 @@ public final class ExactTimes {
                     .findAny()
                     .orElse(null);
             if (start != null) {
-                return code.call(ExactTimes.class, "withDigitsOf", type, ANY, List.of(millis, code.exactApart(start)));
+                return rewriter.call(
+                        ExactTimes.class, "withDigitsOf", type, ANY, List.of(millis, rewriter.exactApart(start)));
             }
         }
-        return code.call(ExactTimes.class, "ofMillis", type, ANY, List.of(millis));
+        return rewriter.call(ExactTimes.class, "ofMillis", type, ANY, List.of(millis));
     }
 
     /** A call whose result depends on those digits, or null if it is another. Its operands are not rewritten yet. */
-    static @Nullable RexNode rewrite(RexCall call, Rewrites code) {
+    static @Nullable RexNode rewrite(RexCall call, ExpressionRewriter rewriter) {
         List<RexNode> operands = call.getOperands();
         if (operands.size() != 2) {
             return null;
@@ -112,20 +113,21 @@ public final class ExactTimes {
         RelDataType type = call.getType();
         if (isDifference(call)) {
             return difference(
-                    call, type.getSqlTypeName().isYearMonth() ? ChronoUnit.MONTHS : ChronoUnit.MILLIS, type, code);
+                    call, type.getSqlTypeName().isYearMonth() ? ChronoUnit.MONTHS : ChronoUnit.MILLIS, type, rewriter);
         }
         if (SqlTypeUtil.isDate(first.getType()) && roundsTo(call, WITHIN_DAY) != null) {
-            return first.accept(code);
+            return first.accept(rewriter);
         }
         if (isTime(first) && call.isA(SqlKind.CEIL)) {
-            RexNode millis = code.call(ExactTimes.class, "roundedUp", "", first.getType(), List.of(exact(first, code)));
+            RexNode millis =
+                    rewriter.call(ExactTimes.class, "roundedUp", "", first.getType(), List.of(exact(first, rewriter)));
             return call.clone(type, List.of(millis, second));
         }
         if (isTime(second) && call.isA(SqlKind.EXTRACT) && first instanceof RexLiteral literal) {
             Object unit = literal.getValue();
             if (unit == TimeUnitRange.MICROSECOND || unit == TimeUnitRange.NANOSECOND) {
                 int nanos = unit == TimeUnitRange.MICROSECOND ? NANOS_IN_MICRO : 1;
-                return code.call(ExactTimes.class, "ofMinute", nanos, type, List.of(exact(second, code)));
+                return rewriter.call(ExactTimes.class, "ofMinute", nanos, type, List.of(exact(second, rewriter)));
             }
         }
         return null;
@@ -139,13 +141,13 @@ public final class ExactTimes {
     }
 
     /** Such a call in whole units. Calcite would take a date's days for milliseconds beside a timestamp. */
-    static RexNode difference(RexCall call, ChronoUnit unit, RelDataType type, Rewrites code) {
-        return code.call(
+    static RexNode difference(RexCall call, ChronoUnit unit, RelDataType type, ExpressionRewriter rewriter) {
+        return rewriter.call(
                 ExactTimes.class,
                 "between",
                 new Count(unit, SqlTypes.held(type)),
                 type,
-                call.getOperands().stream().map(code::whole).toList());
+                call.getOperands().stream().map(rewriter::whole).toList());
     }
 
     private record Count(ChronoUnit unit, ColumnType type) implements Serializable {}
@@ -161,14 +163,14 @@ public final class ExactTimes {
     }
 
     /** A FLOOR, a CEIL or a TIMESTAMPADD in a unit below the millisecond, or null. */
-    private static @Nullable RexNode belowMillis(RexCall call, Rewrites code) {
+    private static @Nullable RexNode belowMillis(RexCall call, ExpressionRewriter rewriter) {
         List<RexNode> operands = call.getOperands();
         TimeUnitRange unit = roundsTo(call, Set.of(TimeUnitRange.MICROSECOND, TimeUnitRange.NANOSECOND));
         if (unit != null) {
-            RexNode time = exact(operands.get(0), code);
+            RexNode time = exact(operands.get(0), rewriter);
             return unit == TimeUnitRange.NANOSECOND
                     ? time
-                    : code.call(ExactTimes.class, "toMicros", call.isA(SqlKind.CEIL), ANY, List.of(time));
+                    : rewriter.call(ExactTimes.class, "toMicros", call.isA(SqlKind.CEIL), ANY, List.of(time));
         }
         // Calcite plans the count of such units as an interval of that many milliseconds, which it then divides.
         if (call.isA(SqlKind.PLUS)
@@ -182,12 +184,12 @@ public final class ExactTimes {
             if (of != null
                     && part.getOperands().get(1) instanceof RexLiteral divisor
                     && FINE_UNITS.contains(of.getStartUnit())) {
-                return code.call(
+                return rewriter.call(
                         ExactTimes.class,
                         "plus",
                         NANOS_IN_MILLI / RexLiteral.intValue(divisor),
                         ANY,
-                        List.of(exact(operands.get(0), code), count.accept(code)));
+                        List.of(exact(operands.get(0), rewriter), count.accept(rewriter)));
             }
         }
         return null;

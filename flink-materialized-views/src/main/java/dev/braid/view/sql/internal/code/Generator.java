@@ -44,14 +44,14 @@ public final class Generator {
     private static final String OTHER_TYPES = " is not supported for arguments of these types; CAST them";
 
     private final List<String> names;
-    private final Rewrites rewrites;
+    private final ExpressionRewriter rewrites;
     private final List<MemberDeclaration> methods = new ArrayList<>();
 
     private final List<String> computed = new ArrayList<>();
 
     private Generator(RexBuilder rex, List<String> names) {
         this.names = names;
-        this.rewrites = new Rewrites(rex, this::method);
+        this.rewrites = new ExpressionRewriter(rex, this::method);
     }
 
     /**
@@ -65,7 +65,7 @@ public final class Generator {
             RexBuilder rex, ComputeErrors errors, List<String> names, List<RexNode> conditions, List<RexNode> outputs) {
         Generator generator = new Generator(rex, names);
         List<Program.Term> tests = conditions.stream()
-                .sorted(Comparator.comparing(Rewrites::mayFail))
+                .sorted(Comparator.comparing(ExpressionRewriter::mayFail))
                 .map(generator::term)
                 .toList();
         List<Program.Term> values = outputs.stream().map(generator::term).toList();

@@ -68,12 +68,12 @@ public final class Lambda {
         }
 
         @Override
-        RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+        RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
             int distance = 0;
-            for (Lambda open : code.lambdas) {
+            for (Lambda open : rewriter.lambdas) {
                 if (open.equals(lambda)) {
                     String method = as.equals(ExactTimes.ANY) ? "exactParameter" : "internalParameter";
-                    return code.calls.ofRow(LambdaCalls.class, method, distance + lambda.names.size() - index, as);
+                    return rewriter.calls.ofRow(LambdaCalls.class, method, distance + lambda.names.size() - index, as);
                 }
                 distance += open.names.size() + 1;
             }

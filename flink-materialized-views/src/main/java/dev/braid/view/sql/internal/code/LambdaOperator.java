@@ -98,27 +98,29 @@ public final class LambdaOperator extends OwnOperator {
     }
 
     @Override
-    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+    RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
         List<RexNode> operands = call.getOperands();
         List<LambdaCalls.Body> bodies = new ArrayList<>();
         for (int i = 0; i < lambdas.size(); i++) {
             RexNode body = operands.get(firstBody() + i);
-            code.lambdas.push(lambdas.get(i));
-            bodies.add(new LambdaCalls.Body(code.method(body), SqlTypes.held(body.getType())));
-            code.lambdas.pop();
+            rewriter.lambdas.push(lambdas.get(i));
+            bodies.add(new LambdaCalls.Body(rewriter.method(body), SqlTypes.held(body.getType())));
+            rewriter.lambdas.pop();
         }
         var how = new LambdaCalls.Loop(
                 verb,
                 List.copyOf(bodies),
                 SqlTypes.held(call.getType()),
-                code.lambdas.isEmpty() ? 0 : code.lambdas.element().names().size() + 1,
+                rewriter.lambdas.isEmpty()
+                        ? 0
+                        : rewriter.lambdas.element().names().size() + 1,
                 as.equals(ExactTimes.ANY));
-        return code.calls.ofCode(
+        return rewriter.calls.ofCode(
                 LambdaCalls.class,
                 "run",
                 how,
                 as,
-                operands.subList(0, firstBody()).stream().map(code::whole).toList());
+                operands.subList(0, firstBody()).stream().map(rewriter::whole).toList());
     }
 
     @Override

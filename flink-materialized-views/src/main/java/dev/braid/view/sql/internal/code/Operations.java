@@ -14,7 +14,7 @@ final class Operations {
     private Operations() {}
 
     /** The call itself if it is no such operator. Its operands have been rewritten. */
-    static RexNode rewrite(RexCall call, Rewrites code) {
+    static RexNode rewrite(RexCall call, ExpressionRewriter rewriter) {
         List<RexNode> operands = call.getOperands();
         if (!isCount(call.getType())
                 || !operands.stream()
@@ -24,7 +24,7 @@ final class Operations {
         }
         if (call.getOperator().equals(SqlStdOperatorTable.ABS)) {
             var negation = new Functions.Arithmetic(Operation.SUBTRACT, SqlTypes.held(call.getType()));
-            return code.call("abs", negation, call.getType(), operands);
+            return rewriter.call("abs", negation, call.getType(), operands);
         }
         Operation operation = switch (call.getKind()) {
             case PLUS -> Operation.ADD;
@@ -37,11 +37,13 @@ final class Operations {
         if (operation == null) {
             return call;
         }
-        return code.call(
+        return rewriter.call(
                 "arithmetic",
                 new Functions.Arithmetic(operation, SqlTypes.held(call.getType())),
                 call.getType(),
-                operands.size() == 2 ? operands : List.of(code.rex.makeExactLiteral(BigDecimal.ZERO), operands.get(0)));
+                operands.size() == 2
+                        ? operands
+                        : List.of(rewriter.rex.makeExactLiteral(BigDecimal.ZERO), operands.get(0)));
     }
 
     /** An interval is its count of months or milliseconds. */

@@ -40,7 +40,7 @@ public abstract class OwnOperator extends SqlFunction {
      *
      * @param as the call's type, or {@link ExactTimes#ANY} for the exact form of a time
      */
-    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+    RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
         throw new IllegalStateException("a plan has another operator in place of " + getName());
     }
 

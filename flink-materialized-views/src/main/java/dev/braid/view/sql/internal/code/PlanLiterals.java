@@ -1,16 +1,17 @@
 package dev.braid.view.sql.internal.code;
 
 import dev.braid.connect.spi.ColumnType;
+import dev.braid.view.sql.internal.Values;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Calcite's literals. */
-final class PlanLiterals {
+public final class PlanLiterals {
     private PlanLiterals() {}
 
-    /** As rows hold it. */
+    /** The value of a literal, as rows hold it. */
     static @Nullable Object value(RexLiteral literal) {
         if (literal.isNull()) {
             return null;
@@ -24,6 +25,12 @@ final class PlanLiterals {
             default -> literal.getValue();
         };
         return Functions.external(internal, type);
+    }
+
+    /** The value of a literal in a column of this type. */
+    public static @Nullable Object value(RexLiteral literal, ColumnType type) {
+        Object value = value(literal);
+        return value == null ? null : Values.cast(value, type);
     }
 
     /** Null unless it is a literal of text. */

@@ -127,12 +127,12 @@ public final class ScalarOperator extends OwnOperator {
     }
 
     @Override
-    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
-        return Objects.requireNonNull(invocation(forms, call.getOperands(), call.getType(), as, code));
+    RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
+        return Objects.requireNonNull(invocation(forms, call.getOperands(), call.getType(), as, rewriter));
     }
 
     /** A call of Calcite's operator that the table has code for, or null. The operands are not rewritten yet. */
-    static @Nullable RexNode mended(RexCall call, Rewrites code) {
+    static @Nullable RexNode mended(RexCall call, ExpressionRewriter rewriter) {
         String name = call.getOperator().getName();
         List<ScalarForm> forms = ScalarTable.forms(SIGNS.getOrDefault(name, name));
         if (forms.isEmpty()) {
@@ -140,15 +140,23 @@ public final class ScalarOperator extends OwnOperator {
         }
         List<RexNode> operands = new ArrayList<>(call.getOperands());
         if (call.isA(SqlKind.TRIM) && operands.get(0) instanceof RexLiteral ends) {
-            operands.set(0, code.rex.makeLiteral(String.valueOf(ends.getValue())));
+            operands.set(0, rewriter.rex.makeLiteral(String.valueOf(ends.getValue())));
         }
         return invocation(
-                forms.stream().filter(ScalarForm::ofCalcite).toList(), operands, call.getType(), call.getType(), code);
+                forms.stream().filter(ScalarForm::ofCalcite).toList(),
+                operands,
+                call.getType(),
+                call.getType(),
+                rewriter);
     }
 
     /** A call of the first form that the operands fit, or null. They are not rewritten yet. */
     static @Nullable RexNode invocation(
-            List<ScalarForm> forms, List<RexNode> operands, RelDataType type, RelDataType as, Rewrites code) {
+            List<ScalarForm> forms,
+            List<RexNode> operands,
+            RelDataType type,
+            RelDataType as,
+            ExpressionRewriter rewriter) {
         if (operands.stream().anyMatch(node -> SqlTypes.find(node.getType()) == null)) {
             return null;
         }
@@ -159,12 +167,12 @@ public final class ScalarOperator extends OwnOperator {
                         .toList());
         return bound == null
                 ? null
-                : code.calls.ofArray(
+                : rewriter.calls.ofArray(
                         ScalarOperator.class,
                         "invoke",
                         new Invocation(bound, SqlTypes.held(type), as.equals(ExactTimes.ANY)),
                         as,
-                        operands.stream().map(code::whole).toList());
+                        operands.stream().map(rewriter::whole).toList());
     }
 
     public static @Nullable Object invoke(Object how, @Nullable Object[] values) {

@@ -101,14 +101,14 @@ public final class StructOperators {
         }
 
         @Override
-        RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+        RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
             RexNode struct = call.getOperands().get(0);
-            return code.call(
+            return rewriter.call(
                     StructOperators.class,
                     as.equals(ExactTimes.ANY) ? "exactField" : "internalField",
                     TypeRules.indexOf(SqlTypes.held(struct.getType()), field),
                     as,
-                    List.of(struct.accept(code)));
+                    List.of(struct.accept(rewriter)));
         }
 
         @Override
@@ -143,11 +143,11 @@ public final class StructOperators {
         }
 
         @Override
-        RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
+        RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
             List<RexNode> values = Lists.partition(call.getOperands(), 2).stream()
-                    .map(field -> code.whole(field.get(1)))
+                    .map(field -> rewriter.whole(field.get(1)))
                     .toList();
-            return code.calls.ofArray(StructOperators.class, "construct", SqlTypes.held(as), as, values);
+            return rewriter.calls.ofArray(StructOperators.class, "construct", SqlTypes.held(as), as, values);
         }
 
         @Override

@@ -28,7 +28,7 @@ public final class Twin extends OwnOperator {
     /** Makes the code of a call, or gives null if Calcite's operator will do for it. */
     interface Rewrite {
         @Nullable
-        RexNode of(RexCall call, RelDataType as, Rewrites code);
+        RexNode of(RexCall call, RelDataType as, ExpressionRewriter rewriter);
     }
 
     private final SqlOperator original;
@@ -79,9 +79,9 @@ public final class Twin extends OwnOperator {
     }
 
     @Override
-    RexNode rewrite(RexCall call, RelDataType as, Rewrites code) {
-        RexNode own = rewrite.of(call, as, code);
-        return own != null ? own : code.whole(code.rex.makeCall(call.getType(), original, call.getOperands()));
+    RexNode rewrite(RexCall call, RelDataType as, ExpressionRewriter rewriter) {
+        RexNode own = rewrite.of(call, as, rewriter);
+        return own != null ? own : rewriter.whole(rewriter.rex.makeCall(call.getType(), original, call.getOperands()));
     }
 
     @Override
@@ -119,7 +119,8 @@ public final class Twin extends OwnOperator {
             return of(
                     context.convertExpression(call.operand(0)),
                     forms.get(0).name(),
-                    (twin, as, code) -> ScalarOperator.invocation(forms, twin.getOperands(), twin.getType(), as, code),
+                    (twin, as, rewriter) ->
+                            ScalarOperator.invocation(forms, twin.getOperands(), twin.getType(), as, rewriter),
                     context.getRexBuilder());
         }
 
@@ -148,13 +149,13 @@ public final class Twin extends OwnOperator {
             return of(
                     rex.makeCall(SqlStdOperatorTable.CHAR_LENGTH, text),
                     "LEN",
-                    (twin, as, code) -> rex.makeCall(
+                    (twin, as, rewriter) -> rex.makeCall(
                                     twin.getType(),
                                     SqlStdOperatorTable.DIVIDE,
                                     List.of(
                                             rex.makeCall(SqlStdOperatorTable.CHAR_LENGTH, twin.getOperands()),
                                             rex.makeExactLiteral(BigDecimal.valueOf(2))))
-                            .accept(code),
+                            .accept(rewriter),
                     rex);
         }
 

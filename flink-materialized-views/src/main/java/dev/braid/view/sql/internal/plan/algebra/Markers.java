@@ -1,7 +1,7 @@
 package dev.braid.view.sql.internal.plan.algebra;
 
 import dev.braid.connect.spi.ColumnType;
-import dev.braid.view.sql.internal.code.Rewrites;
+import dev.braid.view.sql.internal.code.PlannerOperators;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import org.apache.calcite.rel.type.RelDataType;
@@ -54,7 +54,7 @@ public final class Markers {
             };
 
     public static final SqlOperatorTable TABLE =
-            SqlOperatorTables.of(WITHIN, AS_OF, AS_VALUE, EXPLODE, Rewrites.WINDOW_START);
+            SqlOperatorTables.of(WITHIN, AS_OF, AS_VALUE, EXPLODE, PlannerOperators.WINDOW_START);
 
     private Markers() {}
 

@@ -1,6 +1,6 @@
 package dev.braid.view.sql.internal.plan.optimize;
 
-import dev.braid.view.sql.internal.code.Rewrites;
+import dev.braid.view.sql.internal.code.PlannerOperators;
 import dev.braid.view.sql.internal.code.Unsupported;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class WindowTables {
         long hops = operands.size() == 2 ? 1 : hops(advance, size);
         for (int hop = 0; hop < hops; hop++) {
             RexNode time = b.push(input).field(column);
-            RexNode start = b.call(Rewrites.WINDOW_START, time, advance);
+            RexNode start = b.call(PlannerOperators.WINDOW_START, time, advance);
             if (hop > 0) {
                 start = b.call(
                         SqlStdOperatorTable.DATETIME_PLUS,

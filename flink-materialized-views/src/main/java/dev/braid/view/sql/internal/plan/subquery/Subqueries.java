@@ -1,6 +1,6 @@
 package dev.braid.view.sql.internal.plan.subquery;
 
-import dev.braid.view.sql.internal.code.Rewrites;
+import dev.braid.view.sql.internal.code.PlannerOperators;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.plan.algebra.Conditions;
 import dev.braid.view.sql.internal.plan.algebra.Guards;
@@ -226,7 +226,7 @@ final class Subqueries {
             return attach(JoinRelType.LEFT, found, List.of()).get(0);
         }
         List<RexNode> summary = summarise(found, value -> List.of(b.count(), b.min(value)));
-        return b.call(Rewrites.SINGLE, summary);
+        return b.call(PlannerOperators.SINGLE, summary);
     }
 
     private static boolean hasOneRowAtMost(RelNode rel) {
@@ -256,7 +256,7 @@ final class Subqueries {
             }
         });
         RexNode result = Guards.only(b.getRexBuilder(), List.of(b.equals(found.get(0), b.literal(1))), moved);
-        return hasOneRowAtMost(subquery) ? result : b.call(Rewrites.SINGLE, found.get(0), result);
+        return hasOneRowAtMost(subquery) ? result : b.call(PlannerOperators.SINGLE, found.get(0), result);
     }
 
     /** Aggregates of the subquery's one column. With no rows they are null, or a count may be zero. */

@@ -4,9 +4,9 @@ import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.SqlRow;
 import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.code.Generator;
+import dev.braid.view.sql.internal.code.PlanLiterals;
 import dev.braid.view.sql.internal.code.Printer;
 import dev.braid.view.sql.internal.code.Program;
-import dev.braid.view.sql.internal.code.Rewrites;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Query;
@@ -100,7 +100,7 @@ public final class Translator {
         } else if (rel instanceof Values values) {
             List<SqlRow> rows = values.getTuples().stream()
                     .map(tuple -> SqlRow.of(IntStream.range(0, tuple.size())
-                            .mapToObj(i -> Rewrites.value(tuple.get(i), Rels.type(rel, i)))
+                            .mapToObj(i -> PlanLiterals.value(tuple.get(i), Rels.type(rel, i)))
                             .toArray()))
                     .toList();
             return new Rows(

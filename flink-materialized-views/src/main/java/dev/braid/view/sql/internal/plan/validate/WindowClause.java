@@ -1,7 +1,7 @@
 package dev.braid.view.sql.internal.plan.validate;
 
 import dev.braid.view.Windows;
-import dev.braid.view.sql.internal.code.Rewrites;
+import dev.braid.view.sql.internal.code.PlannerOperators;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Query;
 import dev.braid.view.sql.internal.plan.algebra.OwnAggregate;
@@ -133,7 +133,7 @@ public final class WindowClause {
                         at, bound + " is known only for a whole hopping or session window; use it in SELECT or HAVING");
             }
             SqlNode size = SqlLiteral.createExactNumeric(Long.toString(window.size()), at);
-            SqlNode start = Rewrites.WINDOW_START.createCall(at, new SqlIdentifier(Relation.ROWTIME, at), size);
+            SqlNode start = PlannerOperators.WINDOW_START.createCall(at, new SqlIdentifier(Relation.ROWTIME, at), size);
             return bound == Op.Function.WINDOWSTART ? start : SqlStdOperatorTable.PLUS.createCall(at, start, size);
         }
 

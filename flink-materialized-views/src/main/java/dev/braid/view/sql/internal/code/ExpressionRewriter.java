@@ -1,8 +1,6 @@
 package dev.braid.view.sql.internal.code;
 
 import com.google.common.collect.Lists;
-import dev.braid.connect.spi.ColumnType;
-import dev.braid.view.sql.internal.Values;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,16 +13,11 @@ import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.OperandTypes;
-import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -32,13 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Rewrites an expression so that it calls Braid's code wherever Calcite's own would break SQL's rules. This class walks
  * the expression and splits it into methods, and hands each kind of call to the class that knows it.
  */
-public final class Rewrites extends RexShuttle {
-    /** Of a count of rows and a value: the value, or an error if there was more than one row. */
-    public static final SqlOperator SINGLE = SqlBasicFunction.create("SINGLE", ReturnTypes.ARG1, OperandTypes.ANY_ANY);
-
-    /** Of a time and a size: the start of its window. */
-    public static final SqlOperator WINDOW_START =
-            SqlBasicFunction.create("WINDOW_START", ReturnTypes.ARG0, OperandTypes.ANY_ANY);
+final class ExpressionRewriter extends RexShuttle {
 
     /** The time to generate a method grows much faster than its size, and Java allows it only 64 KB. */
     private static final int DEEPEST_IN_METHOD = 10;
@@ -70,7 +57,7 @@ public final class Rewrites extends RexShuttle {
     private int depth;
 
     /** {@code methods} gives an expression a method of its own, and returns the number of that. */
-    Rewrites(RexBuilder rex, ToIntFunction<RexNode> methods) {
+    ExpressionRewriter(RexBuilder rex, ToIntFunction<RexNode> methods) {
         this.rex = rex;
         this.calls = new RuntimeCalls(rex);
         this.methods = methods;
@@ -79,13 +66,7 @@ public final class Rewrites extends RexShuttle {
     static boolean mayFail(RexNode node) {
         return node instanceof RexCall call
                 && ((!SAFE.contains(call.getKind()) && !call.isA(SqlKind.BINARY_COMPARISON))
-                        || call.getOperands().stream().anyMatch(Rewrites::mayFail));
-    }
-
-    /** The value of a literal in a column of this type. */
-    public static @Nullable Object value(RexLiteral literal, ColumnType type) {
-        Object value = PlanLiterals.value(literal);
-        return value == null ? null : Values.cast(value, type);
+                        || call.getOperands().stream().anyMatch(ExpressionRewriter::mayFail));
     }
 
     /** Rewritten so that a time has all its digits. */
@@ -126,10 +107,10 @@ public final class Rewrites extends RexShuttle {
         RexCall call = (RexCall) super.visitCall(original);
         List<RexNode> operands = call.getOperands();
         RelDataType type = call.getType();
-        if (call.getOperator().equals(SINGLE)) {
+        if (call.getOperator().equals(PlannerOperators.SINGLE)) {
             return call("single", "", type, operands);
         }
-        if (call.getOperator().equals(WINDOW_START) || call.isA(SqlKind.TUMBLE)) {
+        if (call.getOperator().equals(PlannerOperators.WINDOW_START) || call.isA(SqlKind.TUMBLE)) {
             if (operands.size() != 2) {
                 throw new Unsupported(call.getParserPosition(), "a window's offset is not supported");
             }
@@ -169,7 +150,7 @@ public final class Rewrites extends RexShuttle {
         for (List<RexNode> some : Lists.partition(safe, OPERANDS_IN_METHOD)) {
             parts.add(method(some.size() == 1 ? some.get(0) : rex.makeCall(call.getOperator(), some)));
         }
-        call.getOperands().stream().filter(Rewrites::mayFail).forEach(node -> parts.add(method(node)));
+        call.getOperands().stream().filter(ExpressionRewriter::mayFail).forEach(node -> parts.add(method(node)));
         return calls.own(Code.JUNCTION, new Code.Junction(call.isA(SqlKind.OR), List.copyOf(parts)), call.getType());
     }
 
