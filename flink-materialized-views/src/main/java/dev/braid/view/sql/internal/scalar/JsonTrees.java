@@ -12,20 +12,16 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.primitives.Ints;
 import dev.braid.connect.InputException;
+import dev.braid.connect.spi.ColumnTimes;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.Json;
 import dev.braid.connect.spi.Names;
 import dev.braid.view.sql.SqlRow;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -45,11 +41,6 @@ public final class JsonTrees {
     private static final Pattern STEP = Pattern.compile(
             "\\.([\\p{L}\\p{Nd}_:@]++)|\\[([\\p{L}\\p{Nd}_]++)]|\\[\"((?:[^\"\\\\]++|\\\\[\"\\\\])*+)\"]");
     private static final Pattern ESCAPED = Pattern.compile("\\\\(.)");
-    private static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
-            .appendPattern("uuuu-MM-dd'T'HH:mm:ss")
-            .appendFraction(ChronoField.NANO_OF_SECOND, 3, 9, true)
-            .toFormatter(Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
     private JsonTrees() {}
 
@@ -151,6 +142,7 @@ public final class JsonTrees {
         } else if (value instanceof byte[] bytes) {
             return NODES.textNode(Base64.getEncoder().encodeToString(bytes));
         }
-        return NODES.textNode(value instanceof Instant time ? TIMESTAMP.format(time) : value.toString());
+        return NODES.textNode(
+                value instanceof Instant time ? ColumnTimes.KSQLDB_TIMESTAMP.format(time) : value.toString());
     }
 }
