@@ -40,9 +40,9 @@ public final class PathClashes {
             return;
         }
         for (Map.Entry<String, String> input : read.entrySet()) {
-            Reach bounds = new Reach(input.getValue());
+            InputPlaces places = new InputPlaces(input.getValue());
             for (Map.Entry<String, String> output : written.entrySet()) {
-                if (bounds.includes(output.getValue())) {
+                if (places.includes(output.getValue())) {
                     throw new IllegalArgumentException(output.getKey() + " " + output.getValue()
                             + " would write into the input of " + input.getKey() + "; choose another path");
                 }
@@ -82,11 +82,11 @@ public final class PathClashes {
     }
 
     /** All that reading an input would read: its own place, those that its links lead to, and its files. */
-    private static final class Reach extends SimpleFileVisitor<Path> {
+    private static final class InputPlaces extends SimpleFileVisitor<Path> {
         private final Set<String> places = new HashSet<>();
         private final Set<Object> files = new HashSet<>();
 
-        Reach(String input) throws IOException {
+        InputPlaces(String input) throws IOException {
             places.add(place(input));
             Optional<Path> local = Folders.local(input);
             if (local.isPresent()) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * SpilledStep}. What is left in the trees is also the checkpointed cursor of a step that is half done.
  */
 final class OpenSteps {
-    /** A backlog entry with this flag keeps its place and its other flags. Those of the rest hold two phases. */
+    /** A spilled entry with this flag keeps its place and its other flags. Those of the rest hold two phases. */
     private static final int APPENDED = 0x40;
 
     private static final int PHASE_BITS = 3;
@@ -29,9 +29,9 @@ final class OpenSteps {
 
     private final PagedState<Cell> state;
     private final GroupTrees<Cell> trees;
-    private final SpilledStep pending;
+    private final SpilledStep spilled;
 
-    /** How much may wait before steps go to the backlog, and the length of a run there. */
+    /** How much may wait before steps are spilled, and the length of a spilled run. */
     private long runBytes;
 
     /** No entry of the group is in an earlier step. */
@@ -40,8 +40,8 @@ final class OpenSteps {
     private long earliestOfAll = Times.END;
     private int nextGroup;
 
-    /** No later step has a backlog. A step that has one adds to it from then on, which keeps the order of arrival. */
-    private long lastBacklogged = Times.START;
+    /** No later step has spilled. One that has spills all its later changes, which keeps their order of arrival. */
+    private long lastSpilled = Times.START;
 
     /** No entry of a later step is a retraction, so an insertion there need not look for one. */
     private long lastRetracted = Times.START;
@@ -52,13 +52,13 @@ final class OpenSteps {
     OpenSteps(PagedState<Cell> state) throws IOException {
         this.state = state;
         this.trees = new GroupTrees<>(state, 0);
-        this.pending = new SpilledStep(state);
+        this.spilled = new SpilledStep(state);
         this.runBytes = runBytes();
         this.earliest = new long[trees.count()];
         for (int group = 0; group < trees.count(); group++) {
-            lastBacklogged = Math.max(lastBacklogged, pending.lastStep(group));
+            lastSpilled = Math.max(lastSpilled, spilled.lastStep(group));
             try (Cursor<Cell> entries = open(group)) {
-                earliest[group] = Math.min(pending.firstStep(group), entries.first() ? entries.order() : Times.END);
+                earliest[group] = Math.min(spilled.firstStep(group), entries.first() ? entries.order() : Times.END);
             }
             earliestOfAll = Math.min(earliestOfAll, earliest[group]);
             lastRetracted = Math.max(lastRetracted, lastStep(group));
@@ -80,12 +80,12 @@ final class OpenSteps {
         add(group, step, prefix, 0, 0, row, weight);
     }
 
-    /** The same, where the sign of a row's net change chooses its phase: a byte below 8 that follows the prefix. */
+    /** Adds a change, netted likewise. The net weight's sign picks its phase: a byte below 8 after the prefix. */
     void add(int group, long step, byte[] prefix, int ifNegative, int ifPositive, RowBytes row, long weight)
             throws IOException {
         int phases = ifNegative << PHASE_BITS | ifPositive;
         if (overflows(group, step, prefix.length + row.length())) {
-            pending.add(group, step, Ids.plus(prefix, row.checksum(), CHECKSUM), phases, weight, row);
+            spilled.add(group, step, Ids.plus(prefix, row.checksum(), CHECKSUM), phases, weight, row);
         } else {
             try (Cursor<Cell> entries = open(group)) {
                 net(entries, step, prefix, phases, row, weight);
@@ -101,7 +101,7 @@ final class OpenSteps {
     /** Adds an entry after all others with its prefix. It has six bits of flags. */
     void append(int group, long step, byte[] prefix, int flags, long mark, @Nullable RowBytes row) throws IOException {
         if (overflows(group, step, prefix.length + (row == null ? 0 : row.length()))) {
-            pending.add(group, step, prefix, flags | APPENDED, mark, row);
+            spilled.add(group, step, prefix, flags | APPENDED, mark, row);
         } else {
             try (Cursor<Cell> entries = open(group)) {
                 entries.put(step, Ids.numbered(prefix, entries), flags, mark, row);
@@ -109,10 +109,10 @@ final class OpenSteps {
         }
     }
 
-    /** Brings a closed step's backlog under the group's cursor, and returns false if the turn ran out first. */
+    /** Brings a closed step's spilled changes under the group's cursor, and returns false if the turn ran out first. */
     boolean gather(int group, long step, Cursor<Cell> entries, WorkBudget budget) throws IOException {
-        return step > lastBacklogged
-                || pending.drain(group, step, budget, (place, change) -> {
+        return step > lastSpilled
+                || spilled.drain(group, step, budget, (place, change) -> {
                     if ((change.flags() & APPENDED) != 0) {
                         RowBytes row = change.hasRow() ? change.rowBytes() : null;
                         entries.put(step, Ids.numbered(place, entries), change.flags() ^ APPENDED, change.mark(), row);
@@ -147,7 +147,7 @@ final class OpenSteps {
 
     /** Says which step is first under the group's cursor, after work on the earliest. */
     void drainedUpTo(int group, long firstLeft) throws IOException {
-        earliest[group] = lastBacklogged > earliestOfAll ? Math.min(firstLeft, pending.firstStep(group)) : firstLeft;
+        earliest[group] = lastSpilled > earliestOfAll ? Math.min(firstLeft, spilled.firstStep(group)) : firstLeft;
     }
 
     private long lastStep(int group) throws IOException {
@@ -166,7 +166,7 @@ final class OpenSteps {
         return state.storage().cache().assuredBytes() / 4;
     }
 
-    /** Accounts for a new change, and says whether it belongs in the backlog. */
+    /** Accounts for a new change, and says whether it must be spilled. */
     private boolean overflows(int group, long step, int bytes) {
         added(group, step);
         bytesSinceLook += bytes + ENTRY_BYTES;
@@ -174,13 +174,13 @@ final class OpenSteps {
             bytesSinceLook = 0;
             runBytes = runBytes();
             if (state.bytesHeld() > runBytes) {
-                lastBacklogged = Math.max(lastBacklogged, step);
+                lastSpilled = Math.max(lastSpilled, step);
             }
             if (++looks % LOOKS_IN_A_RUN == 0) {
-                pending.startRun();
+                spilled.startRun();
             }
         }
-        return step <= lastBacklogged;
+        return step <= lastSpilled;
     }
 
     private void net(Cursor<Cell> entries, long step, byte[] prefix, int phases, RowBytes row, long weight)
