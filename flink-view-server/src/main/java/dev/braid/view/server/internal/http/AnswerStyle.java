@@ -1,16 +1,13 @@
 package dev.braid.view.server.internal.http;
 
 import dev.braid.connect.JsonRecord;
+import dev.braid.connect.spi.ColumnTimes;
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.connect.spi.Names;
 import dev.braid.view.server.internal.schema.Domain;
 import dev.braid.view.server.internal.schema.ServedType;
 import dev.braid.view.server.internal.schema.ServedType.Member;
 import java.time.LocalTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,13 +27,6 @@ public enum AnswerStyle {
 
     private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[A-Za-z_][A-Za-z0-9_@]*");
     private static final ServedType STRING = ServedType.named("STRING");
-
-    /** ksqlDB has only milliseconds. Finer digits are kept, since they may be all that tells two keys apart. */
-    private static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
-            .appendPattern("uuuu-MM-dd'T'HH:mm:ss")
-            .appendFraction(ChronoField.NANO_OF_SECOND, 3, 9, true)
-            .toFormatter(Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
     /** Spells the cells of one type. */
     interface Speller {
@@ -148,7 +138,7 @@ public enum AnswerStyle {
     private static String scalar(String text, Domain domain) {
         try {
             if (domain == Domain.TIMESTAMP && !text.endsWith("infinity")) {
-                return TIMESTAMP.format(domain.instant(text));
+                return ColumnTimes.KSQLDB_TIMESTAMP.format(domain.instant(text));
             }
             return domain == Domain.TIME
                     ? LocalTime.parse(String.valueOf(domain.canonical(text))).toString()
