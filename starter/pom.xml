@@ -9,6 +9,8 @@
 
   <properties>
     <braid.version>0.1.0-SNAPSHOT</braid.version>
+    <!-- For Flink 1.20, make these two braid-bom-flink-1.20 and 1.20.5. -->
+    <braid.bom>braid-bom</braid.bom>
     <flink.version>2.2.1</flink.version>
     <main.class>com.example.UnpaidOrders</main.class>
     <maven.compiler.release>17</maven.compiler.release>
@@ -17,11 +19,23 @@
     <opens>--add-opens=java.base/java.util=ALL-UNNAMED</opens>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <!-- It picks the versions of Braid's libraries, and of the Kafka connector and Jackson that they need. -->
+        <groupId>dev.braid</groupId>
+        <artifactId>${braid.bom}</artifactId>
+        <version>${braid.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-join-operators</artifactId>
-      <version>${braid.version}</version>
     </dependency>
 
     <!-- A cluster has these, so they stay out of the jar. -->
@@ -47,7 +61,6 @@
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-join-operators</artifactId>
-      <version>${braid.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
@@ -99,6 +112,13 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>${main.class}</mainClass>
+                </transformer>
+                <!-- Several jars have these two files, and the text of each is kept. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
                 </transformer>
               </transformers>
             </configuration>

@@ -7,9 +7,9 @@ import dev.braid.ttl.Watermarks;
 import java.time.Duration;
 import org.apache.flink.api.common.eventtime.SerializableTimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.ParameterTool;
 
 /** Reports each order that has no payment within 15 minutes. */
 public final class UnpaidOrders {
@@ -38,10 +38,21 @@ public final class UnpaidOrders {
                 WatermarkStrategy.<T>forBoundedOutOfOrderness(DISORDER).withTimestampAssigner(time));
     }
 
+    /** Flink's ParameterTool does this too, but Flink 1.20 and Flink 2 have it in different packages. */
+    private static Configuration settings(String[] args) {
+        Configuration settings = new Configuration();
+        for (int i = 0; i < args.length; i += 2) {
+            if (!args[i].startsWith("--") || i + 1 == args.length) {
+                throw new IllegalArgumentException("Expected --SETTING VALUE, but found " + args[i]);
+            }
+            settings.setString(args[i].substring(2), args[i + 1]);
+        }
+        return settings;
+    }
+
     /** The arguments are Flink settings, such as {@code --execution.checkpointing.dir file:///checkpoints}. */
     public static void main(String[] args) throws Exception {
-        var env = StreamExecutionEnvironment.getExecutionEnvironment(
-                ParameterTool.fromArgs(args).getConfiguration());
+        var env = StreamExecutionEnvironment.getExecutionEnvironment(settings(args));
         RocksDbSetup.apply(env);
 
         // An order a minute, of which every fifth is never paid. Put your own sources here.
