@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.braid</groupId>
@@ -10,6 +11,8 @@
 
   <name>Braid</name>
   <description>Stream joins and live tables for Apache Flink</description>
+  <!-- Whoever makes a release gives the address. See docs/releasing.md. -->
+  <url>${braid.url}</url>
 
   <licenses>
     <license>
@@ -17,6 +20,19 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+
+  <developers>
+    <developer>
+      <name>The Braid developers</name>
+    </developer>
+  </developers>
+
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false"
+       child.scm.developerConnection.inherit.append.path="false">
+    <url>${braid.url}</url>
+    <connection>scm:git:${braid.url}.git</connection>
+    <developerConnection>scm:git:${braid.url}.git</developerConnection>
+  </scm>
 
   <modules>
     <module>braid-bom</module>
@@ -37,6 +53,7 @@
     <module>flink-materialized-views</module>
     <module>braid-cli</module>
     <module>examples-jobs</module>
+    <module>braid-archive</module>
     <module>examples-cdc</module>
     <module>examples-sql</module>
     <module>sample-broker</module>
@@ -47,17 +64,81 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in a jar or archive, so that two builds of one commit give the same bytes. -->
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- The oldest Flink 2 that is supported. The same jars run on the other versions. -->
     <flink.version>2.2.1</flink.version>
     <flink.kafka.version>5.0.0-2.2</flink.kafka.version>
-    <!-- The version of flink-connector-kafka's client. A newer broker does not start beside it. -->
-    <kafka.version>4.2.0</kafka.version>
+    <flink.cdc.version>3.6.0-2.2</flink.cdc.version>
     <flink-1.20.kafka.version>3.4.0-1.20</flink-1.20.kafka.version>
+
+    <!-- The clients that the two Kafka connectors bring, and Kafka Streams' RocksDB. A newer broker does not start beside them. -->
+    <kafka.version>4.2.0</kafka.version>
     <flink-1.20.kafka.client.version>3.4.0</flink-1.20.kafka.client.version>
-    <jackson.version>2.22.4</jackson.version>
-    <flatten.dependencies>flatten</flatten.dependencies>
+    <kafka.rocksdb.version>10.1.3</kafka.rocksdb.version>
+
+    <!-- Flink ships these, at these versions. Avro stays on the line that flink-avro is built on. -->
     <slf4j.version>1.7.36</slf4j.version>
+    <commons-io.version>2.15.1</commons-io.version>
+    <commons-lang3.version>3.18.0</commons-lang3.version>
+    <commons-math3.version>3.6.1</commons-math3.version>
+    <commons-text.version>1.10.0</commons-text.version>
+    <lz4.version>1.10.3</lz4.version>
+    <snappy.version>1.1.10.7</snappy.version>
+    <avro.version>1.11.5</avro.version>
+
+    <!-- Flink CDC is built on these. -->
+    <flink.cdc.guava.version>31.1-jre-17.0</flink.cdc.guava.version>
+    <mysql.version>8.0.33</mysql.version>
+
+    <!-- A SQL operator's uid is a digest of Calcite's plan; see CONTRIBUTING.md. The other two are Calcite's choice. -->
+    <calcite.version>1.42.0</calcite.version>
+    <janino.version>3.1.12</janino.version>
+    <guava.version>33.4.8-jre</guava.version>
+
+    <!-- Version 3 needs Jackson 3. -->
+    <json-schema-validator.version>2.0.8</json-schema-validator.version>
+
+    <common-protos.version>2.63.1</common-protos.version>
+    <fastcsv.version>4.1.0</fastcsv.version>
+    <jackson.version>2.23.0</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
+    <jspecify.version>1.0.1</jspecify.version>
+    <picocli.version>4.7.7</picocli.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <protobuf.version>4.36.2</protobuf.version>
+    <wire.version>7.2.2</wire.version>
+
+    <!-- For tests. Flink's test utilities and jqwik are built on JUnit 5, and a later tpch needs a later Java. -->
+    <archunit.version>1.5.1</archunit.version>
+    <assertj.version>3.27.7</assertj.version>
+    <debezium.version>3.7.1.Final</debezium.version>
+    <duckdb.version>2.0.0.1</duckdb.version>
+    <flink.confluent.version>2.3.0</flink.confluent.version>
+    <h2.version>2.5.252</h2.version>
+    <jqwik.version>1.9.3</jqwik.version>
+    <junit.version>5.14.5</junit.version>
+    <sql-logic-test.version>0.3</sql-logic-test.version>
+    <tpch.version>1.2</tpch.version>
+
+    <!-- Only a module that sets this to false is installed, documented, signed and deployed. -->
+    <publish.skip>true</publish.skip>
+    <flatten.skip>${publish.skip}</flatten.skip>
+    <gpg.skip>${publish.skip}</gpg.skip>
+    <maven.deploy.skip>${publish.skip}</maven.deploy.skip>
+    <maven.install.skip>${publish.skip}</maven.install.skip>
+    <maven.javadoc.skip>${publish.skip}</maven.javadoc.skip>
+    <maven.source.skip>${publish.skip}</maven.source.skip>
+    <!-- What a published POM does with its dependencies, and with the project's address. -->
+    <publish.dependencies>flatten</publish.dependencies>
+    <publish.address>remove</publish.address>
+
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <!-- Failsafe itself does not heed -DskipTests. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <test.forks>2</test.forks>
     <test.excluded.tags>long</test.excluded.tags>
   </properties>
@@ -67,7 +148,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.13.4</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -77,6 +158,12 @@
         <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <!-- Otherwise the older one of Flink's test utilities would win, and be shaded into the command. -->
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>${guava.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -90,7 +177,7 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.0</version>
+      <version>${jspecify.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -112,19 +199,19 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
+      <version>${assertj.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
+      <version>${jqwik.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -136,11 +223,32 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.build.directory}/legal</directory>
+      </resource>
+    </resources>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <directory>${project.build.directory}/legal</directory>
+      </testResource>
+    </testResources>
+
     <pluginManagement>
       <plugins>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -151,16 +259,62 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.2.0</version>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.7.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
+          <configuration>
+            <deployAtEnd>true</deployAtEnd>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <executions>
+            <execution>
+              <!-- A module that gives this a phase gets the jars that a cluster would have, to run without one. -->
+              <id>copy-flink</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>provided</includeScope>
+                <outputDirectory>${project.build.directory}/flink</outputDirectory>
+                <!-- So that a new version replaces the old one. -->
+                <stripVersion>true</stripVersion>
+                <overWriteReleases>true</overWriteReleases>
+                <silent>true</silent>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
@@ -196,7 +350,32 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
     <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>legal</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <resources>
+                <resource>
+                  <directory>${maven.multiModuleProjectDirectory}</directory>
+                  <includes>
+                    <include>LICENSE</include>
+                    <include>NOTICE</include>
+                  </includes>
+                </resource>
+              </resources>
+              <outputDirectory>${project.build.directory}/legal/META-INF</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <!-- An installed or deployed POM has no parent, so users get none of this build's tests, plugins or profiles. -->
         <groupId>org.codehaus.mojo</groupId>
@@ -215,7 +394,10 @@
               <pomElements>
                 <name>resolve</name>
                 <description>resolve</description>
-                <dependencies>${flatten.dependencies}</dependencies>
+                <url>${publish.address}</url>
+                <scm>${publish.address}</scm>
+                <developers>resolve</developers>
+                <dependencies>${publish.dependencies}</dependencies>
                 <dependencyManagement>extended_interpolate</dependencyManagement>
                 <profiles>remove</profiles>
               </pomElements>
@@ -228,11 +410,81 @@
 
   <profiles>
     <profile>
-      <!-- Adds the tests tagged "long". -->
+      <!-- Adds the tests tagged "long", and checks that each dependency is used and each used one is declared. -->
       <id>long</id>
       <properties>
         <test.excluded.tags>none</test.excluded.tags>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>analyze</id>
+                <goals>
+                  <goal>analyze-only</goal>
+                </goals>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
+                  <ignoreAllNonTestScoped>true</ignoreAllNonTestScoped>
+                  <ignoredUsedUndeclaredDependencies>
+                    <!-- The parts of a library come with its main artifact, at the versions that it picks. -->
+                    <ignored>org.apache.flink:flink-annotations</ignored>
+                    <ignored>org.apache.flink:flink-core*</ignored>
+                    <ignored>org.apache.flink:flink-runtime</ignored>
+                    <ignored>org.apache.flink:flink-metrics-core</ignored>
+                    <ignored>org.apache.flink:flink-connector-datagen</ignored>
+                    <ignored>org.apache.flink:flink-file-sink-common</ignored>
+                    <ignored>org.apache.flink:flink-table-common</ignored>
+                    <ignored>org.apache.flink:flink-cdc-*</ignored>
+                    <ignored>org.apache.flink:*-cdc</ignored>
+                    <ignored>com.ververica:frocksdbjni</ignored>
+                    <ignored>io.debezium</ignored>
+                    <ignored>org.apache.calcite*</ignored>
+                    <ignored>org.codehaus.janino</ignored>
+                    <ignored>org.eclipse.jetty*</ignored>
+                    <ignored>com.squareup.wire</ignored>
+                    <ignored>org.junit*</ignored>
+                    <ignored>net.jqwik</ignored>
+                    <!-- So does what flink-test-utils brings for tests. -->
+                    <ignored>org.apache.flink:flink-test-utils-junit</ignored>
+                    <ignored>org.apache.flink:flink-statebackend-rocksdb</ignored>
+                    <!-- Annotations on the Guava that flink-cdc-tables carries. -->
+                    <ignored>com.google.code.findbugs:jsr305</ignored>
+                    <ignored>org.checkerframework:checker-qual</ignored>
+                  </ignoredUsedUndeclaredDependencies>
+                  <ignoredUnusedDeclaredDependencies>
+                    <!-- Every module inherits these. -->
+                    <ignored>org.jspecify:jspecify</ignored>
+                    <ignored>org.apache.flink:flink-streaming-java</ignored>
+                    <ignored>org.slf4j:slf4j-api</ignored>
+                    <ignored>org.junit.jupiter:junit-jupiter</ignored>
+                    <ignored>org.assertj:assertj-core</ignored>
+                    <ignored>net.jqwik:jqwik</ignored>
+                    <ignored>com.tngtech.archunit:archunit</ignored>
+                    <ignored>org.apache.flink:flink-test-utils</ignored>
+                    <!-- These are found by name while a job or a test runs, or through the classes of another library. -->
+                    <ignored>org.apache.flink:flink-clients</ignored>
+                    <ignored>org.apache.flink:flink-connector-*</ignored>
+                    <ignored>org.apache.flink:flink-json</ignored>
+                    <ignored>org.apache.flink:flink-statebackend-*</ignored>
+                    <ignored>org.apache.flink:flink-table-*</ignored>
+                    <ignored>org.apache.kafka:kafka-server</ignored>
+                    <ignored>io.debezium</ignored>
+                    <ignored>org.slf4j:slf4j-simple</ignored>
+                    <ignored>com.h2database:h2</ignored>
+                    <ignored>com.mysql:mysql-connector-j</ignored>
+                    <ignored>org.duckdb:duckdb_jdbc</ignored>
+                    <!-- These only order the build. -->
+                    <ignored>dev.braid:*:pom</ignored>
+                  </ignoredUnusedDeclaredDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- The formatter, the linter and the type checker. On unless the build is given -Dquick. -->
@@ -313,8 +565,8 @@
       </build>
     </profile>
     <profile>
-      <!-- Each library's sources and Javadoc as jars. On unless the build is given -Dquick. -->
-      <id>attachments</id>
+      <!-- Each library's sources as a jar. On unless the build is given -Dquick, as are the modules' profiles of this name. -->
+      <id>distribution</id>
       <activation>
         <property>
           <name>!quick</name>
@@ -324,7 +576,6 @@
         <plugins>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
-            <version>3.4.0</version>
             <executions>
               <execution>
                 <goals>
@@ -333,21 +584,112 @@
               </execution>
             </executions>
           </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Adds Javadoc, the project's address and signatures, and deploys to a folder. See docs/releasing.md. -->
+      <id>release</id>
+      <properties>
+        <publish.address>resolve</publish.address>
+        <maven.test.skip>false</maven.test.skip>
+      </properties>
+      <distributionManagement>
+        <repository>
+          <id>folder</id>
+          <url>file://${maven.multiModuleProjectDirectory}/target/repository</url>
+        </repository>
+      </distributionManagement>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>release</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <property>braid.url</property>
+                      <message>A published POM must name the project's address. Add -Dbraid.url=https://HOST/PATH, the web page of its Git repository.</message>
+                      <regex>https://[^/\s]+(/[^/\s]+)*(?&lt;!\.git)</regex>
+                      <regexMessage>braid.url must be the web page of the Git repository, as https://HOST/PATH with no / or .git at the end.</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>maven.test.skip</property>
+                      <regex>false</regex>
+                      <regexMessage>The test driver is compiled with the tests, so -Dmaven.test.skip would publish it empty. Use -DskipTests.</regexMessage>
+                    </requireProperty>
+                    <requireActiveProfile>
+                      <profiles>distribution</profiles>
+                      <message>A release needs the sources, the notices and the archive. Leave out -Dquick.</message>
+                    </requireActiveProfile>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>legal-for-javadoc</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <resources>
+                    <resource>
+                      <directory>${project.build.directory}/legal</directory>
+                      <targetPath>apidocs</targetPath>
+                    </resource>
+                    <resource>
+                      <directory>${project.build.directory}/legal</directory>
+                      <targetPath>testapidocs</targetPath>
+                    </resource>
+                  </resources>
+                  <outputDirectory>${project.build.directory}/javadoc</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
-            <version>3.12.0</version>
             <configuration>
+              <outputDirectory>${project.build.directory}/javadoc</outputDirectory>
               <excludePackageNames>*.internal:*.internal.*:*.spi:dev.braid.engine:dev.braid.engine.*</excludePackageNames>
               <doclint>all,-missing</doclint>
+              <bottom>Braid is licensed under the Apache License, Version 2.0.</bottom>
               <detectJavaApiLink>false</detectJavaApiLink>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <locale>en</locale>
+              <use>false</use>
               <maxmemory>512m</maxmemory>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
               <quiet>true</quiet>
             </configuration>
             <executions>
               <execution>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
                 </goals>
               </execution>
             </executions>

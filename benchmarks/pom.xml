@@ -13,11 +13,6 @@
   <name>Braid: benchmarks</name>
   <description>Braid beside Flink's own joins</description>
 
-  <properties>
-    <maven.source.skip>true</maven.source.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
@@ -128,7 +123,7 @@
                     <artifactItem>
                       <groupId>org.rocksdb</groupId>
                       <artifactId>rocksdbjni</artifactId>
-                      <version>10.1.3</version>
+                      <version>${kafka.rocksdb.version}</version>
                     </artifactItem>
                   </artifactItems>
                   <outputDirectory>${project.build.directory}/kafka-streams</outputDirectory>

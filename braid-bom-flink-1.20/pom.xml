@@ -15,7 +15,8 @@
   <description>The versions of Braid's libraries, the Kafka connector and Jackson for a job on Flink 1.20</description>
 
   <properties>
-    <flatten.dependencies>remove</flatten.dependencies>
+    <publish.skip>false</publish.skip>
+    <publish.dependencies>remove</publish.dependencies>
   </properties>
 
   <dependencyManagement>

@@ -14,9 +14,6 @@
   <description>Braid on a real Kafka broker and a real cluster, and beside other engines</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.source.skip>true</maven.source.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- Each test here keeps several processes or many threads busy. -->
     <test.forks>1</test.forks>
     <uncompiled.tests>**/databases/**</uncompiled.tests>
@@ -92,10 +89,62 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Other processes run these two jars. As poms they are built first, and stay off the class path. -->
+    <!-- Other processes use what these build. As poms they are built first, and stay off the class path. -->
     <dependency>
       <groupId>dev.braid</groupId>
-      <artifactId>flink-sql-bundle</artifactId>
+      <artifactId>braid-bom</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>braid-bom-flink-1.20</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>braid-archive</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-cdc-tables</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>braid-flink-sql</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -186,6 +235,20 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <ignoredDependencies>
+            <!-- These tests take Braid and its libraries as examples-jobs brings them, which is how they are shipped. -->
+            <ignored>dev.braid</ignored>
+            <ignored>com.fasterxml.jackson.core</ignored>
+            <ignored>org.apache.avro</ignored>
+            <ignored>org.apache.flink:flink-connector-kafka</ignored>
+            <ignored>org.apache.kafka:kafka-clients</ignored>
+            <ignored>org.apache.kafka:kafka-streams</ignored>
+          </ignoredDependencies>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
@@ -200,7 +263,6 @@
       <id>databases</id>
       <properties>
         <uncompiled.tests>none</uncompiled.tests>
-        <debezium.version>3.7.1.Final</debezium.version>
       </properties>
       <dependencies>
         <dependency>

@@ -13,13 +13,29 @@
   <name>Braid: template job for Flink CDC</name>
   <description>A job to copy that reads a database with Flink CDC, which stays out of the command's jar</description>
 
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.source.skip>true</maven.source.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-  </properties>
+  <dependencyManagement>
+    <dependencies>
+      <!-- Flink has it. Flink CDC would otherwise pull it into the jar. -->
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>${commons-lang3.version}</version>
+        <scope>provided</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-ttl-utils</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-cdc-tables</artifactId>
@@ -28,6 +44,11 @@
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-join-operators</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-connectors</artifactId>
       <version>${project.version}</version>
     </dependency>
 
@@ -62,12 +83,6 @@
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-lang3</artifactId>
-      <version>3.18.0</version>
-      <scope>provided</scope>
-    </dependency>
 
     <dependency>
       <groupId>dev.braid</groupId>
@@ -79,7 +94,7 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
-      <version>8.0.33</version>
+      <version>${mysql.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -113,6 +128,12 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.braid.examples.cdc.OrderCustomers</mainClass>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
               </transformers>
             </configuration>
           </execution>
@@ -122,17 +143,8 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
+            <id>copy-flink</id>
             <phase>prepare-package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>provided</includeScope>
-              <outputDirectory>${project.build.directory}/flink</outputDirectory>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <silent>true</silent>
-            </configuration>
           </execution>
         </executions>
       </plugin>

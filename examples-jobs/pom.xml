@@ -13,16 +13,98 @@
   <name>Braid: template jobs</name>
   <description>Jobs to copy. It builds braid-examples.jar, with the command in it</description>
 
-  <properties>
-    <maven.source.skip>true</maven.source.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-  </properties>
+  <dependencyManagement>
+    <dependencies>
+      <!-- Flink has these. Calcite and Kafka would otherwise pull them into the jar. -->
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>${commons-lang3.version}</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>${commons-text.version}</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-math3</artifactId>
+        <version>${commons-math3.version}</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>${commons-io.version}</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial.snappy</groupId>
+        <artifactId>snappy-java</artifactId>
+        <version>${snappy.version}</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>at.yawk.lz4</groupId>
+        <artifactId>lz4-java</artifactId>
+        <version>${lz4.version}</version>
+        <scope>provided</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-ttl-utils</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-join-operators</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-connectors</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-zsets</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-view-server</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-materialized-views</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
       <artifactId>braid-cli</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>${picocli.version}</version>
     </dependency>
 
     <!-- A cluster has these. The launcher finds them in target/flink. -->
@@ -51,44 +133,6 @@
       <scope>provided</scope>
     </dependency>
 
-    <!-- Flink has these too, at these versions. Calcite and Kafka would otherwise pull them into the jar. -->
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-lang3</artifactId>
-      <version>3.18.0</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>1.10.0</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-math3</artifactId>
-      <version>3.6.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.15.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-      <version>1.1.10.7</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>at.yawk.lz4</groupId>
-      <artifactId>lz4-java</artifactId>
-      <version>1.10.3</version>
-      <scope>provided</scope>
-    </dependency>
-
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>braid-cli</artifactId>
@@ -106,7 +150,7 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <version>2.4.240</version>
+      <version>${h2.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -155,9 +199,15 @@
                     <exclude>module-info.class</exclude>
                     <exclude>META-INF/versions/*/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
+                    <!-- These would overwrite each other. The profile below keeps each in META-INF/licenses. -->
+                    <exclude>LICENSE*</exclude>
+                    <exclude>NOTICE*</exclude>
+                    <exclude>META-INF/*LICENSE*</exclude>
+                    <exclude>META-INF/*NOTICE*</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -169,6 +219,14 @@
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                  <file>${maven.multiModuleProjectDirectory}/LICENSE</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                  <file>${maven.multiModuleProjectDirectory}/NOTICE</file>
+                </transformer>
               </transformers>
             </configuration>
           </execution>
@@ -178,52 +236,119 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
+            <id>copy-flink</id>
             <phase>prepare-package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>provided</includeScope>
-              <outputDirectory>${project.build.directory}/flink</outputDirectory>
-              <!-- So that a new version replaces the old one. -->
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <silent>true</silent>
-            </configuration>
           </execution>
         </executions>
+        <configuration>
+          <usedDependencies>
+            <!-- ArchitectureTest finds its classes on the class path. -->
+            <used>dev.braid:flink-sql-joins</used>
+          </usedDependencies>
+        </configuration>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
     <profile>
-      <!-- target/braid-VERSION.tar.gz. On unless the build is given -Dquick. -->
-      <id>archive</id>
+      <!-- The licences and notices of what braid-examples.jar and target/flink hold. See docs/releasing.md. -->
+      <id>distribution</id>
       <activation>
         <property>
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <licenses.directory>${project.build.outputDirectory}/META-INF/licenses</licenses.directory>
+      </properties>
       <build>
         <plugins>
           <plugin>
-            <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.8.0</version>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <configuration>
+              <force>true</force>
+              <sortArtifactByName>false</sortArtifactByName>
+              <fileTemplate>${project.basedir}/src/third-party.ftl</fileTemplate>
+              <!-- A library must offer one of these, none of which puts a condition on Braid's own licence. -->
+              <includedLicenses>Apache-2.0|MIT|BSD-2-Clause|BSD-3-Clause</includedLicenses>
+              <failOnBlacklist>true</failOnBlacklist>
+              <failOnMissing>true</failOnMissing>
+              <licenseMerges>
+                <licenseMerge>Apache-2.0|Apache 2|Apache 2.0|Apache License 2.0|Apache License Version 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
+                <licenseMerge>MIT|MIT License|The MIT License</licenseMerge>
+                <licenseMerge>BSD-2-Clause|BSD 2-Clause License</licenseMerge>
+                <licenseMerge>BSD-3-Clause|3-Clause BSD License|Eclipse Distribution License - v 1.0</licenseMerge>
+              </licenseMerges>
+            </configuration>
             <executions>
               <execution>
-                <phase>package</phase>
+                <id>shaded</id>
+                <phase>prepare-package</phase>
                 <goals>
-                  <goal>single</goal>
+                  <goal>add-third-party</goal>
                 </goals>
                 <configuration>
-                  <descriptors>
-                    <descriptor>src/assembly/archive.xml</descriptor>
-                  </descriptors>
-                  <finalName>braid-${project.version}</finalName>
-                  <appendAssemblyId>false</appendAssemblyId>
-                  <attach>false</attach>
-                  <tarLongFileMode>posix</tarLongFileMode>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <outputDirectory>${licenses.directory}</outputDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>flink</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>provided</includedScopes>
+                  <outputDirectory>${project.build.directory}/flink-licenses</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>licenses-in-jars</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>dev.braid</excludeGroupIds>
+                  <includes>LICENSE*,NOTICE*,META-INF/*LICENSE*,META-INF/*NOTICE*</includes>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                  </fileMappers>
+                  <outputDirectory>${licenses.directory}</outputDirectory>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <stripVersion>true</stripVersion>
+                  <stripType>true</stripType>
+                  <overWriteReleases>true</overWriteReleases>
+                  <silent>true</silent>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>licenses-that-jars-lack</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <resources>
+                    <resource>
+                      <directory>src/licenses</directory>
+                    </resource>
+                  </resources>
+                  <outputDirectory>${licenses.directory}</outputDirectory>
                 </configuration>
               </execution>
             </executions>

@@ -14,12 +14,22 @@
   <description>Tables fed by Flink CDC's sources</description>
 
   <properties>
-    <flink.cdc.version>3.6.0-2.2</flink.cdc.version>
+    <publish.skip>false</publish.skip>
     <!-- Tests named *DatabaseTest start servers. -->
     <unrun.tests>**/*DatabaseTest.java</unrun.tests>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-changelog-connectors</artifactId>
@@ -91,7 +101,7 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
+      <version>${postgresql.version}</version>
     </dependency>
 
     <!-- Kafka Connect's data classes at the version of Kafka's client. -->
@@ -104,6 +114,10 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-json</artifactId>
       <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
 
     <!-- Flink's distribution has these in lib/. -->
@@ -141,7 +155,7 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
-      <version>8.0.33</version>
+      <version>${mysql.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -165,11 +179,18 @@
                 <artifactItem>
                   <groupId>org.apache.flink</groupId>
                   <artifactId>flink-shaded-guava</artifactId>
-                  <version>31.1-jre-17.0</version>
+                  <version>${flink.cdc.guava.version}</version>
                 </artifactItem>
               </artifactItems>
               <includes>org/**,META-INF/NOTICE,META-INF/LICENSE</includes>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
+                  <pattern>^META-INF/</pattern>
+                  <replacement>META-INF/licenses/flink-shaded-guava/</replacement>
+                </fileMapper>
+              </fileMappers>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
               <silent>true</silent>
             </configuration>
           </execution>

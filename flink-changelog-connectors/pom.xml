@@ -13,7 +13,21 @@
   <name>Braid: connectors</name>
   <description>Streams and tables in and out of Kafka, Debezium, and delimited and JSON files</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-ttl-utils</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-changelog-table</artifactId>
@@ -35,13 +49,26 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
+      <version>${fastcsv.version}</version>
     </dependency>
     <dependency>
-      <!-- Flink has it, at this version. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <!-- Flink has it. -->
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
-      <version>2.15.1</version>
+      <version>${commons-io.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -74,6 +101,8 @@
               <skip>false</skip>
               <includes>
                 <include>dev/braid/connect/spi/TypedValues*</include>
+                <include>META-INF/LICENSE</include>
+                <include>META-INF/NOTICE</include>
               </includes>
             </configuration>
           </execution>

@@ -13,7 +13,16 @@
   <name>Braid: tables</name>
   <description>Streams as tables and back, with table operators and aggregates</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-ttl-utils</artifactId>

@@ -13,7 +13,21 @@
   <name>Braid: joins</name>
   <description>Stream and table joins for the DataStream API</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-ttl-utils</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-changelog-table</artifactId>
@@ -33,11 +47,18 @@
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>${avro.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
+        <!-- The test driver. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
@@ -49,6 +70,8 @@
               <skip>false</skip>
               <includes>
                 <include>dev/braid/join/testing/**</include>
+                <include>META-INF/LICENSE</include>
+                <include>META-INF/NOTICE</include>
               </includes>
             </configuration>
           </execution>
@@ -56,4 +79,51 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The test driver's sources and Javadoc. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>driver</id>
+                <goals>
+                  <goal>test-jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>dev/braid/join/testing/**</include>
+                    <include>META-INF/LICENSE</include>
+                    <include>META-INF/NOTICE</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>driver</id>
+                <goals>
+                  <goal>test-jar</goal>
+                </goals>
+                <configuration>
+                  <sourceFileIncludes>
+                    <include>dev/braid/join/testing/*.java</include>
+                  </sourceFileIncludes>
+                  <testDoctitle>Braid: test driver ${project.version} API</testDoctitle>
+                  <testWindowtitle>Braid: test driver ${project.version} API</testWindowtitle>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

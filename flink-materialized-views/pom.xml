@@ -14,10 +14,35 @@
   <description>SQL scripts, and views of a database's whole transactions. It brings the Z-sets and the view server</description>
 
   <properties>
-    <calcite.version>1.42.0</calcite.version>
+    <publish.skip>false</publish.skip>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-ttl-utils</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-join-operators</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-connectors</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-zsets</artifactId>
@@ -82,7 +107,34 @@
     <dependency>
       <groupId>org.codehaus.janino</groupId>
       <artifactId>janino</artifactId>
-      <version>3.1.12</version>
+      <version>${janino.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>${fastcsv.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-kafka</artifactId>
+      <version>${flink.kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
     </dependency>
     <dependency>
       <!-- Flink's distribution has it in lib/. -->
@@ -102,13 +154,13 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-      <version>1.5.6.0</version>
+      <version>${duckdb.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
-      <version>1.2</version>
+      <version>${tpch.version}</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -127,7 +179,7 @@
         <dependency>
           <groupId>net.hydromatic</groupId>
           <artifactId>sql-logic-test</artifactId>
-          <version>0.3</version>
+          <version>${sql-logic-test.version}</version>
           <exclusions>
             <exclusion>
               <groupId>*</groupId>

@@ -13,17 +13,31 @@
   <name>Braid: Schema Registry</name>
   <description>Avro, Protobuf and JSON Schema in the Schema Registry's wire format</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-changelog-connectors</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <!-- The line that flink-avro is built on. Only Avro's files are compressed. -->
+      <!-- Only Avro's files are compressed. -->
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
-      <version>1.11.5</version>
+      <version>${avro.version}</version>
       <exclusions>
         <exclusion>
           <groupId>org.apache.commons</groupId>
@@ -41,19 +55,19 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>4.36.2</version>
+      <version>${protobuf.version}</version>
     </dependency>
     <dependency>
       <!-- A registry does not hold google/type/*.proto: every client is expected to. -->
       <groupId>com.google.api.grpc</groupId>
       <artifactId>proto-google-common-protos</artifactId>
-      <version>2.63.1</version>
+      <version>${common-protos.version}</version>
     </dependency>
     <dependency>
       <!-- For its parser of .proto text, without its code generators. -->
       <groupId>com.squareup.wire</groupId>
       <artifactId>wire-schema-jvm</artifactId>
-      <version>7.2.2</version>
+      <version>${wire.version}</version>
       <exclusions>
         <exclusion>
           <groupId>com.squareup</groupId>
@@ -72,13 +86,26 @@
     <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
-      <version>2.0.8</version>
+      <version>${json-schema-validator.version}</version>
       <exclusions>
         <exclusion>
           <groupId>com.fasterxml.jackson.dataformat</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
     </dependency>
 
     <dependency>
@@ -98,7 +125,7 @@
       <!-- Holds Confluent's Java client. It is last, since it also has altered copies of flink-avro's classes. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-avro-confluent-registry</artifactId>
-      <version>2.3.0</version>
+      <version>${flink.confluent.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -118,6 +145,8 @@
               <skip>false</skip>
               <includes>
                 <include>dev/braid/connect/registry/testing/**</include>
+                <include>META-INF/LICENSE</include>
+                <include>META-INF/NOTICE</include>
               </includes>
             </configuration>
           </execution>

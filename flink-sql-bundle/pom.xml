@@ -9,14 +9,15 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
 
-  <artifactId>flink-sql-bundle</artifactId>
+  <!-- Flink's scripts sort lib/ by name, and this jar must come before flink-table-planner-loader. -->
+  <artifactId>braid-flink-sql</artifactId>
   <name>Braid: jar for Flink's lib folder</name>
   <description>Puts Braid's joins under the SQL client and gateway. It shadows a class of Flink's, so no job may depend on it</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.source.skip>true</maven.source.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <publish.skip>false</publish.skip>
+    <!-- The jar holds all of Braid that it needs. -->
+    <publish.dependencies>remove</publish.dependencies>
   </properties>
 
   <dependencies>
@@ -34,12 +35,13 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <!-- Alone in lib/, this jar would break all SQL, so it is kept apart from the one to copy. -->
-          <outputDirectory>${project.build.directory}/unshaded</outputDirectory>
+          <!-- Otherwise a second build would shade the shaded jar. -->
+          <forceCreation>true</forceCreation>
         </configuration>
       </plugin>
       <plugin>
@@ -50,8 +52,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <!-- Flink's scripts sort lib/ by name, and this must come before flink-table-planner-loader. -->
-              <outputFile>${project.build.directory}/braid-flink-sql.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- Nothing is relocated, since savepoints name Braid's classes. -->
               <artifactSet>
                 <includes>
@@ -60,9 +61,16 @@
               </artifactSet>
               <filters>
                 <filter>
-                  <artifact>*:*</artifact>
+                  <artifact>dev.braid:flink-*</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/LICENSE</exclude>
+                    <exclude>META-INF/NOTICE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
                     <exclude>org/apache/flink/**/package-info.class</exclude>
                   </excludes>
                 </filter>

@@ -12,4 +12,8 @@
   <artifactId>flink-state-engine</artifactId>
   <name>Braid: state engine</name>
   <description>The one operator and the paged state under all of Braid's joins, tables and views</description>
+
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
 </project>

@@ -13,7 +13,16 @@
   <name>Braid: state reader</name>
   <description>Reads what Braid's operators hold in a savepoint or a retained checkpoint</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-changelog-table</artifactId>

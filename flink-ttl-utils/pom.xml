@@ -13,6 +13,10 @@
   <name>Braid: time and expiry</name>
   <description>Retention, TTL state and RocksDB settings</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.braid</groupId>

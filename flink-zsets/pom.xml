@@ -13,7 +13,26 @@
   <name>Braid: Z-sets</name>
   <description>Views in Java that are kept up to date one whole step at a time</description>
 
+  <properties>
+    <publish.skip>false</publish.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-state-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-ttl-utils</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.braid</groupId>
+      <artifactId>flink-changelog-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.braid</groupId>
       <artifactId>flink-join-operators</artifactId>

@@ -12,10 +12,4 @@
   <artifactId>test-databases</artifactId>
   <name>Braid: databases for tests</name>
   <description>Starts PostgreSQL and MariaDB on loopback. The tests that use them bring the JDBC drivers</description>
-
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.source.skip>true</maven.source.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-  </properties>
 </project>
