@@ -14,15 +14,12 @@ import java.util.function.LongUnaryOperator;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
 /**
- * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places.
- *
- * <p>The first few rows of a key are <em>packed</em>: they sit in a time index with the rows of other keys, found
- * through a sparse index in memory. One write and one delete then serve a page of rows, and a probe that finds
- * nothing reads nothing. The rest, and all that the sparse index has no room for, are <em>paged</em> in the key's own
- * tree. A second time index has one entry for each such key, at the time that the tree's tag repeats, which no row of
- * it is before. A filter of those keys spares the others a read.
+ * Rows that are probed by key and range of time, and expire in order of time. A row lives in one of two places. The
+ * first few rows of a key are {@linkplain PackedRows packed} with those of other keys. The rest, and all that the index
+ * of packed rows has no room for, are {@linkplain PagedRows paged} in the key's own tree.
  */
 public final class TimedRows<T> {
+    // The slots tell a key group's trees apart, and are part of the stored format.
     private static final int PACKED_SLOT = 0;
     private static final int PAGED_KEYS_SLOT = 1;
     private static final int SPOOL_SLOT = 2;
@@ -31,31 +28,23 @@ public final class TimedRows<T> {
 
     private final PagedState<T> state;
     private final KeyGroups groups;
-    private final TimeIndex<T> packed;
-    private final TimeIndex<T> pagedKeys;
+    private final PackedRows<T> packed;
+    private final PagedRows<T> paged;
     private final GroupTrees<T> queues;
-    private final SparseKeyIndex[] indexes;
-    private final KeyFilter[] filters;
-    private final SparseKeyIndexLog<T> log;
-    private final long[] packedTimes = new long[SparseKeyIndex.MOST_ROWS_PER_KEY];
 
     public TimedRows(Storage storage, String name, TypeSerializer<T> serializer) throws Exception {
         state = storage.pagedState(name, serializer)
                 .sharingSlot(PACKED_SLOT, at -> Key.of(at.id()))
-                .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued)
-                .listingKeysBy(this::forPagedKeys);
+                .sharingSlot(QUEUE_SLOT, TimedRows::keyOfQueued);
         groups = storage.groups();
-        packed = new TimeIndex<>(state, PACKED_SLOT);
-        pagedKeys = new TimeIndex<>(state, PAGED_KEYS_SLOT);
+        packed = new PackedRows<>(
+                state, PACKED_SLOT, new SparseKeyIndexLog<>(state.withOwnCounts(name + ".log"), LOG_SLOT));
+        paged = new PagedRows<>(state, PAGED_KEYS_SLOT);
         queues = new GroupTrees<>(state, QUEUE_SLOT);
-        log = new SparseKeyIndexLog<>(state.withOwnCounts(name + ".log"), LOG_SLOT);
-        indexes = new SparseKeyIndex[groups.count()];
-        filters = new KeyFilter[groups.count()];
-        for (int group = 0; group < indexes.length; group++) {
-            indexes[group] = new SparseKeyIndex(storage.indexMemory());
-            filters[group] = new KeyFilter(storage.indexMemory());
-            listPagedKeys(group);
-            locatePackedRows(group);
+        state.listingKeysBy(paged::forSomeKeys);
+        for (int group = 0; group < groups.count(); group++) {
+            paged.restore(group);
+            packed.restore(group, paged);
         }
     }
 
@@ -65,19 +54,13 @@ public final class TimedRows<T> {
 
     /** A time that no row is before. */
     public long earliest() {
-        return Math.min(packed.earliest(), pagedKeys.earliest());
+        return Math.min(packed.earliest(), paged.earliest());
     }
 
     /** Returns how many rows the key has paged if this one went there too, and otherwise zero. */
     public long add(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
         int group = groups.of(key);
-        int print = SparseKeyIndex.printOf(key);
-        if (indexes[group].add(print, time)) {
-            log.add(group, print, time);
-            packed.put(key, time, flags, mark, row);
-            return 0;
-        }
-        return page(key, time, flags, mark, row);
+        return packed.add(key, group, time, flags, mark, row) ? 0 : paged.add(key, group, time, flags, mark, row);
     }
 
     /**
@@ -96,8 +79,8 @@ public final class TimedRows<T> {
     /** Visits the key's rows from one time through another. The visitor must not add rows here. */
     public void scan(Key key, long from, long through, Visitor<T> visitor) throws Exception {
         int group = groups.of(key);
-        if (scanPacked(key, group, from, through, visitor)) {
-            scanPaged(key, group, from, through, visitor);
+        if (packed.scan(key, group, from, through, visitor)) {
+            paged.scan(key, group, from, through, visitor);
         }
     }
 
@@ -109,47 +92,26 @@ public final class TimedRows<T> {
     public boolean scan(Key key, long from, long through, WorkBudget budget, Bookmark mark, Visitor<T> visitor)
             throws Exception {
         int group = groups.of(key);
-        Bookmark resumed = mark.isSet(group) ? mark : null;
-        if (resumed == null && (!scanPacked(key, group, from, through, visitor) || !filters[group].mayHave(key))) {
+        if (!mark.isSet(group) && !packed.scan(key, group, from, through, visitor)) {
             return true;
         }
-        try (Cursor<T> rows = state.open(key)) {
-            boolean more = resumed == null ? rows.seek(from, Cursor.NO_ID) : resumed.resume(group, from, rows);
-            // The first row is visited whatever the budget says, so that every call makes progress.
-            for (boolean may = true; more && rows.order() <= through; may = !budget.isSpent()) {
-                if (!may) {
-                    mark.setAt(group, rows);
-                    return false;
-                }
-                budget.visited();
-                Verdict verdict =
-                        resumed != null && resumed.predates(group, rows) ? Verdict.KEEP : visitor.visit(key, rows);
-                more = verdict.removes
-                        ? removePaged(key, group, rows) && !verdict.stops
-                        : !verdict.stops && rows.next();
-            }
-        }
-        if (resumed != null) {
-            resumed.clear(group);
-        }
-        return true;
+        return paged.scan(key, group, from, through, budget, mark, visitor);
     }
 
     /** As {@link #scan(Key, long, long, Visitor)}, in order of time. */
     public void scanInOrder(Key key, long from, long through, Visitor<T> visitor) throws Exception {
         int group = groups.of(key);
-        long[] times = Arrays.copyOf(packedTimes, indexes[group].find(key, packedTimes));
         long next = from;
-        for (long time : times) {
+        for (long time : packed.possibleTimes(key, group)) {
             if (time >= from && time <= through) {
-                if ((next < time && !scanPaged(key, group, next, time - 1, visitor))
-                        || !scanPacked(key, group, time, time, visitor)) {
+                if ((next < time && !paged.scan(key, group, next, time - 1, visitor))
+                        || !packed.scan(key, group, time, time, visitor)) {
                     return;
                 }
                 next = time;
             }
         }
-        scanPaged(key, group, next, through, visitor);
+        paged.scan(key, group, next, through, visitor);
     }
 
     /**
@@ -164,38 +126,28 @@ public final class TimedRows<T> {
             return Verdict.STOP;
         };
         boolean moves = state.storage().cache().isFull();
-        if (!scanPacked(key, group, Times.START, Times.END, moves ? (same, old) -> Verdict.REMOVE_AND_STOP : replace)) {
+        if (!packed.scan(
+                key, group, Times.START, Times.END, moves ? (same, old) -> Verdict.REMOVE_AND_STOP : replace)) {
             if (moves) {
-                page(key, time, 0, 0, row);
+                paged.add(key, group, time, 0, 0, row);
             }
-        } else if (scanPaged(key, group, Times.START, Times.END, replace)) {
+        } else if (paged.scan(key, group, Times.START, Times.END, replace)) {
             add(key, time, 0, 0, row);
         }
     }
 
     /** Visits each key that has rows, perhaps more than once. It scans the whole state, so it is for a restore. */
     public void forEachKey(PagedState.KeyVisitor visitor) throws Exception {
-        for (int group = 0; group < groups.count(); group++) {
-            try (Cursor<T> rows = packed.open(group)) {
-                for (boolean more = rows.first(); more; more = rows.next()) {
-                    visitor.visit(Key.of(rows.id()));
-                }
-            }
-        }
+        packed.forEachKey(visitor);
         state.forEachKey(visitor);
     }
 
     /** Whether the key holds this many rows. Packed rows are read only when they could decide it. */
     public boolean holdsAtLeast(Key key, long wanted) throws Exception {
         int group = groups.of(key);
-        long[] held = {0};
-        if (filters[group].mayHave(key)) {
-            try (Cursor<T> rows = state.open(key)) {
-                held[0] = rows.size();
-            }
-        }
-        if (held[0] < wanted && held[0] + indexes[group].find(key, packedTimes) >= wanted) {
-            scanPacked(
+        long[] held = {paged.size(key, group)};
+        if (held[0] < wanted && held[0] + packed.mostRows(key, group) >= wanted) {
+            packed.scan(
                     key,
                     group,
                     Times.START,
@@ -211,9 +163,7 @@ public final class TimedRows<T> {
      * @return whether none is left; otherwise the budget is spent
      */
     public boolean expire(long through, WorkBudget budget, Listener<T> listener) throws Exception {
-        return packed.drain(through, budget, row -> expirePacked(row, listener))
-                && log.expire(through, budget)
-                && pagedKeys.drain(through, budget, entry -> expirePaged(entry, through, budget, listener));
+        return packed.expire(through, budget, listener) && paged.expire(through, budget, listener);
     }
 
     /**
@@ -234,145 +184,6 @@ public final class TimedRows<T> {
         });
     }
 
-    private long page(Key key, long time, int flags, long mark, RowBytes row) throws IOException {
-        try (Cursor<T> rows = state.open(key)) {
-            rows.put(time, rows.nextId(), flags, mark, row);
-            if (rows.size() == 1 || time < rows.tag()) {
-                if (rows.size() > 1) {
-                    pagedKeys.remove(key, rows.tag());
-                } else {
-                    filters[groups.of(key)].add(key);
-                }
-                rows.setTag(time);
-                pagedKeys.put(key, time, 0, 0, null);
-            }
-            return rows.size();
-        }
-    }
-
-    private boolean removePaged(Key key, int group, Cursor<T> row) throws IOException {
-        if (row.size() == 1) {
-            pagedKeys.remove(key, row.tag());
-            filters[group].remove(key);
-        }
-        return row.remove();
-    }
-
-    /** Returns false if the visitor stopped. */
-    private boolean scanPaged(Key key, int group, long from, long through, Visitor<T> visitor) throws Exception {
-        if (!filters[group].mayHave(key)) {
-            return true;
-        }
-        try (Cursor<T> rows = state.open(key)) {
-            for (boolean more = rows.seek(from, Cursor.NO_ID); more && rows.order() <= through; ) {
-                Verdict verdict = visitor.visit(key, rows);
-                more = verdict.removes ? removePaged(key, group, rows) : !verdict.stops && rows.next();
-                if (verdict.stops) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
-    /** Returns false if the visitor stopped. */
-    private boolean scanPacked(Key key, int group, long from, long through, Visitor<T> visitor) throws Exception {
-        int candidates = indexes[group].find(key, packedTimes);
-        for (int i = 0; i < candidates; i++) {
-            long time = packedTimes[i];
-            if (time < from || time > through) {
-                continue;
-            }
-            try (Cursor<T> rows = packed.open(group)) {
-                Verdict verdict = rows.find(time, key.bytes()) ? visitor.visit(key, rows) : Verdict.KEEP;
-                if (verdict.removes) {
-                    rows.remove();
-                    indexes[group].remove(key, time);
-                    log.removedEarly(group, indexes[group]);
-                }
-                if (verdict.stops) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
-    private long expirePacked(Cursor<T> row, Listener<T> listener) throws Exception {
-        Key key = Key.of(row.id());
-        int group = groups.of(key);
-        indexes[group].remove(key, row.order());
-        if (indexes[group].size() == 0) {
-            log.rewrite(group, indexes[group]);
-        }
-        listener.expired(key, row);
-        return TimeIndex.DONE;
-    }
-
-    private long expirePaged(Cursor<T> entry, long through, WorkBudget budget, Listener<T> listener) throws Exception {
-        Key key = Key.of(entry.id());
-        int group = groups.of(key);
-        try (Cursor<T> rows = state.open(key)) {
-            boolean more = rows.first();
-            // The first row goes whatever the budget says, so that every visit makes progress.
-            for (boolean may = true; more && may && rows.order() <= through; may = !budget.isSpent()) {
-                budget.visited();
-                listener.expired(key, rows);
-                more = rows.remove();
-            }
-            if (!more) {
-                filters[group].remove(key);
-                return TimeIndex.DONE;
-            }
-            rows.setTag(rows.order());
-            return rows.tag();
-        }
-    }
-
-    private void forPagedKeys(long limit, PagedState.KeyVisitor visitor) throws Exception {
-        long ofGroup = Math.max(1, limit / groups.count());
-        for (int group = 0; group < groups.count(); group++) {
-            try (Cursor<T> keys = pagedKeys.open(group)) {
-                long left = ofGroup;
-                for (boolean more = keys.first(); more; more = --left > 0 && keys.next()) {
-                    visitor.visit(Key.of(keys.id()));
-                }
-            }
-        }
-    }
-
-    private void listPagedKeys(int group) throws IOException {
-        KeyFilter filter = filters[group];
-        try (Cursor<T> keys = pagedKeys.open(group)) {
-            long left = keys.size();
-            for (boolean more = keys.first(); more && filter.isExact(); more = keys.next(), left--) {
-                filter.add(Key.of(keys.id()));
-            }
-            filter.addUnlisted(left);
-        }
-    }
-
-    /** Rows that the sparse index has no room for, under less memory or more groups, get paged. */
-    private void locatePackedRows(int group) throws IOException {
-        try (Cursor<T> rows = packed.open(group)) {
-            indexes[group].expect(rows.size());
-            if (!rows.first() || log.replay(group, rows.order(), rows.size(), indexes[group])) {
-                return;
-            }
-            indexes[group].clear();
-            for (boolean more = true; more; ) {
-                Key key = Key.of(rows.id());
-                if (indexes[group].add(SparseKeyIndex.printOf(key), rows.order())) {
-                    more = rows.next();
-                } else {
-                    page(key, rows.order(), rows.flags(), rows.mark(), rows.rowBytes());
-                    more = rows.remove();
-                }
-            }
-        }
-        log.rewrite(group, indexes[group]);
-    }
-
     /** Looks at a row, and may set its flags, but does not move the cursor. */
     @FunctionalInterface
     public interface Visitor<T> {
@@ -387,8 +198,8 @@ public final class TimedRows<T> {
         STOP(false, true),
         REMOVE_AND_STOP(true, true);
 
-        private final boolean removes;
-        private final boolean stops;
+        final boolean removes;
+        final boolean stops;
 
         Verdict(boolean removes, boolean stops) {
             this.removes = removes;
