@@ -5,6 +5,7 @@ import dev.braid.engine.index.WorkBudget;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
@@ -12,22 +13,36 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
  * from ordinary mail, which, unlike that of Flink's interruptible timers, the end of input cannot overtake.
  */
 final class DueWorkScheduler {
-    private final OperatorLogic logic;
     private final ClosedTime time;
     private final WorkBudget budget;
     private final MailboxExecutor mailbox;
+    private final ProcessingTimeService timers;
     private final Output<?> output;
+
+    @SuppressWarnings("NullAway.Init") // No mail or timer runs before the operator has opened.
+    private OperatorLogic logic;
+
+    private long alarm = Times.END;
     private boolean mailPending;
     private boolean stopped;
     private boolean idle;
 
     DueWorkScheduler(
-            OperatorLogic logic, ClosedTime time, WorkBudget budget, MailboxExecutor mailbox, Output<?> output) {
-        this.logic = logic;
+            ClosedTime time,
+            WorkBudget budget,
+            MailboxExecutor mailbox,
+            ProcessingTimeService timers,
+            Output<?> output) {
         this.time = time;
         this.budget = budget;
         this.mailbox = mailbox;
+        this.timers = timers;
         this.output = output;
+    }
+
+    /** The scheduler exists before its logic, because a logic may find work that is due while it restores. */
+    void serve(OperatorLogic opened) {
+        logic = opened;
     }
 
     void now() throws Exception {
@@ -51,6 +66,20 @@ final class DueWorkScheduler {
                     now();
                 },
                 "Braid's due work");
+    }
+
+    /** Runs a turn once the clock reads this, unless an earlier alarm is set. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    void at(long clock) {
+        if (clock < alarm) {
+            alarm = clock;
+            timers.registerTimer(clock, fired -> {
+                if (fired == alarm) {
+                    alarm = Times.END;
+                    now();
+                }
+            });
+        }
     }
 
     void finish() throws Exception {

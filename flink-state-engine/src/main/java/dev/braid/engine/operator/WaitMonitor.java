@@ -8,10 +8,11 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 
 /** Says what holds an operator's results back. It looks by a timer, since a job that waits may get no rows at all. */
 public final class WaitMonitor {
-    static final long LOOK_MILLIS = 10_000;
+    private static final long LOOK_MILLIS = 10_000;
     private static final long PATIENCE_MILLIS = 60_000;
 
     private final ClosedTime time;
@@ -37,12 +38,21 @@ public final class WaitMonitor {
         waits.add(new Wait(what, rows, () -> 0, cause));
     }
 
-    boolean isEmpty() {
-        return waits.isEmpty();
+    /** Looks now and every few seconds from now on, if the logic has registered anything that can wait. */
+    void start(ProcessingTimeService timers, LongSupplier clock) {
+        if (!waits.isEmpty()) {
+            look(timers, clock);
+        }
     }
 
-    void look(long now) {
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    private void look(ProcessingTimeService timers, LongSupplier clock) {
+        long now = clock.getAsLong();
         waits.forEach(wait -> wait.look(now));
+        long next = Times.plus(now, LOOK_MILLIS);
+        if (next != Times.END) {
+            timers.registerTimer(next, fired -> look(timers, clock));
+        }
     }
 
     private String stoppedTime() {
