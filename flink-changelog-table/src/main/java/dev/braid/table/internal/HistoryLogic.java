@@ -32,7 +32,7 @@ final class HistoryLogic<V> implements OperatorLogic {
     private final TableLogic logic;
     private final PendingChanges held;
     private final List<TableNode.Port> ports;
-    private final List<RowReceiver<KeyedChange<?>>> inlets;
+    private final List<RowReceiver<KeyedChange<?>>> receivers;
     private final long grace;
     private final KeyGroupCounter storedClosed;
 
@@ -50,7 +50,7 @@ final class HistoryLogic<V> implements OperatorLogic {
         this.logic = logic;
         this.held = held;
         this.ports = ports;
-        this.inlets = Lanes.inletsOf(logic, ports.size());
+        this.receivers = Lanes.receiversOf(logic, ports.size());
         this.grace = grace;
         storedClosed = context.time().stored("held.closed");
         closed = storedClosed.min();
@@ -152,7 +152,7 @@ final class HistoryLogic<V> implements OperatorLogic {
             return;
         }
         lane.begin(group, entry.turn(), change.afterGap(), entry.late());
-        inlets.get(entry.input()).accept(change.route(), change, entry.time());
+        receivers.get(entry.input()).accept(change.route(), change, entry.time());
     }
 
     /**

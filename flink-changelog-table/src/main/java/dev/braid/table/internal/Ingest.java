@@ -12,7 +12,7 @@ import org.apache.flink.api.common.functions.MapFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a user's changes into changes.
+ * Turns a user's {@link Change}s into {@link KeyedChange}s, with the table's key, version and delete condition applied.
  *
  * @param keepsVersions whether the changes' own versions order them
  */

@@ -13,7 +13,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The paged states, columns and metrics of one {@link Lane}. An operator with one lane has only its main state. With
+ * The paged states, counters and metrics of one {@link Lane}. An operator with one lane has only its main state. With
  * two, the history lane has a second set, which starts as a copy of the main one.
  */
 public final class LaneState {
@@ -25,7 +25,7 @@ public final class LaneState {
     private final boolean clears;
     private final @Nullable LaneState original;
     private final Map<String, PagedState<?>> states = new HashMap<>();
-    private final Map<String, KeyGroupCounter> columns = new HashMap<>();
+    private final Map<String, KeyGroupCounter> counters = new HashMap<>();
 
     private LaneState(OperatorContext<?> context, boolean second, boolean clears, @Nullable LaneState original) {
         this.context = context;
@@ -58,7 +58,7 @@ public final class LaneState {
         return prefix + name;
     }
 
-    public OperatorMetrics meters() {
+    public OperatorMetrics metrics() {
         return metrics;
     }
 
@@ -75,16 +75,16 @@ public final class LaneState {
         return both;
     }
 
-    public KeyGroupCounter column(String name, long initial) {
-        KeyGroupCounter column = context.storage().counters().counter(name(name), initial);
-        columns.put(name, column);
+    public KeyGroupCounter counter(String name, long initial) {
+        KeyGroupCounter counter = context.storage().counters().counter(name(name), initial);
+        counters.put(name, counter);
         if (original != null) {
-            KeyGroupCounter from = Objects.requireNonNull(original.columns.get(name));
+            KeyGroupCounter from = Objects.requireNonNull(original.counters.get(name));
             for (int group = 0; group < context.storage().groups().count(); group++) {
-                column.set(group, from.get(group));
+                counter.set(group, from.get(group));
             }
         }
-        return column;
+        return counter;
     }
 
     @SuppressWarnings("unchecked") // Both lanes run the same logic, so a name has one type.

@@ -67,7 +67,7 @@ public final class Lanes<V> implements OperatorLogic {
     }
 
     @SuppressWarnings("unchecked") // Each input of a table operator is one of changes.
-    static List<RowReceiver<KeyedChange<?>>> inletsOf(TableLogic logic, int count) {
+    static List<RowReceiver<KeyedChange<?>>> receiversOf(TableLogic logic, int count) {
         return IntStream.range(0, count)
                 .mapToObj(input -> (RowReceiver<KeyedChange<?>>) logic.receiver(input))
                 .toList();
@@ -77,7 +77,7 @@ public final class Lanes<V> implements OperatorLogic {
     @Override
     public RowReceiver<KeyedChange<?>> receiver(int input) {
         RowReceiver<KeyedChange<?>> ofLive =
-                live == null ? null : inletsOf(live, ports.size()).get(input);
+                live == null ? null : receiversOf(live, ports.size()).get(input);
         RowReceiver<KeyedChange<?>> ofHistory = history == null ? null : history.receiver(input);
         boolean isSource = ports.get(input).isSource();
         return (key, change, time) -> {
@@ -113,8 +113,8 @@ public final class Lanes<V> implements OperatorLogic {
         if (backlog == null || live == null) {
             return;
         }
-        List<RowReceiver<KeyedChange<?>>> inlets = inletsOf(live, ports.size());
-        backlog.forEach(held -> inlets.get(held.input()).accept(held.change().route(), held.change(), held.time()));
+        List<RowReceiver<KeyedChange<?>>> receivers = receiversOf(live, ports.size());
+        backlog.forEach(held -> receivers.get(held.input()).accept(held.change().route(), held.change(), held.time()));
         if (history == null) {
             backlog.clear();
         }

@@ -35,7 +35,7 @@ public final class KeyedChangeType<V> extends OpaqueTypeInfo<KeyedChange<V>> imp
         this(valueType, false, null);
     }
 
-    /** The same for changes whose key or route follows from their row, so that a restore can check the stored ones. */
+    /** For changes whose key or route follows from their row, so that a restore can check the stored ones. */
     public KeyedChangeType(TypeInformation<V> valueType, @Nullable KeySelector<V, Key> keyOfRow) {
         this(valueType, false, keyOfRow);
     }

@@ -44,11 +44,11 @@ public class Lane<O> {
     }
 
     public final KeyGroupCounter counter(String name, long initial) {
-        return state.column(name, initial);
+        return state.counter(name, initial);
     }
 
     public final OperatorMetrics metrics() {
-        return state.meters();
+        return state.metrics();
     }
 
     /** The name under which the lane stores something. */

@@ -20,7 +20,7 @@ public record TableEffect(
         return new KeyedChange<>(op, key, LazyRow.of(value), Change.NO_VERSION, snapshot, key);
     }
 
-    /** The same with the row of the change that caused it, as that came. */
+    /** The change that passes this on with the row of its cause, which is not decoded for that. */
     public <V> KeyedChange<V> forward(KeyedChange<V> cause) {
         return new KeyedChange<>(op, key, cause.lazyRow(), Change.NO_VERSION, snapshot, key);
     }

@@ -61,7 +61,7 @@ public final class TimeIndex<T> {
         append(key, time, flags, mark, 0, row);
     }
 
-    /** The same with a second mark. */
+    /** Adds an entry with two marks after all others of its time. */
     public void append(Key key, long time, int flags, long mark, long second, RowBytes row) throws IOException {
         int group = groups.of(key);
         try (Cursor<T> entries = open(group)) {

@@ -29,7 +29,7 @@ public final class UserCode {
         }
     }
 
-    /** The same check for a record of functions, whose fields Flink's cleaner cannot set. */
+    /** Fails if a record of functions cannot travel to the cluster. Flink's cleaner cannot set a record's fields. */
     public static void requireSerializable(Object functions, String role) {
         try {
             ClosureCleaner.ensureSerializable(functions);

@@ -167,7 +167,7 @@ public final class Cursor<T> implements AutoCloseable {
         put(order, id, flags, mark, 0, 0, row);
     }
 
-    /** The same with all three marks. Trailing zeros take no room. */
+    /** Adds or replaces an entry that has up to three marks. Trailing marks of zero take no room. */
     public void put(long order, byte[] id, int flags, long mark, long second, long third, @Nullable RowBytes row)
             throws IOException {
         if ((onPath && leaf.isAt(leaf.chosen, order, id)) || find(order, id)) {

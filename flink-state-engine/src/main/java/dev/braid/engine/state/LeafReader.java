@@ -33,7 +33,7 @@ public final class LeafReader {
         return page.mark(index, number);
     }
 
-    /** The entry's size, as the ledger counts it. */
+    /** The entry's size, as the key group's counters count it. */
     public int size() {
         return page.length(index);
     }

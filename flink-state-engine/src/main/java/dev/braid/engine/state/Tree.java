@@ -11,7 +11,7 @@ final class Tree {
     static final long ROOT = 0;
 
     /** The objects around a page's arrays, and those around a root: tree, key and the page store's map entry. */
-    private static final int FRAME_OVERHEAD = 168;
+    private static final int PAGE_OVERHEAD = 168;
 
     private static final int ROOT_OVERHEAD = 144;
 
@@ -143,7 +143,7 @@ final class Tree {
     }
 
     int weigh(CachedPage page) {
-        return FRAME_OVERHEAD + page.heapBytes() + (page.number == ROOT ? rootOverhead : 0);
+        return PAGE_OVERHEAD + page.heapBytes() + (page.number == ROOT ? rootOverhead : 0);
     }
 
     private PageImage imageOf(CachedPage page) {
