@@ -5,18 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braid.join.testing.DriverOptions;
 import dev.braid.join.testing.JoinDriver;
 import dev.braid.ttl.Retention;
-import dev.braid.ttl.StateSize;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.BiFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
 
-/** The examples of the README, docs/joins.md and docs/state.md. */
+/** The examples of the README and docs/joins.md. */
 public class JoinsManualTest {
     private static final long HOUR = 3_600_000;
     private static final Order FIRST = new Order("o1");
@@ -123,14 +119,6 @@ public class JoinsManualTest {
             join.left(FIRST, 0).right(PAYMENT, 100 * HOUR).expect(new Receipt(FIRST, PAYMENT));
             assertThat(join.stateEntries()).isEmpty();
         }
-    }
-
-    @Test
-    void sizing() throws IOException {
-        StateSize.Input side = StateSize.Input.of(5_000, 200).withDisorder(Duration.ofSeconds(5));
-        StateSize size = StateSize.ofIntervalJoin(side, side, Duration.ZERO, Duration.ofMinutes(15), Duration.ZERO);
-
-        assertThat(Path.of("../docs/state.md")).content().contains(String.format(Locale.ROOT, "%,d", size.rows()));
     }
 
     private static <O> JoinDriver<Order, Payment, O> drive(

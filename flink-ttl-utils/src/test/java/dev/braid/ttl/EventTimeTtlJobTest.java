@@ -88,17 +88,10 @@ class EventTimeTtlJobTest {
     @Test
     void functionsOfOneAndTwoInputsRunInAJob() throws Exception {
         RocksDbSetup.apply(env);
-        KeyedStream<Click, String> clicks = keyed(
-                new Click("ann", 0),
-                new Click("bob", MINUTE),
-                new Click("ann", 30 * MINUTE),
-                new Click("ann", 61 * MINUTE));
-        DataStream<String> sessions =
-                EventTimeTtl.process(clicks, new Sessions()).uid("sessions");
         DataStream<String> both =
                 EventTimeTtl.process(keyed(new Click("k", 100)), keyed(new Click("k", 99)), new BothInputs());
 
-        assertThat(sessions.union(both).executeAndCollect(100))
+        assertThat(theManualsSessions().union(both).executeAndCollect(100))
                 .containsExactlyInAnyOrder(
                         "ann left after 2 clicks",
                         "ann left after 1 clicks",
@@ -131,6 +124,29 @@ class EventTimeTtlJobTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> EventTimeTtl.process(keyed(new Click("ann", 0)), new Sessions()))
                 .withMessageContaining("STREAMING");
+    }
+
+    @Test
+    void theManualsJobBuildsWithItsSink() {
+        DataStream<String> sessions = theManualsSessions();
+        sessions.print();
+
+        assertThat(env.getStreamGraph().getSinkIDs()).hasSize(1);
+    }
+
+    private DataStream<String> theManualsSessions() {
+        KeyedStream<Click, String> clicks = env.fromData(
+                        new Click("ann", 0),
+                        new Click("bob", MINUTE),
+                        new Click("ann", 30 * MINUTE),
+                        new Click("ann", 61 * MINUTE))
+                .assignTimestampsAndWatermarks(WatermarkStrategy.<Click>forMonotonousTimestamps()
+                        .withTimestampAssigner((click, stamp) -> click.time()))
+                .setParallelism(1)
+                .keyBy(Click::user);
+        DataStream<String> sessions =
+                EventTimeTtl.process(clicks, new Sessions()).uid("sessions");
+        return sessions;
     }
 
     private KeyedStream<Click, String> keyed(Click... clicks) {

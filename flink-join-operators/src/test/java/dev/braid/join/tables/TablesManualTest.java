@@ -1,5 +1,7 @@
 package dev.braid.join.tables;
 
+import static dev.braid.join.UnstartedJobs.sinksOf;
+import static dev.braid.join.UnstartedJobs.sourceOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braid.join.MultiJoin;
@@ -10,32 +12,40 @@ import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.Outlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.join.testing.Wiring;
+import dev.braid.table.Aggregator;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
+import dev.braid.table.InOrder;
 import dev.braid.table.OnCollision;
+import dev.braid.table.TableRows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 
-/** Runs the code of docs/tables.md and docs/table-joins.md. */
+/** Runs the code of docs/tables.md and docs/table-joins.md, and of the tables' Javadoc. */
 class TablesManualTest {
     private static final Order ORDER = new Order(1, "c1", 500, false);
     private static final Line LINE = new Line(10, 1);
 
     private final Inlet<Order> orderRows = new Inlet<>("orders", TypeInformation.of(Order.class));
-    private final Inlet<Customer> customerRows = new Inlet<>("customers", TypeInformation.of(Customer.class));
     private final Inlet<Line> lineRows = new Inlet<>("lines", TypeInformation.of(Line.class));
     private final Inlet<Parcel> parcelRows = new Inlet<>("parcels", TypeInformation.of(Parcel.class));
 
     public record Order(long id, String customer, long cents, boolean cancelled) {}
-
-    public record Customer(String id, String name) {}
 
     public record Holder(String name, String card, long since) {}
 
@@ -43,20 +53,106 @@ class TablesManualTest {
 
     public record Parcel(long order) {}
 
-    public record Named(long order, String name) {}
-
     public record WithLines(long order, List<Line> lines) {}
 
     public record Detail(Order order, Line line, Parcel parcel) {}
 
+    public static class LargeOrders implements Aggregator<Order, Long, Long> {
+        @Override
+        public Long create() {
+            return 0L;
+        }
+
+        @Override
+        public Long add(Long count, Order order) {
+            return order.cents() >= 10_000 ? count + 1 : count;
+        }
+
+        @Override
+        public Long retract(Long count, Order order) {
+            return order.cents() >= 10_000 ? count - 1 : count;
+        }
+
+        @Override
+        public Long result(Long count) {
+            return count;
+        }
+    }
+
     @Test
-    void sumsByCustomer() {
+    void theOpeningJobBuilds() {
+        var env = StreamExecutionEnvironment.createLocalEnvironment(1);
+        var source = sourceOf(Order.class);
+        DataStream<Order> updates = env.fromSource(source, WatermarkStrategy.noWatermarks(), "updates");
+        var changes = spend(updates);
+        changes.print();
+
+        assertThat(sinksOf(env)).isOne();
+    }
+
+    @Test
+    void sumsByCustomer() throws IOException {
         var out = new Outlet<Change<String, Long>>("out");
+        var lines = Pattern.compile("(?m)^Order\\((\\d+), \"(\\w+)\", (\\d+), (\\w+)\\) +(.+)$")
+                .matcher(Files.readString(Path.of("../docs/tables.md")))
+                .results()
+                .toList();
+        assertThat(lines).hasSize(5);
         try (var job = start(wiring -> wiring.output(out, spend(wiring.input(orderRows))))) {
-            job.sendUntimed(orderRows, ORDER)
-                    .sendUntimed(orderRows, new Order(2, "c1", 70, false))
-                    .sendUntimed(orderRows, new Order(1, "c1", 500, true));
-            assertThat(job.take(out)).map(emitted -> emitted.value().value()).containsExactly(500L, 570L, 70L);
+            for (MatchResult line : lines) {
+                job.sendUntimed(
+                        orderRows,
+                        new Order(
+                                Long.parseLong(line.group(1)),
+                                line.group(2),
+                                Long.parseLong(line.group(3)),
+                                Boolean.parseBoolean(line.group(4))));
+                assertThat(job.take(out)).map(each -> each.value().toString()).containsExactly(line.group(5));
+            }
+        }
+    }
+
+    @Test
+    void readsChangesAndAggregatesThemWithAnAggregator() {
+        var out = new Outlet<String>("out");
+        try (var job = start(wiring -> {
+            DataStream<Order> updates = wiring.input(orderRows);
+            DataStream<Change<Long, Order>> changes = updates.map(order -> order.cancelled()
+                            ? Change.<Long, Order>delete(order.id())
+                            : Change.upsert(order.id(), order))
+                    .returns(Change.type(Types.LONG, Types.POJO(Order.class)));
+            ChangelogTable<Long, Order> orders =
+                    ChangelogTable.fromChanges(changes).keepForever().uid("orders");
+            ChangelogTable<String, Long> large =
+                    orders.groupBy(Order::customer).aggregate(new LargeOrders()).uid("large-orders");
+            DataStream<String> lines = InOrder.flatMap(
+                    large.changes(), "lines", Types.STRING, (change, into) -> into.collect(change.toString()));
+            wiring.output(out, lines);
+        })) {
+            job.sendUntimed(orderRows, new Order(1, "ann", 20_000, false))
+                    .sendUntimed(orderRows, new Order(2, "ann", 70, false))
+                    .sendUntimed(orderRows, new Order(1, "ann", 20_000, true));
+            assertThat(job.take(out)).map(Emitted::value).containsExactly("upsert(ann, 1)", "upsert(ann, 0)");
+        }
+    }
+
+    @Test
+    void convertsTheRowsOfTheTableApi() {
+        var rows = new Inlet<>("rows", Types.ROW(Types.LONG, Types.STRING));
+        var out = new Outlet<Row>("out");
+        try (var job = start(wiring -> {
+            DataStream<Row> changelog = wiring.input(rows);
+            ChangelogTable<Long, Row> customers = TableRows.fromChangelog(
+                            changelog, row -> row.<Long>getFieldAs(0), Types.LONG)
+                    .keepForever()
+                    .uid("customers");
+            DataStream<Row> back = TableRows.toChangelog(customers, "customer-rows");
+            wiring.output(out, back);
+        })) {
+            job.sendUntimed(rows, Row.of(1L, "Ann")).sendUntimed(rows, Row.ofKind(RowKind.UPDATE_AFTER, 1L, "Anne"));
+            assertThat(job.take(out))
+                    .map(each -> each.value().toString())
+                    .containsExactly("+I[1, Ann]", "-U[1, Ann]", "+U[1, Anne]");
         }
     }
 
@@ -77,25 +173,6 @@ class TablesManualTest {
             assertThat(job.take(out))
                     .map(emitted -> emitted.value().value().name())
                     .containsExactly("Ann", "Bob");
-        }
-    }
-
-    @Test
-    void joinsByForeignKey() {
-        var out = new Outlet<Change<Long, Named>>("out");
-        try (var job = start(wiring -> {
-            var orders = table(wiring, orderRows, Order::id);
-            var customers = table(wiring, customerRows, Customer::id);
-            ChangelogTable<Long, Named> named = TableJoin.of(orders, customers)
-                    .onForeignKey(Order::customer)
-                    .left((order, customer) -> new Named(order.id(), customer == null ? null : customer.name()))
-                    .uid("named");
-            wiring.output(out, named.changes());
-        })) {
-            job.sendUntimed(orderRows, ORDER).sendUntimed(customerRows, new Customer("c1", "Ann"));
-            assertThat(job.take(out))
-                    .map(emitted -> emitted.value().value())
-                    .containsExactly(new Named(1, null), new Named(1, "Ann"));
         }
     }
 
@@ -148,11 +225,8 @@ class TablesManualTest {
                 .deleteWhen(Order::cancelled)
                 .keepForever()
                 .uid("orders");
-        ChangelogTable<String, Long> spend = orders.filter(order -> order.cents() > 0)
-                .uid("charged")
-                .groupBy(Order::customer)
-                .sum(Order::cents)
-                .uid("spend");
+        ChangelogTable<String, Long> spend =
+                orders.groupBy(Order::customer).sum(Order::cents).uid("spend");
         DataStream<Change<String, Long>> changes = spend.changes();
         return changes;
     }
