@@ -1,12 +1,13 @@
 package dev.braid.table;
 
-/** What a table's readers see when a row expires. */
+/** What a table's readers see when a row's time to live is over. Pass it to {@link TableBuilder#retain}. */
 public enum OnExpiry {
-    /** A delete, so that everything made from the row goes with it. */
+    /** They see a delete, so everything that was made from the row goes with it. */
     DELETE,
     /**
-     * Nothing. State is freed, and results that were emitted stand. As the table can no longer tell which keys it has
-     * had, it passes on deletes of keys that it does not know.
+     * They see nothing. The row's state is freed, and results that were emitted stand. Since the table can no longer
+     * tell which keys it has had, it passes on deletes of keys that it does not know. Aggregates and {@code rekey}
+     * refuse such a table, because they could not take its old values back.
      */
     FORGET
 }

@@ -22,10 +22,15 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says how a stream folds to a table. It ends with the choice of how long rows are kept.
+ * Says how a stream becomes a table: which rows are deletes, in which order changes apply, and how long rows are kept.
+ * Get one from {@code ChangelogTable.fromUpserts} or {@code fromChanges}, and end with {@link #keepForever},
+ * {@link #expireAfter} or {@link #retain}.
  *
  * <p>Unless they are ordered by a version, a key's changes apply as they arrive, so they must come through one subtask.
- * Those of a Kafka input need not, as they say {@linkplain Change#withWrittenAt when they were written}.
+ * Those of Braid's Kafka input need not, because they say {@linkplain Change#withWrittenAt when they were written}.
+ *
+ * @param <K> the type of the table's primary key
+ * @param <V> the type of the table's rows
  */
 public final class TableBuilder<K, V> {
     private final Input<?, K, V> input;
@@ -73,16 +78,28 @@ public final class TableBuilder<K, V> {
         return this;
     }
 
-    /** Takes a row that meets the condition for a delete of its key. */
+    /**
+     * Treats a row that meets a condition as a delete of its key. By default every row is an upsert.
+     *
+     * @param condition says whether a row stands for a delete
+     * @return this builder
+     * @throws org.apache.flink.api.common.InvalidProgramException if the function cannot be serialized
+     */
     public TableBuilder<K, V> deleteWhen(FilterFunction<V> condition) {
         deleteWhen = UserCode.shippable(condition, "delete condition", input.stream());
         return this;
     }
 
     /**
-     * Ignores a row whose version is less than that of its key's stored row. Of equal ones the later arrival wins.
+     * Orders each key's changes by a version in the row, where by default they apply as they arrive. A row whose
+     * version is less than that of the stored row is dropped. Of equal versions, the later arrival wins.
      *
-     * @param rememberDeletes how long a deleted key's version is kept, to stop an older row from bringing it back
+     * @param version gives a row's version. Null fails the running job
+     * @param rememberDeletes how long the version of a deleted or expired key is kept. An older row that arrives after
+     *     that brings the key back
+     * @return this builder
+     * @throws IllegalStateException if the table has been given an order already
+     * @throws org.apache.flink.api.common.InvalidProgramException if the function cannot be serialized
      */
     public TableBuilder<K, V> orderBy(MapFunction<V, Long> version, Retention rememberDeletes) {
         orderByChangeVersions(rememberDeletes);
@@ -91,8 +108,15 @@ public final class TableBuilder<K, V> {
     }
 
     /**
-     * As {@link #orderBy}, by each {@link Change#version}. A change without one always applies, and so does one that
-     * follows a snapshot row.
+     * Orders each key's changes by their {@link Change#version()}, where by default they apply as they arrive. A change
+     * whose version is less than that of the stored row is dropped. Of equal versions, the later arrival wins. A change
+     * without a version always applies, and so does a streamed change that follows a {@linkplain Change#asSnapshot()
+     * snapshot row}.
+     *
+     * @param rememberDeletes how long the version of a deleted or expired key is kept. An older change that arrives
+     *     after that brings the key back
+     * @return this builder
+     * @throws IllegalStateException if the table has been given an order already
      */
     public TableBuilder<K, V> orderByChangeVersions(Retention rememberDeletes) {
         if (markers != null) {
@@ -102,38 +126,80 @@ public final class TableBuilder<K, V> {
         return this;
     }
 
-    /** Lets the stream carry truncates, which need {@link #orderByChangeVersions}. The table then stores its rows. */
+    /**
+     * Lets the stream carry {@linkplain Change#truncate() truncates}, which by default fail the job. It needs
+     * {@link #orderByChangeVersions}, since only versions tell which rows came before a truncate. The table then stores
+     * its rows itself, so this cannot be added or removed across a savepoint.
+     *
+     * @return this builder
+     */
     public TableBuilder<K, V> acceptTruncates() {
         acceptsTruncates = true;
         return this;
     }
 
-    /** Completes each upsert from the row that it replaces. The table then stores its rows. */
+    /**
+     * Completes each upsert from the row that it replaces, for updates that carry only part of a row. By default an
+     * upsert replaces the whole row. The table then stores its rows itself, so this cannot be added or removed across a
+     * savepoint.
+     *
+     * @param valueMerger makes the new row from the stored and the incoming one
+     * @return this builder
+     * @throws org.apache.flink.api.common.InvalidProgramException if the function cannot be serialized
+     */
     public TableBuilder<K, V> merge(ValueMerger<V> valueMerger) {
         merger = UserCode.shippable(valueMerger, "merger", input.stream());
         return this;
     }
 
     /**
-     * For a source that keeps state of its own for each row. The listener is told the retention that is chosen for this
-     * table, while the job is built, so that the source can let its state go with the row.
+     * Registers a listener for the retention that is chosen for this table. It is for a source that keeps state of its
+     * own for each row, and that should let that state go with the row.
+     *
+     * @param listener called with the retention while the job is built, after any listeners that were registered
+     *     earlier
+     * @return this builder
      */
     public TableBuilder<K, V> onRetention(Consumer<Retention> listener) {
         onRetention = onRetention.andThen(listener);
         return this;
     }
 
-    /** Keeps each row until it is deleted. */
+    /**
+     * Keeps each row until it is deleted. The table's state grows for as long as new keys come.
+     *
+     * @return the table, which joins the job once it is given a uid
+     * @throws IllegalStateException if {@link #acceptTruncates} was called without {@link #orderByChangeVersions}
+     */
     public UnnamedTable<K, V> keepForever() {
         return retain(Retention.forever(), OnExpiry.DELETE);
     }
 
-    /** Deletes a row once this much event time has passed since its last write. */
+    /**
+     * Deletes a row once a span of event time has passed since its last write. The table's readers see that as an
+     * ordinary delete. The stream needs timestamps and watermarks.
+     *
+     * @param ttl the time to live, in whole milliseconds
+     * @return the table, which joins the job once it is given a uid
+     * @throws IllegalArgumentException if the TTL is not positive, is finer than a millisecond, or is too long to add
+     *     to a timestamp
+     * @throws IllegalStateException if {@link #acceptTruncates} was called without {@link #orderByChangeVersions}
+     */
     public UnnamedTable<K, V> expireAfter(Duration ttl) {
         return retain(Retention.eventTime(ttl), OnExpiry.DELETE);
     }
 
-    /** Keeps rows by any retention. An access is a join's look-up of a row by its primary key. */
+    /**
+     * Keeps rows for any retention, by event time or by the clock, and says what their expiry does. For
+     * {@link Retention#sinceLastAccess()}, an access is a join's look-up of a row by its primary key.
+     *
+     * @param retention how long a row is kept
+     * @param onExpiry whether the table's readers see an expired row as a delete, or see nothing
+     * @return the table, which joins the job once it is given a uid
+     * @throws IllegalArgumentException if the TTL counts from the last access, and the table merges updates or accepts
+     *     truncates
+     * @throws IllegalStateException if {@link #acceptTruncates} was called without {@link #orderByChangeVersions}
+     */
     public UnnamedTable<K, V> retain(Retention retention, OnExpiry onExpiry) {
         boolean keepsVersions = markers != null && versionOf == null;
         boolean stores = acceptsTruncates || merger != null;

@@ -15,7 +15,16 @@ import java.util.OptionalLong;
  */
 public record SideSummary(
         String name, long rows, long bytes, OptionalLong oldest, long rowsWithoutKey, List<KeySummary> heaviestKeys) {
-    /** Copies the list. */
+    /**
+     * Creates a summary with its own copy of the list of keys.
+     *
+     * @param name the name of the side
+     * @param rows how many rows it holds
+     * @param bytes their serialized size
+     * @param oldest the earliest time of a row, if any has one
+     * @param rowsWithoutKey how many of the rows are not stored by key
+     * @param heaviestKeys the keys with the most rows
+     */
     public SideSummary {
         heaviestKeys = List.copyOf(heaviestKeys);
     }

@@ -5,16 +5,17 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * A savepoint or a retained checkpoint, read without a cluster and never changed.
+ * Reads what Braid's operators hold in a savepoint or a retained checkpoint, without a cluster and without changing
+ * anything. This finds the left key with the most rows in the join whose uid is {@code interval}, and reads them:
  *
  * <pre>{@code
- * StoredOperator join = StateReader.open("savepoints/savepoint-1f3a").operator("order-payments");
- * for (SideSummary side : join.summary(5).sides()) {
- *     System.out.println(side.name() + " holds " + side.rows() + " rows");
- * }
+ * StoredOperator join = StateReader.open(savepoint).operator("interval");
+ * SideSummary left = join.summary(5).side("left");
+ * List<StoredRow> rows = join.rowsOf(left.heaviestKeys().get(0).key(), 100);
  * }</pre>
  *
- * <p>A reader is immutable, and holds nothing open between calls.
+ * <p>A reader is immutable, and holds nothing open between calls. Reading runs the serializers that the snapshot names,
+ * as a restore does, so read only snapshots that you trust.
  */
 public final class StateReader {
     private final SnapshotMetadata metadata;
@@ -26,11 +27,13 @@ public final class StateReader {
     }
 
     /**
-     * Reads the list of operators, and checks that the files that it names are there.
+     * Opens a savepoint or a retained checkpoint. It reads the list of operators, and checks that their files are
+     * there.
      *
-     * @param path the folder that holds {@code _metadata}, or that file: a local path, or a URI on one of Flink's file
-     *     systems
-     * @throws UnreadableStateException if there is no savepoint, or it is damaged or incomplete
+     * @param path the folder that holds {@code _metadata}, or that file, as a local path or a URI on one of Flink's
+     *     file systems
+     * @return a reader that decodes rows with the classes of the thread's context class loader
+     * @throws UnreadableStateException if there is no snapshot at the path, or it is damaged or incomplete
      */
     public static StateReader open(String path) throws UnreadableStateException {
         ClassLoader context = Thread.currentThread().getContextClassLoader();
@@ -40,20 +43,22 @@ public final class StateReader {
     }
 
     /**
-     * Returns a reader that decodes rows and keys with these classes, in place of the thread's context class loader.
+     * Names the class loader with which rows and keys are decoded. The default is the context class loader of the
+     * thread that opened the snapshot.
      *
-     * @param loader the job's classes, with Flink's and Braid's as its parent
+     * @param loader the job's classes, with Flink's and Braid's in its parent
+     * @return a new reader of the same snapshot
      */
     public StateReader withClasses(ClassLoader loader) {
         return new StateReader(metadata, Objects.requireNonNull(loader, "loader"));
     }
 
-    /** Returns the number that the job gave this savepoint or checkpoint. */
+    /** {@return the number that the job gave this savepoint or checkpoint} */
     public long checkpointId() {
         return metadata.checkpointId();
     }
 
-    /** Returns the operators that have state, Braid's and others, in the order of their uids. */
+    /** {@return the operators that have state in this snapshot, Braid's and others, in the order of their uids} */
     public List<StoredOperator> operators() {
         return metadata.operators().stream()
                 .map(operator -> new StoredOperator(operator, classes))
@@ -61,9 +66,11 @@ public final class StateReader {
     }
 
     /**
-     * Returns the operator with this {@linkplain StoredOperator#uid uid}.
+     * Finds an operator in this snapshot by its uid.
      *
-     * @throws IllegalArgumentException if no operator with state has it; the message lists those that there are
+     * @param uid the uid that the job gave it, or its {@linkplain StoredOperator#uid generated id}
+     * @return the operator's part of the snapshot
+     * @throws IllegalArgumentException if no operator with state has that uid; the message lists those that there are
      */
     public StoredOperator operator(String uid) {
         List<StoredOperator> operators = operators();

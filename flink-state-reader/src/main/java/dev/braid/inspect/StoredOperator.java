@@ -4,7 +4,7 @@ import dev.braid.inspect.internal.OperatorSnapshot;
 import java.util.List;
 import java.util.Objects;
 
-/** One operator's part of a savepoint, over all its subtasks. */
+/** One operator's part of a savepoint, over all its subtasks. Get one from {@link StateReader#operator}. */
 public final class StoredOperator {
     /** The most keys or rows of a side that one call returns, which bounds its memory. */
     public static final int MOST_RESULTS = 100_000;
@@ -17,41 +17,47 @@ public final class StoredOperator {
         this.classes = classes;
     }
 
-    /** Returns the operator's uid or, if it has none, the id that Flink generated, as 32 hexadecimal digits. */
+    /**
+     * {@return the operator's uid or, if the snapshot records none, the id that Flink generated, as 32 hexadecimal
+     * digits}
+     */
     public String uid() {
         return snapshot.uid();
     }
 
-    /** Returns the name that Flink's web UI shows, or an empty string if the savepoint has none. */
+    /** {@return the operator's name in Flink's web UI, or an empty string if the snapshot records none} */
     public String name() {
         return snapshot.name();
     }
 
-    /** Returns the number of subtasks that the operator ran in. */
+    /** {@return the number of subtasks that the operator ran in} */
     public int parallelism() {
         return snapshot.parallelism();
     }
 
-    /** Returns the size of the operator's state in the savepoint's files, after any compression. */
+    /** {@return the size in bytes of the operator's state in the snapshot's files, after any compression} */
     public long storedBytes() {
         return snapshot.storedBytes();
     }
 
     /**
-     * Returns whether the operator keeps its rows in Braid's state engine, as joins, tables and views do. Only such an
-     * operator has a {@link #summary} and {@linkplain #rowsOf rows}.
+     * {@return whether the operator is one of Braid's joins, tables or views} Only such an operator has a
+     * {@link #summary} and {@linkplain #rowsOf rows}.
      *
-     * @throws UnreadableStateException if its state is damaged, or was written by the changelog backend
+     * @throws UnreadableStateException if its state is damaged, or was written by Flink's changelog backend
      */
     public boolean isBraid() throws UnreadableStateException {
         return snapshot.isBraid();
     }
 
     /**
-     * Reads all of the operator's state, and counts it. It needs none of the job's classes, unless a joiner keeps
-     * keyed state of its own in a checkpoint of the heap backend.
+     * Counts the operator's rows, by side and by key. It reads all of the operator's state. It needs none of the job's
+     * classes, unless a joiner keeps keyed state of its own in a checkpoint of the heap backend.
      *
-     * @param heaviestKeys how many keys to list for each side, from 0 to {@link #MOST_RESULTS}
+     * @param heaviestKeys how many of the keys with the most rows to list for each side, from 0 to
+     *     {@link #MOST_RESULTS}
+     * @return the counts, with the operator's kind and how far its time had come
+     * @throws IllegalArgumentException if the number of keys is out of range
      * @throws IllegalStateException if the operator {@linkplain #isBraid is not Braid's}
      * @throws UnreadableStateException if its state is damaged, or from a newer Braid
      */
@@ -62,11 +68,13 @@ public final class StoredOperator {
     }
 
     /**
-     * Returns what each side holds under one key, by the side's name and then oldest first. A key that is a string, a
-     * long or an int is read from its key group alone. Any other takes a scan of the operator's state.
+     * Reads the rows that the operator holds under one key. A key that is a string, a long or an int is read from its
+     * key group alone. Any other takes a scan of the operator's state.
      *
      * @param key the key, or its text as {@link KeySummary#key} gives it
      * @param limit the most rows of each side, from 1 to {@link #MOST_RESULTS}; the oldest are kept
+     * @return the rows, by the name of their side and then oldest first
+     * @throws IllegalArgumentException if the limit is out of range
      * @throws IllegalStateException if the operator {@linkplain #isBraid is not Braid's}
      * @throws UnreadableStateException if the state is damaged, or the classes of the key or the rows are missing
      */

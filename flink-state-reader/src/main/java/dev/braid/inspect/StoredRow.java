@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredRow(
         String side, OptionalLong time, @Nullable Object value) {
-    /** Returns the row as text: its {@code toString()} or, if its class has none, its fields. */
+    /**
+     * {@return the row as text, which is its {@code toString()} or, if its class has none, its fields} The marker of a
+     * removed row gives {@code (removed)}.
+     */
     public String text() {
         return value == null ? "(removed)" : ValueTexts.of(value);
     }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class UnreadableStateException extends IOException {
     private static final long serialVersionUID = 1L;
 
+    /** Whether the job's classes would help. */
     private final boolean needsClasses;
 
     /**
@@ -21,7 +22,7 @@ public final class UnreadableStateException extends IOException {
         this.needsClasses = needsClasses;
     }
 
-    /** Returns whether the remedy is to give the job's classes to {@link StateReader#withClasses}. */
+    /** {@return whether the remedy is to give the job's classes to {@link StateReader#withClasses}} */
     public boolean needsClasses() {
         return needsClasses;
     }

@@ -13,13 +13,20 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 
 /**
- * A watermark strategy that a timestamp from the future cannot ruin. {@link Watermarks#guarded} makes it. Immutable.
+ * A watermark strategy that one timestamp from the future cannot ruin. No row moves its watermark further than a row
+ * stamped with the TaskManager's clock would. A row that is too far ahead of the clock does not move it at all, and by
+ * default stops the job with a {@link JobStoppedException}. Get one from {@link Watermarks#guarded}. It is immutable.
+ *
+ * @param <T> the type of the rows
  */
 public final class GuardedWatermarks<T> implements WatermarkStrategy<T> {
     private static final long serialVersionUID = 1L;
 
+    /** The user's strategy. */
     private final WatermarkStrategy<T> strategy;
+    /** In milliseconds. */
     private final long maxAhead;
+    /** Whether a row that is too far ahead goes on, instead of stopping the job. */
     private final boolean letsThrough;
 
     GuardedWatermarks(WatermarkStrategy<T> strategy, long maxAhead, boolean letsThrough) {
@@ -28,14 +35,23 @@ public final class GuardedWatermarks<T> implements WatermarkStrategy<T> {
         this.letsThrough = letsThrough;
     }
 
-    /** This strategy, with how far ahead of the TaskManager's clock a row may be stamped. The default is an hour. */
+    /**
+     * Sets how far ahead of the TaskManager's clock a row may be stamped. The default is one hour.
+     *
+     * @param span the greatest lead that is not taken for a wrong timestamp
+     * @return a new strategy with that limit
+     * @throws IllegalArgumentException if the span is negative, or not a whole number of milliseconds
+     */
     public GuardedWatermarks<T> maxAhead(Duration span) {
         return new GuardedWatermarks<>(strategy, Times.nonNegativeMillis(span, "maxAhead"), letsThrough);
     }
 
     /**
-     * This strategy, but a row that is too far ahead does not stop the job. It is logged, and goes on with its own
-     * timestamp, since a watermark strategy has no other output. It still does not move the watermark.
+     * Passes on a row that is too far ahead of the clock, where by default it would stop the job. The row is logged,
+     * and keeps its own timestamp, since a watermark strategy has no other output to send it to. It still does not move
+     * the watermark.
+     *
+     * @return a new strategy that lets such rows through
      */
     public GuardedWatermarks<T> letThrough() {
         return new GuardedWatermarks<>(strategy, maxAhead, true);

@@ -13,8 +13,15 @@ import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long a row is kept: for ever, or for a time to live (TTL) since it was last written or accessed. It may be
- * changed across a savepoint.
+ * How long a row is kept in state: for ever, or for a time to live (TTL) by event time or by the clock. Joins, tables,
+ * {@link EventTimeTtl} and {@link TtlDescriptors} all take one. It is immutable, and a job may change it across a
+ * savepoint.
+ *
+ * <pre>{@code
+ * Retention aWeek = Retention.eventTime(Duration.ofDays(7));
+ * Retention whileInUse = Retention.processingTime(Duration.ofHours(1)).sinceLastAccess();
+ * Retention configured = Retention.fromConfig(env.getConfiguration(), "visits.ttl", aWeek);
+ * }</pre>
  */
 public final class Retention implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -35,8 +42,11 @@ public final class Retention implements Serializable {
         PROCESSING_TIME
     }
 
+    /** What the TTL is measured by. */
     private final Clock clock;
+    /** {@code Long.MAX_VALUE} if nothing expires. */
     private final long ttlMillis;
+    /** Whether a read restarts the TTL. */
     private final boolean refreshesOnAccess;
 
     private Retention(Clock clock, long ttlMillis, boolean refreshesOnAccess) {
@@ -45,21 +55,48 @@ public final class Retention implements Serializable {
         this.refreshesOnAccess = refreshesOnAccess;
     }
 
+    /** {@return a retention under which nothing expires} State then grows for as long as new keys come. */
     public static Retention forever() {
         return new Retention(Clock.NONE, Long.MAX_VALUE, false);
     }
 
-    /** A row written at event time {@code t} is alive through {@code t + ttl}. */
+    /**
+     * Keeps a row for a span of event time. A row stamped {@code t} is seen by rows stamped up to and including
+     * {@code t + ttl}. Only timestamps decide, so a replay gives the same answers as the live run. The rows need
+     * timestamps and watermarks.
+     *
+     * @param ttl the time to live, in whole milliseconds
+     * @return the retention, counted from a row's last write
+     * @throws IllegalArgumentException if the TTL is not positive, is finer than a millisecond, or is too long to add
+     *     to a timestamp
+     */
     public static Retention eventTime(Duration ttl) {
         return new Retention(Clock.EVENT_TIME, checked(ttl, "event-time TTL"), false);
     }
 
-    /** A row written when the clock reads {@code t} is gone once it reads {@code t + ttl}. */
+    /**
+     * Keeps a row for a span of the machine's clock. A row written when the clock reads {@code t} is gone once it reads
+     * {@code t + ttl}. The clock runs on while the job is stopped, and a replay may give other answers than the live
+     * run.
+     *
+     * @param ttl the time to live, in whole milliseconds
+     * @return the retention, counted from a row's last write
+     * @throws IllegalArgumentException if the TTL is not positive, is finer than a millisecond, or is too long to add
+     *     to a timestamp
+     */
     public static Retention processingTime(Duration ttl) {
         return new Retention(Clock.PROCESSING_TIME, checked(ttl, "processing-time TTL"), false);
     }
 
-    /** Reads {@code forever}, or a TTL such as {@code 1h event-time} or {@code 30min processing-time since-access}. */
+    /**
+     * Reads a retention from text, in any letter case. The text is {@code forever}, or a duration followed by
+     * {@code event-time} or {@code processing-time}, and optionally by {@code since-access} or {@code since-write},
+     * which is the default.
+     *
+     * @param text such as {@code 1h event-time} or {@code 30min processing-time since-access}
+     * @return the retention
+     * @throws IllegalArgumentException if the text has another form, or its TTL is not positive or is too long
+     */
     public static Retention parse(String text) {
         String words = text.strip().toLowerCase(Locale.ROOT);
         if (words.equals("forever")) {
@@ -81,7 +118,16 @@ public final class Retention implements Serializable {
         return "access".equals(parts.group(3)) ? retention.sinceLastAccess() : retention;
     }
 
-    /** The retention that a configuration gives under {@code key}, in the form of {@link #parse}, or the fallback. */
+    /**
+     * Reads a retention from a job's configuration, so that {@code flink run -Dvisits.ttl='2h event-time'} can set it.
+     * Call it while the job is built, and pass the result to your function.
+     *
+     * @param config the configuration, such as {@code env.getConfiguration()}
+     * @param key the name of the setting, whose value has the form that {@link #parse} reads
+     * @param fallback the retention to use if the setting is absent
+     * @return the configured retention, or the fallback
+     * @throws IllegalArgumentException if the setting is not a valid retention; the message names the key
+     */
     public static Retention fromConfig(ReadableConfig config, String key, Retention fallback) {
         try {
             return config.getOptional(ConfigOptions.key(key).stringType().noDefaultValue())
@@ -92,7 +138,13 @@ public final class Retention implements Serializable {
         }
     }
 
-    /** Counts the TTL from a row's last read or match as well. Results then depend on the order of arrival. */
+    /**
+     * Restarts the TTL whenever a row is read or matched. By default only a write does. Results then depend on the
+     * order in which rows arrive.
+     *
+     * @return a new retention with the same clock and TTL
+     * @throws IllegalStateException if this is {@link #forever()}, which has no TTL
+     */
     public Retention sinceLastAccess() {
         if (clock == Clock.NONE) {
             throw new IllegalStateException("sinceLastAccess() needs a TTL; start from eventTime or processingTime");
@@ -100,15 +152,17 @@ public final class Retention implements Serializable {
         return new Retention(clock, ttlMillis, true);
     }
 
+    /** {@return what the TTL is measured by, or {@link Clock#NONE} if nothing expires} */
     public Clock clock() {
         return clock;
     }
 
-    /** The time to live; {@code Long.MAX_VALUE} milliseconds when nothing expires. */
+    /** {@return the time to live, which is {@code Long.MAX_VALUE} milliseconds if nothing expires} */
     public Duration ttl() {
         return Duration.ofMillis(ttlMillis);
     }
 
+    /** {@return whether a read or a match restarts the TTL, as set by {@link #sinceLastAccess()}} */
     public boolean refreshesOnAccess() {
         return refreshesOnAccess;
     }
@@ -134,7 +188,7 @@ public final class Retention implements Serializable {
         return toString().hashCode();
     }
 
-    /** The form that {@link #parse} reads. */
+    /** {@return this retention as text that {@link #parse} reads, such as {@code 7d event-time}} */
     @Override
     public String toString() {
         if (clock == Clock.NONE) {

@@ -14,7 +14,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sets a job up for RocksDB with bloom filters and LZ4, and for incremental, retained, exactly-once checkpoints. */
+/**
+ * Sets a job up for large state in one call: RocksDB with bloom filters and LZ4 compression, and an incremental
+ * checkpoint each minute that is retained when the job is cancelled.
+ *
+ * <pre>{@code
+ * env.configure(new Configuration().set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file:///var/checkpoints"));
+ * RocksDbSetup.apply(env);
+ * }</pre>
+ */
 public final class RocksDbSetup {
     private static final Logger LOG = LoggerFactory.getLogger(RocksDbSetup.class);
 
@@ -36,12 +44,16 @@ public final class RocksDbSetup {
     private RocksDbSetup() {}
 
     /**
-     * Fills in the settings that the environment's configuration leaves open. Whatever the program, its command line
-     * or the cluster's {@code config.yaml} has set stays, and the program may still change anything afterwards.
-     * Exactly-once is Flink's default, so the mode is left alone.
+     * Switches on RocksDB and incremental checkpoints, where the environment's configuration leaves these settings
+     * open. Whatever the program, its command line or {@code config.yaml} has set stays, and the program may still
+     * change anything afterwards. Checkpoints are exactly-once, which is Flink's default.
      *
-     * <p>Set {@code execution.checkpointing.dir} first. Without it this logs a warning and does not switch
-     * checkpoints on: Flink would keep them in the JobManager's heap, and fail the job once state passed 5 MB.
+     * <p>Set {@code execution.checkpointing.dir} first. With neither that nor {@code execution.checkpointing.storage},
+     * this logs a warning and does not switch checkpoints on, because Flink would keep them in the JobManager's heap
+     * and fail the job once its state passed 5 MB. A setting that the cluster does not let programs change is skipped
+     * with a warning.
+     *
+     * @param env the job's environment, before the job is executed
      */
     public static void apply(StreamExecutionEnvironment env) {
         ReadableConfig given = env.getConfiguration();
