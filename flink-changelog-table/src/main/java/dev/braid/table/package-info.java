@@ -1,4 +1,7 @@
-/** Tables: streams of upserts and deletes, and what they fold to. Start at {@link dev.braid.table.ChangelogTable}. */
+/**
+ * Tables that follow a stream of upserts and deletes, with filters and aggregates that stay right as rows change. Start
+ * at {@link dev.braid.table.ChangelogTable}.
+ */
 @PublicApi
 @NullMarked
 package dev.braid.table;

@@ -1,4 +1,8 @@
-/** What users meet in every module: arithmetic on times, and how a job says that it has stopped. */
+/**
+ * What all of Braid's modules share. The one type that most jobs meet is {@link dev.braid.common.JobStoppedException},
+ * with which a job stops instead of losing a row. {@link dev.braid.common.Times} helps a join of your own to compute
+ * with timestamps.
+ */
 @PublicApi
 @NullMarked
 package dev.braid.common;
