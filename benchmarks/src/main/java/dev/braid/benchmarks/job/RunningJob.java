@@ -12,10 +12,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MetricOptions;
-import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
@@ -28,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A job on an embedded cluster of its own, which checkpoints only when told to. */
 public final class RunningJob implements AutoCloseable {
-    private static final String LOOPBACK = "127.0.0.1";
     private static final String SOURCE = "Source: feed";
     private static final long POLL_MILLIS = 50;
 
@@ -72,18 +68,12 @@ public final class RunningJob implements AutoCloseable {
     }
 
     private static MiniCluster cluster(JobSpec spec, Path directory) {
-        Configuration config = DefaultTaskManager.withManagedMemory(spec.managedMemory())
-                .set(CoreOptions.TMP_DIRS, directory.toString())
-                .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-                .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
-                .set(TaskManagerOptions.HOST, LOOPBACK)
-                .set(RestOptions.ADDRESS, LOOPBACK)
-                .set(RestOptions.BIND_ADDRESS, LOOPBACK)
-                .set(RestOptions.BIND_PORT, "0");
+        Configuration config = LoopbackOnly.with(DefaultTaskManager.withManagedMemory(spec.managedMemory()))
+                .set(CoreOptions.TMP_DIRS, directory.toString());
         MetricOptions.forReporter(config, "gauges").set(MetricOptions.REPORTER_FACTORY_CLASS, Gauges.class.getName());
         return new MiniCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(config)
-                .setCommonBindAddress(LOOPBACK)
+                .setCommonBindAddress(LoopbackOnly.HOST)
                 .setNumSlotsPerTaskManager(spec.parallelism())
                 .build());
     }

@@ -2,6 +2,7 @@ package dev.braid.benchmarks.kafka;
 
 import dev.braid.benchmarks.Task;
 import dev.braid.benchmarks.feed.FeedRow;
+import dev.braid.benchmarks.job.LoopbackOnly;
 import dev.braid.benchmarks.job.Pair;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
@@ -10,7 +11,6 @@ import dev.braid.join.IntervalJoin;
 import dev.braid.ttl.RocksDbSetup;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -23,16 +23,13 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 record OnBraid(String address, Timer.Span span) implements Task<Timer.Timed> {
     @Override
     public Timer.Timed run(Path directory) throws Exception {
-        Map<String, String> settings = new HashMap<>(Map.of(
+        Map<String, String> settings = Map.of(
                 "taskmanager.memory.managed.size", "512m",
                 "execution.checkpointing.interval", "10s",
                 "execution.checkpointing.dir",
-                        directory.resolve("checkpoints").toUri().toString(),
-                "rest.bind-port", "0"));
-        List.of("jobmanager.bind-host", "taskmanager.bind-host", "taskmanager.host", "rest.bind-address")
-                .forEach(key -> settings.put(key, "127.0.0.1"));
-        StreamExecutionEnvironment env =
-                StreamExecutionEnvironment.createLocalEnvironment(1, Configuration.fromMap(settings));
+                        directory.resolve("checkpoints").toUri().toString());
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
+                1, LoopbackOnly.with(Configuration.fromMap(settings)));
         RocksDbSetup.apply(env);
         Timer.Span timed = span;
         IntervalJoin.of(read(env, KafkaPeers.ORDERS), read(env, KafkaPeers.PAYMENTS))

@@ -1,5 +1,6 @@
 package dev.braid.benchmarks.pull;
 
+import dev.braid.benchmarks.job.LoopbackOnly;
 import dev.braid.ttl.RocksDbSetup;
 import dev.braid.view.Weighted;
 import dev.braid.view.ZStream;
@@ -11,8 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -80,9 +79,7 @@ public final class PullQueries {
 
     /** Inserts every row as fast as it can, and then updates one after another at a steady rate. */
     private static JobClient feed(ViewServer server, long rows, Path checkpoints) throws Exception {
-        Map<String, String> settings = new HashMap<>(Map.of(
-                "rest.bind-port",
-                "0",
+        Map<String, String> settings = Map.of(
                 "execution.checkpointing.interval",
                 "1s",
                 "execution.checkpointing.dir",
@@ -90,13 +87,9 @@ public final class PullQueries {
                 "taskmanager.memory.managed.size",
                 "512m",
                 "restart-strategy.type",
-                "none"));
-        for (String host :
-                List.of("jobmanager.bind-host", "taskmanager.bind-host", "taskmanager.host", "rest.bind-address")) {
-            settings.put(host, "127.0.0.1");
-        }
-        StreamExecutionEnvironment env =
-                StreamExecutionEnvironment.createLocalEnvironment(1, Configuration.fromMap(settings));
+                "none");
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
+                1, LoopbackOnly.with(Configuration.fromMap(settings)));
         RocksDbSetup.apply(env);
         WatermarkStrategy<Long> steps = WatermarkStrategy.forGenerator(context -> new Steps());
         DataStream<Weighted<Account>> changes = env.fromSequence(0, Long.MAX_VALUE - 1)
