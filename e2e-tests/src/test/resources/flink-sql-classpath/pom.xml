@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Resolves what a distribution of the Flink that -Dflink.version names has for SQL. Not every patch release has
-  published its SQL client, so -Dclient.version names that.
+  published its SQL client, so -Dclient.version names that. The profile flink-1 or flink-2 adds Kafka's connector.
 -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
@@ -72,7 +72,7 @@
       <artifactId>flink-table-planner-loader</artifactId>
       <version>${flink.version}</version>
     </dependency>
-    <!-- These three hold what they need. Some of what they name was not published for every release. -->
+    <!-- These two hold what they need. Some of what they name was not published for every release. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-gateway</artifactId>
@@ -88,17 +88,6 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-client</artifactId>
       <version>${client.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-sql-connector-kafka</artifactId>
-      <version>5.0.0-2.2</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -124,6 +113,35 @@
       <version>1.7.36</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>flink-1</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-kafka</artifactId>
+          <version>3.4.0-1.20</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>flink-2</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-sql-connector-kafka</artifactId>
+          <version>5.0.0-2.2</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 
   <build>
     <plugins>

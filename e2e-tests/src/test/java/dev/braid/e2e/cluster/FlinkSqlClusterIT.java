@@ -7,26 +7,34 @@ import dev.braid.e2e.Build;
 import dev.braid.e2e.Programs;
 import dev.braid.e2e.cluster.SessionCluster.Submitted;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The Flink SQL template runs on endless topics, on clusters with Braid's jar in {@code lib/}. Its state goes by
- * savepoints from the SQL client to the job jar, which has a Braid of its own, and on to the next Flink's SQL client.
+ * The Flink SQL template runs on endless topics, on clusters with Braid's jar in {@code lib/}. It is started by the SQL
+ * client, and from the job jar, which has a Braid of its own. Its state goes by savepoints from Flink 1.20 to 2.2 under
+ * a compiled plan, and from the job jar on 2.2 to the SQL client of 2.3.
  */
 @Tag("long")
 class FlinkSqlClusterIT {
     private static final Path BUNDLE = Build.target("flink-sql-bundle").resolve("braid-flink-sql.jar");
     private static final Path TEMPLATE = Build.target("examples-sql");
+    private static final Path JOB_JAR = TEMPLATE.resolve("braid-sql-example.jar");
+    private static final String FROM = "execution.state-recovery.path=";
     private static final List<String> JOINS = List.of("TemporalJoin", "IntervalJoin", "Join");
 
     /** A slow machine must not make a partition idle, which would make its rows late. */
@@ -39,29 +47,63 @@ class FlinkSqlClusterIT {
     void theTemplateRunsOnBraidsJoinsOnEachVersion() throws Exception {
         try (Broker broker = Broker.start()) {
             ReceiptTopics topics = new ReceiptTopics(broker);
+            Path plan = folder.resolve("plan.json");
+            String executePlan = "EXECUTE PLAN '" + plan + "';\n";
             String savepoint;
+            try (Programs programs = new Programs(home("1.20.3"))) {
+                SessionCluster cluster = start(programs, "1.20.3", "1.20.3");
+                Submitted job = submit(cluster, templateWithoutKafka(), broker);
+                verify(job, topics);
+                job.stop();
+
+                String compiling = script(broker).replace("\nEXECUTE ", "\nCOMPILE PLAN '" + plan + "' FOR ");
+                Submitted compiled = cluster.submitScript(compiling + executePlan);
+                assertThat(compiled.clientOutput()).contains("== Braid ==");
+                verify(compiled, topics);
+                savepoint = compiled.stop();
+            }
             try (Programs programs = new Programs(home("2.2.1"))) {
                 SessionCluster cluster = start(programs, "2.2.1", "2.2.0");
-                Submitted script = cluster.submitScript(script(broker, "parallelism.default=2"));
-                assertThat(script.clientOutput()).contains("== Braid ==");
-                verify(script, topics);
+                String resuming = script(broker, FROM + savepoint);
+                Submitted compiled =
+                        cluster.submitScript(resuming.substring(0, resuming.indexOf("EXECUTE ")) + executePlan);
+                verifyResumedScript(compiled, topics);
+                compiled.stop();
 
-                String jar = TEMPLATE.resolve("braid-sql-example.jar").toString();
-                Submitted job = cluster.submit(
-                        List.of("-D" + NEVER_IDLE, "-p", "2", "-s", script.stop(), jar, broker.address()));
+                Submitted job = submit(cluster, JOB_JAR, broker);
                 verify(job, topics);
-                assertThat(job.restores()).isOne();
                 savepoint = job.stop();
             }
             try (Programs programs = new Programs(home("2.3.0"))) {
                 SessionCluster cluster = start(programs, "2.3.0", "2.3.0");
-                Submitted script = cluster.submitScript(
-                        script(broker, "parallelism.default=2", "execution.state-recovery.path=" + savepoint));
-                assertThat(script.clientOutput()).contains("== Braid ==");
-                verify(script, topics);
-                assertThat(script.restores()).isOne();
+                verifyResumedScript(cluster.submitScript(script(broker, FROM + savepoint)), topics);
             }
         }
+    }
+
+    private static Submitted submit(SessionCluster cluster, Path jar, Broker broker) throws Exception {
+        return cluster.submit(List.of("-D" + NEVER_IDLE, "-p", "2", jar.toString(), broker.address()));
+    }
+
+    /** The job jar has the Kafka connector of Flink 2. Without it, the job uses the one in {@code lib/}. */
+    private Path templateWithoutKafka() throws IOException {
+        Path jar = folder.resolve("without-kafka.jar");
+        try (ZipFile whole = new ZipFile(JOB_JAR.toFile());
+                ZipOutputStream part = new ZipOutputStream(Files.newOutputStream(jar))) {
+            for (ZipEntry entry : Collections.list(whole.entries())) {
+                if (entry.getName().matches("dev/braid/.*|META-INF/MANIFEST.MF|order-receipts.sql")) {
+                    part.putNextEntry(new ZipEntry(entry.getName()));
+                    whole.getInputStream(entry).transferTo(part);
+                }
+            }
+        }
+        return jar;
+    }
+
+    private static void verifyResumedScript(Submitted script, ReceiptTopics topics) throws Exception {
+        assertThat(script.clientOutput()).contains("== Braid ==");
+        verify(script, topics);
+        assertThat(script.restores()).isOne();
     }
 
     private static void verify(Submitted job, ReceiptTopics topics) throws Exception {
@@ -88,7 +130,7 @@ class FlinkSqlClusterIT {
     private static String script(Broker broker, String... settings) throws Exception {
         StringBuilder added = new StringBuilder();
         List<String> all = new ArrayList<>(List.of(settings));
-        all.add(NEVER_IDLE);
+        all.addAll(List.of(NEVER_IDLE, "parallelism.default=2"));
         all.forEach(setting -> added.append("SET '" + setting.replaceFirst("=", "' = '") + "';\n"));
         return Files.readString(TEMPLATE.resolve("classes").resolve("order-receipts.sql"))
                 .replace("127.0.0.1:9092", broker.address())
@@ -102,6 +144,7 @@ class FlinkSqlClusterIT {
                 Build.TEST_CLASSES.resolve("flink-sql-classpath"),
                 Build.REPOSITORY,
                 "dependency:build-classpath",
+                "-Pflink-" + version.charAt(0),
                 "-Dflink.version=" + version,
                 "-Dclient.version=" + clientVersion,
                 "-Dmdep.outputFile=" + resolved);
