@@ -6,6 +6,7 @@ import dev.braid.e2e.Broker;
 import dev.braid.e2e.Build;
 import dev.braid.e2e.Programs;
 import dev.braid.e2e.cluster.SessionCluster.Submitted;
+import dev.braid.e2e.versions.FlinkSqlJars;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,8 +51,8 @@ class FlinkSqlClusterIT {
             Path plan = folder.resolve("plan.json");
             String executePlan = "EXECUTE PLAN '" + plan + "';\n";
             String savepoint;
-            try (Programs programs = new Programs(home("1.20.3"))) {
-                SessionCluster cluster = start(programs, "1.20.3", "1.20.3");
+            try (Programs programs = new Programs(home(FlinkSqlJars.FLINK_1_20))) {
+                SessionCluster cluster = start(programs, FlinkSqlJars.FLINK_1_20);
                 Submitted job = submit(cluster, templateWithoutKafka(), broker);
                 verify(job, topics);
                 job.stop();
@@ -62,8 +63,8 @@ class FlinkSqlClusterIT {
                 verify(compiled, topics);
                 savepoint = compiled.stop();
             }
-            try (Programs programs = new Programs(home("2.2.1"))) {
-                SessionCluster cluster = start(programs, "2.2.1", "2.2.0");
+            try (Programs programs = new Programs(home(FlinkSqlJars.FLINK_2_2))) {
+                SessionCluster cluster = start(programs, FlinkSqlJars.FLINK_2_2);
                 String resuming = script(broker, FROM + savepoint);
                 Submitted compiled =
                         cluster.submitScript(resuming.substring(0, resuming.indexOf("EXECUTE ")) + executePlan);
@@ -74,8 +75,8 @@ class FlinkSqlClusterIT {
                 verify(job, topics);
                 savepoint = job.stop();
             }
-            try (Programs programs = new Programs(home("2.3.0"))) {
-                SessionCluster cluster = start(programs, "2.3.0", "2.3.0");
+            try (Programs programs = new Programs(home(FlinkSqlJars.FLINK_2_3))) {
+                SessionCluster cluster = start(programs, FlinkSqlJars.FLINK_2_3);
                 verifyResumedScript(cluster.submitScript(script(broker, FROM + savepoint)), topics);
             }
         }
@@ -138,28 +139,18 @@ class FlinkSqlClusterIT {
     }
 
     /** The jars are in the order of their names, as Flink's bin/config.sh has those of lib/. */
-    private SessionCluster start(Programs programs, String version, String clientVersion) throws Exception {
-        Path resolved = home(version).resolve("classpath");
-        var maven = Build.maven(
-                Build.TEST_CLASSES.resolve("flink-sql-classpath"),
-                Build.REPOSITORY,
-                "dependency:build-classpath",
-                "-Pflink-" + version.charAt(0),
-                "-Dflink.version=" + version,
-                "-Dclient.version=" + clientVersion,
-                "-Dmdep.outputFile=" + resolved);
-        programs.start("maven", maven).finish();
-        List<String> jars = new ArrayList<>(List.of(Files.readString(resolved).split(File.pathSeparator)));
+    private SessionCluster start(Programs programs, FlinkSqlJars flink) throws Exception {
+        List<String> jars = flink.resolve(programs, home(flink), false);
         jars.add(BUNDLE.toString());
         String classPath = jars.stream()
                 .sorted(Comparator.comparing(jar -> Path.of(jar).getFileName()))
                 .collect(Collectors.joining(File.pathSeparator));
-        SessionCluster cluster = SessionCluster.start(programs, home(version), classPath, 1);
-        assertThat(cluster.flinkVersion()).isEqualTo(version);
+        SessionCluster cluster = SessionCluster.start(programs, home(flink), classPath, 1);
+        assertThat(cluster.flinkVersion()).isEqualTo(flink.version);
         return cluster;
     }
 
-    private Path home(String version) throws Exception {
-        return Files.createDirectories(folder.resolve(version));
+    private Path home(FlinkSqlJars flink) throws Exception {
+        return Files.createDirectories(folder.resolve(flink.version));
     }
 }
