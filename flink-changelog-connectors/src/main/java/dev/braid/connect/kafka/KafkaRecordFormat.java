@@ -1,9 +1,9 @@
 package dev.braid.connect.kafka;
 
 import dev.braid.common.JobStoppedException;
+import dev.braid.connect.kafka.internal.Deserializers;
 import dev.braid.connect.kafka.internal.ReservedHeaders;
 import dev.braid.connect.kafka.internal.UnwrappingFormat;
-import dev.braid.connect.kafka.internal.ValueDecoder;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -91,7 +91,7 @@ public final class KafkaRecordFormat<V> implements DeserializationSchema<KafkaRe
             return List.of();
         }
         KafkaHeaders headers = KafkaHeaders.copyOf(record.headers()).named(this::keeps);
-        return ValueDecoder.rows(values, record.value()).stream()
+        return Deserializers.rows(values, record.value()).stream()
                 .map(value -> new KafkaRecord<>(
                         value, record.topic(), record.partition(), record.offset(), record.timestamp(), headers))
                 .toList();

@@ -26,7 +26,7 @@ public record TableDecoder<K, V>(
         if (record.key() == null) {
             throw new InputException("it has no key, which a table's record needs");
         }
-        K id = one(ValueDecoder.rows(key, record.key()), "key");
+        K id = one(Deserializers.rows(key, record.key()), "key");
         if (record.value() != null) {
             Change<K, V> upsert = Change.upsert(id, one(ValueDecoder.valuesOf(value, record), "value"));
             out.emit(upsert, time == null ? RecordDecoder.timestamp(record) : time.of(upsert));

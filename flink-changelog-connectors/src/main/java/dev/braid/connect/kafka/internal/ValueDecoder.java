@@ -4,9 +4,7 @@ import dev.braid.connect.RowTime;
 import dev.braid.connect.kafka.KafkaRecordFormat;
 import dev.braid.connect.kafka.RecordDecoder;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +32,6 @@ public record ValueDecoder<T>(
             throws IOException {
         return schema instanceof KafkaRecordFormat<?> whole
                 ? (List<T>) whole.read(record)
-                : rows(schema, record.value());
-    }
-
-    /** Some of Flink's formats offer only the method with a collector. */
-    public static <T> List<T> rows(DeserializationSchema<T> schema, byte[] bytes) throws IOException {
-        List<T> rows = new ArrayList<>(1);
-        schema.deserialize(bytes, new ListCollector<>(rows));
-        AvroLeftovers.requireNone(schema);
-        return rows;
+                : Deserializers.rows(schema, record.value());
     }
 }
