@@ -1,5 +1,6 @@
 package dev.braid.connect.kafka.internal;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -22,5 +23,10 @@ public final class Consumers {
                 ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false",
                 ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10"));
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    @SuppressWarnings("deprecation") // Its successor is not in the Kafka client of Flink 1.20's connector.
+    public static void closeAtOnce(KafkaConsumer<?, ?> consumer) {
+        consumer.close(Duration.ZERO);
     }
 }

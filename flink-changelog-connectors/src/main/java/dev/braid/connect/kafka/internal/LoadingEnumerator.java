@@ -3,7 +3,7 @@ package dev.braid.connect.kafka.internal;
 import dev.braid.common.Times;
 import dev.braid.connect.kafka.spi.Brokers;
 import dev.braid.engine.operator.Warnings;
-import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.api.connector.source.SplitsAssignment;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -21,15 +22,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the topics and notes their end offsets before the stock enumerator starts. Once that has handed out the first
- * partitions, it tells each reader so. From then on it needs no broker: readers report the partitions that are added.
+ * Checks an input's topics, notes their end offsets, and hands each reader its first partitions. From then on it needs
+ * no broker: readers report the partitions that are added.
  */
-public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> {
+final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> {
     /** The end offsets are null in a checkpoint that came before the broker's first answer. */
-    public record State(
-            KafkaSourceEnumState stock, @Nullable Map<TopicPartition, Long> firstEnds) {}
+    record State(Assignments assignments, @Nullable Map<TopicPartition, Long> firstEnds) {}
 
-    private final SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock;
+    private final Assignments assignments;
+    private final OffsetsInitializer start;
     private final SplitEnumeratorContext<KafkaPartitionSplit> context;
     private final TopicInputSpec input;
     private final Warnings warnings;
@@ -43,26 +44,23 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
     private long watermark = Times.START;
 
     LoadingEnumerator(
-            SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock,
             SplitEnumeratorContext<KafkaPartitionSplit> context,
             TopicInputSpec input,
-            @Nullable Map<TopicPartition, Long> firstEnds) {
-        this.stock = stock;
+            OffsetsInitializer start,
+            State state) {
         this.context = context;
         this.input = input;
+        this.start = start;
         this.warnings = input.warnings();
-        this.firstEnds = firstEnds;
+        this.assignments = state.assignments();
+        this.firstEnds = state.firstEnds();
     }
 
     @Override
     public void start() {
-        KafkaSourceEnumState state = stockState();
-        Set<String> topics = known().stream().map(TopicPartition::topic).collect(Collectors.toSet());
-        if (firstEnds != null
-                && state.initialDiscoveryFinished()
-                && topics.containsAll(input.topics())
-                && state.unassignedSplits().stream().noneMatch(KafkaPartitionSplit::isMigrated)) {
-            offer(List.copyOf(state.unassignedSplits()));
+        Set<String> topics =
+                assignments.known().stream().map(TopicPartition::topic).collect(Collectors.toSet());
+        if (firstEnds != null && assignments.hasAllFirstPartitions() && topics.containsAll(input.topics())) {
             begin();
         } else {
             discover();
@@ -70,16 +68,17 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
     }
 
     private void discover() {
-        context.callAsync(this::endOffsets, (ends, failure) -> {
+        Assignments before = assignments.copy();
+        context.callAsync(() -> Discovery.run(input, start, before), (found, failure) -> {
             if (failure == null) {
-                firstEnds = firstEnds == null ? ends : firstEnds;
-                stock.start();
-                beginOnceDiscovered(ends.keySet());
+                firstEnds = firstEnds == null ? found.ends() : firstEnds;
+                assignments.addDiscovered(found.added());
+                begin();
                 return;
             }
             Brokers.Problem problem = ExceptionUtils.findThrowable(failure, Brokers.Problem.class)
                     .orElseThrow(() -> new FlinkRuntimeException(failure));
-            boolean hasRun = firstEnds != null || !known().isEmpty();
+            boolean hasRun = firstEnds != null || !before.known().isEmpty();
             if (!hasRun) {
                 throw problem.fatal();
             } else if (!problem.isSilence()) {
@@ -87,23 +86,6 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
             }
             warnings.waiting("broker", () -> PartitionWaitMonitor.forBroker(startedAt, problem));
             discover();
-        });
-    }
-
-    private Map<TopicPartition, Long> endOffsets() throws Brokers.Problem {
-        try (Brokers brokers = new Brokers(input.properties())) {
-            return brokers.endOffsets(brokers.partitions(input.topics()));
-        }
-    }
-
-    /** Each empty call queues behind the stock enumerator's calls to the broker, so this takes a few rounds. */
-    private void beginOnceDiscovered(Set<TopicPartition> partitions) {
-        context.callAsync(() -> true, (done, failure) -> {
-            if (stockState().initialDiscoveryFinished() && known().containsAll(partitions)) {
-                begin();
-            } else {
-                beginOnceDiscovered(partitions);
-            }
         });
     }
 
@@ -117,9 +99,8 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
         // The reader may have gone back to a checkpoint, and the others with it.
         watermark = Times.START;
         if (begun) {
-            stock.addReader(subtask);
+            assign(subtask);
             if (input.pace().bounded()) {
-                // After a restore the stock enumerator finds no new partition, and would never say this.
                 context.signalNoMoreSplits(subtask);
             }
             // Last, because a bounded reader may end as soon as it has this, and an event to an ended task fails.
@@ -132,14 +113,14 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
     public void handleSourceEvent(int subtask, SourceEvent event) {
         if (event instanceof ReaderEvents.Report report) {
             Set<TopicPartition> added = new HashSet<>(report.found());
-            added.removeAll(known());
+            added.removeAll(assignments.known());
             if (!added.isEmpty()) {
                 unsettled.addAll(added);
                 // From 0 and not the earliest offset, so that the reader sees if retention has been there first.
-                offer(added.stream()
+                assignments.offer(added.stream()
                         .map(name -> new KafkaPartitionSplit(name, 0))
                         .toList());
-                List.copyOf(context.registeredReaders().keySet()).forEach(stock::addReader);
+                List.copyOf(context.registeredReaders().keySet()).forEach(this::assign);
             }
             unsettled.removeAll(report.caughtUp());
             watermark = Math.max(watermark, report.watermark());
@@ -149,48 +130,36 @@ public final class LoadingEnumerator implements SplitEnumerator<KafkaPartitionSp
         }
     }
 
-    /** The stock enumerator keeps splits that are given back, from no reader here, for the readers that own them. */
-    private void offer(List<KafkaPartitionSplit> splits) {
-        stock.addSplitsBack(splits, -1);
+    private void assign(int subtask) {
+        List<KafkaPartitionSplit> splits = assignments.take(subtask, context.currentParallelism());
+        if (!splits.isEmpty()) {
+            context.assignSplits(new SplitsAssignment<>(Map.of(subtask, new ArrayList<>(splits))));
+        }
     }
 
     private Set<TopicPartition> settled() {
-        Set<TopicPartition> settled = known();
+        Set<TopicPartition> settled = assignments.known();
         settled.removeAll(unsettled);
         return settled;
     }
 
-    private Set<TopicPartition> known() {
-        return stockState().splits().stream()
-                .map(each -> each.split().getTopicPartition())
-                .collect(Collectors.toCollection(HashSet::new));
-    }
+    /** Readers do not ask: they are given their splits. */
+    @Override
+    public void handleSplitRequest(int subtask, @Nullable String host) {}
 
-    private KafkaSourceEnumState stockState() {
-        try {
-            return stock.snapshotState(-1);
-        } catch (Exception e) {
-            throw new FlinkRuntimeException(e);
+    @Override
+    public void addSplitsBack(List<KafkaPartitionSplit> splits, int subtask) {
+        assignments.offer(splits);
+        if (begun && context.registeredReaders().containsKey(subtask)) {
+            assign(subtask);
         }
     }
 
     @Override
-    public void handleSplitRequest(int subtask, @Nullable String host) {
-        stock.handleSplitRequest(subtask, host);
+    public State snapshotState(long checkpointId) {
+        return new State(assignments.copy(), firstEnds);
     }
 
     @Override
-    public void addSplitsBack(List<KafkaPartitionSplit> splits, int subtask) {
-        stock.addSplitsBack(splits, subtask);
-    }
-
-    @Override
-    public State snapshotState(long checkpointId) throws Exception {
-        return new State(stock.snapshotState(checkpointId), firstEnds);
-    }
-
-    @Override
-    public void close() throws IOException {
-        stock.close();
-    }
+    public void close() {}
 }

@@ -66,7 +66,7 @@ final class PositionReader extends KafkaPartitionSplitReader {
         super(withoutReset(input.properties()), context, metrics);
         this.input = input;
         this.consumer = Objects.requireNonNull(
-                metrics.newest, "Braid does not work with this version of flink-connector-kafka; use 5.0.0");
+                metrics.newest, "Braid does not work with this version of flink-connector-kafka; import its BOM");
         this.whenEmitted = whenEmitted;
     }
 

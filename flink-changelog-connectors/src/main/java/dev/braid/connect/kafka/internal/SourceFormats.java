@@ -1,9 +1,9 @@
 package dev.braid.connect.kafka.internal;
 
+import dev.braid.engine.takeover.UidNote;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -70,8 +70,8 @@ final class SourceFormats {
         }
     }
 
-    record Enumerator(SimpleVersionedSerializer<KafkaSourceEnumState> stock)
-            implements SimpleVersionedSerializer<LoadingEnumerator.State> {
+    record Enumerator(String uid) implements SimpleVersionedSerializer<LoadingEnumerator.State> {
+        private static final Assignments.Format STOCK = new Assignments.Format();
         private static final int NOT_YET_KNOWN = -1;
 
         @Override
@@ -82,7 +82,7 @@ final class SourceFormats {
         @Override
         public byte[] serialize(LoadingEnumerator.State state) throws IOException {
             DataOutputSerializer out = new DataOutputSerializer(256);
-            SimpleVersionedSerialization.writeVersionAndSerialize(stock, state.stock(), out);
+            SimpleVersionedSerialization.writeVersionAndSerialize(STOCK, state.assignments(), out);
             Map<TopicPartition, Long> ends = state.firstEnds();
             out.writeInt(ends == null ? NOT_YET_KNOWN : ends.size());
             if (ends != null) {
@@ -92,16 +92,17 @@ final class SourceFormats {
                     out.writeLong(end.getValue());
                 }
             }
+            out.write(UidNote.suffix(uid));
             return out.getCopyOfBuffer();
         }
 
         @Override
         public LoadingEnumerator.State deserialize(int version, byte[] bytes) throws IOException {
             if (version < FIRST) {
-                return new LoadingEnumerator.State(stock.deserialize(version, bytes), null);
+                return new LoadingEnumerator.State(STOCK.deserialize(version, bytes), null);
             }
             DataInputDeserializer in = input(version, FIRST, bytes);
-            KafkaSourceEnumState state = SimpleVersionedSerialization.readVersionAndDeSerialize(stock, in);
+            Assignments state = SimpleVersionedSerialization.readVersionAndDeSerialize(STOCK, in);
             int count = in.readInt();
             Map<TopicPartition, Long> ends = new HashMap<>();
             for (int i = 0; i < count; i++) {

@@ -15,16 +15,16 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.kafka.source.KafkaSource;
-import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Flink's Kafka source, with an enumerator that notes where loading ends and a reader that makes the watermarks. */
+/** A Kafka source whose enumerator notes where loading ends, and whose reader, on Flink's, makes the watermarks. */
 public final class TopicSource<O>
         implements Source<O, KafkaPartitionSplit, LoadingEnumerator.State>, CatchUp.Announcer {
     private static final long serialVersionUID = 1L;
@@ -32,19 +32,21 @@ public final class TopicSource<O>
     private final TopicInputSpec input;
     private final Intake<?, O> intake;
 
-    /** Only its enumerator is used, so its deserializer never runs. */
-    private final KafkaSource<String> stock;
+    private final OffsetsInitializer start;
 
     /** An input that must be {@linkplain TopicInputSpec#whole whole} ignores {@code start}. */
     public TopicSource(TopicInputSpec given, OffsetsInitializer start, Intake<?, O> intake) {
         this.input = given.with(withDefaults(given.properties(), start));
         this.intake = intake;
-        KafkaSourceBuilder<String> builder = KafkaSource.<String>builder()
+        this.start = input.whole() ? new FromZero() : start;
+        ConnectorVersion.requireItFitsFlink();
+        // Flink's builder checks the properties, and that the starting offsets have what they need.
+        KafkaSource.<String>builder()
                 .setProperties(without(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, input.properties()))
                 .setTopics(input.topics())
-                .setStartingOffsets(input.whole() ? new FromZero() : start)
-                .setValueOnlyDeserializer(new SimpleStringSchema());
-        this.stock = (input.pace().bounded() ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+                .setStartingOffsets(this.start)
+                .setValueOnlyDeserializer(new SimpleStringSchema())
+                .build();
     }
 
     /** Unlike the earliest offset, this shows the reader that a partition's first records are gone. */
@@ -79,8 +81,6 @@ public final class TopicSource<O>
                 KafkaSourceOptions.CLIENT_ID_PREFIX.key(),
                 given.getProperty(ConsumerConfig.CLIENT_ID_CONFIG, "braid") + "-" + UUID.randomUUID());
         all.putAll(given);
-        // Readers find new partitions. The connector's own search is minutes apart, and fails the job in an outage.
-        all.put(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "-1");
         all.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
         all.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
         return all;
@@ -100,7 +100,7 @@ public final class TopicSource<O>
 
     @Override
     public Boundedness getBoundedness() {
-        return stock.getBoundedness();
+        return input.pace().bounded() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
     }
 
     @Override
@@ -111,23 +111,22 @@ public final class TopicSource<O>
     @Override
     public SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
-        return new LoadingEnumerator(stock.createEnumerator(context), context, input, null);
+        return restoreEnumerator(context, new LoadingEnumerator.State(new Assignments(), null));
     }
 
     @Override
     public SplitEnumerator<KafkaPartitionSplit, LoadingEnumerator.State> restoreEnumerator(
-            SplitEnumeratorContext<KafkaPartitionSplit> context, LoadingEnumerator.State state) throws Exception {
-        var restored = stock.restoreEnumerator(context, state.stock());
-        return new LoadingEnumerator(restored, context, input, state.firstEnds());
+            SplitEnumeratorContext<KafkaPartitionSplit> context, LoadingEnumerator.State state) {
+        return new LoadingEnumerator(context, input, start, state);
     }
 
     @Override
     public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
-        return new SourceFormats.Splits(stock.getSplitSerializer());
+        return new SourceFormats.Splits(new KafkaPartitionSplitSerializer());
     }
 
     @Override
     public SimpleVersionedSerializer<LoadingEnumerator.State> getEnumeratorCheckpointSerializer() {
-        return new SourceFormats.Enumerator(stock.getEnumeratorCheckpointSerializer());
+        return new SourceFormats.Enumerator(input.uid());
     }
 }

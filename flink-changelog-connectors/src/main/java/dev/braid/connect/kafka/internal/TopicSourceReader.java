@@ -14,12 +14,14 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
 import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitState;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -49,13 +51,14 @@ final class TopicSourceReader<O> extends KafkaSourceReader<O> {
             Partitions<O> partitions,
             RowEmitter<?, O> emitter,
             SourceReaderContext context,
-            PositionReader.Metrics metrics)
+            PositionReader.Metrics metrics,
+            FutureCompletingBlockingQueue<RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>>> fetches)
             throws Brokers.Problem {
-        // The connector ignores the queues that it asks for, and uses the fetcher manager's own.
+        // Version 3 of the connector needs the same queue in both places. Later ones ignore it, and make their own.
         super(
-                new FutureCompletingBlockingQueue<>(),
+                fetches,
                 new KafkaSourceFetcherManager(
-                        new FutureCompletingBlockingQueue<>(),
+                        fetches,
                         () -> new PositionReader(input, context, metrics, emitter::onFetchEmitted),
                         finished -> {}),
                 emitter,
@@ -75,7 +78,13 @@ final class TopicSourceReader<O> extends KafkaSourceReader<O> {
             throws Exception {
         Partitions<O> partitions = new Partitions<>(input, context);
         RowEmitter<?, O> emitter = new RowEmitter<>(input, intake, partitions, context);
-        return new TopicSourceReader<>(input, partitions, emitter, context, new PositionReader.Metrics(context));
+        return new TopicSourceReader<>(
+                input,
+                partitions,
+                emitter,
+                context,
+                new PositionReader.Metrics(context),
+                new FutureCompletingBlockingQueue<>());
     }
 
     private static Configuration configuration(Properties properties) {

@@ -25,7 +25,7 @@ public final class SizeLimit {
     private final int topicBytes;
     private final int producerBytes;
     private final String producerSetting;
-    private final Compression compression;
+    private final CompressionType compression;
 
     public SizeLimit(OutputTopic target, Config topic) {
         Properties producer = target.properties();
@@ -36,7 +36,7 @@ public final class SizeLimit {
         producerSetting =
                 request <= buffer ? ProducerConfig.MAX_REQUEST_SIZE_CONFIG : ProducerConfig.BUFFER_MEMORY_CONFIG;
         String codec = producer.getProperty(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none");
-        compression = Compression.of(codec.strip()).build();
+        compression = CompressionType.forName(codec.strip());
     }
 
     public static int ofTopic(Config topic) {
@@ -59,11 +59,23 @@ public final class SizeLimit {
         if (most <= topicBytes - topicBytes / 8) {
             return null;
         }
-        int sent = MemoryRecords.withRecords(compression, new SimpleRecord(0, key, value, headers))
-                .sizeInBytes();
+        int sent = compressed(new SimpleRecord(0, key, value, headers)).sizeInBytes();
         return sent > topicBytes
                 ? describe(sent, "the topic's " + TopicConfig.MAX_MESSAGE_BYTES_CONFIG, topicBytes)
                 : null;
+    }
+
+    /** Kafka's clients take a {@link CompressionType} here before version 3.8, and a {@link Compression} since. */
+    private MemoryRecords compressed(SimpleRecord... records) {
+        try {
+            return (MemoryRecords) MemoryRecords.class
+                    .getMethod("withRecords", CompressionType.class, SimpleRecord[].class)
+                    .invoke(null, compression, records);
+        } catch (NoSuchMethodException newer) {
+            return MemoryRecords.withRecords(Compression.of(compression).build(), records);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Kafka's client cannot compress with " + compression, e);
+        }
     }
 
     private static String describe(int bytes, String setting, int limit) {

@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Set;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumStateSerializer;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializer;
 import org.apache.kafka.common.TopicPartition;
@@ -18,7 +15,7 @@ class SourceFormatsTest {
     private static final TopicPartition NAME = new TopicPartition("t", 2);
 
     private final SourceFormats.Splits splits = new SourceFormats.Splits(new KafkaPartitionSplitSerializer());
-    private final SourceFormats.Enumerator states = new SourceFormats.Enumerator(new KafkaSourceEnumStateSerializer());
+    private final SourceFormats.Enumerator states = new SourceFormats.Enumerator("in");
 
     @Test
     void readsASplit() throws Exception {
@@ -54,7 +51,7 @@ class SourceFormatsTest {
 
     @Test
     void endsThatAreNotYetKnownStayUnknown() throws Exception {
-        var early = new LoadingEnumerator.State(new KafkaSourceEnumState(Set.of(), false), null);
+        var early = new LoadingEnumerator.State(new Assignments(), null);
 
         assertThat(states.deserialize(states.getVersion(), states.serialize(early))
                         .firstEnds())

@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.flink.api.connector.sink2.Committer;
-import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,12 +22,11 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
     private static final Logger LOG = LoggerFactory.getLogger("dev.braid");
 
     private final TransactionalSink<?> sink;
-    private final Committer<KafkaCommittable> committer;
+    private final Committer<Object> committer;
     private final long restoredCheckpoint;
     private final BrokerWatch watch;
 
-    public TransactionCommitter(
-            TransactionalSink<?> sink, Committer<KafkaCommittable> committer, long restoredCheckpoint) {
+    public TransactionCommitter(TransactionalSink<?> sink, Committer<Object> committer, long restoredCheckpoint) {
         this.sink = sink;
         this.committer = committer;
         this.restoredCheckpoint = restoredCheckpoint;
@@ -79,7 +77,7 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
     }
 
     private String describe(PendingTransaction pending, Outcome outcome) {
-        String transaction = "the transaction " + pending.kafka().getTransactionalId();
+        String transaction = "the transaction " + pending.kafka().id();
         String records = pending.written().isEmpty()
                 ? "records (at offsets that the checkpoint does not hold)"
                 : pending.written().stream().mapToLong(Written::records).sum() + " of its records ("
@@ -113,7 +111,7 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
     }
 
     /** Keeps a refusal back from Flink, which would log it and go on. */
-    private static final class Attempt implements CommitRequest<KafkaCommittable> {
+    private static final class Attempt implements CommitRequest<Object> {
         private final CommitRequest<PendingTransaction> request;
         private @Nullable Throwable refusal;
 
@@ -124,12 +122,12 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
         /** Flink's committer quotes it in a warning. */
         @Override
         public String toString() {
-            return getCommittable().getTransactionalId();
+            return request.getCommittable().kafka().id();
         }
 
         @Override
-        public KafkaCommittable getCommittable() {
-            return request.getCommittable().kafka();
+        public Object getCommittable() {
+            return request.getCommittable().kafka().committable();
         }
 
         @Override
@@ -153,8 +151,10 @@ public final class TransactionCommitter implements Committer<PendingTransaction>
         }
 
         @Override
-        public void updateAndRetryLater(KafkaCommittable kafka) {
+        public void updateAndRetryLater(Object committable) {
             PendingTransaction old = request.getCommittable();
+            KafkaTransaction same = old.kafka();
+            var kafka = new KafkaTransaction(committable, same.id(), same.producerId(), same.epoch());
             request.updateAndRetryLater(new PendingTransaction(kafka, old.topic(), old.after(), old.written()));
         }
 

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import org.apache.kafka.clients.admin.TransactionDescription;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -65,8 +64,8 @@ final class TransactionOutcomes {
             return Objects.requireNonNullElse(inTopic(true), Outcome.UNKNOWN);
         }
         // Ending a transaction raises its epoch by at most one, and so does each later use of its id.
-        int epochsLater = last.producerEpoch() - pending.kafka().getEpoch();
-        if (last.producerId() != pending.kafka().getProducerId() || epochsLater > 1) {
+        int epochsLater = last.producerEpoch() - pending.kafka().epoch();
+        if (last.producerId() != pending.kafka().producerId() || epochsLater > 1) {
             // A writer uses an id again only when its transaction has been committed, or its loss accepted.
             return Objects.requireNonNullElse(inTopic(false), Outcome.COMMITTED);
         }
@@ -83,7 +82,7 @@ final class TransactionOutcomes {
     }
 
     private @Nullable TransactionDescription lastUse() throws Brokers.Problem {
-        String id = pending.kafka().getTransactionalId();
+        String id = pending.kafka().id();
         try (Brokers brokers = new Brokers(cluster)) {
             return brokers.ask(
                     admin -> admin.describeTransactions(List.of(id)).description(id), "the transaction " + id);
@@ -112,10 +111,10 @@ final class TransactionOutcomes {
                 }
                 return outcome;
             } finally {
-                committed.close(CloseOptions.timeout(Duration.ZERO));
+                Consumers.closeAtOnce(committed);
             }
         } finally {
-            all.close(CloseOptions.timeout(Duration.ZERO));
+            Consumers.closeAtOnce(all);
         }
     }
 

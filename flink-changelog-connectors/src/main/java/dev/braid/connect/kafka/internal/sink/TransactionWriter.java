@@ -6,8 +6,7 @@ import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.SizeLimit;
 import dev.braid.connect.kafka.spi.TransactionalSink;
 import java.io.IOException;
-import java.lang.reflect.Field;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -17,13 +16,8 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.connector.kafka.sink.KafkaCommittable;
-import org.apache.flink.connector.kafka.sink.KafkaWriterState;
-import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
-import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.util.IOUtils;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -34,14 +28,15 @@ import org.slf4j.LoggerFactory;
 
 /** Flink's Kafka writer, noting the offsets of each transaction's records. */
 public final class TransactionWriter<T>
-        implements StatefulSinkWriter<T, KafkaWriterState>, CommittingSinkWriter<T, PendingTransaction> {
+        implements StatefulSinkWriter<T, Object>, CommittingSinkWriter<T, PendingTransaction> {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionWriter.class);
     private static final long CLOSE_SECONDS = 5;
     private static final int KAFKAS_BATCH_BYTES = 16_384;
 
     private final String topic;
     private final BrokerWatch watch;
-    private final PrecommittingStatefulSinkWriter<T, KafkaWriterState, KafkaCommittable> writer;
+    private final StatefulSinkWriter<T, Object> writer;
+    private final SimpleVersionedSerializer<Object> committables;
 
     /** By partition. The producer's thread fills it, and is done with it after a flush. */
     private final Map<Integer, Written> written = new ConcurrentSkipListMap<>();
@@ -49,8 +44,7 @@ public final class TransactionWriter<T>
     private long lastCheckpoint;
 
     public static <T> TransactionWriter<T> open(
-            TransactionalSink<T> sink, WriterInitContext context, Collection<KafkaWriterState> restored)
-            throws IOException {
+            TransactionalSink<T> sink, WriterInitContext context, Collection<Object> restored) throws IOException {
         BrokerWatch watch = new BrokerWatch(sink, "take records for");
         watch.enter();
         try {
@@ -65,10 +59,7 @@ public final class TransactionWriter<T>
     }
 
     private TransactionWriter(
-            TransactionalSink<T> sink,
-            WriterInitContext context,
-            Collection<KafkaWriterState> restored,
-            BrokerWatch watch)
+            TransactionalSink<T> sink, WriterInitContext context, Collection<Object> restored, BrokerWatch watch)
             throws IOException {
         this.watch = watch;
         topic = sink.target().topic();
@@ -79,10 +70,9 @@ public final class TransactionWriter<T>
         // A broker refuses a batch above the topic's limit, however small its records.
         int batchBytes = SizeLimit.setting(producer, ProducerConfig.BATCH_SIZE_CONFIG, KAFKAS_BATCH_BYTES);
         producer.put(ProducerConfig.BATCH_SIZE_CONFIG, String.valueOf(Math.min(batchBytes, topicBytes)));
-        TwoPhaseCommittingStatefulSink<T, KafkaWriterState, KafkaCommittable> kafka = sink.kafkaSink(producer);
-        writer = kafka.restoreWriter(
-                new AcknowledgingContext(context, this::note), UnpooledIds.migrate(sink, restored, lastCheckpoint));
-        closeAdminClient();
+        StockSink<T> stock = new StockSink<>(sink, producer);
+        committables = stock.committableSerializer();
+        writer = stock.writer(new AcknowledgingContext(context, this::note), restored);
     }
 
     /** No restart mends a missing right or an old broker. */
@@ -101,18 +91,6 @@ public final class TransactionWriter<T>
                     target.cluster() + " cannot list its transactions; the output " + sink.uid()
                             + " needs Kafka 3.0 or later",
                     failure);
-        }
-    }
-
-    /** Flink's writer uses the client only as it starts, and never closes it, so each restart would leak a thread. */
-    private void closeAdminClient() throws IOException {
-        try {
-            Field client = writer.getClass().getDeclaredField("adminClient");
-            client.setAccessible(true);
-            ((Admin) client.get(writer)).close(Duration.ZERO);
-        } catch (ReflectiveOperationException e) {
-            IOUtils.closeQuietly(writer);
-            throw new IOException("this version of flink-connector-kafka is not the one that Braid was built for", e);
         }
     }
 
@@ -142,18 +120,20 @@ public final class TransactionWriter<T>
         List<Written> where = List.copyOf(written.values());
         written.clear();
         watch.enter();
-        Collection<KafkaCommittable> prepared = writer.prepareCommit();
+        Collection<?> prepared = ((CommittingSinkWriter<?, ?>) writer).prepareCommit();
         watch.leave();
-        return prepared.stream()
-                .map(kafka -> new PendingTransaction(kafka, topic, lastCheckpoint, where))
-                .toList();
+        List<PendingTransaction> pending = new ArrayList<>();
+        for (Object each : prepared) {
+            pending.add(new PendingTransaction(KafkaTransaction.of(each, committables), topic, lastCheckpoint, where));
+        }
+        return pending;
     }
 
     @Override
-    public List<KafkaWriterState> snapshotState(long checkpoint) throws IOException {
+    public List<Object> snapshotState(long checkpoint) throws IOException {
         lastCheckpoint = checkpoint;
         watch.enter();
-        List<KafkaWriterState> states = writer.snapshotState(checkpoint);
+        List<Object> states = writer.snapshotState(checkpoint);
         watch.leave();
         return states;
     }

@@ -24,24 +24,28 @@ final class UnpooledIds {
      * Aborts what such a writer began after the restored checkpoint, and returns the states under the pool's prefix.
      * Given the old prefix, Flink's writer would also abort the transactions of any output whose prefix extends it.
      */
-    static List<KafkaWriterState> migrate(
-            TransactionalSink<?> sink, Collection<KafkaWriterState> states, long restoredCheckpoint)
+    static List<Object> migrate(TransactionalSink<?> sink, Collection<Object> states, long restoredCheckpoint)
             throws Brokers.Problem {
-        List<KafkaWriterState> migrated = new ArrayList<>();
-        for (KafkaWriterState state : states) {
+        List<Object> migrated = new ArrayList<>();
+        for (Object each : states) {
+            KafkaWriterState state = (KafkaWriterState) each;
             if (state.getTransactionOwnership() != TransactionOwnership.IMPLICIT_BY_SUBTASK_ID) {
                 migrated.add(state);
                 continue;
             }
-            if (state.getOwnedSubtaskId() == 0) {
+            // Version 3 of the connector stored no subtask, so there each writer aborts, and then starts a new pool.
+            boolean hasSubtask = state.getOwnedSubtaskId() != KafkaWriterState.UNKNOWN;
+            if (!hasSubtask || state.getOwnedSubtaskId() == 0) {
                 abortAfter(restoredCheckpoint, state.getTransactionalIdPrefix(), sink);
             }
-            migrated.add(new KafkaWriterState(
-                    sink.poolPrefix(),
-                    state.getOwnedSubtaskId(),
-                    state.getTotalNumberOfOwnedSubtasks(),
-                    TransactionOwnership.EXPLICIT_BY_WRITER_STATE,
-                    state.getPrecommittedTransactionalIds()));
+            if (hasSubtask) {
+                migrated.add(new KafkaWriterState(
+                        StockSink.poolPrefix(sink),
+                        state.getOwnedSubtaskId(),
+                        state.getTotalNumberOfOwnedSubtasks(),
+                        TransactionOwnership.EXPLICIT_BY_WRITER_STATE,
+                        state.getPrecommittedTransactionalIds()));
+            }
         }
         return migrated;
     }

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -107,7 +106,8 @@ final class CommittedReader implements AutoCloseable {
     }
 
     @Override
+    @SuppressWarnings("deprecation") // Its successor is not in the Kafka client of Flink 1.20's connector.
     public void close() {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        consumer.close(Duration.ZERO);
     }
 }
