@@ -69,7 +69,10 @@ public class ManualTest {
         }
         List<String> examples = new ArrayList<>();
         for (Path page : pages()) {
-            blocks(page, "java").forEach(block -> examples.addAll(List.of(block.split("\n\n"))));
+            // TutorialIT builds the tutorial's files straight from the page.
+            if (!page.endsWith("tutorial.md")) {
+                blocks(page, "java").forEach(block -> examples.addAll(List.of(block.split("\n\n"))));
+            }
         }
         assertThat(examples)
                 .hasSizeGreaterThan(20)
@@ -116,7 +119,11 @@ public class ManualTest {
     @Test
     void theScriptOfTheSqlPageRunsInAJob() throws Exception {
         Path capture = ROOT.resolve("flink-changelog-connectors/src/test/resources/debezium/schemas_true.jsonl");
-        String script = blocks(ROOT.resolve("docs/sql.md"), "sql").get(0).replace("shop.jsonl", capture.toString());
+        String script = blocks(ROOT.resolve("docs/sql.md"), "sql").stream()
+                .filter(block -> block.contains("shop.jsonl"))
+                .findFirst()
+                .orElseThrow()
+                .replace("shop.jsonl", capture.toString());
         try (Flink flink = quietFlink()) {
             StreamExecutionEnvironment env = flink.env();
             SqlJob job = SqlScript.parse(script).in(env);
