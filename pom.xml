@@ -133,6 +133,8 @@
     <!-- What a published POM does with its dependencies, and with the project's address. -->
     <publish.dependencies>flatten</publish.dependencies>
     <publish.address>remove</publish.address>
+    <!-- The packages that need no complete Javadoc, each after a minus. A library narrows this to what is not API. -->
+    <doclint.packages>-dev.*,-org.*</doclint.packages>
 
     <!-- Flink reflects on the JDK's collections. Test JVMs are short-lived, so the quick compiler alone is faster. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
@@ -487,7 +489,7 @@
       </build>
     </profile>
     <profile>
-      <!-- The formatter, the linter and the type checker. On unless the build is given -Dquick. -->
+      <!-- The formatter, the linter, the type checker and the check of Javadoc. On unless the build is given -Dquick. -->
       <id>checks</id>
       <activation>
         <property>
@@ -541,6 +543,8 @@
                   <compilerArgs>
                     <!-- Left out: lints about other people's jars, and about close() being allowed to throw. -->
                     <arg>-Xlint:all,-processing,-classfile,-path,-try</arg>
+                    <arg>-Xdoclint:all/protected</arg>
+                    <arg>-Xdoclint/package:${doclint.packages}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.braid -XepOpt:NullAway:KnownInitializers=org.apache.flink.api.common.functions.RichFunction.open,org.apache.flink.api.common.functions.AbstractRichFunction.open</arg>
@@ -724,9 +728,14 @@
               </newVersion>
               <parameter>
                 <includeModules>
-                  <!-- Its class path has all that any library needs. -->
+                  <!-- Its class path has the most of what the libraries' API extends. -->
                   <includeModule>flink-materialized-views</includeModule>
                 </includeModules>
+                <ignoreMissingClassesByRegularExpressions>
+                  <!-- The rest: what only the Schema Registry's formats, Flink CDC, Flink SQL and the driver need. -->
+                  <missing>(com.google.protobuf|com.networknt|com.squareup|io.debezium|org.apache.avro)\..*</missing>
+                  <missing>org.apache.flink.(cdc|formats|table|streaming.util)\..*</missing>
+                </ignoreMissingClassesByRegularExpressions>
                 <excludes>
                   <exclude>*.internal</exclude>
                   <exclude>*.internal.*</exclude>

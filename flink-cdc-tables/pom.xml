@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.connect.cdc.internal</doclint.packages>
     <!-- Tests named *DatabaseTest start servers. -->
     <unrun.tests>**/*DatabaseTest.java</unrun.tests>
   </properties>
@@ -180,15 +181,15 @@
                   <groupId>org.apache.flink</groupId>
                   <artifactId>flink-shaded-guava</artifactId>
                   <version>${flink.cdc.guava.version}</version>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
+                      <pattern>^META-INF/</pattern>
+                      <replacement>META-INF/licenses/flink-shaded-guava/</replacement>
+                    </fileMapper>
+                  </fileMappers>
                 </artifactItem>
               </artifactItems>
               <includes>org/**,META-INF/NOTICE,META-INF/LICENSE</includes>
-              <fileMappers>
-                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
-                  <pattern>^META-INF/</pattern>
-                  <replacement>META-INF/licenses/flink-shaded-guava/</replacement>
-                </fileMapper>
-              </fileMappers>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
               <silent>true</silent>

@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.connect.debezium.internal,-dev.braid.connect.debezium.spi,-dev.braid.connect.file.internal,-dev.braid.connect.internal,-dev.braid.connect.kafka.internal,-dev.braid.connect.kafka.internal.*,-dev.braid.connect.kafka.spi,-dev.braid.connect.spi</doclint.packages>
   </properties>
 
   <dependencies>

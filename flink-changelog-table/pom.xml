@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.table.internal,-dev.braid.table.spi</doclint.packages>
   </properties>
 
   <dependencies>

@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.join.internal,-dev.braid.join.internal.*,-dev.braid.join.spi</doclint.packages>
   </properties>
 
   <dependencies>
@@ -81,6 +82,34 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The test driver is API, so its Javadoc is checked too. -->
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
+                  <compilerArgs>
+                    <arg>-Xdoclint:all/protected</arg>
+                    <arg>-Xdoclint/package:dev.braid.join.testing</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- The test driver's sources and Javadoc. -->
       <id>release</id>

@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.view.sql.internal,-dev.braid.view.sql.internal.*,-dev.braid.view.step.internal.*</doclint.packages>
   </properties>
 
   <dependencies>

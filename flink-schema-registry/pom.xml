@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.connect.registry.internal,-dev.braid.connect.registry.internal.*</doclint.packages>
   </properties>
 
   <dependencies>

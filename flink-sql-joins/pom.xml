@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.flinksql.internal.*,-dev.braid.flinksql.spi</doclint.packages>
   </properties>
 
   <dependencies>

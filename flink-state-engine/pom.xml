@@ -15,5 +15,6 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.engine,-dev.braid.engine.*</doclint.packages>
   </properties>
 </project>

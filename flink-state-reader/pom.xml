@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.inspect.internal</doclint.packages>
   </properties>
 
   <dependencies>

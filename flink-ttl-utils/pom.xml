@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.ttl.internal.*,-dev.braid.ttl.spi</doclint.packages>
   </properties>
 
   <dependencies>

@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.view.server.internal,-dev.braid.view.server.internal.*,-dev.braid.view.server.spi</doclint.packages>
   </properties>
 
   <dependencies>

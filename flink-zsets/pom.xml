@@ -15,6 +15,7 @@
 
   <properties>
     <publish.skip>false</publish.skip>
+    <doclint.packages>-dev.braid.view.internal,-dev.braid.view.spi</doclint.packages>
   </properties>
 
   <dependencies>
