@@ -94,7 +94,7 @@ class NoticesIT {
         assertCovered(bundled, files);
     }
 
-    /** The files are named as FOLDER/FILE, where the folder is a library's artifact, or its group or the start of it. */
+    /** Each file is named as FOLDER/FILE, where the folder is a library's artifact, or its group or a prefix of it. */
     private static void assertCovered(List<Bundled> bundled, List<String> files) {
         assertThat(bundled)
                 .filteredOn(Bundled::needsItsOwnText)
