@@ -75,7 +75,7 @@ public final class StateReader {
     public StoredOperator operator(String uid) {
         List<StoredOperator> operators = operators();
         return operators.stream()
-                .filter(operator -> operator.uid().equals(uid))
+                .filter(operator -> operator.hasUid(uid))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("no operator with state has the uid \"" + uid
                         + "\"; choose from "

@@ -25,6 +25,10 @@ public final class StoredOperator {
         return snapshot.uid();
     }
 
+    boolean hasUid(String uid) {
+        return snapshot.hasUid(uid);
+    }
+
     /** {@return the operator's name in Flink's web UI, or an empty string if the snapshot records none} */
     public String name() {
         return snapshot.name();

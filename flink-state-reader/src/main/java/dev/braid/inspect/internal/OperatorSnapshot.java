@@ -37,6 +37,11 @@ public final class OperatorSnapshot {
         return OperatorStates.uid(state).orElseGet(() -> state.getOperatorID().toHexString());
     }
 
+    /** Also true where Flink 1.20 has stored only the hash of the uid. */
+    public boolean hasUid(String uid) {
+        return uid().equals(uid) || OperatorStates.idOf(uid).equals(state.getOperatorID());
+    }
+
     public String name() {
         return OperatorStates.name(state).orElse("");
     }

@@ -10,6 +10,7 @@ import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -17,6 +18,7 @@ import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.checkpoint.metadata.MetadataSerializers;
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyGroupsStateHandle;
 import org.apache.flink.runtime.state.OperatorStateHandle;
@@ -54,13 +56,23 @@ public record SnapshotMetadata(long checkpointId, List<OperatorSnapshot> operato
     private static CheckpointMetadata load(Path file, String name) throws IOException {
         try (DataInputStream in =
                 new DataInputStream(new BufferedInputStream(file.getFileSystem().open(file)))) {
-            in.mark(Integer.BYTES);
+            in.mark(2 * Integer.BYTES);
             if (in.readNBytes(Integer.BYTES).length < Integer.BYTES || !startsAsMetadata(in)) {
                 throw ReadFailures.refusal(name + " is not a savepoint or a checkpoint, or its " + FILE
                         + " is damaged: " + file.getName() + " does not start as Flink's metadata does");
             }
+            requireKnownVersion(in.readInt());
             in.reset();
             return Checkpoints.loadCheckpointMetadata(in, SnapshotMetadata.class.getClassLoader(), file.toString());
+        }
+    }
+
+    private static void requireKnownVersion(int version) throws IOException {
+        try {
+            MetadataSerializers.getSerializer(version);
+        } catch (IllegalArgumentException e) {
+            throw new IOException(
+                    "a later Flink than this one (" + FlinkVersion.current() + ") wrote it, or it is damaged", e);
         }
     }
 
