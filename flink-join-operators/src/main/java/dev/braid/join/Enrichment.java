@@ -5,6 +5,7 @@ import dev.braid.engine.keys.Key;
 import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.OnLate;
 import dev.braid.join.internal.enrich.LookupTable;
@@ -323,7 +324,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
      */
     public final <O> EnrichmentResult<F, O> leftWithReason(ReasonJoiner<F, V, O> joiner) {
         UserCode.shippable(joiner, "joiner", facts);
-        TypeInformation<O> type = TypeExtractor.getBinaryOperatorReturnType(
+        TypeInformation<O> type = InferredTypes.portable(TypeExtractor.getBinaryOperatorReturnType(
                 joiner,
                 ReasonJoiner.class,
                 0,
@@ -333,7 +334,7 @@ public abstract class Enrichment<F, K, V, S extends Enrichment<F, K, V, S>> {
                 facts.getType(),
                 table.valueType(),
                 "the joiner of the " + kind,
-                true);
+                true));
         return join(Joining.withReason(joiner), true, type);
     }
 

@@ -5,6 +5,7 @@ import dev.braid.engine.operator.SharedShuffle;
 import dev.braid.engine.operator.Unions;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.report.Claims;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.join.internal.enrich.SelectedResults;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -181,7 +182,8 @@ public final class MultiEnrichment<F> {
         selected = true;
         var chain = new Chain(id);
         tables.forEach(chain::join);
-        TypeInformation<O> type = TypeExtractor.getMapReturnTypes(result, null, "the " + KIND + " " + id, true);
+        TypeInformation<O> type =
+                InferredTypes.portable(TypeExtractor.getMapReturnTypes(result, null, "the " + KIND + " " + id, true));
         SingleOutputStreamOperator<O> output = SelectedResults.of(chain.rows, result, type)
                 .name(KIND + " " + id)
                 .uid(id);

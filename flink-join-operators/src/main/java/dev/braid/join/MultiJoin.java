@@ -1,6 +1,7 @@
 package dev.braid.join;
 
 import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.join.internal.table.MultiJoinPlan;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.UnnamedTable;
@@ -212,7 +213,8 @@ public final class MultiJoin<K> {
         List<MultiJoinPlan.Source<K, ?>> inputs = List.copyOf(sources);
         return new PendingTable<>(
                 KIND,
-                TypeExtractor.getMapReturnTypes(result, null, "the result function of the " + KIND, true),
+                InferredTypes.portable(
+                        TypeExtractor.getMapReturnTypes(result, null, "the result function of the " + KIND, true)),
                 (uid, type) -> MultiJoinPlan.wire(uid, keyType, inputs, resultKey, keyedByRow, selection, type));
     }
 }

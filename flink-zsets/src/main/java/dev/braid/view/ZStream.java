@@ -3,6 +3,7 @@ package dev.braid.view;
 import dev.braid.common.OperatorIds;
 import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import dev.braid.view.internal.Constants;
 import dev.braid.view.internal.FillGraph;
@@ -198,7 +199,7 @@ public final class ZStream<T> {
      */
     public <R> ZStream<R> map(MapFunction<T, R> function) {
         try {
-            return map(function, TypeExtractor.getMapReturnTypes(function, rowType));
+            return map(function, InferredTypes.portable(TypeExtractor.getMapReturnTypes(function, rowType)));
         } catch (InvalidTypesException e) {
             throw new InvalidTypesException("The type of the result cannot be inferred; call map(function, type)", e);
         }

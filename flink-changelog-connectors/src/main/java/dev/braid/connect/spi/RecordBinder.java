@@ -2,6 +2,7 @@ package dev.braid.connect.spi;
 
 import dev.braid.connect.InputException;
 import dev.braid.connect.JsonRecord;
+import dev.braid.engine.types.InferredTypes;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -67,7 +68,7 @@ public final class RecordBinder<T> implements Serializable {
 
     /** The Flink type. Left to itself, Flink gives local dates and times to Kryo. */
     public static <T> TypeInformation<T> typeOf(Class<T> type) {
-        TypeInformation<T> inferred = TypeInformation.of(type);
+        TypeInformation<T> inferred = InferredTypes.of(type);
         if (!(inferred instanceof PojoTypeInfo<T> pojo)) {
             return withoutKryo(inferred);
         }

@@ -2,6 +2,7 @@ package dev.braid.table.internal;
 
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Aggregator;
 import dev.braid.table.GroupedTable;
 import dev.braid.table.UnnamedTable;
@@ -116,10 +117,11 @@ public final class Grouping<G, V> implements GroupedTable<G, V> {
 
     private <X> TypeInformation<X> typeOf(MapFunction<V, X> value, String kind) {
         UserCode.shippable(value, "selector of " + kind + "()", table.feed().stream());
-        return TypeExtractor.getMapReturnTypes(value, table.valueType());
+        return InferredTypes.portable(TypeExtractor.getMapReturnTypes(value, table.valueType()));
     }
 
     private <T> TypeInformation<T> parameterOf(Aggregator<V, ?, ?> aggregator, int position) {
-        return TypeExtractor.createTypeInfo(Aggregator.class, aggregator.getClass(), position, table.valueType(), null);
+        return InferredTypes.portable(TypeExtractor.createTypeInfo(
+                Aggregator.class, aggregator.getClass(), position, table.valueType(), null));
     }
 }

@@ -3,6 +3,7 @@ package dev.braid.table.spi;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.operator.StatelessFunction;
 import dev.braid.engine.operator.UserCode;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.GroupedTable;
@@ -149,7 +150,8 @@ public final class ChangeFeedTable<K, V> implements ChangelogTable<K, V> {
     @Override
     public <W> UnnamedTable<K, W> mapValues(MapFunction<V, W> mapper) {
         UserCode.shippable(mapper, "mapper", feed.stream());
-        TypeInformation<W> inferred = TypeExtractor.getMapReturnTypes(mapper, valueType, "mapValues", true);
+        TypeInformation<W> inferred =
+                InferredTypes.portable(TypeExtractor.getMapReturnTypes(mapper, valueType, "mapValues", true));
         return mapped("mapValues", inferred, mapper, mapper);
     }
 

@@ -1,6 +1,7 @@
 package dev.braid.engine.keys;
 
 import dev.braid.engine.FlinkRelease;
+import dev.braid.engine.types.CollectionTypes;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -118,6 +119,10 @@ public final class KeyParts {
             return new Unordered.OfSet(elements(set.getElementTypeInfo(), Set.class));
         } else if (type instanceof MapTypeInfo<?, ?> map) {
             return new Unordered.OfMap(elements(map.getKeyTypeInfo(), Map.class), of(map.getValueTypeInfo()));
+        } else if (type instanceof CollectionTypes.OfList<?> list) {
+            return new Composites.OfList(of(list.elements));
+        } else if (type instanceof CollectionTypes.OfMap<?, ?> map) {
+            return new Unordered.OfMap(elements(map.keys, Map.class), of(map.values));
         } else if (type instanceof ObjectArrayTypeInfo<?, ?> array) {
             return new Composites.OfArray(of(array.getComponentInfo()));
         } else if (type instanceof BasicArrayTypeInfo<?, ?> array) {

@@ -1,5 +1,6 @@
 package dev.braid.engine.operator;
 
+import dev.braid.engine.types.InferredTypes;
 import java.io.NotSerializableException;
 import java.util.Objects;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -52,7 +53,7 @@ public final class UserCode {
     public static <T, K> TypeInformation<K> keyType(
             KeySelector<T, K> selector, TypeInformation<T> rows, String remedy) {
         try {
-            return TypeExtractor.getKeySelectorTypes(selector, rows);
+            return InferredTypes.portable(TypeExtractor.getKeySelectorTypes(selector, rows));
         } catch (InvalidTypesException e) {
             throw new InvalidTypesException("The type of the key cannot be inferred; state it with " + remedy, e);
         }

@@ -1,6 +1,7 @@
 package dev.braid.view.server;
 
 import dev.braid.common.Wording;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.ChangelogTable;
 import dev.braid.table.InOrder;
 import dev.braid.view.ZStream;
@@ -12,7 +13,6 @@ import dev.braid.view.spi.Lineage;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +42,8 @@ public final class Served {
         boolean copy =
                 Fills.exits(input).stream().anyMatch(exit -> exit.reader().equals(Fills.SERVED));
         String uid = (copy ? "encode-served:" : "encode-") + name.toLowerCase(Locale.ROOT);
-        encode = () -> InOrder.flatMap(
-                input, uid, TypeInformation.of(Delta.class), (row, out) -> out.collect(toDelta.map(row)));
+        encode = () ->
+                InOrder.flatMap(input, uid, InferredTypes.of(Delta.class), (row, out) -> out.collect(toDelta.map(row)));
     }
 
     /**

@@ -1,13 +1,13 @@
 package dev.braid.connect.debezium.internal;
 
 import dev.braid.connect.debezium.internal.Place.Kind;
+import dev.braid.engine.types.InferredTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +49,9 @@ public final class Cuts {
 
     Cuts(OperatorStateStore store) throws Exception {
         truncates = store.getBroadcastState(new MapStateDescriptor<>(
-                "braid.debezium.truncates.v1", Types.INT, Types.LIST(TypeInformation.of(Cut.class))));
-        snapshots = store.getBroadcastState(new MapStateDescriptor<>(
-                "braid.debezium.snapshots.v1", Types.INT, TypeInformation.of(Snapshots.class)));
+                "braid.debezium.truncates.v1", Types.INT, Types.LIST(InferredTypes.of(Cut.class))));
+        snapshots = store.getBroadcastState(
+                new MapStateDescriptor<>("braid.debezium.snapshots.v1", Types.INT, InferredTypes.of(Snapshots.class)));
     }
 
     /** False for a repeat. */

@@ -1,12 +1,12 @@
 package dev.braid.connect.debezium.internal;
 
 import dev.braid.common.Times;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.ttl.Retention;
 import java.io.IOException;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ final class Histories {
     private static final long SLACK_MILLIS = 60_000;
 
     final ValueStateDescriptor<KeyHistory> descriptor =
-            new ValueStateDescriptor<>("braid.debezium.history.v1", TypeInformation.of(KeyHistory.class));
+            new ValueStateDescriptor<>("braid.debezium.history.v1", InferredTypes.of(KeyHistory.class));
 
     private final ValueState<KeyHistory> state;
     private final InternalTimerService<VoidNamespace> timers;

@@ -8,6 +8,7 @@ import dev.braid.connect.debezium.internal.Relay.Half;
 import dev.braid.connect.debezium.internal.Relay.Parcel;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.TableSpec;
+import dev.braid.engine.types.InferredTypes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,7 +21,6 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.TimerService;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
@@ -55,9 +55,9 @@ public final class KeyChangeMatcher extends KeyedProcessFunction<Integer, Relay.
         values =
                 runtime.getMapState(new MapStateDescriptor<>("braid.debezium.moved.v1", Types.STRING, JsonRecord.TYPE));
         queues = runtime.getMapState(new MapStateDescriptor<>(
-                "braid.debezium.queues.v1", Types.STRING, Types.LIST(TypeInformation.of(Parcel.class))));
+                "braid.debezium.queues.v1", Types.STRING, Types.LIST(InferredTypes.of(Parcel.class))));
         halves = runtime.getMapState(
-                new MapStateDescriptor<>("braid.debezium.halves.v1", Types.LONG, TypeInformation.of(Half.class)));
+                new MapStateDescriptor<>("braid.debezium.halves.v1", Types.LONG, InferredTypes.of(Half.class)));
     }
 
     @Override

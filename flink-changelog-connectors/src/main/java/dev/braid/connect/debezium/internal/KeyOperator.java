@@ -4,11 +4,11 @@ import dev.braid.common.Times;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.TableSpec;
 import dev.braid.engine.operator.ChainedOperator;
+import dev.braid.engine.types.InferredTypes;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -28,7 +28,7 @@ import org.apache.flink.util.function.BiConsumerWithException;
 public abstract class KeyOperator extends ChainedOperator<ChangeEvent>
         implements TwoInputStreamOperator<ChangeEvent, ChangeEvent, ChangeEvent>, Triggerable<String, VoidNamespace> {
     public static final OutputTag<Relay.Parcel> MOVING =
-            new OutputTag<>("moving", TypeInformation.of(Relay.Parcel.class));
+            new OutputTag<>("moving", InferredTypes.of(Relay.Parcel.class));
 
     private static final long serialVersionUID = 1L;
 
@@ -68,7 +68,7 @@ public abstract class KeyOperator extends ChainedOperator<ChangeEvent>
         super.initializeState(context);
         stored = context.getOperatorStateStore()
                 .getUnionListState(
-                        new ListStateDescriptor<>("braid.debezium.order.v1", TypeInformation.of(Memory.class)));
+                        new ListStateDescriptor<>("braid.debezium.order.v1", InferredTypes.of(Memory.class)));
         restored = context.isRestored();
         memory = new Memory(now(), restored, false, "");
         stored.get().forEach(known -> memory = known);

@@ -5,6 +5,7 @@ import dev.braid.connect.debezium.internal.Backfill.Kept;
 import dev.braid.connect.debezium.internal.Relay.Parcel;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.connect.debezium.spi.TableSpec;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import java.io.IOException;
 import java.util.Map;
@@ -12,7 +13,6 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ final class LargeValues {
     static final JsonRecord NOTHING = JsonRecord.of(Map.of());
 
     final ValueStateDescriptor<Kept> descriptor =
-            new ValueStateDescriptor<>("braid.debezium.large.v1", TypeInformation.of(Kept.class));
+            new ValueStateDescriptor<>("braid.debezium.large.v1", InferredTypes.of(Kept.class));
 
     private final TableSpec spec;
     private final ValueState<Kept> state;

@@ -2,6 +2,7 @@ package dev.braid.connect.debezium.spi;
 
 import dev.braid.connect.JsonRecord;
 import dev.braid.connect.debezium.internal.Event;
+import dev.braid.engine.types.InferredTypes;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.Objects;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One change to one table, with its columns decoded. */
 @TypeInfo(ChangeEvent.StoredType.class)
 public interface ChangeEvent {
-    TypeInformation<ChangeEvent> TYPE = TypeInformation.of(ChangeEvent.class);
+    TypeInformation<ChangeEvent> TYPE = InferredTypes.of(ChangeEvent.class);
 
     /** An {@link #order}: the key had an earlier row, whose record may be gone. */
     long AFTER_GAP = -1;
@@ -87,7 +88,7 @@ public interface ChangeEvent {
         @Override
         @SuppressWarnings("unchecked") // Every change event is an Event.
         public TypeInformation<ChangeEvent> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
-            return (TypeInformation<ChangeEvent>) (TypeInformation<?>) TypeInformation.of(Event.class);
+            return (TypeInformation<ChangeEvent>) (TypeInformation<?>) InferredTypes.of(Event.class);
         }
     }
 }

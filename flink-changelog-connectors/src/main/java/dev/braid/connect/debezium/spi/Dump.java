@@ -11,6 +11,7 @@ import dev.braid.connect.file.internal.ReadPlan;
 import dev.braid.connect.file.internal.Request;
 import dev.braid.connect.spi.Names;
 import dev.braid.connect.spi.TimeReader;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.InOrder;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -20,7 +21,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ public final class Dump {
 
     /** One table's part of the dump. It has no time, so it is read whole before any watermark. */
     public static FileInput<Line> input(String path, TableSpec spec, Binding<?, ?> binding) {
-        return FileInput.of(path, TypeInformation.of(Line.class), new LineParser(spec, binding))
+        return FileInput.of(path, InferredTypes.of(Line.class), new LineParser(spec, binding))
                 .skipNulls();
     }
 

@@ -2,6 +2,7 @@ package dev.braid.connect.file.internal;
 
 import dev.braid.common.Times;
 import dev.braid.connect.InputException;
+import dev.braid.engine.types.InferredTypes;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +73,7 @@ public final class MergeFormat implements BulkFormat<MergedRow, FileSourceSplit>
 
     @Override
     public TypeInformation<MergedRow> getProducedType() {
-        return TypeInformation.of(MergedRow.class);
+        return InferredTypes.of(MergedRow.class);
     }
 
     /** Not negative, since it takes the place of an offset. */

@@ -3,7 +3,7 @@ package dev.braid.connect.kafka.internal;
 import dev.braid.common.Wording;
 import dev.braid.connect.kafka.DeadLetter;
 import dev.braid.engine.report.Claims;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import dev.braid.engine.types.InferredTypes;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.types.Either;
 import org.apache.flink.util.Collector;
@@ -12,7 +12,7 @@ import org.apache.flink.util.OutputTag;
 /** Parts rows from dead letters, because a source has no side outputs. A letter that nobody reads stops the job. */
 public final class DeadLetterRouter<T> extends ProcessFunction<Either<T, DeadLetter>, T> implements Claims.Listener {
     public static final OutputTag<DeadLetter> LETTERS =
-            new OutputTag<>("dead-letters", TypeInformation.of(DeadLetter.class));
+            new OutputTag<>("dead-letters", InferredTypes.of(DeadLetter.class));
 
     private static final long serialVersionUID = 1L;
 

@@ -7,6 +7,7 @@ import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.OperatorLogic;
 import dev.braid.engine.operator.Unions;
 import dev.braid.engine.state.StateSignature;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.join.KeyedJoinFunction;
 import dev.braid.join.TableChange;
 import dev.braid.join.internal.JoinSide;
@@ -32,7 +33,7 @@ public record HostBuilder(String uid, StateSignature signature, long grace, OnLa
     /** As in Flink, a type that cannot be inferred is an error only if the user goes on without stating it. */
     public static <L, R, O> TypeInformation<O> resultType(
             KeyedCoProcessFunction<?, L, R, O> function, TypeInformation<L> left, @Nullable TypeInformation<R> right) {
-        return TypeExtractor.getBinaryOperatorReturnType(
+        return InferredTypes.portable(TypeExtractor.getBinaryOperatorReturnType(
                 function,
                 KeyedCoProcessFunction.class,
                 1,
@@ -42,7 +43,7 @@ public record HostBuilder(String uid, StateSignature signature, long grace, OnLa
                 left,
                 right,
                 function.getClass().getName(),
-                /* allowMissing= */ true);
+                /* allowMissing= */ true));
     }
 
     /** Refuses a table whose past does not follow from event times. The alternative is the call to make instead. */

@@ -7,6 +7,7 @@ import dev.braid.engine.operator.OperatorBuilder;
 import dev.braid.engine.operator.Upstream;
 import dev.braid.engine.operator.UserCode;
 import dev.braid.engine.state.Cursor;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.join.internal.JoinSide;
 import dev.braid.join.internal.enrich.Loading;
 import dev.braid.join.internal.functions.EnrichmentPlan;
@@ -237,7 +238,7 @@ public final class RowSearch<F, K, V> {
     /** The type that a selector gives, or null if that is known only at run time, where it is checked too. */
     private static <T> @Nullable TypeInformation<?> knownType(KeySelector<T, ?> selector, TypeInformation<T> rows) {
         try {
-            TypeInformation<?> type = TypeExtractor.getKeySelectorTypes(selector, rows);
+            TypeInformation<?> type = InferredTypes.portable(TypeExtractor.getKeySelectorTypes(selector, rows));
             Class<?> given = type.getTypeClass();
             return given == Object.class || Modifier.isAbstract(given.getModifiers()) ? null : type;
         } catch (InvalidTypesException unknown) {

@@ -6,6 +6,7 @@ import dev.braid.connect.debezium.spi.Message;
 import dev.braid.connect.debezium.spi.SchemaCheck;
 import dev.braid.connect.file.FileInput;
 import dev.braid.connect.file.FileRows;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.InOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ public final class DumpItems implements MapFunction<JsonRecord, DumpItems.Line> 
         sources.forEach(table -> SchemaCheck.ofDump(path, table.spec()));
         DumpItems parser =
                 new DumpItems(transactionTopic, sources, survey.lastRow == null ? null : survey.lastRow.toString());
-        FileInput<Line> input = FileInput.of(path, TypeInformation.of(Line.class), parser)
+        FileInput<Line> input = FileInput.of(path, InferredTypes.of(Line.class), parser)
                 .name(uid)
                 .skipNulls();
         DataStream<Line> lines = FileRows.read(env, uid + "-dump", input).rows(input);

@@ -1,6 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
@@ -10,11 +11,11 @@ public record Item(
         @Nullable Row row,
         @Nullable Marker marker,
         @Nullable Progress progress) {
-    public static final TypeInformation<Item> TYPE = TypeInformation.of(Item.class);
+    public static final TypeInformation<Item> TYPE = InferredTypes.of(Item.class);
 
     /** Checkpoints hold this class by name. */
     public record Row(String topic, ChangeEvent event) {
-        static final TypeInformation<Row> TYPE = TypeInformation.of(Row.class);
+        static final TypeInformation<Row> TYPE = InferredTypes.of(Row.class);
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.braid.view.step.internal.debezium;
 import dev.braid.common.Times;
 import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Warnings;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import dev.braid.view.step.internal.debezium.Item.Marker;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -141,14 +141,14 @@ public final class Sequencer extends ChainedOperator<Ticket> implements OneInput
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         KeyedStateStore store = context.getKeyedStateStore();
-        place = store.getState(new ValueStateDescriptor<>("braid.steps.place.v1", TypeInformation.of(Place.class)));
+        place = store.getState(new ValueStateDescriptor<>("braid.steps.place.v1", InferredTypes.of(Place.class)));
         queue = store.getMapState(
-                new MapStateDescriptor<>("braid.steps.held.v1", Types.LONG, TypeInformation.of(Held.class)));
+                new MapStateDescriptor<>("braid.steps.held.v1", Types.LONG, InferredTypes.of(Held.class)));
         seen = new SeenMarkers(store);
         snapshot = new LaterSnapshot();
         truncates = new PendingTruncates();
         stored = context.getOperatorStateStore()
-                .getListState(new ListStateDescriptor<>("braid.steps.backlog.v1", TypeInformation.of(Backlog.class)));
+                .getListState(new ListStateDescriptor<>("braid.steps.backlog.v1", InferredTypes.of(Backlog.class)));
         for (Backlog backlog : stored.get()) {
             head = backlog.head();
             tail = backlog.tail();

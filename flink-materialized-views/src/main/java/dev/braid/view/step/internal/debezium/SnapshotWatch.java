@@ -4,6 +4,7 @@ import dev.braid.common.Times;
 import dev.braid.connect.InputException;
 import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Warnings;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
@@ -82,7 +82,7 @@ public final class SnapshotWatch extends ChainedOperator<Ticket>
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         state = context.getOperatorStateStore()
-                .getListState(new ListStateDescriptor<>("braid.steps.snapshot.v1", TypeInformation.of(Known.class)));
+                .getListState(new ListStateDescriptor<>("braid.steps.snapshot.v1", InferredTypes.of(Known.class)));
         writing.addAll(topics);
         for (Known known : state.get()) {
             if (!known.topics().containsAll(topics)) {

@@ -3,10 +3,10 @@ package dev.braid.view.step.internal.debezium;
 import dev.braid.common.Times;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.engine.operator.ChainedOperator;
+import dev.braid.engine.types.InferredTypes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -18,8 +18,7 @@ import org.apache.flink.util.OutputTag;
  * stream: once a {@link TransactionBuffer} has the tick of a report, it has every row that was read before that report.
  */
 final class Split extends ChainedOperator<Item> implements OneInputStreamOperator<Item, Item> {
-    static final OutputTag<Item.Progress> PROGRESS =
-            new OutputTag<>("progress", TypeInformation.of(Item.Progress.class));
+    static final OutputTag<Item.Progress> PROGRESS = new OutputTag<>("progress", InferredTypes.of(Item.Progress.class));
 
     private static final long serialVersionUID = 1L;
     private static final long TICK_MILLIS = 200;

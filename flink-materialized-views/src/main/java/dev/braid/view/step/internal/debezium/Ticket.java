@@ -1,6 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Ticket(
         @Nullable String transaction, long rows, long version, long time, long earliest, long tick, long position) {
-    static final TypeInformation<Ticket> TYPE = TypeInformation.of(Ticket.class);
+    static final TypeInformation<Ticket> TYPE = InferredTypes.of(Ticket.class);
     static final long UNCOUNTED = -1;
 
     /** The versions that a transaction takes whose rows are not counted. */

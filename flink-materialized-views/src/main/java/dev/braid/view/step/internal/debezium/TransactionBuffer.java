@@ -5,6 +5,7 @@ import dev.braid.connect.InputException;
 import dev.braid.connect.debezium.spi.ChangeEvent;
 import dev.braid.engine.operator.ChainedOperator;
 import dev.braid.engine.operator.Warnings;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.table.Change;
 import dev.braid.view.ZStream;
 import dev.braid.view.spi.Fills;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -107,8 +107,8 @@ public final class TransactionBuffer extends ChainedOperator<Void>
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         shared = context.getOperatorStateStore()
-                .getBroadcastState(new MapStateDescriptor<>(
-                        "braid.steps.gate.v1", Types.BOOLEAN, TypeInformation.of(Shared.class)));
+                .getBroadcastState(
+                        new MapStateDescriptor<>("braid.steps.gate.v1", Types.BOOLEAN, InferredTypes.of(Shared.class)));
         Shared known = shared.get(true);
         if (known != null) {
             snapshotTick = known.snapshotTick();

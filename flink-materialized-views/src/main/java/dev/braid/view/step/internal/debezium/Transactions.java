@@ -1,6 +1,7 @@
 package dev.braid.view.step.internal.debezium;
 
 import dev.braid.common.Times;
+import dev.braid.engine.types.InferredTypes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -14,7 +15,6 @@ import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.VoidNamespace;
@@ -75,7 +75,7 @@ public final class Transactions {
 
     Transactions(KeyedStateStore store, KeyedStateBackend<String> backend, Release release) {
         this.backend = backend;
-        this.open = store.getState(new ValueStateDescriptor<>(STATE, TypeInformation.of(Open.class)));
+        this.open = store.getState(new ValueStateDescriptor<>(STATE, InferredTypes.of(Open.class)));
         this.overflow =
                 store.getMapState(new MapStateDescriptor<>("braid.steps.overflow.v1", Types.LONG, Item.Row.TYPE));
         this.release = release;

@@ -2,13 +2,13 @@ package dev.braid.view.step.internal.debezium;
 
 import dev.braid.common.Times;
 import dev.braid.connect.debezium.spi.ChangeEvent;
+import dev.braid.engine.types.InferredTypes;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -28,7 +28,7 @@ public final class Unassigned {
     public record Waiting(Item.Row row, long followedAt) {}
 
     private final ValueStateDescriptor<Waiting> descriptor =
-            new ValueStateDescriptor<>("braid.steps.loose.v1", TypeInformation.of(Waiting.class));
+            new ValueStateDescriptor<>("braid.steps.loose.v1", InferredTypes.of(Waiting.class));
     private final ValueState<Waiting> rows;
     private final BroadcastState<Long, Turn> stored;
     private final Transactions.Release release;
@@ -40,7 +40,7 @@ public final class Unassigned {
         this.rows = context.getKeyedStateStore().getState(descriptor);
         this.stored = context.getOperatorStateStore()
                 .getBroadcastState(
-                        new MapStateDescriptor<>("braid.steps.turns.v1", Types.LONG, TypeInformation.of(Turn.class)));
+                        new MapStateDescriptor<>("braid.steps.turns.v1", Types.LONG, InferredTypes.of(Turn.class)));
         this.release = release;
         stored.immutableEntries().forEach(turn -> turns.put(turn.getKey(), turn.getValue()));
     }

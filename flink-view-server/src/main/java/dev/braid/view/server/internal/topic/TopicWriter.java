@@ -8,12 +8,12 @@ import dev.braid.connect.kafka.spi.OutputTopic;
 import dev.braid.connect.kafka.spi.Oversized;
 import dev.braid.connect.kafka.spi.TransactionalSink;
 import dev.braid.engine.report.Stops;
+import dev.braid.engine.types.InferredTypes;
 import dev.braid.view.server.internal.feed.Delta;
 import dev.braid.view.server.internal.schema.Shape;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -55,7 +55,7 @@ public final class TopicWriter {
                 "read what writeWithRejects(..) of the ViewTopic returns, or call dropOversized()");
         SingleOutputStreamOperator<Outgoing> records = new TopicOperator(
                         name, shape, address, partitions, target, oversized)
-                .attach(deltas, "topic", TypeInformation.of(Outgoing.class));
+                .attach(deltas, "topic", InferredTypes.of(Outgoing.class));
         String ids = "braid-view." + topic + ".";
         records.sinkTo(new TransactionalSink<>(uid, target, ids, new Records(topic), wording, true))
                 .name(uid)

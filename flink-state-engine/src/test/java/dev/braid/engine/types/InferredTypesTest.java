@@ -1,0 +1,41 @@
+package dev.braid.engine.types;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.junit.jupiter.api.Test;
+
+/**
+ * On Flink 2 this shows what Flink's own serializers write. It also runs on 1.20, where Braid's must write the same.
+ */
+public class InferredTypesTest {
+    public record Item(byte count, List<String> tags) {}
+
+    public record Basket(List<Item> items, Map<String, Item> byName, Collection<Byte> codes, List<String> none) {}
+
+    @Test
+    void listsAndMapsNeedNoKryoAndHaveTheSameBytesOnEveryVersion() throws Exception {
+        var config = new SerializerConfigImpl();
+        config.setGenericTypes(false);
+        TypeSerializer<Basket> serializer = InferredTypes.of(Basket.class).createSerializer(config);
+        Item item = new Item((byte) 7, Arrays.asList("a", null));
+        Basket basket = new Basket(List.of(item), Map.of("k", item), List.of((byte) 9), null);
+        var out = new DataOutputSerializer(64);
+
+        serializer.serialize(basket, out);
+
+        assertThat(HexFormat.of().formatHex(out.getCopyOfBuffer()))
+                .isEqualTo("0200000000000100026b00020007000000000002000261010000000000010009"
+                        + "000000000001000200070000000000020002610101");
+        assertThat(serializer.deserialize(new DataInputDeserializer(out.getCopyOfBuffer())))
+                .isEqualTo(basket);
+    }
+}
