@@ -1,5 +1,6 @@
 package dev.braid.e2e;
 
+import dev.braid.e2e.recovery.Savepoints;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -57,6 +58,10 @@ public final class LocalFlink {
                     .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(16L * SLOTS))
                     .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(128))
                     .set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(128));
+            if (System.getProperty(Savepoints.WRITE) != null) {
+                // Flink 1.20 takes this from the cluster alone.
+                settings.set(CheckpointingOptions.FS_SMALL_FILE_THRESHOLD, MemorySize.ofMebiBytes(1));
+            }
             MiniCluster started = new MiniCluster(new MiniClusterConfiguration.Builder()
                     .setConfiguration(settings)
                     .setCommonBindAddress(Loopback.HOST)

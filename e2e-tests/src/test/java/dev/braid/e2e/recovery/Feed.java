@@ -1,5 +1,6 @@
 package dev.braid.e2e.recovery;
 
+import dev.braid.e2e.LoopSource;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.state.ListState;
@@ -8,12 +9,10 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
-import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.streaming.api.watermark.Watermark;
 
-/** One input, as far as the test has released it. The old source API lets it wait in a loop. */
-@SuppressWarnings("deprecation")
-final class Feed implements SourceFunction<Entry>, CheckpointedFunction {
+/** One input, as far as the test has released it. */
+final class Feed implements LoopSource<Entry>, CheckpointedFunction {
     private static final long serialVersionUID = 1L;
 
     private final int input;
@@ -26,7 +25,7 @@ final class Feed implements SourceFunction<Entry>, CheckpointedFunction {
     }
 
     @Override
-    public void run(SourceContext<Entry> context) {
+    public void run(Output<Entry> context) {
         while (running && next < Controls.end(input)) {
             Controls.SENT.set(input, next);
             if (next >= Controls.released) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
@@ -108,7 +109,7 @@ final class Relay {
      * The settings are a backend, then perhaps {@code unaligned}, {@code heap-timers}, {@code explicit-uids}, {@code
      * starved}.
      */
-    @SuppressWarnings({"deprecation", "unchecked"})
+    @SuppressWarnings("unchecked")
     private Job start(int parallelism, String settings) throws Exception {
         Configuration config = LocalFlink.restarting();
         config.addAll(Configuration.fromMap(Map.of(
@@ -129,8 +130,9 @@ final class Relay {
         }
         StreamExecutionEnvironment env = LocalFlink.environment(parallelism, config);
         List<DataStream<Entry>> inputs = IntStream.range(0, 4)
-                .<DataStream<Entry>>mapToObj(
-                        input -> env.addSource(new Feed(input)).uid("input-" + input))
+                .<DataStream<Entry>>mapToObj(input -> new Feed(input)
+                        .addTo(env, TypeInformation.of(Entry.class))
+                        .uid("input-" + input))
                 .toList();
         DataStream<Transcript.Line> lines = pipelines.stream()
                 .map(pipeline -> pipeline.build().apply(new Pipeline.Inputs(pipeline.name(), inputs)))

@@ -2,6 +2,7 @@ package dev.braid.e2e.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braid.engine.FlinkRelease;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,10 +22,22 @@ public final class Savepoints {
 
     private static final Path ROOT = Path.of("savepoints");
 
+    /** Holds what the tests that take {@link #alsoOfFlink120} write when they run on that version. */
+    private static final Path OF_FLINK_1_20 = Path.of("savepoints-of-flink-1.20");
+
     private Savepoints() {}
 
     public static List<Path> folders() throws IOException {
-        try (Stream<Path> folders = Files.list(ROOT)) {
+        return foldersIn(ROOT);
+    }
+
+    public static List<Path> alsoOfFlink120() throws IOException {
+        return Stream.concat(folders().stream(), foldersIn(OF_FLINK_1_20).stream())
+                .toList();
+    }
+
+    private static List<Path> foldersIn(Path root) throws IOException {
+        try (Stream<Path> folders = Files.list(root)) {
             return folders.filter(Files::isDirectory).sorted().toList();
         }
     }
@@ -42,7 +55,8 @@ public final class Savepoints {
     public static Path pack(String savepointUri, String name) throws IOException {
         Path savepoint = Path.of(URI.create(savepointUri));
         assertThat(savepoint.toFile().list()).as("all state is inline").containsExactly("_metadata");
-        Path folder = Files.createDirectories(ROOT.resolve(System.getProperty(WRITE)));
+        Path folder = Files.createDirectories(
+                (FlinkRelease.IS_1_20 ? OF_FLINK_1_20 : ROOT).resolve(System.getProperty(WRITE)));
         try (OutputStream out =
                 new GZIPOutputStream(Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE_NEW))) {
             Files.copy(savepoint.resolve("_metadata"), out);

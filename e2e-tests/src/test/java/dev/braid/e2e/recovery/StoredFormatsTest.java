@@ -26,7 +26,7 @@ class StoredFormatsTest {
     Path folder;
 
     @ParameterizedTest
-    @MethodSource("dev.braid.e2e.recovery.Savepoints#folders")
+    @MethodSource("dev.braid.e2e.recovery.Savepoints#alsoOfFlink120")
     void anEarlierSavepointRestores(Path saved) throws Exception {
         List<String> names = Files.readAllLines(saved.resolve(NAMES));
         List<Pipeline> pipelines = Pipeline.ALL.stream()

@@ -59,7 +59,7 @@ class StoredKafkaFormatsTest {
     Path folder;
 
     @ParameterizedTest
-    @MethodSource("dev.braid.e2e.recovery.Savepoints#folders")
+    @MethodSource("dev.braid.e2e.recovery.Savepoints#alsoOfFlink120")
     void anEarlierSavepointRestores(Path saved) throws Exception {
         try (Broker broker = Broker.start();
                 ViewServer server = ViewServer.builder().port(0).start()) {

@@ -63,7 +63,7 @@ public class StoredOutputFormatsTest {
     Path folder;
 
     @ParameterizedTest
-    @MethodSource("dev.braid.e2e.recovery.Savepoints#folders")
+    @MethodSource("dev.braid.e2e.recovery.Savepoints#alsoOfFlink120")
     void anEarlierSavepointAndTopicGoOn(Path saved) throws Exception {
         int read = Integer.parseInt(Files.readString(saved.resolve(ROWS_READ)).strip());
         Files.write(folder.resolve("copy"), ids(0, read + 7).toList());

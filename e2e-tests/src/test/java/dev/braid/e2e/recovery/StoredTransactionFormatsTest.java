@@ -57,7 +57,7 @@ public class StoredTransactionFormatsTest {
     Path folder;
 
     @ParameterizedTest
-    @MethodSource("dev.braid.e2e.recovery.Savepoints#folders")
+    @MethodSource("dev.braid.e2e.recovery.Savepoints#alsoOfFlink120")
     void openTransactionsAreCommittedOrAborted(Path saved) throws Exception {
         try (Broker broker = Broker.start();
                 ViewServer server = ViewServer.builder().port(0).start()) {

@@ -45,7 +45,7 @@ class StoredWindowFormatsTest {
     Path folder;
 
     static Stream<Path> stored() throws IOException {
-        return Savepoints.folders().stream()
+        return Savepoints.alsoOfFlink120().stream()
                 .map(saved -> saved.resolve(SAVEPOINT))
                 .filter(Files::exists);
     }
