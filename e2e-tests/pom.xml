@@ -14,8 +14,6 @@
   <description>Braid on a real Kafka broker and a real cluster, and beside other engines</description>
 
   <properties>
-    <!-- Each test here keeps several processes or many threads busy. -->
-    <test.forks>1</test.forks>
     <uncompiled.tests>**/databases/**</uncompiled.tests>
   </properties>
 
@@ -214,6 +212,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <forkCount>${test.forks}</forkCount>
           <excludedGroups>${test.excluded.tags}</excludedGroups>
           <classpathDependencyExcludes>
             <exclude>org.apache.logging.log4j:log4j-slf4j-impl</exclude>
