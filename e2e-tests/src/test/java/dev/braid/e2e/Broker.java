@@ -2,6 +2,7 @@ package dev.braid.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braid.connect.kafka.internal.Consumers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +14,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -172,7 +172,7 @@ public final class Broker implements AutoCloseable {
                 consumer.poll(Duration.ofMillis(50)).forEach(records::add);
             }
         } finally {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
+            Consumers.closeAtOnce(consumer);
         }
         return records;
     }

@@ -1,9 +1,12 @@
 package dev.braid.e2e;
 
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.junit.jupiter.api.Test;
 
 /** What the running build has packaged, and its Maven. Only tests named {@code *IT} run late enough to use it. */
 public final class Build {
@@ -38,6 +41,20 @@ public final class Build {
         ProcessBuilder maven = new ProcessBuilder(command).directory(folder.toFile());
         maven.environment().merge("MAVEN_OPTS", "-Xmx1g -XX:TieredStopAtLevel=1", (given, ours) -> ours + " " + given);
         return maven;
+    }
+
+    /** The jars that Maven resolves for a project among the test resources. The caller may change the list. */
+    public static List<String> classPathOf(String project, Programs programs, Path scratch, String... arguments)
+            throws Exception {
+        Path resolved = Files.createTempFile(scratch, project, ".txt");
+        ProcessBuilder maven = maven(TEST_CLASSES.resolve(project), REPOSITORY, arguments);
+        maven.command()
+                .addAll(List.of(
+                        "dependency:build-classpath",
+                        "-Djunit.version=" + Test.class.getPackage().getImplementationVersion(),
+                        "-Dmdep.outputFile=" + resolved));
+        programs.start("maven", maven).finish();
+        return new ArrayList<>(List.of(Files.readString(resolved).split(File.pathSeparator)));
     }
 
     private static String property(String name) {

@@ -1,12 +1,15 @@
 package dev.braid.e2e;
 
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
@@ -32,7 +35,13 @@ public final class Job implements AutoCloseable {
     private Job(StreamGraph plan, SavepointRestoreSettings from) throws Exception {
         JobGraph graph = plan.getJobGraph();
         graph.setSavepointRestoreSettings(from);
-        id = cluster.submitJob(graph).get().getJobID();
+        id = graph.getJobID();
+        // By name, since its parameter has another type in Flink 1.20.
+        Method submit = Stream.of(MiniCluster.class.getMethods())
+                .filter(method -> method.getName().equals("submitJob"))
+                .findAny()
+                .orElseThrow();
+        ((Future<?>) submit.invoke(cluster, graph)).get();
         result = cluster.requestJobResult(id);
     }
 

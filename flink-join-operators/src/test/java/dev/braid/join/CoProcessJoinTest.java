@@ -5,7 +5,9 @@ import static dev.braid.join.Words.drive;
 import static dev.braid.join.Words.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.braid.engine.FlinkRelease;
 import dev.braid.join.testing.Inlet;
 import dev.braid.join.testing.PipelineDriver;
 import dev.braid.ttl.Retention;
@@ -151,10 +153,15 @@ class CoProcessJoinTest {
     }
 
     @Test
-    void whatCannotBeHostedIsRefusedByName() {
+    void asynchronousStateIsRefusedByName() {
+        assumeFalse(FlinkRelease.IS_1_20, "It has none");
         assertThatThrownBy(() -> drive(asking(runtime -> runtime.getState(
                         new org.apache.flink.api.common.state.v2.ValueStateDescriptor<>("later", Types.STRING)))))
                 .hasMessageContainingAll("\"later\"", "state.v2");
+    }
+
+    @Test
+    void whatCannotBeHostedIsRefusedByName() {
         assertThatThrownBy(() -> drive(asking(runtime -> {
                     var descriptor = new ValueStateDescriptor<>("asked", Types.STRING);
                     descriptor.setQueryable("asked");

@@ -5,7 +5,9 @@ import static dev.braid.join.Words.drive;
 import static dev.braid.join.Words.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.braid.engine.FlinkRelease;
 import dev.braid.engine.keys.CommonKeyType;
 import dev.braid.engine.keys.KeyCodec;
 import dev.braid.engine.keys.KeyParts;
@@ -116,11 +118,16 @@ public class EqualKeysTest {
     }
 
     @Test
-    void mapsAndSetsMatchInAnyOrder() {
+    void mapsMatchInAnyOrder() {
         assertMatchesByNumber(join -> join.on(
                 row -> new TreeMap<>(Map.of("a", intOf(row), "b", 0)),
                 row -> new TreeMap<>(Map.of("a", intOf(row), "b", 0)).descendingMap(),
                 Types.MAP(Types.STRING, Types.INT)));
+    }
+
+    @Test
+    void setsMatchInAnyOrder() {
+        assumeFalse(FlinkRelease.IS_1_20, "It has no type for sets");
         assertMatchesByNumber(join -> join.on(
                 row -> new LinkedHashSet<>(List.of(-1, intOf(row))),
                 row -> new LinkedHashSet<>(List.of(intOf(row), -1)),

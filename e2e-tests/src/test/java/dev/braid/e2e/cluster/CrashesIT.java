@@ -7,6 +7,9 @@ import dev.braid.e2e.Broker;
 import dev.braid.e2e.Build;
 import dev.braid.e2e.Programs;
 import dev.braid.e2e.cluster.SessionCluster.Submitted;
+import dev.braid.e2e.versions.FlinkJars;
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.apache.flink.util.function.BiFunctionWithException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,11 +33,41 @@ class CrashesIT {
     private final Shop shop = new Shop();
     private volatile boolean open = true;
 
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path folder;
+
     @Test
-    void nothingIsLostOrDoubled(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
+    void nothingIsLostOrDoubled() throws Exception {
+        trading((programs, broker) -> disrupt(SessionCluster.start(programs, folder), broker));
+    }
+
+    /** On 1.20 the job has that version's Kafka connector, whose transactions and offsets the later one takes over. */
+    @Test
+    void norFromFlink120To22And23() throws Exception {
+        trading((programs, broker) -> {
+            String savepoint;
+            try (Programs old = new Programs(home("1.20"))) {
+                SessionCluster cluster = cluster(old, FlinkJars.FLINK_1_20, "1.20");
+                Submitted job = submitWith(FlinkJars.FLINK_1_20.kafka(old, home("1.20")), cluster, broker);
+                awaitCommits(job, broker);
+                replaceTaskManager(cluster, job);
+                awaitCommits(job, broker);
+                savepoint = job.stop();
+            }
+            try (Programs current = new Programs(home("2.2"))) {
+                SessionCluster cluster = cluster(current, FlinkJars.FLINK_2_2, "2.2");
+                Submitted job = submit(cluster, broker, "-p", "1", "-s", savepoint);
+                awaitCommits(job, broker);
+                savepoint = job.stop();
+            }
+            return submit(cluster(programs, FlinkJars.FLINK_2_3, "2.3"), broker, "-p", "2", "-s", savepoint);
+        });
+    }
+
+    /** Writes to the topics until the steps have returned the job as it runs at last, and then checks its results. */
+    private void trading(BiFunctionWithException<Programs, Broker, Submitted, Exception> steps) throws Exception {
         try (Programs programs = new Programs(folder);
                 Broker broker = Broker.startApart(programs)) {
-            SessionCluster cluster = SessionCluster.start(programs, folder);
             for (var input : Shop.INPUTS.entrySet()) {
                 broker.create(input.getKey(), input.getValue(), Map.of());
             }
@@ -43,7 +77,7 @@ class CrashesIT {
             FutureTask<Void> load = new FutureTask<>(() -> trade(broker));
             new Thread(load, "load").start();
             try {
-                Submitted job = disrupt(cluster, broker);
+                Submitted job = steps.apply(programs, broker);
                 open = false;
                 load.get();
                 broker.send(shop.closing());
@@ -54,15 +88,30 @@ class CrashesIT {
         }
     }
 
+    private SessionCluster cluster(Programs programs, FlinkJars flink, String name) throws Exception {
+        String classPath = String.join(File.pathSeparator, flink.cluster(programs, home(name)));
+        SessionCluster cluster = SessionCluster.start(programs, home(name), classPath, 1);
+        assertThat(cluster.flinkVersion()).isEqualTo(flink.version);
+        return cluster;
+    }
+
+    private Path home(String name) throws Exception {
+        return Files.createDirectories(folder.resolve(name));
+    }
+
+    private static void replaceTaskManager(SessionCluster cluster, Submitted job) throws Exception {
+        int restores = job.restores();
+        cluster.killTaskManager();
+        cluster.addTaskManager();
+        job.await("a restore", () -> job.restores() > restores);
+    }
+
     /** Returns the job as it runs afterwards. */
     private static Submitted disrupt(SessionCluster cluster, Broker broker) throws Exception {
         Submitted job = submit(cluster, broker, "-p", "3");
         awaitCommits(job, broker);
 
-        int restores = job.restores();
-        cluster.killTaskManager();
-        cluster.addTaskManager();
-        job.await("a restore", () -> job.restores() > restores);
+        replaceTaskManager(cluster, job);
         awaitCommits(job, broker);
 
         broker.stop();
@@ -106,6 +155,19 @@ class CrashesIT {
         List<String> line = new ArrayList<>(List.of(options));
         line.addAll(List.of("-C", Build.TEST_CLASSES.toUri().toString(), "-c", ShopJob.class.getName()));
         line.addAll(List.of(Build.EXAMPLES_JAR.toString(), broker.address()));
+        return cluster.submit(line);
+    }
+
+    /** The job has Braid's own jars, this build's Jackson and the given connector, as the BOM would choose them. */
+    private static Submitted submitWith(List<String> connector, SessionCluster cluster, Broker broker)
+            throws Exception {
+        List<String> line = new ArrayList<>(List.of("-p", "2", "-c", ShopJob.class.getName()));
+        Stream<String> braids = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(jar -> jar.startsWith(Build.ROOT.resolve("flink-").toString()) || jar.contains("/jackson/"));
+        Stream.of(Stream.of(Build.TEST_CLASSES.toString()), braids, connector.stream())
+                .flatMap(jars -> jars)
+                .forEach(jar -> line.addAll(List.of("-C", Path.of(jar).toUri().toString())));
+        line.addAll(List.of(Build.jar("flink-join-operators", "").toString(), broker.address()));
         return cluster.submit(line);
     }
 

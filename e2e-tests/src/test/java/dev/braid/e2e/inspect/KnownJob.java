@@ -1,5 +1,6 @@
 package dev.braid.e2e.inspect;
 
+import dev.braid.e2e.LoopSource;
 import dev.braid.join.IntervalJoin;
 import dev.braid.join.LookupJoin;
 import dev.braid.join.Pick;
@@ -22,7 +23,6 @@ import org.apache.flink.api.java.typeutils.GenericTypeInfo;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.streaming.api.watermark.Watermark;
 
 /** Joins over seeded rows that are all after the one watermark, so that none expires. */
@@ -77,12 +77,11 @@ public final class KnownJob {
         return events;
     }
 
-    @SuppressWarnings("deprecation") // The old source API can wait in a loop.
     static void build(StreamExecutionEnvironment env) {
         DataStream<Event> left =
-                env.addSource(new Rows(0), TypeInformation.of(Event.class)).uid("left-source");
+                new Rows(0).addTo(env, TypeInformation.of(Event.class)).uid("left-source");
         DataStream<Event> right =
-                env.addSource(new Rows(1), TypeInformation.of(Event.class)).uid("right-source");
+                new Rows(1).addTo(env, TypeInformation.of(Event.class)).uid("right-source");
         Duration hour = Duration.ofHours(1);
         discard(IntervalJoin.of(left, right)
                 .on(Event::key, Event::key)
@@ -175,8 +174,7 @@ public final class KnownJob {
         }
     }
 
-    @SuppressWarnings("deprecation")
-    private static final class Rows implements SourceFunction<Event> {
+    private static final class Rows implements LoopSource<Event> {
         private static final long serialVersionUID = 1L;
 
         private final int input;
@@ -187,7 +185,7 @@ public final class KnownJob {
         }
 
         @Override
-        public void run(SourceContext<Event> context) {
+        public void run(Output<Event> context) {
             List<Event> events = input == 0 ? LEFT : RIGHT;
             context.emitWatermark(new Watermark(WATERMARK));
             for (int next = 0; running; ) {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.connect.kafka.KafkaInput;
 import dev.braid.connect.kafka.KafkaOutput;
+import dev.braid.connect.kafka.internal.ConnectorVersion;
 import dev.braid.e2e.Await;
 import dev.braid.e2e.Broker;
 import dev.braid.e2e.Job;
@@ -53,7 +54,11 @@ class OutputTransactionsTest {
     @Test
     void anAbortedTransactionStopsTheRestoreUntilItsLossIsAccepted() throws Exception {
         String savepoint = leavePending(LONG);
-        BROKER.admin().fenceProducers(ids(TransactionState.ONGOING)).all().get();
+        for (String id : ids(TransactionState.ONGOING)) {
+            try (var fencing = BROKER.producer(Map.of("transactional.id", id))) {
+                fencing.initTransactions();
+            }
+        }
 
         String loss = copy + ":after-checkpoint-1";
         assertThat(stopOf(KAFKA, savepoint))
@@ -117,7 +122,8 @@ class OutputTransactionsTest {
         assertThat(BROKER.values(copy))
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.range(0, sent).mapToObj(String::valueOf).toList());
-        assertThat(ids(TransactionState.values())).isNotEmpty().allMatch(id -> id.matches(".*-[0-2]-[0-3]"));
+        String number = ConnectorVersion.POOLS_IDS ? "[0-3]" : "\\d+";
+        assertThat(ids(TransactionState.values())).isNotEmpty().allMatch(id -> id.matches(".*-[0-2]-" + number));
         Await.until(
                 "the clients to close",
                 () -> Thread.getAllStackTraces().keySet().stream()

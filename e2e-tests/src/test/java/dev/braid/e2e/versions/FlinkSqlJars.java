@@ -2,12 +2,8 @@ package dev.braid.e2e.versions;
 
 import dev.braid.e2e.Build;
 import dev.braid.e2e.Programs;
-import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 
 /** The jars that a distribution of Flink has for SQL, which Maven resolves by flink-sql-classpath/pom.xml. */
 public enum FlinkSqlJars {
@@ -27,17 +23,12 @@ public enum FlinkSqlJars {
 
     /** A list that the caller may add to. Maven leaves a file in the folder. */
     public List<String> resolve(Programs programs, Path folder, boolean withTestTools) throws Exception {
-        Path resolved = folder.resolve(version + ".classpath");
-        var maven = Build.maven(
-                Build.TEST_CLASSES.resolve("flink-sql-classpath"),
-                Build.REPOSITORY,
-                "dependency:build-classpath",
+        return Build.classPathOf(
+                "flink-sql-classpath",
+                programs,
+                folder,
                 "-P" + profile + (withTestTools ? ",tests" : ""),
                 "-Dflink.version=" + version,
-                "-Dclient.version=" + clientVersion,
-                "-Djunit.version=" + Test.class.getPackage().getImplementationVersion(),
-                "-Dmdep.outputFile=" + resolved);
-        programs.start("maven", maven).finish();
-        return new ArrayList<>(List.of(Files.readString(resolved).split(File.pathSeparator)));
+                "-Dclient.version=" + clientVersion);
     }
 }

@@ -7,7 +7,6 @@ import dev.braid.e2e.Programs;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -16,7 +15,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** One job's state goes through every version in turn, with an upgrade into each and a restore within each. */
 @Tag("long")
 class FlinkVersionsIT {
-    private static final List<String> VERSIONS = List.of("2.0.0", "2.1.3", "2.2.1", "2.3.0");
     private static final List<String> MODULES =
             List.of("flink-state-engine", "flink-ttl-utils", "flink-changelog-table", "flink-join-operators");
 
@@ -26,10 +24,11 @@ class FlinkVersionsIT {
     @Test
     void theSameJarsRunAndRestoreOnEachVersion() throws Exception {
         try (Programs programs = new Programs(folder)) {
-            for (String version : VERSIONS) {
-                int first = 2 * VERSIONS.indexOf(version);
+            for (FlinkJars flink : FlinkJars.values()) {
+                String version = flink.version;
+                int first = 2 * flink.ordinal();
                 var job = Programs.java(
-                        classPath(programs, version),
+                        classPath(programs, flink),
                         SmokeJob.class.getName(),
                         List.of(folder.toString(), String.valueOf(first)));
 
@@ -59,16 +58,9 @@ class FlinkVersionsIT {
                 "expired p" + before);
     }
 
-    private String classPath(Programs programs, String version) throws Exception {
-        Path flink = folder.resolve(version + ".classpath");
-        var maven = Build.maven(
-                Build.TEST_CLASSES.resolve("flink-classpath"),
-                Build.REPOSITORY,
-                "dependency:build-classpath",
-                "-Dflink.version=" + version,
-                "-Dmdep.outputFile=" + flink);
-        programs.start("maven", maven).finish();
-        List<String> entries = new ArrayList<>(List.of(Build.TEST_CLASSES.toString(), Files.readString(flink)));
+    private String classPath(Programs programs, FlinkJars flink) throws Exception {
+        List<String> entries = flink.cluster(programs, folder);
+        entries.add(Build.TEST_CLASSES.toString());
         MODULES.forEach(module -> entries.add(Build.jar(module, "").toString()));
         return String.join(File.pathSeparator, entries);
     }
