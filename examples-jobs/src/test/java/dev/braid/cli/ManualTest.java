@@ -33,9 +33,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Keeps the README and docs/ from drifting away from the code. */
+/** Keeps the README, docs/ and the Javadoc from drifting away from the code. */
 public class ManualTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+
+    private static final Pattern JAVADOC = Pattern.compile("(?ms)^ */\\*\\*.*?\\*/");
+    private static final Pattern NOT_FOR_USERS = Pattern.compile("/(internal|spi|engine|cli|examples|benchmarks)/");
 
     public record Flight(long flightId, Instant scheduledAt) {}
 
@@ -55,6 +58,7 @@ public class ManualTest {
     @Test
     void everyJavaExampleIsCompiled() throws IOException {
         StringBuilder compiled = new StringBuilder();
+        List<String> examples = new ArrayList<>();
         try (Stream<Path> modules = Files.list(ROOT)) {
             for (Path source : modules.map(module -> module.resolve("src"))
                     .filter(Files::isDirectory)
@@ -62,12 +66,17 @@ public class ManualTest {
                 try (Stream<Path> files = Files.walk(source)) {
                     for (Path file : files.filter(path -> path.toString().endsWith(".java"))
                             .toList()) {
-                        compiled.append(bare(Files.readString(file)));
+                        String code = Files.readString(file);
+                        compiled.append(bare(JAVADOC.matcher(code).replaceAll("")));
+                        if (!NOT_FOR_USERS
+                                .matcher(ROOT.relativize(file).toString())
+                                .find()) {
+                            javadocExamples(code).forEach(block -> examples.addAll(List.of(block.split("\n\n"))));
+                        }
                     }
                 }
             }
         }
-        List<String> examples = new ArrayList<>();
         for (Path page : pages()) {
             // TutorialIT builds the tutorial's files straight from the page.
             if (!page.endsWith("tutorial.md")) {
@@ -163,6 +172,14 @@ public class ManualTest {
                 .matcher(Files.readString(page))
                 .results()
                 .map(block -> block.group(1))
+                .toList();
+    }
+
+    private static List<String> javadocExamples(String code) {
+        return Pattern.compile("<pre>\\{@code\n(.*?)}</pre>", Pattern.DOTALL)
+                .matcher(code)
+                .results()
+                .map(block -> block.group(1).replaceAll("(?m)^ *\\* ?", ""))
                 .toList();
     }
 
