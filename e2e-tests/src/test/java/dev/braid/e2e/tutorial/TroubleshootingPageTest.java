@@ -30,6 +30,7 @@ class TroubleshootingPageTest {
             "NoSuchMethodError",
             "OutOfMemoryError",
             "Size of the state is larger than the maximum permitted memory-backed state",
+            "can't get field offset on a record class",
             "flink run",
             "isolation.level=read_committed",
             "main");
