@@ -39,7 +39,7 @@ final class DuckDbMirror implements AutoCloseable {
         this.queries = queries;
         this.braid = new SqlDriver(
                 declarations + String.join(";\n", queries), options.set(PipelineOptions.MAX_PARALLELISM, 4));
-        sql.execute("SET threads = 1; SET integer_division = true;"
+        sql.execute("SET threads = 1; SET integer_division = true; SET error_on_division_by_zero = false;"
                 + " SET default_null_order = 'nulls_first_on_asc_last_on_desc';"
                 + declarations.replace("MATERIALIZED ", ""));
     }
