@@ -4,10 +4,10 @@ import dev.braid.connect.kafka.KafkaCluster;
 import dev.braid.view.sql.internal.code.ComputeErrors;
 import dev.braid.view.sql.internal.code.RegisteredFunctions;
 import dev.braid.view.sql.internal.parse.StatementParser;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.Node;
 import dev.braid.view.sql.internal.plan.model.Op;
 import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -43,7 +43,7 @@ public record Script(
         Subjects subjects,
         RegisteredFunctions functions,
         StoredPlans stored)
-        implements Catalog {
+        implements ScriptCatalog {
     public static Script plan(String text) {
         return plan(text, new Subjects(new Properties(), Map.of()));
     }

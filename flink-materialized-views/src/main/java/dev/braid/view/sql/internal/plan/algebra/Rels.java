@@ -2,8 +2,8 @@ package dev.braid.view.sql.internal.plan.algebra;
 
 import dev.braid.connect.spi.ColumnType;
 import dev.braid.view.sql.internal.code.SqlTypes;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.util.Util;
@@ -21,7 +21,7 @@ public final class Rels {
     }
 
     /** The stream, table or view that a scan reads. */
-    public static Relation scanned(TableScan scan, Catalog catalog) {
+    public static Relation scanned(TableScan scan, ScriptCatalog catalog) {
         return catalog.get(Util.last(scan.getTable().getQualifiedName()));
     }
 }

@@ -1,8 +1,8 @@
 package dev.braid.view.sql.internal.plan.optimize;
 
 import dev.braid.view.sql.internal.plan.algebra.Rels;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.PlanVersion;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import java.util.List;
 import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.hep.HepMatchOrder;
@@ -42,7 +42,7 @@ public final class Optimizer {
 
     private Optimizer() {}
 
-    public static RelNode optimize(RelNode rel, RelBuilder builder, Catalog catalog, PlanVersion version) {
+    public static RelNode optimize(RelNode rel, RelBuilder builder, ScriptCatalog catalog, PlanVersion version) {
         RelNode pushed = apply(RULES, rel);
         if (version == PlanVersion.FIRST) {
             return trim(pushed, builder);

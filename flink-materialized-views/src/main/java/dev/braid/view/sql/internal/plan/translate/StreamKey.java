@@ -3,8 +3,8 @@ package dev.braid.view.sql.internal.plan.translate;
 import com.google.common.collect.Lists;
 import dev.braid.view.sql.internal.plan.algebra.Explode;
 import dev.braid.view.sql.internal.plan.algebra.Rels;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import dev.braid.view.sql.internal.plan.validate.JoinColumns;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ public record StreamKey(RelNode rel, List<Integer> fields) {
     private record Part(List<RexNode> values, String name) {}
 
     /** A key that is not selected is added only if {@code adds}; otherwise the stream has none. */
-    public static StreamKey inherited(RelRoot root, Catalog catalog, boolean adds) {
+    public static StreamKey inherited(RelRoot root, ScriptCatalog catalog, boolean adds) {
         RelNode top = root.rel;
         RexBuilder rex = top.getCluster().getRexBuilder();
         RelNode input = top instanceof Project project ? project.getInput() : top;
@@ -72,7 +72,7 @@ public record StreamKey(RelNode rel, List<Integer> fields) {
     }
 
     /** Empty if the rows have no key. */
-    private static List<Part> of(RelNode rel, Catalog catalog) {
+    private static List<Part> of(RelNode rel, ScriptCatalog catalog) {
         RexBuilder rex = rel.getCluster().getRexBuilder();
         List<String> names = rel.getRowType().getFieldNames();
         if (rel instanceof TableScan scan) {
@@ -106,7 +106,7 @@ public record StreamKey(RelNode rel, List<Integer> fields) {
     }
 
     /** What the sides are equal in. A join on several equalities leaves its left side's key. */
-    private static List<Part> ofJoin(Join join, Catalog catalog) {
+    private static List<Part> ofJoin(Join join, ScriptCatalog catalog) {
         JoinInfo equal = join.analyzeCondition();
         JoinRelType type = join.getJoinType();
         List<Part> ofLeft = type.generatesNullsOnLeft() ? List.of() : of(join.getLeft(), catalog);

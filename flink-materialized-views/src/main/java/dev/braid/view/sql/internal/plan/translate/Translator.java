@@ -14,11 +14,11 @@ import dev.braid.view.sql.internal.plan.algebra.Explode;
 import dev.braid.view.sql.internal.plan.algebra.Rels;
 import dev.braid.view.sql.internal.plan.algebra.SplitJoin;
 import dev.braid.view.sql.internal.plan.algebra.WindowedAggregate;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.EventTimes;
 import dev.braid.view.sql.internal.plan.model.Node;
 import dev.braid.view.sql.internal.plan.model.Op;
 import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import dev.braid.view.sql.internal.plan.model.Traits;
 import dev.braid.view.sql.internal.scalar.TypeRules;
 import java.util.List;
@@ -46,7 +46,7 @@ import org.apache.calcite.util.Util;
  * the first operator that needs a collection.
  */
 public final class Translator {
-    final Catalog catalog;
+    final ScriptCatalog catalog;
     final Query query;
     final RexBuilder rex;
 
@@ -70,7 +70,7 @@ public final class Translator {
     }
 
     public Translator(
-            Catalog catalog, String owner, Query query, boolean streamOnly, boolean onEventTime, RexBuilder rex) {
+            ScriptCatalog catalog, String owner, Query query, boolean streamOnly, boolean onEventTime, RexBuilder rex) {
         this.onEventTime = onEventTime;
         this.catalog = catalog;
         this.errors = new ComputeErrors(owner, catalog.computeErrorsGiveNull());

@@ -5,9 +5,9 @@ import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.parse.DistinctOnText;
 import dev.braid.view.sql.internal.parse.Query;
 import dev.braid.view.sql.internal.plan.algebra.Explode;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.PlanVersion;
 import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -33,7 +33,7 @@ import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a query's text through Calcite's parser and validator to relational algebra. */
-public record FrontEnd(Catalog catalog, Query query, PlanVersion version) {
+public record FrontEnd(ScriptCatalog catalog, Query query, PlanVersion version) {
     private static final SqlParser.Config PARSER = SqlParser.config()
             .withParserFactory(SqlBabelParserImpl.FACTORY)
             .withConformance(SqlConformanceEnum.BABEL)
@@ -47,7 +47,7 @@ public record FrontEnd(Catalog catalog, Query query, PlanVersion version) {
             .withRemoveSortInSubQuery(true)
             .withInSubQueryThreshold(Integer.MAX_VALUE);
 
-    public static List<Relation> mentioned(Catalog catalog, Query query) {
+    public static List<Relation> mentioned(ScriptCatalog catalog, Query query) {
         return catalog.relations().stream()
                 .filter(relation -> query.mentions(relation.name()))
                 .toList();

@@ -1,7 +1,7 @@
 package dev.braid.view.sql.internal.plan.validate;
 
 import dev.braid.view.sql.internal.code.Unsupported;
-import dev.braid.view.sql.internal.plan.model.Catalog;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import dev.braid.view.sql.internal.scalar.ScalarTable;
 import java.util.Comparator;
 import java.util.Locale;
@@ -82,7 +82,7 @@ final class FunctionRefusals {
     }
 
     /** For the call before an OVER. */
-    static void requireAggregate(SqlCall call, Catalog catalog) {
+    static void requireAggregate(SqlCall call, ScriptCatalog catalog) {
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
         if (!ScalarTable.forms(name).isEmpty() || catalog.functions().names().contains(name)) {
             throw new Unsupported(
@@ -101,7 +101,7 @@ final class FunctionRefusals {
         }
     }
 
-    static void requireListed(SqlCall call, Catalog catalog) {
+    static void requireListed(SqlCall call, ScriptCatalog catalog) {
         String name = call.getOperator().getName();
         if (UNLISTED.contains(call.getOperator())) {
             throw name.matches("CURRENT_(DATE|TIME.*)|LOCALTIME.*")
@@ -110,7 +110,7 @@ final class FunctionRefusals {
         }
     }
 
-    static Unsupported unknown(SqlCall call, Catalog catalog) {
+    static Unsupported unknown(SqlCall call, ScriptCatalog catalog) {
         String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
         Stream<String> known = Stream.concat(
                 Stream.concat(ScalarTable.names().stream(), catalog.functions().names().stream()),

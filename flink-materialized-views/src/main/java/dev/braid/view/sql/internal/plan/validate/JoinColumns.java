@@ -3,8 +3,8 @@ package dev.braid.view.sql.internal.plan.validate;
 import dev.braid.view.sql.internal.Column;
 import dev.braid.view.sql.internal.code.Unsupported;
 import dev.braid.view.sql.internal.parse.Query;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.Relation;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class JoinColumns {
     public static final String ROWKEY = "ROWKEY";
 
-    private final Catalog catalog;
+    private final ScriptCatalog catalog;
     private final Query query;
 
     /** By their aliases, in the order of FROM. */
@@ -40,13 +40,13 @@ public final class JoinColumns {
 
     private @Nullable String rowKeyColumn;
 
-    private JoinColumns(Catalog catalog, Query query) {
+    private JoinColumns(ScriptCatalog catalog, Query query) {
         this.catalog = catalog;
         this.query = query;
     }
 
     /** Returns the name of the column that selects ROWKEY, if one does. */
-    public static @Nullable String name(SqlNode root, Catalog catalog, Query query) {
+    public static @Nullable String name(SqlNode root, ScriptCatalog catalog, Query query) {
         SqlSelect select = Dialect.outermost(root);
         JoinColumns columns = new JoinColumns(catalog, query);
         boolean hasWith = (root instanceof SqlOrderBy ordered ? ordered.query : root) instanceof SqlWith;

@@ -7,7 +7,7 @@ import dev.braid.view.sql.internal.code.ScalarOperator;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Twin;
 import dev.braid.view.sql.internal.plan.algebra.Markers;
-import dev.braid.view.sql.internal.plan.model.Catalog;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import dev.braid.view.sql.internal.scalar.Operand;
 import dev.braid.view.sql.internal.scalar.ScalarCall;
 import dev.braid.view.sql.internal.scalar.ScalarForm;
@@ -76,7 +76,7 @@ public final class Operators {
     private Operators() {}
 
     /** Gives a call Braid's own operator, where the types of its arguments ask for that and not for Calcite's. */
-    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope, Catalog catalog) {
+    static void choose(SqlBasicCall call, SqlValidator validator, SqlValidatorScope scope, ScriptCatalog catalog) {
         if (call.getOperator() instanceof OwnOperator) {
             return;
         }

@@ -3,8 +3,8 @@ package dev.braid.view.sql.internal.plan.validate;
 import dev.braid.view.sql.internal.code.LambdaOperator;
 import dev.braid.view.sql.internal.code.SqlTypes;
 import dev.braid.view.sql.internal.code.Unsupported;
-import dev.braid.view.sql.internal.plan.model.Catalog;
 import dev.braid.view.sql.internal.plan.model.PlanVersion;
+import dev.braid.view.sql.internal.plan.model.ScriptCatalog;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -70,10 +70,10 @@ final class Validator extends SqlValidatorImpl {
 
     private final Set<String> hidden;
 
-    private final Catalog catalog;
+    private final ScriptCatalog catalog;
     final PlanVersion version;
 
-    Validator(Catalog catalog, CalciteCatalogReader tables, Set<String> hidden, PlanVersion version) {
+    Validator(ScriptCatalog catalog, CalciteCatalogReader tables, Set<String> hidden, PlanVersion version) {
         super(
                 Operators.ALL,
                 tables,

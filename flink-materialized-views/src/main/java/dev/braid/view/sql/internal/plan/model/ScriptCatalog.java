@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a query may refer to: the relations that its script has created before it, and the user's functions. */
-public interface Catalog {
+public interface ScriptCatalog {
     /** In the script's order. */
     List<Relation> relations();
 
