@@ -192,12 +192,15 @@ class SchemaEvolutionTest {
 
     @ParameterizedTest
     @CsvSource({"AsRecord, hashmap", "AsRecord, rocksdb", "AsPojo, hashmap", "AsPojo, rocksdb"})
-    void anIncompatibleTypeFailsAtRestoreAndNamesTheState(String className, String backend) throws Exception {
+    void anIncompatibleTypeStopsTheJobAndNamesTheStateAndTheOperator(String className, String backend)
+            throws Exception {
         try (PipelineDriver job = PipelineDriver.start(Words.on(backend), version("first", className))) {
             job.send(left(), row("alone"), 100);
             Consumer<Wiring> incompatible = version("numericItem", className);
             assertThatThrownBy(() -> job.upgrade(incompatible))
-                    .satisfies(failure -> assertThat(Words.messagesOf(failure)).containsPattern("braid\\.[a-z]"));
+                    .hasStackTraceContaining("JobStoppedException: Cannot restore braid.")
+                    .satisfies(failure ->
+                            assertThat(Words.messagesOf(failure)).containsPattern("braid\\.[a-z.]+ of \"\\w+\""));
         }
     }
 

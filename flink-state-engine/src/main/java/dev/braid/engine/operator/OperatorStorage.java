@@ -60,7 +60,7 @@ final class OperatorStorage {
                 Math.toIntExact(budget.settings().get(EngineOptions.PAGE_SIZE).getBytes()),
                 new Spill(budget.directory().toPath(), onHeap ? new Pool(0) : budget.disk(), mail));
         try {
-            return new Storage(backend, groups, cache, budget.managed(), spec.signature());
+            return new Storage(backend, groups, cache, budget.managed(), spec.signature(), spec.uid());
         } catch (Exception e) {
             IOUtils.closeQuietly(cache);
             throw e;

@@ -1,5 +1,6 @@
 package dev.braid.engine.state;
 
+import dev.braid.common.JobStoppedException;
 import dev.braid.engine.keys.Key;
 import java.io.IOException;
 import java.util.stream.Stream;
@@ -21,7 +22,8 @@ final class NumberedState<V> {
     private final InternalValueState<Key, Long, V> state;
 
     @SuppressWarnings("unchecked") // Every backend's value state is an InternalValueState.
-    NumberedState(KeyedStateBackend<Key> backend, String name, TypeSerializer<V> serializer, Runnable afterUse)
+    NumberedState(
+            KeyedStateBackend<Key> backend, String uid, String name, TypeSerializer<V> serializer, Runnable afterUse)
             throws Exception {
         this.afterUse = afterUse;
         this.backend = backend;
@@ -34,9 +36,11 @@ final class NumberedState<V> {
                 throw e;
             }
             // Not as its cause: people read the last cause, and that one names only two serializers.
-            var refusal = new StateMigrationException(
-                    "Cannot restore state " + name + ": its rows were stored as a type that the job's type cannot"
-                            + " evolve from. Put the old type back, or give the operator a new uid to start it empty");
+            var refusal =
+                    new JobStoppedException("Cannot restore " + name + " of \"" + uid + "\": its rows were stored as a"
+                            + " type that the job's type cannot evolve from. A class cannot be renamed, a field cannot change its"
+                            + " type, a record cannot lose a component, and Flink 2 cannot read what Kryo wrote on Flink 1.20. Go"
+                            + " back to the job as it was, or give the operator a new uid to start it empty");
             refusal.addSuppressed(e);
             throw refusal;
         }

@@ -18,6 +18,7 @@ public final class Storage implements AutoCloseable {
     final PageFormat format = new PageFormat();
 
     private final KeyedStateBackend<Key> backend;
+    private final String uid;
     private final KeyGroups groups;
     private final PageCache cache;
     private final KeyGroupCounters counters;
@@ -32,8 +33,10 @@ public final class Storage implements AutoCloseable {
             KeyGroups groups,
             PageCache cache,
             ManagedMemory managed,
-            StateSignature signature)
+            StateSignature signature,
+            String uid)
             throws Exception {
+        this.uid = uid;
         this.backend = backend;
         this.groups = groups;
         this.cache = cache;
@@ -120,6 +123,6 @@ public final class Storage implements AutoCloseable {
     }
 
     <V> NumberedState<V> state(String name, TypeSerializer<V> serializer) throws Exception {
-        return new NumberedState<>(backend, "braid." + name, serializer, this::reselect);
+        return new NumberedState<>(backend, uid, "braid." + name, serializer, this::reselect);
     }
 }

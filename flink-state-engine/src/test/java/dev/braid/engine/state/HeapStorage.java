@@ -57,7 +57,8 @@ public final class HeapStorage {
                 new KeyGroups(backend.getKeyGroupRange(), 4),
                 cache,
                 managed,
-                new StateSignature("test", 1, ""));
+                new StateSignature("test", 1, ""),
+                "test");
     }
 
     static AbstractKeyedStateBackend<Key> backend() throws Exception {
