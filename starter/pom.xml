@@ -15,8 +15,8 @@
     <main.class>com.example.UnpaidOrders</main.class>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Flink reflects on the JDK's collections. Its own scripts pass this too. -->
-    <opens>--add-opens=java.base/java.util=ALL-UNNAMED</opens>
+    <!-- Flink reflects on the JDK's collections and dates. Its own scripts pass this too. -->
+    <opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</opens>
   </properties>
 
   <dependencyManagement>

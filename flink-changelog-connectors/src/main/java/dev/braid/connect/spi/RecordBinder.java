@@ -70,25 +70,13 @@ public final class RecordBinder<T> implements Serializable {
     public static <T> TypeInformation<T> typeOf(Class<T> type) {
         TypeInformation<T> inferred = InferredTypes.of(type);
         if (!(inferred instanceof PojoTypeInfo<T> pojo)) {
-            return withoutKryo(inferred);
+            return InferredTypes.localTime(inferred);
         }
         Map<String, TypeInformation<?>> fields = new HashMap<>();
         for (String name : pojo.getFieldNames()) {
-            fields.put(name, withoutKryo(pojo.getTypeAt(name)));
+            fields.put(name, InferredTypes.localTime(pojo.getTypeAt(name)));
         }
         return Types.POJO(type, fields);
-    }
-
-    private static <T> TypeInformation<T> withoutKryo(TypeInformation<T> type) {
-        Class<T> kind = type.getTypeClass();
-        for (TypeInformation<?> local : List.of(Types.LOCAL_DATE, Types.LOCAL_TIME, Types.LOCAL_DATE_TIME)) {
-            if (local.getTypeClass() == kind) {
-                @SuppressWarnings("unchecked") // It is the type of this very class.
-                TypeInformation<T> same = (TypeInformation<T>) local;
-                return same;
-            }
-        }
-        return type;
     }
 
     public List<String> components() {
