@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A Flink value state addressed by key and number; the number is the namespace. Every call sets the current key. */
 final class NumberedState<V> {
+    private static final String CANNOT_EVOLVE = "its rows were stored as a type that the job's type cannot evolve from."
+            + " A class cannot be renamed, a field cannot change its type, a record cannot lose a component, and"
+            + " Flink 2 cannot read what Kryo wrote on Flink 1.20. Go back to the job as it was, or give the operator"
+            + " a new uid to start it empty";
+
     private final KeyedStateBackend<Key> backend;
     private final String name;
     private final Runnable afterUse;
@@ -36,11 +41,7 @@ final class NumberedState<V> {
                 throw e;
             }
             // Not as its cause: people read the last cause, and that one names only two serializers.
-            var refusal =
-                    new JobStoppedException("Cannot restore " + name + " of \"" + uid + "\": its rows were stored as a"
-                            + " type that the job's type cannot evolve from. A class cannot be renamed, a field cannot change its"
-                            + " type, a record cannot lose a component, and Flink 2 cannot read what Kryo wrote on Flink 1.20. Go"
-                            + " back to the job as it was, or give the operator a new uid to start it empty");
+            var refusal = new JobStoppedException("Cannot restore " + name + " of \"" + uid + "\": " + CANNOT_EVOLVE);
             refusal.addSuppressed(e);
             throw refusal;
         }
