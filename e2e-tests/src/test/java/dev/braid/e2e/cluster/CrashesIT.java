@@ -2,6 +2,7 @@ package dev.braid.e2e.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braid.e2e.Broker;
 import dev.braid.e2e.Build;
@@ -45,10 +46,11 @@ class CrashesIT {
     @Test
     void norFromFlink120To22And23() throws Exception {
         trading((programs, broker) -> {
+            List<String> oldConnector = FlinkJars.FLINK_1_20.kafka(programs, folder);
             String savepoint;
             try (Programs old = new Programs(home("1.20"))) {
                 SessionCluster cluster = cluster(old, FlinkJars.FLINK_1_20, "1.20");
-                Submitted job = submitWith(FlinkJars.FLINK_1_20.kafka(old, home("1.20")), cluster, broker);
+                Submitted job = submitWith(oldConnector, cluster, broker);
                 awaitCommits(job, broker);
                 replaceTaskManager(cluster, job);
                 awaitCommits(job, broker);
@@ -56,6 +58,8 @@ class CrashesIT {
             }
             try (Programs current = new Programs(home("2.2"))) {
                 SessionCluster cluster = cluster(current, FlinkJars.FLINK_2_2, "2.2");
+                assertThatThrownBy(() -> submitWith(oldConnector, cluster, broker))
+                        .hasMessageContaining("Import braid-bom in place of braid-bom-flink-1.20");
                 Submitted job = submit(cluster, broker, "-p", "1", "-s", savepoint);
                 awaitCommits(job, broker);
                 savepoint = job.stop();
