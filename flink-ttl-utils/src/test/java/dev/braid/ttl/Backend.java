@@ -17,6 +17,7 @@ enum Backend {
                 this == HEAP ? "hashmap" : "rocksdb",
                 "state.backend.rocksdb.timer-service.factory",
                 this == ROCKSDB_WITH_HEAP_TIMERS ? "HEAP" : "ROCKSDB"));
-        return StateBackendLoader.loadStateBackendFromConfig(settings, getClass().getClassLoader(), null);
+        return StateBackendLoader.loadStateBackendFromConfig(
+                settings, getClass().getClassLoader(), null);
     }
 }
