@@ -1,7 +1,10 @@
 package dev.braid.e2e;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import dev.braid.e2e.recovery.Savepoints;
 import java.time.Duration;
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -46,6 +49,11 @@ public final class LocalFlink {
                 .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
                 .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, Integer.MAX_VALUE)
                 .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(10));
+    }
+
+    /** Skips a test that takes every checkpoint itself. On Flink 2.3 one comes unasked, however long the interval. */
+    public static void assumeNoEarlyCheckpoint() {
+        assumeFalse(FlinkVersion.current().toString().equals("2.3"), "Flink 2.3 takes an early first checkpoint");
     }
 
     static synchronized MiniCluster cluster() throws Exception {

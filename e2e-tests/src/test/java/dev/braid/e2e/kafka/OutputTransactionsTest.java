@@ -199,6 +199,7 @@ class OutputTransactionsTest {
 
     /** Commits "a" with checkpoint 1, and returns a savepoint whose transaction holds "b" and "c". */
     private String leavePending(Duration timeout) throws Exception {
+        LocalFlink.assumeNoEarlyCheckpoint();
         var env = copying(KAFKA, 1, timeout);
         env.enableCheckpointing(Duration.ofDays(1000).toMillis());
         try (Job job = Job.start(env)) {

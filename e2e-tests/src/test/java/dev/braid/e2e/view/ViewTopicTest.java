@@ -167,6 +167,7 @@ class ViewTopicTest {
 
     @Test
     void aViewWhoseTransactionWasAbortedIsWrittenAgainFromItsState(@TempDir Path folder) throws Exception {
+        LocalFlink.assumeNoEarlyCheckpoint();
         String source = broker.compactedTopic("source", 1);
         String name = broker.name("stock");
         ViewTopic topic = ViewTopic.of(kafka, name).partitions(1);
